@@ -1,1 +1,47 @@
-fn main() {}
+//! `test-agent`: flags, terminal and exit code. The work is in `agent-core`.
+#![allow(dead_code, unused_variables, unused_imports)]
+
+mod args;
+mod commands;
+mod context;
+mod output;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use args::{Cli, Command};
+use context::{Context, Failure};
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let outcome = tokio::runtime::Builder::new_multi_thread()
+        .enable_all()
+        .build()
+        .map_err(|error| Failure::usage(format!("cannot start: {error}")))
+        .and_then(|runtime| {
+            let outcome = runtime.block_on(dispatch(cli));
+            // A blocked read of the terminal must not hold up the exit.
+            runtime.shutdown_background();
+            outcome
+        });
+    ExitCode::from(outcome.unwrap_or_else(|failure| {
+        output::error(&failure.message);
+        failure.code
+    }))
+}
+
+async fn dispatch(cli: Cli) -> Result<u8, Failure> {
+    let context = Context::new(cli.shared);
+    match cli.command {
+        None => commands::run::run(cli.run, &context).await,
+        Some(Command::Run(args)) => commands::run::run(args, &context).await,
+        Some(Command::Test(args)) => commands::suite::test(args, &context).await,
+        Some(Command::Show(args)) => commands::suite::show(args, &context).await,
+        Some(Command::Resume(args)) => commands::suite::resume(args, &context).await,
+        Some(Command::Merge(args)) => commands::report::merge(args, &context).await,
+        Some(Command::Init(args)) => commands::setup::init(args, &context).await,
+        Some(Command::Doctor(args)) => commands::setup::doctor(args, &context).await,
+        Some(Command::Operations(args)) => commands::setup::operations(args, &context).await,
+    }
+}

@@ -1,0 +1,29 @@
+//! The engine of `test-agent`: a model proposes API tests, and code runs and judges them.
+#![allow(dead_code, unused_variables, unused_imports)]
+
+mod agent;
+mod api;
+mod case;
+mod check;
+mod diagnosis;
+mod json;
+mod llm;
+mod monitor;
+mod outcome;
+mod phrases;
+mod project;
+mod report;
+mod runner;
+mod secret;
+mod setup;
+mod shape;
+mod task;
+mod template;
+mod text;
+mod tools;
+mod yaml;
+
+pub use api::*;
+pub use monitor::Interrupt;
+pub use outcome::Verdict;
+pub use phrases::Lang;

@@ -1,0 +1,102 @@
+//! The command line: the commands, and the flags that they share.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+use crate::commands::{report, run, setup, suite};
+
+/// An AI test agent for HTTP APIs. Say what to test in plain English or Chinese; code decides the verdict.
+#[derive(Parser)]
+#[command(name = "test-agent", version)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub run: run::RunArgs,
+    #[command(flatten)]
+    pub shared: Shared,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Plan, run and judge one task
+    Run(run::RunArgs),
+    /// Replay saved cases, with no model
+    Test(suite::TestArgs),
+    /// Show what happened in a run
+    Show(suite::ShowArgs),
+    /// Continue an interrupted run
+    Resume(suite::ResumeArgs),
+    /// Join the JSON reports of shards
+    Merge(report::MergeArgs),
+    /// Write a project file for your API
+    Init(setup::InitArgs),
+    /// Check the target, the spec, the identities and the model
+    Doctor(setup::DoctorArgs),
+    /// List or search the API's operations
+    Operations(setup::OperationsArgs),
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Shared options")]
+pub(crate) struct Shared {
+    /// The project file [default: the nearest test-agent.toml upward, else the built-in order project]
+    #[arg(long, global = true, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// The project's environment to use
+    #[arg(long, global = true, value_name = "NAME")]
+    pub env: Option<String>,
+    /// The API under test [env: TEST_API_BASE_URL]
+    #[arg(long, global = true, value_name = "URL")]
+    pub base_url: Option<String>,
+    /// An OpenAPI or Swagger document: a file, or a URL on the target
+    #[arg(long, global = true, value_name = "FILE")]
+    pub spec: Option<String>,
+    /// Let requests change data
+    #[arg(long, global = true)]
+    pub allow_writes: bool,
+    /// Set a variable; may be repeated
+    #[arg(long = "var", global = true, value_name = "NAME=VALUE", value_parser = variable)]
+    pub vars: Vec<(String, String)>,
+    /// What to print on stdout
+    #[arg(long, global = true, value_enum, default_value_t = OutputFormat::Text)]
+    pub format: OutputFormat,
+    /// Write the JSON report to a file
+    #[arg(long, global = true, value_name = "FILE")]
+    pub report_json: Option<PathBuf>,
+    /// Write a JUnit XML report
+    #[arg(long, global = true, value_name = "FILE")]
+    pub report_junit: Option<PathBuf>,
+    /// Write a self-contained HTML report
+    #[arg(long, global = true, value_name = "FILE")]
+    pub report_html: Option<PathBuf>,
+    /// Write a Markdown report
+    #[arg(long, global = true, value_name = "FILE")]
+    pub report_md: Option<PathBuf>,
+    /// The language of results [default: the task's]
+    #[arg(long, global = true, value_enum)]
+    pub lang: Option<Language>,
+    /// Show more: passing cases in full, and each wait; twice for debug logs
+    #[arg(short, long, global = true, action = clap::ArgAction::Count)]
+    pub verbose: u8,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub(crate) enum OutputFormat {
+    Text,
+    Json,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum Language {
+    En,
+    Zh,
+}
+
+fn variable(text: &str) -> Result<(String, String), String> {
+    match text.split_once('=') {
+        Some((name, value)) if !name.trim().is_empty() => Ok((name.trim().to_owned(), value.to_owned())),
+        _ => Err("write it as NAME=VALUE".to_owned()),
+    }
+}

@@ -1,0 +1,92 @@
+//! What every command starts from: the shared flags, resolved once.
+
+use agent_core::{Interrupt, Lang, Settings, Tester};
+
+use crate::args::{Language, Shared};
+use crate::output;
+
+const USAGE: u8 = 2;
+const INTERRUPTED: i32 = 130;
+
+/// A command could not do its work.
+pub(crate) struct Failure {
+    pub message: String,
+    pub code: u8,
+}
+
+impl Failure {
+    pub(crate) fn usage(message: impl Into<String>) -> Self {
+        Self { message: message.into(), code: USAGE }
+    }
+}
+
+impl From<agent_core::Error> for Failure {
+    fn from(error: agent_core::Error) -> Self {
+        Self { message: error.to_string(), code: error.exit_code() }
+    }
+}
+
+pub(crate) struct Context {
+    pub shared: Shared,
+}
+
+impl Context {
+    pub(crate) fn new(shared: Shared) -> Self {
+        if shared.verbose > 1 {
+            tracing_subscriber::fmt().with_max_level(tracing::Level::DEBUG).with_writer(std::io::stderr).init();
+        }
+        Self { shared }
+    }
+
+    pub(crate) fn settings(&self) -> Settings {
+        let shared = &self.shared;
+        let mut settings = Settings::default();
+        settings.config.clone_from(&shared.config);
+        settings.env.clone_from(&shared.env);
+        settings.base_url.clone_from(&shared.base_url);
+        settings.spec.clone_from(&shared.spec);
+        settings.allow_writes = shared.allow_writes;
+        settings.vars.clone_from(&shared.vars);
+        settings.lang = shared.lang.map(|lang| match lang {
+            Language::En => Lang::En,
+            Language::Zh => Lang::Zh,
+        });
+        settings
+    }
+
+    /// The project, with progress on stderr and Ctrl-C wired to a clean stop.
+    pub(crate) async fn tester(&self) -> Result<Tester, Failure> {
+        Ok(self.watched(Tester::open(self.settings()).await?))
+    }
+
+    pub(crate) fn watched(&self, tester: Tester) -> Tester {
+        tester.with_progress(output::progress(self.shared.verbose > 0)).with_interrupt(on_signal())
+    }
+}
+
+/// The first Ctrl-C (or SIGTERM, which is how CI cancels a job) stops the run cleanly; the second leaves at once.
+fn on_signal() -> Interrupt {
+    let interrupt = Interrupt::default();
+    let trigger = interrupt.clone();
+    tokio::spawn(async move {
+        signal().await;
+        trigger.trigger();
+        output::notice("Stopping and cleaning up. Press Ctrl-C again to leave at once.");
+        signal().await;
+        std::process::exit(INTERRUPTED);
+    });
+    interrupt
+}
+
+async fn signal() {
+    #[cfg(unix)]
+    if let Ok(mut terminate) = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate()) {
+        tokio::select! {
+            Ok(()) = tokio::signal::ctrl_c() => return,
+            _ = terminate.recv() => return,
+        }
+    }
+    if tokio::signal::ctrl_c().await.is_err() {
+        std::future::pending::<()>().await;
+    }
+}

@@ -1,0 +1,1 @@
+//! The agent: planners, budgets and the state machine around them.

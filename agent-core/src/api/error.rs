@@ -1,0 +1,28 @@
+//! The error of the public surface.
+
+use std::fmt::Display;
+
+/// The work could not start, or its result could not be written: bad settings, a bad file, nothing selected.
+/// The message names the cause and the fix. What goes wrong *in* a test is a verdict, not an `Error`.
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct Error {
+    message: String,
+    unreachable: bool,
+}
+
+impl Error {
+    pub(crate) fn usage(message: impl Display) -> Self {
+        Self { message: message.to_string(), unreachable: false }
+    }
+
+    /// Something outside the user's files did not work: the target that serves the spec, the model, the disk.
+    pub(crate) fn environment(message: impl Display) -> Self {
+        Self { message: message.to_string(), unreachable: true }
+    }
+
+    /// 2 for bad flags or files, 3 when something that the work needs could not be reached.
+    pub fn exit_code(&self) -> u8 {
+        if self.unreachable { 3 } else { 2 }
+    }
+}

@@ -1,0 +1,1 @@
+//! `test`, `show` and `resume`.

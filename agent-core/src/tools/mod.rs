@@ -1,0 +1,9 @@
+//! What touches the system under test.
+
+pub(crate) mod command;
+pub(crate) mod http;
+pub(crate) mod junit;
+pub(crate) mod logs;
+pub(crate) mod net;
+pub(crate) mod process;
+pub(crate) mod sql;
