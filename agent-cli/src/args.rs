@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-use crate::commands::{report, run, setup, suite};
+use crate::commands::{chat, eval, generate, report, run, scenario, setup, suite};
 
 /// An AI test agent for HTTP APIs. Say what to test in plain English or Chinese; code decides the verdict.
 #[derive(Parser)]
@@ -24,6 +24,14 @@ pub(crate) enum Command {
     Run(run::RunArgs),
     /// Replay saved cases, with no model
     Test(suite::TestArgs),
+    /// Talk with the agent
+    Chat(chat::ChatArgs),
+    /// Test an agent over many turns
+    Scenario(scenario::ScenarioArgs),
+    /// Design cases from a spec or requirements, or scenarios from transcripts
+    Generate(generate::GenerateArgs),
+    /// Measure a planner and model on labelled tasks
+    Eval(eval::EvalArgs),
     /// Show what happened in a run
     Show(suite::ShowArgs),
     /// Continue an interrupted run

@@ -1,14 +1,22 @@
 //! The public surface: [`Tester`], its options and its [`Report`]. Every name here is a promise.
 
+mod chat;
 mod error;
+mod eval;
+mod generate;
 mod report;
+mod scenario;
 mod setup;
 mod suite;
 mod task;
 mod tester;
 
+pub use chat::*;
 pub use error::Error;
+pub use eval::*;
+pub use generate::*;
 pub use report::*;
+pub use scenario::*;
 pub use setup::*;
 pub use suite::*;
 pub use task::*;

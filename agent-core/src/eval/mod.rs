@@ -1,0 +1,1 @@
+//! Measures a planner and a model on labelled tasks.

@@ -1,0 +1,1 @@
+//! Designs cases from a spec or from requirements.
