@@ -1,0 +1,250 @@
+//! Hides secrets in text, JSON and headers.
+
+use std::ops::Range;
+use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard};
+
+use serde_json::Value;
+
+use super::known::Known;
+use super::names::{self, is_reference, is_secret_name};
+
+/// What stands in for a secret.
+pub(crate) const MASK: &str = "***";
+/// A value that is secret only by its field's name is not looked for elsewhere when shorter than this: it is as likely
+/// to be a test's deliberately wrong password, "wrong", as a real one.
+const SHORTEST_BY_NAME: usize = 8;
+
+/// Knows the secrets of a run. Clones share what they learn.
+#[derive(Clone, Default)]
+pub(crate) struct Redactor {
+    known: Arc<RwLock<Known>>,
+}
+
+impl Redactor {
+    /// From now on `secret` is hidden, in every encoding that a run can produce.
+    pub(crate) fn learn(&self, secret: &str) {
+        let secret = secret.trim();
+        if !secret.is_empty() && secret != MASK && !self.read().contains(secret) {
+            self.known.write().unwrap_or_else(PoisonError::into_inner).add(secret);
+        }
+    }
+
+    /// Learns a value that is a secret only by the name of its field, unless it could be an ordinary word.
+    pub(crate) fn learn_if_distinctive(&self, secret: &str) {
+        let word = secret.len() < 2 * SHORTEST_BY_NAME && secret.bytes().all(|byte| byte.is_ascii_lowercase());
+        if secret.len() >= SHORTEST_BY_NAME && !word && !is_reference(secret) {
+            self.learn(secret);
+        }
+    }
+
+    /// Learns the strings that `value` holds under secret names, so that an echo under another name is hidden too.
+    pub(crate) fn learn_fields(&self, value: &Value) {
+        match value {
+            Value::Array(items) => items.iter().for_each(|item| self.learn_fields(item)),
+            Value::Object(fields) => fields.iter().for_each(|(name, field)| match field {
+                Value::String(text) if text.len() >= SHORTEST_BY_NAME && is_secret_name(name) => {
+                    self.learn_if_distinctive(text);
+                }
+                _ => self.learn_fields(field),
+            }),
+            _ => {}
+        }
+    }
+
+    /// Hides known secrets, and the values of well-known secret names (`password=…`, `"token": "…"`, `Bearer …`).
+    pub(crate) fn text(&self, text: &str) -> String {
+        let mut ranges = self.read().find(text);
+        ranges.extend(names::find(text));
+        hide(text, ranges)
+    }
+
+    /// Hides known secrets only; for prompts and case files, where `"password": "${…}"` must survive.
+    pub(crate) fn known(&self, text: &str) -> String {
+        hide(text, self.read().find(text))
+    }
+
+    /// [`Redactor::text`] on every string, and all that stands under a secret name hidden.
+    pub(crate) fn value(&self, value: &Value) -> Value {
+        self.walk(value, true)
+    }
+
+    /// [`Redactor::known`] on every string.
+    pub(crate) fn known_value(&self, value: &Value) -> Value {
+        self.walk(value, false)
+    }
+
+    /// A header's value, keeping what helps a reader: the scheme of a credential, the names and attributes of cookies.
+    pub(crate) fn header(&self, name: &str, value: &str) -> String {
+        let cookie = |pair: &str| pair.split_once('=').map_or(MASK.to_owned(), |(name, _)| format!("{name}={MASK}"));
+        if name.eq_ignore_ascii_case("cookie") {
+            value.split(';').map(cookie).collect::<Vec<_>>().join(";")
+        } else if name.eq_ignore_ascii_case("set-cookie") {
+            let (pair, attributes) = value.split_at(value.find(';').unwrap_or(value.len()));
+            cookie(pair) + &self.known(attributes)
+        } else if is_secret_name(name) {
+            let is_scheme = |word: &&str| word.len() <= 10 && word.bytes().all(|byte| byte.is_ascii_alphabetic());
+            let scheme = value.split_once(' ').map(|(scheme, _)| scheme).filter(is_scheme);
+            let scheme = scheme.filter(|_| name.to_ascii_lowercase().ends_with("authorization"));
+            scheme.map_or(MASK.to_owned(), |scheme| format!("{scheme} {MASK}"))
+        } else {
+            self.text(value)
+        }
+    }
+
+    /// `value` with each string and number hidden; its structure, booleans and nulls tell nothing.
+    pub(crate) fn masked(value: &Value) -> Value {
+        match value {
+            Value::String(text) if is_reference(text) => value.clone(),
+            Value::String(_) | Value::Number(_) => MASK.into(),
+            Value::Array(items) => items.iter().map(Self::masked).collect(),
+            Value::Object(fields) => fields.iter().map(|(name, field)| (name.clone(), Self::masked(field))).collect(),
+            Value::Bool(_) | Value::Null => value.clone(),
+        }
+    }
+
+    fn walk(&self, value: &Value, by_name: bool) -> Value {
+        match value {
+            Value::String(text) if self.read().contains(text) => MASK.into(),
+            Value::String(text) if by_name => self.text(text).into(),
+            Value::String(text) => self.known(text).into(),
+            Value::Number(number) if !self.read().find(number.as_str()).is_empty() => MASK.into(),
+            Value::Array(items) => items.iter().map(|item| self.walk(item, by_name)).collect(),
+            Value::Object(fields) => fields
+                .iter()
+                .map(|(name, field)| {
+                    let field = self.walk(field, by_name);
+                    (self.known(name), if by_name && is_secret_name(name) { Self::masked(&field) } else { field })
+                })
+                .collect(),
+            _ => value.clone(),
+        }
+    }
+
+    fn read(&self) -> RwLockReadGuard<'_, Known> {
+        self.known.read().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn hide(text: &str, mut ranges: Vec<Range<usize>>) -> String {
+    ranges.sort_unstable_by_key(|range| range.start);
+    let mut hidden = String::with_capacity(text.len());
+    let mut done = 0;
+    for range in ranges {
+        if let Some(between) = text.get(done..text.floor_char_boundary(range.start)) {
+            hidden.extend([between, MASK]);
+        }
+        done = done.max(text.ceil_char_boundary(range.end));
+    }
+    hidden + text.get(done..).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD, Engine};
+    use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+    use proptest::prelude::*;
+    use serde_json::json;
+
+    use super::*;
+
+    const SECRET: &str = "s3 cr/et+\"密码&?>>>";
+
+    fn knowing(secret: &str) -> Redactor {
+        let redactor = Redactor::default();
+        redactor.learn(secret);
+        redactor
+    }
+
+    #[test]
+    fn a_secret_is_hidden_in_every_escaped_form() {
+        let percent = utf8_percent_encode(SECRET, NON_ALPHANUMERIC).to_string();
+        let spellings = [
+            SECRET.to_owned(),
+            percent.to_lowercase(),
+            percent.replace('%', "%25"),
+            percent,
+            form_urlencoded::byte_serialize(SECRET.as_bytes()).collect(),
+            r#"s3 cr\/et+\"\u5bc6\u7801\u0026?>>>"#.to_owned(),
+            r#"s3 cr/et+\\\"密码&?>>>"#.to_owned(),
+            "s3 cr/et&#43;&quot;密码&amp;?&gt;&gt;&gt;".to_owned(),
+        ];
+        for spelling in spellings {
+            assert_eq!(knowing(SECRET).known(&format!("a {spelling} b")), "a *** b", "{spelling}");
+        }
+    }
+
+    #[test]
+    fn a_secret_is_hidden_inside_base64_at_any_alignment() {
+        for lead in ["", "a", "ab", "abc"] {
+            let plain = format!("{lead}{SECRET}!");
+            for encoded in [BASE64_STANDARD.encode(&plain), BASE64_URL_SAFE_NO_PAD.encode(&plain)] {
+                let hidden = knowing(SECRET).known(&encoded);
+                assert!(hidden.contains(MASK) && hidden.len() <= 12, "{hidden}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_short_secret_does_not_garble_other_words() {
+        assert_eq!(knowing("a").text("a banana"), "a banana");
+        assert_eq!(knowing("a").value(&json!({"echo": "a"})), json!({"echo": "***"}));
+        assert_eq!(knowing("test").text("latest test-agent, test!"), "latest test-agent, ***!");
+    }
+
+    #[test]
+    fn secrets_that_overlap_or_share_a_beginning_are_all_hidden() {
+        let redactor = knowing("eyJhbGci");
+        (0..2000).for_each(|n| redactor.learn(&format!("eyJhbGci.{n}.tail")));
+        redactor.learn("tail-of-another");
+        assert_eq!(redactor.known("eyJhbGci.77.tail-of-another eyJhbGci.x"), "*** ***.x");
+    }
+
+    #[test]
+    fn well_known_names_are_hidden_without_being_learnt() {
+        for (text, hidden) in [
+            ("/a?api_key=abc&page=2", "/a?api_key=***&page=2"),
+            (r#"{"accessToken": "a\"b", "n": 1}"#, r#"{"accessToken": "***", "n": 1}"#),
+            (r#"body={\"password\":\"x y\"}"#, r#"body={\"password\":\"***\"}"#),
+            ("Authorization: token abc\nnext", "Authorization: ***\nnext"),
+            ("sent Bearer ab12.cd to it", "sent Bearer *** to it"),
+            ("postgres://app:p@ss@db/x", "postgres://app:***@db/x"),
+        ] {
+            assert_eq!(Redactor::default().text(text), hidden);
+        }
+    }
+
+    #[test]
+    fn words_about_secrets_stay_readable() {
+        for text in ["invalid token: expired", "$.token == null", "password: ${env.P}", "total_tokens=7", "pageToken=9"]
+        {
+            assert_eq!(Redactor::default().text(text), text);
+        }
+    }
+
+    #[test]
+    fn a_field_is_hidden_by_its_name_and_then_wherever_it_is_echoed() {
+        let body = json!({"user": {"password": "Hunter-2024", "reset_password": true}, "echo": "got Hunter-2024"});
+        let redactor = Redactor::default();
+        redactor.learn_fields(&body);
+        assert_eq!(
+            redactor.value(&body),
+            json!({"user": {"password": "***", "reset_password": true}, "echo": "got ***"})
+        );
+    }
+
+    #[test]
+    fn headers_keep_their_scheme_and_attributes() {
+        let redactor = Redactor::default();
+        assert_eq!(redactor.header("Authorization", "Bearer x"), "Bearer ***");
+        assert_eq!(redactor.header("set-cookie", "sid=1; Path=/; HttpOnly"), "sid=***; Path=/; HttpOnly");
+        assert_eq!(redactor.header("cookie", "a=1; b=2"), "a=***; b=***");
+    }
+
+    proptest! {
+        #[test]
+        fn no_surroundings_keep_a_secret_visible(before in "[%\\\\&#;:=\"u0-9a-f密 ]{0,12}", after in "\\PC{0,12}") {
+            let hidden = knowing("Zq-9-secret").text(&format!("{before}Zq-9-secret{after}"));
+            prop_assert!(!hidden.contains("Zq-9"), "{}", hidden);
+        }
+    }
+}
