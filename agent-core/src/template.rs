@@ -1,15 +1,24 @@
 //! `${variable}` inside text and JSON.
 
-use serde_json::Value;
+use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use serde_json::{Map, Value};
+
+use crate::json;
+use crate::text::shorten;
+
+/// Everything that could end a path segment or a query value.
+const IN_VALUE: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+/// What a URL cannot hold as typed. A `#` would silently cut the request short, and a `\` would be read as `/`.
+const IN_TARGET: &AsciiSet = &CONTROLS.add(b' ').add(b'"').add(b'<').add(b'>').add(b'`').add(b'#').add(b'\\');
 
 /// Where variables come from. Names are whole: `id`, `unique`, `env.TOKEN`, `identity.bob.password`.
 pub(crate) trait Variables {
     fn get(&self, name: &str) -> Option<Value>;
 }
 
-impl Variables for serde_json::Map<String, Value> {
+impl Variables for Map<String, Value> {
     fn get(&self, name: &str) -> Option<Value> {
-        serde_json::Map::get(self, name).cloned()
+        Map::get(self, name).cloned()
     }
 }
 
@@ -21,32 +30,211 @@ pub(crate) enum TemplateError {
     Invalid(String),
 }
 
+/// A part of a template.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Piece<'a> {
+    /// Text that stands for itself, with `$${` already read as `${`.
+    Text(&'a str),
+    Variable(&'a str, Form),
+}
+
+/// What follows the colon in `${name:…}`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Form {
+    Natural,
+    String,
+    Path,
+}
+
+pub(crate) fn is_name(name: &str) -> bool {
+    !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '-' | '.'))
+}
+
+pub(crate) fn pieces(text: &str) -> Result<Vec<Piece<'_>>, TemplateError> {
+    let mut pieces = Vec::new();
+    let mut rest = text;
+    while let Some((before, after)) = rest.split_once("${") {
+        if let Some(before) = before.strip_suffix('$') {
+            pieces.extend([Piece::Text(before), Piece::Text("${")]);
+            rest = after;
+            continue;
+        }
+        let (inside, after) = after.split_once('}').ok_or_else(|| {
+            TemplateError::Invalid("`${` is never closed; add `}`, or write `$${` for the characters themselves".into())
+        })?;
+        pieces.extend([Piece::Text(before), variable(inside)?]);
+        rest = after;
+    }
+    pieces.push(Piece::Text(rest));
+    pieces.retain(|piece| *piece != Piece::Text(""));
+    Ok(pieces)
+}
+
+fn variable(inside: &str) -> Result<Piece<'_>, TemplateError> {
+    let refuse = |fix: &str| TemplateError::Invalid(format!("`${{{}}}` is not a variable; {fix}", shorten(inside, 40)));
+    let (name, form) = match inside.trim().split_once(':') {
+        None => (inside.trim(), Form::Natural),
+        Some((name, "string")) => (name, Form::String),
+        Some((name, "path")) => (name, Form::Path),
+        Some(_) => return Err(refuse("only `:string` or `:path` may follow the name, and `$${` is a literal `${`")),
+    };
+    if !is_name(name) {
+        return Err(refuse("a name has letters, digits, `_`, `-` and `.`, and `$${` is a literal `${`"));
+    }
+    Ok(Piece::Variable(name, form))
+}
+
 /// The names that `text` uses, without `:path` or `:string`.
 pub(crate) fn names(text: &str) -> Result<Vec<String>, TemplateError> {
-    todo!()
+    if !text.contains("${") {
+        return Ok(Vec::new());
+    }
+    let names = pieces(text)?.into_iter().filter_map(|piece| match piece {
+        Piece::Variable(name, _) => Some(name.to_owned()),
+        Piece::Text(_) => None,
+    });
+    Ok(names.collect())
 }
 
 pub(crate) fn names_in(value: &Value) -> Result<Vec<String>, TemplateError> {
-    todo!()
+    let mut found = Vec::new();
+    match value {
+        Value::String(text) => return names(text),
+        Value::Array(items) => {
+            for item in items {
+                found.extend(names_in(item)?);
+            }
+        }
+        Value::Object(fields) => {
+            for (key, field) in fields {
+                found.extend(names(key)?.into_iter().chain(names_in(field)?));
+            }
+        }
+        _ => {}
+    }
+    Ok(found)
+}
+
+pub(crate) fn look_up(name: &str, variables: &dyn Variables) -> Result<Value, TemplateError> {
+    variables.get(name).ok_or_else(|| TemplateError::Undefined(name.to_owned()))
+}
+
+/// A string as it is; any other value as JSON.
+pub(crate) fn as_text(value: Value) -> String {
+    match value {
+        Value::String(text) => text,
+        other => other.to_string(),
+    }
 }
 
 pub(crate) fn fill_text(text: &str, variables: &dyn Variables) -> Result<String, TemplateError> {
-    todo!()
+    fill_text_with(text, variables, |value| value)
+}
+
+/// Like [`fill_text`], with each value passed through `encode`.
+pub(crate) fn fill_text_with(
+    text: &str,
+    variables: &dyn Variables,
+    encode: fn(String) -> String,
+) -> Result<String, TemplateError> {
+    if !text.contains("${") {
+        return Ok(text.to_owned());
+    }
+    let mut filled = String::new();
+    for piece in pieces(text)? {
+        match piece {
+            Piece::Text(text) => filled.push_str(text),
+            Piece::Variable(name, _) => filled.push_str(&encode(as_text(look_up(name, variables)?))),
+        }
+    }
+    Ok(filled)
 }
 
 /// A variable that is a whole string keeps its type.
 pub(crate) fn fill_value(value: &Value, variables: &dyn Variables) -> Result<Value, TemplateError> {
-    todo!()
+    match value {
+        Value::String(text) if text.contains("${") => match pieces(text)?.as_slice() {
+            [Piece::Variable(name, Form::Natural)] => look_up(name, variables),
+            _ => fill_text(text, variables).map(Value::String),
+        },
+        Value::Array(items) => items.iter().map(|item| fill_value(item, variables)).collect(),
+        Value::Object(fields) => {
+            let mut filled = Map::with_capacity(fields.len());
+            for (key, field) in fields {
+                if filled.insert(fill_text(key, variables)?, fill_value(field, variables)?).is_some() {
+                    return Err(TemplateError::Invalid(format!("the key `{key}` repeats another once it is filled")));
+                }
+            }
+            Ok(Value::Object(filled))
+        }
+        other => Ok(other.clone()),
+    }
 }
 
 /// A request target (`/a/${id}?q=${q}`), percent-encoded so that each value stays in its segment or query value.
 /// `.`, `..` and empty segments from a value are refused. A target that is one variable (`${next}`) is returned as it
 /// is, for the caller to hold to the origin.
 pub(crate) fn fill_target(target: &str, variables: &dyn Variables) -> Result<String, TemplateError> {
-    todo!()
+    let pieces = pieces(target)?;
+    if let [Piece::Variable(name, _)] = pieces.as_slice() {
+        return url_text(name, variables);
+    }
+    let mut filled = String::with_capacity(target.len());
+    for piece in pieces {
+        match piece {
+            Piece::Text(text) => filled.extend(utf8_percent_encode(text, IN_TARGET)),
+            Piece::Variable(name, _) if filled.contains('?') => {
+                filled.extend(utf8_percent_encode(&url_text(name, variables)?, IN_VALUE));
+            }
+            Piece::Variable(name, form) => filled.push_str(&path_value(name, form, variables)?),
+        }
+    }
+    let path = filled.split('?').next().unwrap_or_default();
+    if path.split('/').any(|segment| is_dots(&percent_decode_str(segment).decode_utf8_lossy())) {
+        return Err(TemplateError::Invalid("the path has a `.` or `..` segment, which would lead elsewhere".into()));
+    }
+    Ok(filled)
+}
+
+fn url_text(name: &str, variables: &dyn Variables) -> Result<String, TemplateError> {
+    match look_up(name, variables)? {
+        value @ (Value::Null | Value::Array(_) | Value::Object(_)) => Err(TemplateError::Invalid(format!(
+            "`${{{name}}}` is of type {}, and a URL takes only text, numbers and booleans",
+            json::type_name(&value)
+        ))),
+        value => Ok(as_text(value)),
+    }
+}
+
+fn path_value(name: &str, form: Form, variables: &dyn Variables) -> Result<String, TemplateError> {
+    let text = url_text(name, variables)?;
+    let refuse = |cause| TemplateError::Invalid(format!("`${{{name}}}` {cause}, so the path would lead elsewhere"));
+    // Proxies decode `%2F` before they resolve a path, so encoding alone would not hold `../x` in its segment.
+    if text.split(['/', '\\']).any(is_dots) {
+        return Err(refuse("has a `.` or `..` segment"));
+    }
+    let segments: Vec<&str> = if form == Form::Path { text.split('/').collect() } else { vec![&text] };
+    if segments.contains(&"") {
+        return Err(refuse("makes an empty segment"));
+    }
+    Ok(segments.iter().map(|segment| utf8_percent_encode(segment, IN_VALUE).to_string()).collect::<Vec<_>>().join("/"))
+}
+
+fn is_dots(segment: &str) -> bool {
+    matches!(segment, "." | "..")
 }
 
 /// `text` as a template that stands for itself (`${` becomes `$${`).
 pub(crate) fn escape(text: &str) -> String {
-    todo!()
+    text.replace("${", "$${")
+}
+
+/// `value` as a template that stands for itself: every string and key goes through [`escape`].
+pub(crate) fn escape_value(value: &Value) -> Value {
+    match value {
+        Value::String(text) => Value::String(escape(text)),
+        Value::Array(items) => items.iter().map(escape_value).collect(),
+        Value::Object(fields) => fields.iter().map(|(key, field)| (escape(key), escape_value(field))).collect(),
+        other => other.clone(),
+    }
 }

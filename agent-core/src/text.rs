@@ -1,7 +1,15 @@
 //! Text as people save it, and text that is safe to show.
 
 use std::borrow::Cow;
+use std::io::{ErrorKind, Read, Write};
 use std::path::Path;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
+
+use encoding_rs::{Encoding, GB18030, UTF_8, UTF_16BE, UTF_16LE};
+
+/// Longer waits are slips of the pen, and would overflow a deadline.
+const LONGEST_DURATION: Duration = Duration::from_secs(366 * 24 * 3600);
 
 /// Names the file, the cause and the fix.
 #[derive(Debug, thiserror::Error)]
@@ -10,35 +18,178 @@ pub(crate) struct TextError(String);
 
 /// Reads a file of at most `limit` bytes through [`decode`].
 pub(crate) fn read(path: &Path, limit: u64) -> Result<String, TextError> {
-    todo!()
+    decode(&read_bytes(path, limit)?).map_err(|error| TextError(format!("cannot read {}: {error}", path.display())))
+}
+
+/// Reads a file of at most `limit` bytes as it is.
+pub(crate) fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, TextError> {
+    let refuse = |cause: &str| TextError(format!("cannot read {}: {cause}", path.display()));
+    let mut bytes = Vec::with_capacity(4096);
+    let outcome = std::fs::File::open(path).and_then(|file| file.take(limit.saturating_add(1)).read_to_end(&mut bytes));
+    match outcome {
+        Ok(size) if size as u64 > limit => Err(refuse(&format!("it is over the limit of {}", size_name(limit)))),
+        Ok(_) => Ok(bytes),
+        Err(error) if error.kind() == ErrorKind::NotFound => Err(refuse("there is no such file")),
+        Err(error) if error.kind() == ErrorKind::IsADirectory => Err(refuse("it is a folder; name a file")),
+        Err(error) => Err(refuse(&error.to_string())),
+    }
+}
+
+fn size_name(bytes: u64) -> String {
+    match bytes.trailing_zeros() {
+        20.. => format!("{} MiB", bytes >> 20),
+        10.. => format!("{} KiB", bytes >> 10),
+        _ => format!("{bytes} bytes"),
+    }
 }
 
 /// UTF-8, UTF-16 or GBK, with or without a BOM; line ends become `\n`.
 pub(crate) fn decode(bytes: &[u8]) -> Result<String, TextError> {
-    todo!()
+    let (encoding, bom) = Encoding::for_bom(bytes).unwrap_or_else(|| (guess_encoding(bytes), 0));
+    let decoded = encoding.decode_without_bom_handling_and_without_replacement(bytes.get(bom..).unwrap_or_default());
+    let Some(text) = decoded else {
+        return Err(TextError("its encoding is not UTF-8, UTF-16 or GBK; save it as UTF-8".into()));
+    };
+    if text.contains('\0') {
+        return Err(TextError("it holds the control character NUL, so it is not text; save it as UTF-8".into()));
+    }
+    let text = text.trim_start_matches('\u{feff}');
+    Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.to_owned() })
+}
+
+fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
+    let is_utf8 = std::str::from_utf8(bytes).is_ok();
+    if bytes.contains(&0) && bytes.len().is_multiple_of(2) {
+        let zeros = |offset| bytes.iter().skip(offset).step_by(2).filter(|byte| **byte == 0).count();
+        let (even, odd) = (zeros(0), zeros(1));
+        // One stray NUL does not make a UTF-8 file UTF-16.
+        if !is_utf8 || even.max(odd) * 8 >= bytes.len() {
+            return if odd >= even { UTF_16LE } else { UTF_16BE };
+        }
+    }
+    if !is_utf8 && looks_like_gbk(bytes) { GB18030 } else { UTF_8 }
+}
+
+/// Latin-1 and damaged UTF-8 often decode as GBK too, but to rare characters: common ones lie in the GB2312 rows.
+fn looks_like_gbk(bytes: &[u8]) -> bool {
+    let (mut common, mut rare) = (0, 0);
+    let mut rest = bytes.iter();
+    while let Some(lead) = rest.find(|byte| !byte.is_ascii()) {
+        match (lead, rest.next()) {
+            (0xa1..=0xd7, Some(0xa1..)) => common += 1,
+            _ => rare += 1,
+        }
+    }
+    common > rare
 }
 
 /// Without terminal escape sequences and control characters (`\n` and `\t` stay).
 pub(crate) fn printable(text: &str) -> Cow<'_, str> {
-    todo!()
+    let unsafe_to_show = |c: char| {
+        (c.is_control() && c != '\n' && c != '\t') || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
+    if !text.contains(unsafe_to_show) {
+        return Cow::Borrowed(text);
+    }
+    let mut shown = String::with_capacity(text.len());
+    let mut rest = text.chars().peekable();
+    while let Some(c) = rest.next() {
+        if c == '\u{1b}' && rest.next_if_eq(&'[').is_some() {
+            while rest.next_if(|c| matches!(c, ' '..='?')).is_some() {}
+            rest.next_if(|c| matches!(c, '@'..='~'));
+        } else if c == '\u{1b}' && rest.next_if_eq(&']').is_some() {
+            while rest.next_if(|c| !c.is_control()).is_some() {}
+        } else if c == '\u{1b}' {
+            rest.next_if_eq(&'\\');
+        } else if !unsafe_to_show(c) {
+            shown.push(c);
+        }
+    }
+    Cow::Owned(shown)
 }
 
 /// At most `limit` characters, ending in `…` when cut.
 pub(crate) fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
-    todo!()
+    match limit.checked_sub(1) {
+        _ if text.chars().nth(limit).is_none() => Cow::Borrowed(text),
+        Some(kept) => Cow::Owned(text.chars().take(kept).chain(['…']).collect()),
+        None => Cow::Borrowed(""),
+    }
 }
 
 /// The candidate that `word` is most likely a misspelling of.
 pub(crate) fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    todo!()
+    let fold = |text: &str| text.chars().take(100).filter(|c| !"_- ".contains(*c)).collect::<String>().to_lowercase();
+    let word = fold(word);
+    let length = word.chars().count();
+    let allowed = if length < 3 { 0 } else { (length / 3).min(3) };
+    let scored = candidates.into_iter().filter_map(|candidate| {
+        let folded = fold(candidate);
+        let distance = strsim::osa_distance(&word, &folded);
+        let shares_start =
+            length.min(folded.chars().count()) >= 4 && (word.starts_with(&folded) || folded.starts_with(&word));
+        (distance <= allowed || shares_start).then_some((distance, candidate))
+    });
+    scored.min_by_key(|(distance, _)| *distance).map(|(_, candidate)| candidate)
 }
 
 /// `500ms`, `2s`, `1.5s`, `3m`, `1h`.
-pub(crate) fn parse_duration(text: &str) -> Result<std::time::Duration, TextError> {
-    todo!()
+pub(crate) fn parse_duration(text: &str) -> Result<Duration, TextError> {
+    let text = text.trim();
+    let shown = || shorten(text, 40);
+    let refuse = || TextError(format!("`{}` is not a duration; write a number and a unit: 500ms, 2s, 3m, 1h", shown()));
+    let (number, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len()));
+    let unit_nanos: u128 = match unit.trim_start() {
+        "ms" => 1_000_000,
+        "s" | "sec" => 1_000_000_000,
+        "m" | "min" => 60_000_000_000,
+        "h" => 3_600_000_000_000,
+        _ => return Err(refuse()),
+    };
+    let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
+    let digits: u64 = format!("{whole}{fraction}").parse().map_err(|_| refuse())?;
+    let divisor =
+        u32::try_from(fraction.len()).ok().and_then(|places| 10u128.checked_pow(places)).ok_or_else(refuse)?;
+    let duration = u64::try_from(u128::from(digits) * unit_nanos / divisor).ok().map(Duration::from_nanos);
+    duration
+        .filter(|duration| *duration <= LONGEST_DURATION)
+        .ok_or_else(|| TextError(format!("`{}` is over the limit of one year", shown())))
+}
+
+/// What [`parse_duration`] reads back, in the largest unit that fits.
+pub(crate) fn print_duration(duration: Duration) -> String {
+    match (duration.as_secs(), duration.subsec_nanos()) {
+        (seconds @ 1.., 0) if seconds % 3600 == 0 => format!("{}h", seconds / 3600),
+        (seconds @ 61.., 0) if seconds % 60 == 0 => format!("{}m", seconds / 60),
+        (seconds, 0) => format!("{seconds}s"),
+        (_, nanos) => {
+            let exact = format!("{}.{:06}", duration.as_millis(), nanos % 1_000_000);
+            format!("{}ms", exact.trim_end_matches('0').trim_end_matches('.'))
+        }
+    }
 }
 
 /// Writes through a temporary file and a rename, making parent folders.
 pub(crate) fn write_atomically(path: &Path, content: &[u8]) -> std::io::Result<()> {
-    todo!()
+    static WRITES: AtomicU64 = AtomicU64::new(0);
+    let existing = std::fs::metadata(path).ok();
+    // A rename would replace a device or a pipe, such as /dev/stdout.
+    if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+        return std::fs::write(path, content);
+    }
+    let path = &std::fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    if let Some(folder) = path.parent() {
+        std::fs::create_dir_all(folder)?;
+    }
+    let serial = WRITES.fetch_add(1, Ordering::Relaxed);
+    let temporary = path.with_file_name(format!(".{}-{}-{serial}.tmp", std::process::id(), fastrand::u32(..)));
+    let written = std::fs::File::create_new(&temporary).and_then(|mut file| {
+        if let Some(metadata) = existing {
+            file.set_permissions(metadata.permissions())?;
+        }
+        file.write_all(content)
+    });
+    written.and_then(|()| std::fs::rename(&temporary, path)).inspect_err(|_| {
+        std::fs::remove_file(&temporary).ok();
+    })
 }
