@@ -2,8 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{CaseOutcome, RunOutcome};
-use crate::phrases::Lang;
+use super::{CaseOutcome, CheckOutcome, ErrorKind, Role, RunOutcome, StepOutcome};
+use crate::phrases::{Lang, Phrases};
+use crate::text::shorten;
+
+static SAY: Phrases = Phrases::new(include_str!("../../data/phrases/verdict.toml"));
+
+const INTERRUPTED_EXIT_CODE: u8 = 130;
+const VALUE_LIMIT: usize = 120;
 
 /// How a case or a run ended.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -23,15 +29,168 @@ pub enum Verdict {
     Skipped,
 }
 
+impl Verdict {
+    pub(crate) fn label(self) -> &'static str {
+        match self {
+            Self::Pass => "PASS",
+            Self::Fail => "FAIL",
+            Self::Error => "ERROR",
+            Self::Inconclusive => "INCONCLUSIVE",
+            Self::Skipped => "SKIPPED",
+        }
+    }
+
+    pub(crate) fn exit_code(self) -> u8 {
+        match self {
+            Self::Pass => 0,
+            Self::Fail => 1,
+            Self::Error => 3,
+            Self::Inconclusive | Self::Skipped => 4,
+        }
+    }
+}
+
+impl StepOutcome {
+    pub(crate) fn failed_checks(&self) -> impl Iterator<Item = &CheckOutcome> {
+        self.checks.iter().filter(|check| check.passed == Some(false))
+    }
+
+    /// The call was tried and did not work.
+    pub(crate) fn is_broken(&self) -> bool {
+        self.error.is_some() || !(self.success || self.skipped)
+    }
+
+    /// The call did not work, or one of its checks did not hold.
+    pub(crate) fn went_wrong(&self) -> bool {
+        self.is_broken() || self.failed_checks().next().is_some()
+    }
+
+    pub(crate) fn has_error(&self, kind: ErrorKind) -> bool {
+        self.error.as_ref().is_some_and(|error| error.kind == kind)
+    }
+
+    fn title(&self) -> &str {
+        if self.name.is_empty() { &self.tool } else { &self.name }
+    }
+}
+
 impl CaseOutcome {
     /// Sets `verdict`, `reason` and `flaky` from the rest.
     pub(crate) fn decide(&mut self, lang: Lang) {
-        todo!()
+        (self.verdict, self.reason) = if let Some(reason) = self.failure(lang) {
+            (Verdict::Fail, reason)
+        } else if let Some(reason) = self.breakage(lang) {
+            (Verdict::Error, reason)
+        } else if let Some(reason) = &self.skipped {
+            (Verdict::Skipped, reason.clone())
+        } else if let Some(reason) = self.gap(lang) {
+            (Verdict::Inconclusive, reason)
+        } else {
+            let count = self.user_checks().count();
+            (Verdict::Pass, SAY.say(lang, if count == 1 { "held_one" } else { "held" }, &[("n", &count)]))
+        };
+        self.flaky = self.verdict == Verdict::Pass && self.steps_of(Role::Test).any(|step| step.attempts.len() > 1);
     }
+
+    /// Every call worked and the user asked for no check: the data is the answer.
+    pub(crate) fn is_lookup(&self) -> bool {
+        self.verdict == Verdict::Inconclusive
+            && self.user_checks().next().is_none()
+            && self.steps_of(Role::Test).any(|step| step.success)
+    }
+
+    pub(crate) fn steps_of(&self, role: Role) -> impl Iterator<Item = &StepOutcome> {
+        self.steps.iter().filter(move |step| step.role == role)
+    }
+
+    /// The checks that can earn a pass.
+    pub(crate) fn user_checks(&self) -> impl Iterator<Item = &CheckOutcome> {
+        self.steps_of(Role::Test).flat_map(|step| &step.checks).filter(|check| !check.automatic)
+    }
+
+    fn failure(&self, lang: Lang) -> Option<String> {
+        let mut failed = self.steps_of(Role::Test).flat_map(StepOutcome::failed_checks);
+        let first = describe(failed.next()?, lang);
+        Some(match failed.count() {
+            0 => first,
+            more => SAY.say(lang, "and_more", &[("first", &first), ("n", &more)]),
+        })
+    }
+
+    fn breakage(&self, lang: Lang) -> Option<String> {
+        let cause = |step: &StepOutcome| match (&step.error, step.failed_checks().next()) {
+            (Some(error), _) => error.message.clone(),
+            (None, Some(check)) => describe(check, lang),
+            (None, None) => SAY.say(lang, "did_not_work", &[]),
+        };
+        let about = |key, step: &StepOutcome| SAY.say(lang, key, &[("step", &step.title()), ("cause", &cause(step))]);
+        // Being cut off says nothing about the system under test, so that is a gap and not an error.
+        let broken = |step: &&StepOutcome| step.is_broken() && !step.has_error(ErrorKind::Interrupted);
+        if let Some(step) = self.steps_of(Role::Test).find(broken) {
+            return Some(about("step_broke", step));
+        }
+        if let Some(error) = self.error.as_ref().filter(|error| error.kind != ErrorKind::Interrupted) {
+            return Some(error.message.clone());
+        }
+        if let Some(step) = self.steps_of(Role::Cleanup).find(|step| step.went_wrong()) {
+            return Some(about("cleanup_broke", step));
+        }
+        (!self.left_behind.is_empty()).then(|| SAY.say(lang, "left_behind", &[("what", &self.left_behind.join(", "))]))
+    }
+
+    /// Why the case was not fully tested, given that nothing failed or broke.
+    fn gap(&self, lang: Lang) -> Option<String> {
+        let separator = SAY.say(lang, "separator", &[]);
+        let mut gaps: Vec<String> = self.stopped.iter().cloned().collect();
+        if gaps.is_empty() && (self.error.is_some() || self.steps_of(Role::Test).any(StepOutcome::is_broken)) {
+            gaps.push(SAY.say(lang, "interrupted", &[]));
+        }
+        if !self.uncovered.is_empty() {
+            gaps.push(SAY.say(lang, "uncovered", &[("clauses", &self.uncovered.join(&separator))]));
+        }
+        if !gaps.is_empty() {
+            return Some(gaps.join(&separator));
+        }
+        if let Some(step) = self.steps.iter().find(|step| step.skipped && step.role != Role::Repaired) {
+            return Some(SAY.say(lang, "step_skipped", &[("step", &step.title())]));
+        }
+        if let Some(check) = self.user_checks().find(|check| check.passed.is_none()) {
+            return Some(SAY.say(lang, "check_skipped", &[("check", &check.check)]));
+        }
+        let nothing = if self.steps_of(Role::Test).next().is_some() { "no_checks" } else { "no_steps" };
+        self.user_checks().next().is_none().then(|| SAY.say(lang, nothing, &[]))
+    }
+}
+
+fn describe(check: &CheckOutcome, lang: Lang) -> String {
+    let actual = check.actual.to_string();
+    let key = if check.absent { "check_absent" } else { "check_failed" };
+    SAY.say(lang, key, &[("check", &check.check), ("actual", &shorten(&actual, VALUE_LIMIT))])
 }
 
 impl RunOutcome {
     pub(crate) fn verdict(&self) -> Verdict {
-        todo!()
+        let has = |verdict| self.cases.iter().any(|case| case.verdict == verdict);
+        let whole = !self.interrupted && self.incomplete.is_empty();
+        [Verdict::Fail, Verdict::Error, Verdict::Inconclusive]
+            .into_iter()
+            .find(|verdict| has(*verdict))
+            .unwrap_or(if whole && has(Verdict::Pass) { Verdict::Pass } else { Verdict::Inconclusive })
+    }
+
+    pub(crate) fn exit_code(&self) -> u8 {
+        if self.interrupted { INTERRUPTED_EXIT_CODE } else { self.verdict().exit_code() }
+    }
+
+    /// Turns each flaky pass into a failure. It changes the cases themselves, so that every report, a later `merge` and
+    /// the exit code agree.
+    pub(crate) fn fail_on_flaky(&mut self) {
+        for case in self.cases.iter_mut().filter(|case| case.flaky && case.verdict == Verdict::Pass) {
+            case.verdict = Verdict::Fail;
+            case.reason = SAY.say(self.lang, "flaky_fails", &[]);
+        }
     }
 }
+
+#[cfg(test)]
+mod tests;

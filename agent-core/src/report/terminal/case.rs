@@ -1,0 +1,191 @@
+//! One case on the terminal: its steps, their checks, and what there is to say about them.
+
+use super::screen::{Screen, Span, Style};
+use crate::outcome::{Basis, CaseOutcome, CheckOutcome, Role, StepOutcome, Verdict};
+use crate::report::excerpt;
+use crate::report::words::{self, Words};
+use crate::text::shorten;
+
+/// One long cell does not push the others' neighbours off the screen.
+const WIDEST_COLUMN: usize = 48;
+const STEP_COLUMN: usize = 44;
+const HELD_CHECKS_SHOWN: usize = 12;
+const DATA_LINES: usize = 60;
+const LINE_LIMIT: usize = 300;
+
+pub(super) struct CaseView<'a> {
+    pub case: &'a CaseOutcome,
+    pub words: Words,
+}
+
+impl CaseView<'_> {
+    /// One line, for a case that needs no attention.
+    pub(super) fn brief(&self, screen: &mut Screen) {
+        let Self { case, words } = *self;
+        let aside =
+            if case.verdict == Verdict::Skipped { case.reason.clone() } else { words::duration(case.duration_ms) };
+        let unverified = case.unverified().count();
+        let review = (unverified > 0).then(|| Style::Doubtful.on(words.number("n_to_review", unverified)));
+        screen.line(0, self.heading(Style::Plain).into_iter().chain([Style::Faint.on(aside)]).chain(review));
+        for warning in &case.warnings {
+            screen.paragraph(2, Style::Plain, &words.labelled(&words.get("warning"), warning));
+        }
+    }
+
+    pub(super) fn show(&self, screen: &mut Screen) {
+        let place = words::place(self.case, None).map(|place| Style::Faint.on(place));
+        screen.line(0, self.heading(Style::Strong).into_iter().chain(place));
+        screen.gap();
+        for step in &self.case.steps {
+            self.step(screen, step);
+        }
+        screen.gap();
+        for (label, text) in self.words.remarks(self.case) {
+            screen.paragraph(2, Style::Plain, &self.words.labelled(&label, &text));
+        }
+        self.diagnosis(screen);
+    }
+
+    pub(super) fn reproduction(&self, screen: &mut Screen) {
+        if let Some(curl) = words::culprit(self.case).and_then(|step| step.request.curl.as_ref()) {
+            screen.paragraph(2, Style::Plain, &self.words.labelled(&self.words.get("reproduce"), curl));
+        }
+    }
+
+    fn heading(&self, title: Style) -> [Span; 3] {
+        let Self { case, words } = *self;
+        [
+            Style::of(case.verdict).on(case.verdict.label()),
+            title.on(shorten(words::title(case).trim(), LINE_LIMIT)),
+            Style::Doubtful.on(if case.flaky { words.get("flaky") } else { String::new() }),
+        ]
+    }
+
+    fn step(&self, screen: &mut Screen, step: &StepOutcome) {
+        let words = self.words;
+        let aside = step.skipped || (step.role != Role::Test && !step.went_wrong()) || step.role == Role::Repaired;
+        let style = if aside { Style::Faint } else { Style::Plain };
+        let status = if step.is_broken() && !aside { Style::Broken } else { style };
+        screen.line(
+            2,
+            [
+                style.on(shorten(&words.step_title(step), LINE_LIMIT)).padded(STEP_COLUMN),
+                status.on(words.step_status(step)),
+                Style::Faint.on(if step.skipped { String::new() } else { words::duration(step.duration_ms) }),
+                Style::Faint.on(words.effort(step).unwrap_or_default()),
+            ],
+        );
+        if let Some(error) = &step.error {
+            screen.paragraph(4, status, &format!("! {}", error.message));
+            self.place(screen, step.line);
+        }
+        self.checks(screen, step);
+        if self.case.is_lookup() && step.role == Role::Test {
+            self.data(screen, step);
+        } else if step.went_wrong() || screen.look.verbose {
+            self.bodies(screen, step);
+        }
+    }
+
+    fn checks(&self, screen: &mut Screen, step: &StepOutcome) {
+        let verbose = screen.look.verbose;
+        let mut held = 0;
+        let is_shown = |check: &&CheckOutcome| match check.passed {
+            Some(false) => true,
+            _ if verbose || check.basis == Basis::Model => true,
+            _ if check.automatic => false,
+            None => true,
+            Some(true) => {
+                held += 1;
+                held <= HELD_CHECKS_SHOWN
+            }
+        };
+        let rows: Vec<_> = step.checks.iter().filter(is_shown).map(|check| (check, self.cells(check))).collect();
+        let widest = |column: usize| {
+            let widths = rows.iter().filter_map(|(_, cells)| cells.get(column)).map(Span::width);
+            widths.filter(|width| *width <= WIDEST_COLUMN).max().unwrap_or_default()
+        };
+        let (first, second) = (widest(0), widest(1));
+        for (check, [lead, written, finding, review]) in rows {
+            screen.line(4, [lead.padded(first), written.padded(second), finding, review]);
+            if check.passed == Some(false) {
+                if let Some(note) = &check.note {
+                    screen.paragraph(6, Style::Plain, note);
+                }
+                self.place(screen, check.line.or(step.line));
+            }
+        }
+        if held > HELD_CHECKS_SHOWN {
+            screen.line(6, [Style::Faint.on(self.words.plural("more_held", held - HELD_CHECKS_SHOWN))]);
+        }
+    }
+
+    /// The mark with the clause, the check, what it found, and whether to review it. With no clause, the check moves up.
+    fn cells(&self, check: &CheckOutcome) -> [Span; 4] {
+        let (mark, style, finding) = match check.passed {
+            Some(true) => ('✓', Style::Plain, Style::Faint),
+            Some(false) => ('✗', Style::Bad, Style::Plain),
+            None => ('-', Style::Faint, Style::Faint),
+        };
+        let (lead, written) = match &check.clause {
+            Some(clause) => (clause.clone(), check.check.as_str()),
+            None if check.automatic => (format!("{} {}", check.check, self.words.get("project_rule")), ""),
+            None => (check.check.clone(), ""),
+        };
+        [
+            style.on(format!("{mark} {lead}")),
+            finding.on(written),
+            finding.on(self.words.finding(check)),
+            Style::Doubtful.on(if check.basis == Basis::Model { self.words.get("review") } else { String::new() }),
+        ]
+    }
+
+    fn place(&self, screen: &mut Screen, line: Option<usize>) {
+        if let Some(place) = words::place(self.case, line) {
+            screen.line(6, [Style::Faint.on(format!("--> {place}"))]);
+        }
+    }
+
+    fn bodies(&self, screen: &mut Screen, step: &StepOutcome) {
+        let words = self.words;
+        if let Some(sent) = excerpt::of_request(step) {
+            screen.line(4, [Style::Faint.on(words.labelled(&words.get("sent"), &sent))]);
+        }
+        if let Some(excerpt) = excerpt::of_response(step) {
+            let label =
+                excerpt.path.map_or_else(|| words.get("received"), |at| words.say("received_at", &[("path", &at)]));
+            screen.line(4, [Style::Faint.on(words.labelled(&label, &excerpt.text))]);
+        }
+    }
+
+    fn data(&self, screen: &mut Screen, step: &StepOutcome) {
+        let Some(body) = &step.response.body else { return };
+        let text = excerpt::pretty(body);
+        let (lines, width) = if screen.look.verbose { (usize::MAX, usize::MAX) } else { (DATA_LINES, LINE_LIMIT) };
+        for line in text.lines().take(lines) {
+            screen.line(4, [Style::Plain.on(shorten(line, width))]);
+        }
+        match text.lines().count().saturating_sub(lines) {
+            0 if step.response.truncated => {
+                screen.line(4, [Style::Faint.on(self.words.number("cut", step.response.bytes))])
+            }
+            0 => {}
+            more => screen.line(4, [Style::Faint.on(self.words.number("more_lines", more))]),
+        }
+    }
+
+    fn diagnosis(&self, screen: &mut Screen) {
+        let Some(diagnosis) = &self.case.diagnosis else { return };
+        screen.paragraph(
+            2,
+            Style::Plain,
+            &self.words.labelled(&self.words.diagnosis_label(diagnosis), &diagnosis.summary),
+        );
+        for evidence in &diagnosis.evidence {
+            screen.paragraph(4, Style::Faint, &format!("{}  {}", words::source(evidence), evidence.text));
+        }
+        for note in &diagnosis.notes {
+            screen.paragraph(4, Style::Plain, note);
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! A whole run on the terminal: which cases are shown in full, and the closing counts.
+
+use indexmap::IndexMap;
+
+use super::case::CaseView;
+use super::screen::{Look, Screen, Style};
+use crate::outcome::{CaseOutcome, RunKind, RunOutcome, Verdict};
+use crate::report::words::{self, Words};
+use crate::text::shorten;
+
+/// In a larger suite, the cases that passed or were skipped are only counted.
+const LISTED_CASES: usize = 50;
+const LISTED_WITH_ONE_CAUSE: usize = 10;
+const REASON_LIMIT: usize = 160;
+
+pub(crate) fn render(run: &RunOutcome, look: Look) -> String {
+    let words = Words(run.lang);
+    let mut screen = Screen::new(look);
+    match run.cases.as_slice() {
+        [case] if run.kind == RunKind::Task => {
+            let view = CaseView { case, words };
+            view.show(&mut screen);
+            screen.line(2, [Style::Plain.on(words.totals(run))]);
+            view.reproduction(&mut screen);
+            remarks(&mut screen, run, words);
+        }
+        _ => {
+            cases(&mut screen, run, words);
+            screen.gap();
+            closing(&mut screen, run, words);
+        }
+    }
+    screen.finish()
+}
+
+/// One case in full and without colour, for the reports that quote it.
+pub(in crate::report) fn render_case(case: &CaseOutcome, words: Words) -> String {
+    let mut screen = Screen::new(Look::default());
+    in_full(&mut screen, case, words);
+    screen.finish()
+}
+
+fn in_full(screen: &mut Screen, case: &CaseOutcome, words: Words) {
+    let view = CaseView { case, words };
+    screen.gap();
+    view.show(screen);
+    view.reproduction(screen);
+    screen.gap();
+}
+
+fn cases(screen: &mut Screen, run: &RunOutcome, words: Words) {
+    if screen.look.verbose || run.kind == RunKind::Task {
+        return run.cases.iter().for_each(|case| in_full(screen, case, words));
+    }
+    // A cause of its own keeps a case that has none from joining a group.
+    let mut groups: IndexMap<(Result<&str, usize>, &str), Vec<&CaseOutcome>> = IndexMap::new();
+    for (index, case) in run.cases.iter().enumerate() {
+        if matches!(case.verdict, Verdict::Pass | Verdict::Skipped) {
+            if run.cases.len() <= LISTED_CASES || case.flaky || !case.warnings.is_empty() {
+                CaseView { case, words }.brief(screen);
+            }
+        } else {
+            let cause = case.diagnosis.as_ref().map(|found| found.cause.as_str()).filter(|cause| !cause.is_empty());
+            groups.entry((cause.ok_or(index), case.verdict.label())).or_default().push(case);
+        }
+    }
+    for (first, others) in groups.values().filter_map(|group| group.split_first()) {
+        in_full(screen, first, words);
+        same_cause(screen, others, words);
+    }
+}
+
+fn same_cause(screen: &mut Screen, cases: &[&CaseOutcome], words: Words) {
+    if cases.is_empty() {
+        return;
+    }
+    screen.line(2, [Style::Strong.on(words.number("same_cause", cases.len()))]);
+    for case in cases.iter().take(LISTED_WITH_ONE_CAUSE) {
+        let place = words::place(case, words::failing_line(case)).unwrap_or_default();
+        let label = Style::of(case.verdict).on(case.verdict.label());
+        screen.line(4, [label, Style::Plain.on(words::title(case)), Style::Faint.on(place)]);
+        screen.line(6, [Style::Faint.on(shorten(&case.reason, REASON_LIMIT))]);
+    }
+    if cases.len() > LISTED_WITH_ONE_CAUSE {
+        screen.line(4, [Style::Faint.on(words.number("and_more", cases.len() - LISTED_WITH_ONE_CAUSE))]);
+    }
+    // Whatever else is folded away, the user must learn what to remove by hand.
+    for left in cases.iter().flat_map(|case| &case.left_behind) {
+        screen.paragraph(4, Style::Plain, &words.labelled(&words.get("left_behind"), left));
+    }
+}
+
+fn closing(screen: &mut Screen, run: &RunOutcome, words: Words) {
+    let verdict = run.verdict();
+    let shard = run.shard.as_ref().map(|shard| words.say("shard", &[("index", &shard.index), ("count", &shard.count)]));
+    screen.line(
+        0,
+        [
+            Style::of(verdict).on(verdict.label()),
+            Style::Strong.on(words.summary(run)),
+            Style::Faint.on(words::duration(run.duration_ms)),
+            Style::Faint.on(shard.unwrap_or_default()),
+        ],
+    );
+    screen.line(2, [Style::Plain.on(words.totals(run))]);
+    remarks(screen, run, words);
+}
+
+fn remarks(screen: &mut Screen, run: &RunOutcome, words: Words) {
+    for gap in words.gaps(run) {
+        screen.paragraph(2, Style::Doubtful, &words.labelled(&words.get("incomplete"), &gap));
+    }
+    for warning in &run.warnings {
+        screen.paragraph(2, Style::Plain, &words.labelled(&words.get("warning"), warning));
+    }
+}

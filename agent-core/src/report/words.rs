@@ -1,0 +1,250 @@
+//! The wording that all renderings share, so that they say the same things. It returns plain text; each rendering
+//! escapes it for its own format.
+
+use std::fmt::Display;
+
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::outcome::{
+    CaseOutcome, Category, CheckOutcome, Diagnosis, Evidence, ModelUsage, Role, RunOutcome, StepOutcome, Summary,
+    Tally, Verdict,
+};
+use crate::phrases::{Lang, Phrases};
+use crate::text::shorten;
+
+static SAY: Phrases = Phrases::new(include_str!("../../data/phrases/report.toml"));
+
+const VALUE_LIMIT: usize = 200;
+
+#[derive(Clone, Copy)]
+pub(super) struct Words(pub Lang);
+
+impl Words {
+    pub(super) fn get(self, key: &str) -> String {
+        self.say(key, &[])
+    }
+
+    pub(super) fn say(self, key: &str, values: &[(&str, &dyn Display)]) -> String {
+        SAY.say(self.0, key, values)
+    }
+
+    pub(super) fn number(self, key: &str, n: impl Display) -> String {
+        self.say(key, &[("n", &n)])
+    }
+
+    /// For a phrase that has a singular.
+    pub(super) fn plural(self, key: &str, n: usize) -> String {
+        if n == 1 { self.get(&format!("{key}_one")) } else { self.number(key, n) }
+    }
+
+    pub(super) fn labelled(self, label: &str, text: &str) -> String {
+        self.say("labelled", &[("label", &label), ("text", &text)])
+    }
+
+    fn sentence(self, label: &str, parts: impl IntoIterator<Item = Option<String>>) -> String {
+        let parts: Vec<String> = parts.into_iter().flatten().collect();
+        let text = if parts.is_empty() { self.get("none") } else { parts.join(&self.get("comma")) };
+        self.say("sentence", &[("label", &label), ("text", &text)])
+    }
+
+    fn if_any(self, key: &str, n: usize) -> Option<String> {
+        (n > 0).then(|| self.number(key, n))
+    }
+
+    /// `6 cases: 2 passed, 1 failed, 1 error.`
+    pub(super) fn summary(self, run: &RunOutcome) -> String {
+        let summary = run.summary();
+        let parts = [
+            Some(self.number("n_passed", summary.pass)),
+            self.if_any("n_failed", summary.fail),
+            (summary.error > 0).then(|| self.plural("n_errors", summary.error)),
+            self.if_any("n_inconclusive", summary.inconclusive),
+            self.if_any("n_skipped", summary.skipped),
+            self.if_any("n_flaky", summary.flaky),
+        ];
+        self.sentence(&self.plural("cases", summary.cases), parts)
+    }
+
+    /// `Calls: 1 ok.  Checks: 0 passed, 2 failed.  Model: 1 call, 908 tokens.`
+    pub(super) fn totals(self, run: &RunOutcome) -> String {
+        let tally = Tally::of(&run.cases);
+        let calls = [
+            self.if_any("n_ok", tally.calls_ok),
+            self.if_any("n_broken", tally.calls_broken),
+            self.if_any("n_skipped", tally.calls_skipped),
+        ];
+        let any_check = tally.checks_passed + tally.checks_failed + tally.checks_skipped > 0;
+        let checks = [
+            any_check.then(|| self.number("n_passed", tally.checks_passed)),
+            any_check.then(|| self.number("n_failed", tally.checks_failed)),
+            self.if_any("n_skipped", tally.checks_skipped),
+            self.if_any("n_to_review", Summary::of(&run.cases).unverified),
+        ];
+        let mut sentences = vec![self.sentence(&self.get("calls"), calls), self.sentence(&self.get("checks"), checks)];
+        sentences.extend(self.usage(run.model));
+        sentences.extend(run.planner.clone().map(|planner| self.sentence(&self.get("planner"), [Some(planner)])));
+        sentences.join("  ")
+    }
+
+    fn usage(self, usage: ModelUsage) -> Option<String> {
+        let calls = usize::try_from(usage.calls).ok().filter(|calls| *calls > 0)?;
+        let tokens = usage.prompt_tokens.saturating_add(usage.completion_tokens);
+        let parts = [Some(self.plural("model_calls", calls)), (tokens > 0).then(|| self.number("tokens", tokens))];
+        Some(self.sentence(&self.get("model"), parts))
+    }
+
+    /// Why the run as a whole cannot pass, whatever its cases say.
+    pub(super) fn gaps(self, run: &RunOutcome) -> Vec<String> {
+        let mut gaps = run.incomplete.clone();
+        if run.interrupted {
+            gaps.push(self.get("interrupted"));
+        }
+        if gaps.is_empty() && run.cases.iter().all(|case| case.verdict == Verdict::Skipped) {
+            gaps.push(self.get("nothing_ran"));
+        }
+        gaps
+    }
+
+    /// What a check found. The expected value is left out where the check spells it and a clause says it too.
+    pub(super) fn finding(self, check: &CheckOutcome) -> String {
+        let Some(passed) = check.passed else { return self.get("not_checked") };
+        let actual =
+            if check.absent { self.get("absent") } else { self.say("actual", &[("actual", &value(&check.actual))]) };
+        let is_equality = check.check.contains(" == ");
+        let spelt = check.check.contains(&check.expected.to_string());
+        if passed || check.expected.is_null() || (spelt && (check.clause.is_some() || !is_equality)) {
+            return actual;
+        }
+        let key = if is_equality { "expected" } else { "compared" };
+        self.say(key, &[("expected", &value(&check.expected)), ("actual", &actual)])
+    }
+
+    /// `create: POST /api/orders`, with its role where that is not the usual one.
+    pub(super) fn step_title(self, step: &StepOutcome) -> String {
+        let request = &step.request;
+        let call = match request.url.as_str() {
+            "" => step.tool.clone(),
+            url => format!("{} {}", request.method, path_of(url)).trim().to_owned(),
+        };
+        let repeats_call = step.name == step.tool || step.name.starts_with(&format!("{} ", request.method));
+        let title = match step.name.as_str() {
+            name if call.is_empty() => name.to_owned(),
+            name if name.is_empty() || repeats_call => call,
+            name => format!("{name}: {call}"),
+        };
+        match step.role {
+            Role::Test => title,
+            Role::Cleanup => format!("[{}] {title}", self.get("cleanup")),
+            Role::Repaired => format!("[{}] {title}", self.get("repaired")),
+        }
+    }
+
+    /// `200 OK`, `timeout`, `not run`.
+    pub(super) fn step_status(self, step: &StepOutcome) -> String {
+        match (step.http_status, &step.error) {
+            _ if step.skipped => self.get("not_run"),
+            (Some(status), _) => {
+                let reason = reqwest::StatusCode::from_u16(status).ok().and_then(|code| code.canonical_reason());
+                format!("{status} {}", reason.unwrap_or_default()).trim_end().to_owned()
+            }
+            (None, Some(error)) => json_name(error.kind),
+            (None, None) => String::new(),
+        }
+    }
+
+    /// `3 attempts: 500, 500, 200`, or the number of polls or pages.
+    pub(super) fn effort(self, step: &StepOutcome) -> Option<String> {
+        if step.attempts.len() < 2 {
+            return (step.requests > 1).then(|| self.number("requests", step.requests));
+        }
+        let each = step.attempts.iter().map(|attempt| match (attempt.http_status, attempt.error) {
+            (Some(status), _) => status.to_string(),
+            (None, kind) => kind.map(json_name).unwrap_or_default(),
+        });
+        Some(self.say("attempts", &[("n", &step.attempts.len()), ("each", &each.collect::<Vec<_>>().join(", "))]))
+    }
+
+    pub(super) fn diagnosis_label(self, diagnosis: &Diagnosis) -> String {
+        let category = self.get(match diagnosis.category {
+            Category::Environment => "category_environment",
+            Category::Data => "category_data",
+            Category::Code => "category_code",
+            Category::Test => "category_test",
+            Category::Unknown => "category_unknown",
+        });
+        self.say(if diagnosis.by_model { "diagnosis_by_model" } else { "diagnosis" }, &[("category", &category)])
+    }
+
+    /// What there is to say of a case beside its steps, as labels and texts.
+    pub(super) fn remarks(self, case: &CaseOutcome) -> Vec<(String, String)> {
+        let explained = case.steps.iter().any(|step| step.role != Role::Repaired && step.went_wrong())
+            || case.stopped.is_some()
+            || !case.uncovered.is_empty();
+        let reason = match &case.error {
+            Some(error) => Some(&error.message),
+            None => (!explained && case.verdict != Verdict::Pass).then_some(&case.reason),
+        };
+        let groups: [(&str, Vec<&String>); 7] = [
+            ("reason", reason.into_iter().collect()),
+            ("stopped", case.stopped.iter().collect()),
+            ("uncovered", case.uncovered.iter().collect()),
+            ("left_behind", case.left_behind.iter().collect()),
+            ("warning", case.warnings.iter().collect()),
+            ("history", case.history.iter().collect()),
+            ("explanation", case.explanation.iter().collect()),
+        ];
+        let labelled = |(key, texts): (&'static str, Vec<&String>)| -> Vec<(String, String)> {
+            texts.into_iter().map(|text| (self.get(key), text.clone())).collect()
+        };
+        groups.into_iter().flat_map(labelled).collect()
+    }
+}
+
+/// The case's name, or its task when it has none.
+pub(super) fn title(case: &CaseOutcome) -> &str {
+    if case.name.is_empty() { case.task.as_deref().unwrap_or_default() } else { &case.name }
+}
+
+/// `file:line`, for a case that came from a file.
+pub(super) fn place(case: &CaseOutcome, line: Option<usize>) -> Option<String> {
+    let file = case.file.as_ref()?;
+    Some(line.or(case.line).map_or_else(|| file.clone(), |line| format!("{file}:{line}")))
+}
+
+/// The step that the verdict rests on: the first with a failed check, else the first that went wrong.
+pub(super) fn culprit(case: &CaseOutcome) -> Option<&StepOutcome> {
+    let failed = case.steps_of(Role::Test).find(|step| step.failed_checks().next().is_some());
+    failed.or_else(|| case.steps.iter().find(|step| step.role != Role::Repaired && step.went_wrong()))
+}
+
+/// The line of the case's file to look at first.
+pub(super) fn failing_line(case: &CaseOutcome) -> Option<usize> {
+    culprit(case).and_then(|step| step.failed_checks().find_map(|check| check.line).or(step.line)).or(case.line)
+}
+
+pub(super) fn source(evidence: &Evidence) -> String {
+    evidence.line.map_or_else(|| evidence.source.clone(), |line| format!("{}:{line}", evidence.source))
+}
+
+pub(super) fn duration(milliseconds: u64) -> String {
+    match milliseconds {
+        0..1000 => format!("{milliseconds} ms"),
+        1000..60_000 => format!("{}.{} s", milliseconds / 1000, milliseconds % 1000 / 100),
+        _ => format!("{} min {} s", milliseconds / 60_000, milliseconds % 60_000 / 1000),
+    }
+}
+
+pub(super) fn value(value: &Value) -> String {
+    shorten(&value.to_string(), VALUE_LIMIT).into_owned()
+}
+
+/// What the JSON report calls a variant.
+pub(super) fn json_name(variant: impl Serialize) -> String {
+    serde_json::to_value(variant).ok().and_then(|name| name.as_str().map(str::to_owned)).unwrap_or_default()
+}
+
+fn path_of(url: &str) -> &str {
+    let Some(rest) = url.strip_prefix("http://").or_else(|| url.strip_prefix("https://")) else { return url };
+    rest.find('/').and_then(|start| rest.get(start..)).unwrap_or("/")
+}
