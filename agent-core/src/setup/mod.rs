@@ -1,1 +1,5 @@
-//! `init` and `doctor`.
+//! Getting a project going: fetching its spec, `init` and `doctor`.
+
+mod fetch;
+
+pub(crate) use fetch::fetch_spec;

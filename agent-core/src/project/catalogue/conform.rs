@@ -1,0 +1,99 @@
+//! Whether a response is what the spec says.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use indexmap::IndexSet;
+use jsonschema::{Draft, ValidationError, Validator};
+use serde_json::Value;
+
+use super::{Catalogue, Operation, dialect};
+use crate::shape::child_path;
+use crate::{json, text};
+
+const MOST_VIOLATIONS: usize = 50;
+const LONGEST_MESSAGE: usize = 200;
+const LONGEST_VALUE: usize = 24;
+
+/// By operation and the spec's key for the status.
+pub(super) type Validators = Mutex<HashMap<(String, String), Arc<Result<Compiled, String>>>>;
+
+pub(super) struct Compiled {
+    validator: Validator,
+    dangling: Option<String>,
+}
+
+impl Catalogue {
+    /// How `body` departs from the schema for `status`, or why there is no schema. Validators are built once.
+    pub(crate) fn violations(&self, operation: &Operation, status: u16, body: &Value) -> Result<Vec<String>, String> {
+        let (key, schema) = self.response_schema(operation, status)?;
+        let compiled = Arc::clone(
+            (self.validators.lock().unwrap_or_else(PoisonError::into_inner))
+                .entry((operation.id.clone(), key.to_owned()))
+                .or_insert_with(|| Arc::new(self.compile(schema))),
+        );
+        let compiled = compiled.as_ref().as_ref().map_err(String::clone)?;
+        if compiled.validator.is_valid(body) {
+            return match &compiled.dangling {
+                Some(reference) => Err(format!("the spec's schema refers to {reference}, which it does not define")),
+                None => Ok(Vec::new()),
+            };
+        }
+        let mut found = IndexSet::new();
+        for error in compiled.validator.iter_errors(body) {
+            found.insert(describe(&error, body));
+            if found.len() == MOST_VIOLATIONS {
+                break;
+            }
+        }
+        Ok(found.into_iter().collect())
+    }
+
+    /// Whether the spec describes the body for `status` fully enough for `body conforms`.
+    pub(crate) fn describes_body(&self, operation: &Operation, status: u16) -> bool {
+        (self.response_schema(operation, status))
+            .is_ok_and(|(_, schema)| dialect::translate(&self.document, schema).dangling.is_none())
+    }
+
+    fn response_schema<'a>(&self, operation: &'a Operation, status: u16) -> Result<(&'a str, &'a Value), String> {
+        let request = || operation.request();
+        let response =
+            operation.response(status).ok_or_else(|| format!("the spec lists no {status} for {}", request()))?;
+        // Everything conforms to `{}`, so that would be a check of nothing.
+        let says_something = |schema: &&Value| schema.as_object().is_some_and(|keywords| !keywords.is_empty());
+        let schema =
+            response.schema.as_ref().filter(|schema| says_something(&self.document.follow(schema).unwrap_or(schema)));
+        let schema = schema.ok_or_else(|| format!("the spec has no JSON schema for the {status} of {}", request()))?;
+        Ok((&response.status, schema))
+    }
+
+    fn compile(&self, schema: &Value) -> Result<Compiled, String> {
+        let dialect::Translation { schema, dangling } = dialect::translate(&self.document, schema);
+        let options = jsonschema::options().with_draft(Draft::Draft202012).should_validate_formats(true);
+        let validator = options.build(&schema).map_err(|error| {
+            format!("the spec's schema is not valid: {}", text::shorten(&error.to_string(), LONGEST_MESSAGE))
+        })?;
+        Ok(Compiled { validator, dangling })
+    }
+}
+
+/// Elements are `[*]`, so that one fault in a long list is one line. A value is shown whole or not at all, because
+/// redaction would not recognise part of a secret.
+fn describe(error: &ValidationError<'_>, body: &Value) -> String {
+    let (mut path, mut node) = ("$".to_owned(), Some(body));
+    for step in error.instance_path().as_str().split('/').skip(1) {
+        let name = step.replace("~1", "/").replace("~0", "~");
+        (path, node) = match node {
+            Some(Value::Array(items)) => (format!("{path}[*]"), name.parse().ok().and_then(|n: usize| items.get(n))),
+            _ => (child_path(&path, &name), node.and_then(|node| node.get(&name))),
+        };
+    }
+    let value = error.instance().as_ref();
+    let shown = match value {
+        Value::Null => "null".to_owned(),
+        Value::Number(_) | Value::Bool(_) if error.kind().keyword() != "type" => value.to_string(),
+        Value::String(text) if error.kind().keyword() == "enum" && text.len() <= LONGEST_VALUE => value.to_string(),
+        _ => format!("the {}", json::type_name(value)),
+    };
+    format!("{path}: {}", text::shorten(&error.masked_with(shown).to_string(), LONGEST_MESSAGE))
+}

@@ -1,0 +1,168 @@
+//! A spec as one JSON value: its other files are folded in, so that every `$ref` that can be followed is local.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use percent_encoding::percent_decode_str;
+use serde_json::Value;
+
+use crate::{text, yaml};
+
+/// For all the files of one spec together.
+pub(crate) const SPEC_LIMIT: u64 = 64 << 20;
+const MOST_FILES: usize = 5000;
+const LONGEST_CHAIN: usize = 32;
+const OTHER_FILES: &str = "x-test-agent-files";
+
+#[derive(Default)]
+pub(super) struct Document {
+    pub root: Value,
+    pub texts: Vec<String>,
+}
+
+impl Document {
+    /// A spec with no folder of its own, so its references to other files dangle.
+    pub(super) fn parse(text: &str, name: &str) -> Result<Self, String> {
+        let root = value(text, name)?;
+        recognise(&root).map_err(|why| format!("{name} {why}"))?;
+        Ok(Self { root, texts: vec![text.to_owned()] })
+    }
+
+    pub(super) fn read(path: &Path) -> Result<Self, String> {
+        let text = text::read(path, SPEC_LIMIT).map_err(|error| error.to_string())?;
+        let mut document = Self::parse(&text, &path.display().to_string())?;
+        let mut files = vec![path.canonicalize().unwrap_or_else(|_| path.to_owned())];
+        localise(&mut document.root, 0, &mut files);
+        let (mut others, mut size) = (Vec::new(), text.len() as u64);
+        while let Some(file) = files.get(others.len() + 1) {
+            let text = text::read(file, SPEC_LIMIT).map_err(|error| error.to_string())?;
+            size += text.len() as u64;
+            if size > SPEC_LIMIT || files.len() > MOST_FILES {
+                let limit = SPEC_LIMIT >> 20;
+                return Err(format!("{} is over the limit of {MOST_FILES} files and {limit} MiB", path.display()));
+            }
+            let mut other = value(&text, &file.display().to_string())?;
+            localise(&mut other, others.len() + 1, &mut files);
+            others.push(other);
+            document.texts.push(text);
+        }
+        if let Some(root) = document.root.as_object_mut() {
+            root.insert(OTHER_FILES.to_owned(), others.into());
+        }
+        Ok(document)
+    }
+
+    /// What one `$ref` points at.
+    pub(super) fn target(&self, reference: &str) -> Option<&Value> {
+        let pointer = reference.strip_prefix('#')?;
+        self.root.pointer(pointer).or_else(|| self.root.pointer(&percent_decode_str(pointer).decode_utf8_lossy()))
+    }
+
+    /// `value`, or the end of its chain of `$ref`s; `None` when that dangles or goes in a circle.
+    pub(super) fn follow<'a>(&'a self, mut value: &'a Value) -> Option<&'a Value> {
+        for _ in 0..LONGEST_CHAIN {
+            match reference(value) {
+                Some(next) => value = self.target(next)?,
+                None => return Some(value),
+            }
+        }
+        None
+    }
+
+    pub(super) fn dangling(&self) -> Vec<&str> {
+        let (mut pending, mut found) = (vec![&self.root], BTreeSet::new());
+        while let Some(value) = pending.pop() {
+            found.extend(reference(value).filter(|reference| self.target(reference).is_none()));
+            match value {
+                Value::Object(members) => pending.extend(members.values()),
+                Value::Array(items) => pending.extend(items),
+                _ => {}
+            }
+        }
+        found.into_iter().collect()
+    }
+}
+
+pub(super) fn reference(value: &Value) -> Option<&str> {
+    value.get("$ref")?.as_str()
+}
+
+fn value(text: &str, name: &str) -> Result<Value, String> {
+    let text = text.trim_start_matches('\u{feff}');
+    match text.trim_start().chars().next() {
+        None => Err(format!("{name} is empty")),
+        Some('<') => Err(format!(
+            "{name} is an HTML or XML page, not a spec. Give the JSON or YAML document that the page shows, often at \
+             /openapi.json or /v3/api-docs"
+        )),
+        Some('{' | '[') => serde_json::from_str(text).map_err(|error| format!("{name} is not valid JSON: {error}")),
+        Some(_) => yaml::parse_lenient(text).map_err(|error| format!("{name} is not valid YAML: {error}")),
+    }
+}
+
+fn recognise(root: &Value) -> Result<(), String> {
+    let version = root.get("openapi").or(root.get("swagger"));
+    let version = version.map(|version| version.as_str().map_or_else(|| version.to_string(), str::to_owned));
+    match version {
+        Some(version) if !matches!(version.trim().split('.').next(), Some("2" | "3")) => Err(format!(
+            "has version {}; Swagger 2.0 and OpenAPI 3.0 to 3.2 are supported",
+            text::shorten(&text::printable(&version), 20)
+        )),
+        Some(_) if root.get("paths").is_some_and(|paths| !paths.is_object() && !paths.is_null()) => {
+            Err("has `paths` that is not a mapping of paths to operations".to_owned())
+        }
+        Some(_) => Ok(()),
+        None if root.get("item").is_some() && root.get("info").is_some() => {
+            Err("is a Postman collection; export or convert it to OpenAPI first".to_owned())
+        }
+        None => Err("is not an OpenAPI or Swagger document: it has no `openapi` or `swagger` key".to_owned()),
+    }
+}
+
+/// Rewrites the references of file number `own` to point into the joined document, adding to `files` as it goes.
+fn localise(value: &mut Value, own: usize, files: &mut Vec<PathBuf>) {
+    match value {
+        Value::Object(members) => {
+            for (key, member) in members {
+                match member {
+                    Value::String(reference) if key == "$ref" => {
+                        if let Some(local) = local_reference(reference, own, files) {
+                            *reference = local;
+                        }
+                    }
+                    _ => localise(member, own, files),
+                }
+            }
+        }
+        Value::Array(items) => items.iter_mut().for_each(|item| localise(item, own, files)),
+        _ => {}
+    }
+}
+
+fn local_reference(reference: &str, own: usize, files: &mut Vec<PathBuf>) -> Option<String> {
+    let (file, pointer) = reference.split_once('#').unwrap_or((reference, ""));
+    let number = if file.is_empty() {
+        own
+    } else {
+        let path = neighbour(files.get(own)?, file)?;
+        files.iter().position(|known| *known == path).unwrap_or_else(|| {
+            files.push(path);
+            files.len() - 1
+        })
+    };
+    Some(match number.checked_sub(1) {
+        Some(position) => format!("#/{OTHER_FILES}/{position}{pointer}"),
+        None => format!("#{pointer}"),
+    })
+}
+
+/// Only JSON and YAML files at a relative path: a spec must not pull in a URL, or some other file of the machine.
+fn neighbour(from: &Path, written: &str) -> Option<PathBuf> {
+    let written = percent_decode_str(written).decode_utf8_lossy();
+    let relative = Path::new(written.as_ref());
+    let extension = relative.extension()?.to_str()?.to_lowercase();
+    if written.contains(':') || relative.has_root() || !["json", "yaml", "yml"].contains(&extension.as_str()) {
+        return None;
+    }
+    from.parent()?.join(relative).canonicalize().ok().filter(|path| path.is_file())
+}

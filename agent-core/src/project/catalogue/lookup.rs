@@ -1,0 +1,84 @@
+//! From a concrete path to its operation.
+
+use percent_encoding::percent_decode_str;
+use serde_json::{Map, Number, Value};
+
+use super::{Catalogue, Operation, Place, schema_type};
+
+/// Each way to split a segment among its parameters is tried, so their number is bounded.
+const MOST_PARAMETERS_IN_A_SEGMENT: usize = 3;
+
+type Values<'a> = Vec<(&'a str, String)>;
+
+impl Catalogue {
+    /// The most specific operation for a concrete path (a `${variable}` segment matches any parameter), with the
+    /// decoded values of its path parameters.
+    pub(crate) fn find(&self, method: &str, path: &str) -> Option<(&Operation, Map<String, Value>)> {
+        let path = path.split(['?', '#']).next().unwrap_or_default();
+        let given: Vec<String> =
+            segments(path).map(|segment| percent_decode_str(segment).decode_utf8_lossy().into_owned()).collect();
+        // Reversed, because of equals `max_by_key` takes the last, and the first in the spec should win.
+        let (operation, values) = (self.operations.iter().rev())
+            .filter(|operation| operation.method.eq_ignore_ascii_case(method))
+            .filter_map(|operation| Some((operation, fit(&operation.path, &given)?)))
+            .max_by_key(|(operation, _)| {
+                (specificity(&operation.path), operation.path.ends_with('/') == path.ends_with('/'))
+            })?;
+        let values = values.into_iter().map(|(name, text)| (name.to_owned(), self.typed(operation, name, text)));
+        Some((operation, values.collect()))
+    }
+
+    /// A number where the spec says so, since checks never coerce.
+    fn typed(&self, operation: &Operation, name: &str, text: String) -> Value {
+        let parameter = operation.parameters_in(Place::Path).find(|parameter| parameter.name == name);
+        let numeric = parameter.is_some_and(|p| matches!(schema_type(&self.resolve(&p.schema)), "integer" | "number"));
+        text.parse::<Number>().ok().filter(|_| numeric).map_or(Value::String(text), Value::Number)
+    }
+}
+
+fn segments(path: &str) -> impl Iterator<Item = &str> {
+    path.split('/').filter(|segment| !segment.is_empty())
+}
+
+/// Compared from the left: a literal beats a mixed segment, which beats a parameter.
+fn specificity(template: &str) -> Vec<u8> {
+    let rank = |segment: &str| match segment.matches('{').count() {
+        0 => 2,
+        1 if segment.starts_with('{') && segment.ends_with('}') => 0,
+        _ => 1,
+    };
+    segments(template).map(rank).collect()
+}
+
+fn fit<'a>(template: &'a str, given: &[String]) -> Option<Values<'a>> {
+    let (mut values, mut parts, mut rest) = (Values::new(), segments(template).peekable(), given);
+    while let Some(part) = parts.next() {
+        let (segment, after) = rest.split_first()?;
+        if parts.peek().is_none() && !after.is_empty() {
+            // OpenAPI cannot say that a parameter spans segments, so its name has to.
+            let name =
+                part.strip_prefix('{')?.strip_suffix('}').filter(|name| name.to_lowercase().ends_with("path"))?;
+            values.push((name, rest.join("/")));
+            return Some(values);
+        }
+        if part.matches('{').count() > MOST_PARAMETERS_IN_A_SEGMENT || !fit_segment(part, segment, &mut values) {
+            return None;
+        }
+        rest = after;
+    }
+    rest.is_empty().then_some(values)
+}
+
+fn fit_segment<'a>(part: &'a str, segment: &str, values: &mut Values<'a>) -> bool {
+    let Some((literal, (name, tail))) = part.split_once('{').and_then(|(a, b)| Some((a, b.split_once('}')?))) else {
+        return part == segment || (part.contains('%') && percent_decode_str(part).decode_utf8_lossy() == segment);
+    };
+    let Some(rest) = segment.strip_prefix(literal) else { return false };
+    (1..=rest.len()).rev().filter_map(|end| rest.split_at_checked(end)).any(|(value, after)| {
+        let fits = fit_segment(tail, after, values);
+        if fits {
+            values.push((name, value.to_owned()));
+        }
+        fits
+    })
+}

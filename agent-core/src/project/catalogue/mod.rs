@@ -1,0 +1,22 @@
+//! The operations of the API, from Swagger 2.0, OpenAPI 3 or the project file.
+
+mod conform;
+mod declared;
+mod dialect;
+mod document;
+mod fields;
+pub(crate) mod glossary;
+mod index;
+mod lookup;
+mod openapi;
+mod operation;
+mod schema;
+mod search;
+
+pub(super) use declared::Declared;
+pub(crate) use document::SPEC_LIMIT;
+pub(crate) use index::Catalogue;
+pub(super) use openapi::Mount;
+pub(super) use operation::is_fit_id;
+pub(crate) use operation::{Field, Operation, Parameter, Place, RequestBody, Response, placeholders};
+pub(crate) use schema::schema_type;

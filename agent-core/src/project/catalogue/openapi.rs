@@ -1,0 +1,274 @@
+//! Reads the operations of a Swagger 2.0 or OpenAPI 3 document. Real specs are untidy, so what makes no sense is
+//! passed over, not refused.
+
+use std::collections::HashSet;
+
+use serde_json::{Map, Value, json};
+use url::Url;
+
+use super::document::Document;
+use super::operation::is_fit_id;
+use super::{Operation, Parameter, Place, RequestBody, Response};
+
+const METHODS: [&str; 9] = ["get", "put", "post", "delete", "options", "head", "patch", "trace", "query"];
+const JSON: &str = "application/json";
+const FORM: &str = "application/x-www-form-urlencoded";
+const MULTIPART: &str = "multipart/form-data";
+const LONGEST_STEM: usize = 58;
+
+/// Where the spec's paths hang below the base URL.
+pub(in crate::project) struct Mount<'a> {
+    pub base_url: &'a Url,
+    /// The project's `base_path`, which replaces the spec's.
+    pub base_path: Option<&'a str>,
+}
+
+impl Mount<'_> {
+    /// The spec's base path, less what the base URL already ends in. The spec's host is never used.
+    pub(super) fn prefix(&self, root: &Value) -> String {
+        let base = self.base_path.map_or_else(|| self.spec_base_path(root), str::to_owned);
+        let segments = |path| str::split(path, '/').filter(|part| !["", "."].contains(part)).collect::<Vec<&str>>();
+        let (base, given) = (segments(&base), segments(self.base_url.path()));
+        let shared = (1..=base.len()).rev().find(|count| base.get(..*count).is_some_and(|head| given.ends_with(head)));
+        base.iter().skip(shared.unwrap_or_default()).flat_map(|segment| ["/", segment]).collect()
+    }
+
+    fn spec_base_path(&self, root: &Value) -> String {
+        let servers: Vec<String> = list(root, "servers").map(server_url).collect();
+        let is_target = |text: &&String| Url::parse(text).is_ok_and(|url| url.origin() == self.base_url.origin());
+        let base = match servers.iter().find(is_target).or(servers.first()) {
+            Some(url) => path_of(url),
+            None => string(root, "basePath"),
+        };
+        // Some generators write the base path into every path as well.
+        let inside = format!("/{}/", base.trim_matches('/'));
+        let repeated = members(root, "paths").all(|(path, _)| path.starts_with(&inside));
+        if repeated || base.contains('{') { String::new() } else { base }
+    }
+}
+
+fn server_url(server: &Value) -> String {
+    members(server, "variables").fold(string(server, "url"), |url, (name, variable)| {
+        url.replace(&format!("{{{name}}}"), &string(variable, "default"))
+    })
+}
+
+fn path_of(url: &str) -> String {
+    let after_scheme = url.split_once("//").map(|(_, rest)| rest);
+    let first = url.split('/').next().unwrap_or_default();
+    let host_first = after_scheme.or((first.contains([':', '.']) && first != ".").then_some(url));
+    host_first.map_or(url, |rest| rest.split_once('/').map_or("", |(_, path)| path)).to_owned()
+}
+
+pub(super) fn operations(document: &Document, prefix: &str) -> Vec<Operation> {
+    let mut operations = Vec::new();
+    for (path, written) in members(&document.root, "paths").filter(|(path, _)| !path.starts_with("x-")) {
+        let item = document.follow(written).unwrap_or(written);
+        let usual = item.as_object().into_iter().flatten().filter(|(key, _)| METHODS.contains(&&*key.to_lowercase()));
+        for (method, source) in usual.chain(members(item, "additionalOperations")) {
+            if let Some(source) = document.follow(source).filter(|source| source.is_object()) {
+                operations.push(Reader { document, item, source }.operation(method, prefix, path));
+            }
+        }
+    }
+    make_ids_unique(&mut operations);
+    operations
+}
+
+struct Reader<'a> {
+    document: &'a Document,
+    item: &'a Value,
+    source: &'a Value,
+}
+
+impl<'a> Reader<'a> {
+    fn operation(&self, method: &str, prefix: &str, path: &str) -> Operation {
+        // `/a#variant` and `/a?variant` are ways round the rule of one operation for each method and path.
+        let path = path.split(['#', '?']).next().unwrap_or_default().trim().trim_start_matches('/');
+        let written = self.written_parameters();
+        let text = |key| Some(string(self.source, key)).filter(|own| !own.is_empty()).unwrap_or(string(self.item, key));
+        let security = self.source.get("security").or(self.document.root.get("security")).and_then(Value::as_array);
+        let mut operation = Operation {
+            id: id(&string(self.source, "operationId"), method, path),
+            method: method.to_uppercase(),
+            path: format!("{prefix}/{path}"),
+            summary: text("summary"),
+            description: text("description"),
+            tags: list(self.source, "tags").filter_map(Value::as_str).map(str::to_owned).collect(),
+            deprecated: flag(self.source, "deprecated"),
+            parameters: written.iter().filter_map(|parameter| self.parameter(parameter)).collect(),
+            body: self.request_body().or_else(|| self.swagger_body(&written)).or_else(|| self.swagger_form(&written)),
+            responses: members(self.source, "responses").filter_map(|(key, value)| self.response(key, value)).collect(),
+            secured: security.is_some_and(|ways| !ways.is_empty() && ways.iter().all(|way| *way != json!({}))),
+            always: Vec::new(),
+        };
+        operation.settle_path_parameters();
+        operation
+    }
+
+    /// The operation's own, after those of its path that it does not replace.
+    fn written_parameters(&self) -> Vec<&'a Value> {
+        let of = |owner| list(owner, "parameters").filter_map(|parameter| self.document.follow(parameter));
+        let own: Vec<&Value> = of(self.source).collect();
+        let replaced = |shared: &Value| own.iter().any(|p| ["name", "in"].iter().all(|k| p.get(k) == shared.get(k)));
+        of(self.item).filter(|shared| !replaced(shared)).chain(own.iter().copied()).collect()
+    }
+
+    fn parameter(&self, source: &Value) -> Option<Parameter> {
+        let place = match source.get("in")?.as_str()? {
+            "path" => Place::Path,
+            "query" => Place::Query,
+            "header" => Place::Header,
+            "cookie" => Place::Cookie,
+            _ => return None,
+        };
+        let described = members(source, "content").next().map_or(source, |(_, media)| media);
+        Some(Parameter {
+            name: source.get("name")?.as_str()?.to_owned(),
+            place,
+            required: place == Place::Path || flag(source, "required"),
+            description: string(source, "description"),
+            schema: described.get("schema").cloned().unwrap_or_else(|| inline_schema(source)),
+            example: self.example(described),
+        })
+    }
+
+    fn example(&self, source: &Value) -> Option<Value> {
+        let named = || {
+            let example = self.document.follow(members(source, "examples").next()?.1)?;
+            example.get("value").or(example.get("dataValue"))
+        };
+        let example = source.get("example").or(source.get("x-example")).or_else(named);
+        example.filter(|example| !example.is_null() && *example != "").cloned()
+    }
+
+    fn request_body(&self) -> Option<RequestBody> {
+        let body = self.document.follow(self.source.get("requestBody")?)?;
+        let (content_type, media) = members(body, "content").min_by_key(|(name, _)| preference(name))?;
+        let media = self.document.follow(media)?;
+        Some(RequestBody {
+            content_type: if content_type.contains('*') { JSON } else { content_type }.to_owned(),
+            required: flag(body, "required"),
+            schema: media.get("schema").cloned().unwrap_or_else(|| json!({})),
+            example: self.example(media),
+        })
+    }
+
+    fn media_types(&self, key: &str) -> Vec<&'a str> {
+        let owner = if self.source.get(key).is_some() { self.source } else { &self.document.root };
+        list(owner, key).filter_map(Value::as_str).collect()
+    }
+
+    fn swagger_body(&self, parameters: &[&Value]) -> Option<RequestBody> {
+        let body = parameters.iter().find(|parameter| string(parameter, "in") == "body")?;
+        let content_type = self.media_types("consumes").into_iter().min_by_key(|name| preference(name));
+        Some(RequestBody {
+            content_type: content_type.filter(|name| !name.contains('*')).unwrap_or(JSON).to_owned(),
+            required: flag(body, "required"),
+            schema: body.get("schema").cloned().unwrap_or_else(|| json!({})),
+            example: self.example(body),
+        })
+    }
+
+    fn swagger_form(&self, parameters: &[&Value]) -> Option<RequestBody> {
+        let fields: Vec<&Value> =
+            parameters.iter().copied().filter(|field| string(field, "in") == "formData").collect();
+        let required: Vec<String> =
+            fields.iter().filter(|field| flag(field, "required")).map(|field| string(field, "name")).collect();
+        let properties: Map<String, Value> =
+            fields.iter().map(|field| (string(field, "name"), inline_schema(field))).collect();
+        let multipart =
+            fields.iter().any(|field| string(field, "type") == "file") || self.media_types("consumes") == [MULTIPART];
+        (!fields.is_empty()).then(|| RequestBody {
+            content_type: if multipart { MULTIPART } else { FORM }.to_owned(),
+            required: !required.is_empty(),
+            schema: json!({"type": "object", "properties": properties, "required": required}),
+            example: None,
+        })
+    }
+
+    /// Only a JSON body has its schema kept.
+    fn response(&self, status: &str, written: &Value) -> Option<Response> {
+        if status.starts_with("x-") {
+            return None;
+        }
+        let source = self.document.follow(written).unwrap_or(written);
+        let media = members(source, "content").filter(|(name, _)| may_be_json(name));
+        let media = media.min_by_key(|(name, _)| preference(name)).and_then(|(_, media)| self.document.follow(media));
+        let produces = self.media_types("produces");
+        let swagger = (produces.is_empty() || produces.iter().any(|name| may_be_json(name))).then_some(source);
+        let schema = media.or(swagger).and_then(|owner| owner.get("schema"));
+        Some(Response {
+            status: if status == "default" { status.to_owned() } else { status.trim().to_uppercase() },
+            description: string(source, "description"),
+            schema: schema.filter(|schema| string(schema, "type") != "file").cloned(),
+        })
+    }
+}
+
+/// Swagger writes a parameter's schema on the parameter itself.
+fn inline_schema(parameter: &Value) -> Value {
+    let keywords = parameter.as_object().into_iter().flatten();
+    let own = |key: &str| ["name", "in", "required", "allowEmptyValue"].contains(&key);
+    let mut schema: Map<String, Value> =
+        keywords.filter(|(key, _)| !own(key)).map(|(key, value)| (key.clone(), value.clone())).collect();
+    if string(parameter, "type") == "file" {
+        schema.extend([("type".to_owned(), json!("string")), ("format".to_owned(), json!("binary"))]);
+    }
+    Value::Object(schema)
+}
+
+fn may_be_json(media_type: &str) -> bool {
+    let essence = media_type.split(';').next().unwrap_or_default().trim();
+    essence.ends_with("/json") || essence.ends_with("+json") || essence.ends_with("/*")
+}
+
+fn preference(media_type: &str) -> u8 {
+    match media_type {
+        name if name.starts_with(JSON) && !name.contains("patch") => 0,
+        name if may_be_json(name) => 1,
+        name if name.starts_with(FORM) => 2,
+        name if name.starts_with(MULTIPART) => 3,
+        _ => 4,
+    }
+}
+
+fn id(written: &str, method: &str, path: &str) -> String {
+    if is_fit_id(written) {
+        return written.to_owned();
+    }
+    let stem = |text: &str| {
+        let words: Vec<&str> = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|w| !w.is_empty()).collect();
+        words.join("_").chars().take(LONGEST_STEM).collect::<String>()
+    };
+    [stem(if written.is_ascii() { written } else { "" }), stem(&format!("{} {path}", method.to_lowercase()))]
+        .into_iter()
+        .find(|id| is_fit_id(id))
+        .unwrap_or_else(|| "operation".to_owned())
+}
+
+fn make_ids_unique(operations: &mut [Operation]) {
+    let mut taken: HashSet<String> = operations.iter().map(|operation| operation.id.clone()).collect();
+    let mut seen = HashSet::new();
+    for operation in operations.iter_mut().filter(|operation| !seen.insert(operation.id.clone())) {
+        let stem: String = operation.id.chars().take(LONGEST_STEM).collect();
+        let free = (2..).map(|number| format!("{stem}_{number}")).find(|id| taken.insert(id.clone()));
+        operation.id = free.unwrap_or_default();
+    }
+}
+
+pub(super) fn string(owner: &Value, key: &str) -> String {
+    owner.get(key).and_then(Value::as_str).unwrap_or_default().trim().to_owned()
+}
+
+pub(super) fn flag(owner: &Value, key: &str) -> bool {
+    owner.get(key).is_some_and(|value| *value == true || *value == "true")
+}
+
+pub(super) fn list<'a>(owner: &'a Value, key: &str) -> impl Iterator<Item = &'a Value> + use<'a> {
+    owner.get(key).and_then(Value::as_array).into_iter().flatten()
+}
+
+pub(super) fn members<'a>(owner: &'a Value, key: &str) -> impl Iterator<Item = (&'a String, &'a Value)> + use<'a> {
+    owner.get(key).and_then(Value::as_object).into_iter().flatten()
+}

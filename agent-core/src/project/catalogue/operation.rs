@@ -1,0 +1,129 @@
+//! One operation of the API, whichever kind of document described it.
+
+use serde_json::Value;
+
+use crate::check::Check;
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Operation {
+    /// Unique, and fit to be a tool's name (`^[a-zA-Z][a-zA-Z0-9_-]{2,63}$`): the `operationId` where that fits.
+    pub id: String,
+    pub method: String,
+    /// Below the base URL, as a case writes it, so with the spec's base path unless the base URL already ends in it.
+    pub path: String,
+    pub summary: String,
+    pub description: String,
+    pub tags: Vec<String>,
+    pub deprecated: bool,
+    pub parameters: Vec<Parameter>,
+    /// Swagger's `body` and `formData` parameters become this.
+    pub body: Option<RequestBody>,
+    pub responses: Vec<Response>,
+    /// It cannot be called without credentials.
+    pub secured: bool,
+    /// Path parameters are variables here.
+    pub always: Vec<Check>,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Parameter {
+    pub name: String,
+    pub place: Place,
+    pub required: bool,
+    pub description: String,
+    pub schema: Value,
+    pub example: Option<Value>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Place {
+    Path,
+    Query,
+    Header,
+    Cookie,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct RequestBody {
+    pub content_type: String,
+    pub required: bool,
+    pub schema: Value,
+    pub example: Option<Value>,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Response {
+    /// `200`, `4XX` or `default`.
+    pub status: String,
+    pub description: String,
+    pub schema: Option<Value>,
+}
+
+/// One node of a schema, flattened.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Field {
+    /// As in `ShapeField`: `$.data.items[*].id`.
+    pub path: String,
+    /// The last name of the path.
+    pub name: String,
+    /// A `json::type_name` (integers are `number`), or empty when unknown.
+    pub kind: String,
+    pub description: String,
+    pub required: bool,
+    /// Its `enum`.
+    pub values: Vec<Value>,
+}
+
+impl Operation {
+    /// `GET /api/items/{id}`.
+    pub(crate) fn request(&self) -> String {
+        format!("{} {}", self.method, self.path)
+    }
+
+    pub(crate) fn parameters_in(&self, place: Place) -> impl Iterator<Item = &Parameter> {
+        self.parameters.iter().filter(move |parameter| parameter.place == place)
+    }
+
+    /// What the spec says of `status`: by its number, else its class, else `default`.
+    pub(crate) fn response(&self, status: u16) -> Option<&Response> {
+        [status.to_string(), format!("{}XX", status / 100), "default".to_owned()]
+            .iter()
+            .find_map(|key| self.responses.iter().find(|response| response.status == *key))
+    }
+
+    /// Gives each `{name}` of the path one parameter, and drops path parameters that the path does not have.
+    pub(super) fn settle_path_parameters(&mut self) {
+        let names = placeholders(&self.path);
+        self.parameters.retain(|parameter| parameter.place != Place::Path || names.contains(&parameter.name.as_str()));
+        for name in names {
+            if !self.parameters.iter().any(|parameter| parameter.place == Place::Path && parameter.name == name) {
+                self.parameters.push(Parameter::new(name, Place::Path));
+            }
+        }
+    }
+}
+
+impl Parameter {
+    pub(super) fn new(name: &str, place: Place) -> Self {
+        Self {
+            name: name.to_owned(),
+            place,
+            required: place == Place::Path,
+            description: String::new(),
+            schema: serde_json::json!({}),
+            example: None,
+        }
+    }
+}
+
+/// The names between braces in a path, in order.
+pub(crate) fn placeholders(path: &str) -> Vec<&str> {
+    path.split('{').skip(1).filter_map(|piece| Some(piece.split_once('}')?.0)).collect()
+}
+
+/// Whether providers accept `id` as the name of a tool.
+pub(crate) fn is_fit_id(id: &str) -> bool {
+    (3..=64).contains(&id.len())
+        && id.starts_with(|c: char| c.is_ascii_alphabetic())
+        && id.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '-')
+}

@@ -1,0 +1,86 @@
+//! One level of a schema, with its indirections taken out.
+
+use std::borrow::Cow;
+
+use serde_json::{Map, Value};
+
+use super::Catalogue;
+use super::document::reference;
+use super::openapi::list;
+
+/// How many schemas may be merged into one; it also ends a circle of `allOf`s.
+const MOST_PARTS: usize = 64;
+
+impl Catalogue {
+    /// One level of a schema as JSON Schema: `$ref` followed, `allOf` merged. A dangling `$ref` is `{}`.
+    /// A choice between one schema and `null` is that schema, with `nullable`.
+    pub(crate) fn resolve<'a>(&'a self, schema: &'a Value) -> Cow<'a, Value> {
+        let is_bare = |schema: &Value| schema.as_object().is_some_and(|keywords| keywords.len() == 1);
+        let direct = reference(schema).filter(|_| is_bare(schema)).and_then(|to| self.document.target(to));
+        let schema = direct.unwrap_or(schema);
+        if schema.is_object()
+            && reference(schema).is_none()
+            && schema.get("allOf").is_none()
+            && optional(schema).is_none()
+        {
+            return Cow::Borrowed(schema);
+        }
+        let mut merged = Map::new();
+        self.merge(schema, &mut merged, &mut Vec::new());
+        Cow::Owned(Value::Object(merged))
+    }
+
+    fn merge<'a>(&'a self, schema: &'a Value, merged: &mut Map<String, Value>, seen: &mut Vec<&'a Value>) {
+        if seen.len() >= MOST_PARTS || seen.iter().any(|earlier| std::ptr::eq(*earlier, schema)) {
+            return;
+        }
+        seen.push(schema);
+        let optional = optional(schema);
+        let target = reference(schema).and_then(|to| self.document.target(to));
+        for part in target.into_iter().chain(list(schema, "allOf")).chain(optional) {
+            self.merge(part, merged, seen);
+        }
+        for (keyword, value) in schema.as_object().into_iter().flatten() {
+            match (keyword.as_str(), merged.get_mut(keyword), value) {
+                ("$ref" | "allOf", ..) => {}
+                ("anyOf" | "oneOf", ..) if optional.is_some() => drop(merged.insert("nullable".into(), true.into())),
+                ("properties", Some(Value::Object(known)), Value::Object(more)) => add_properties(known, more),
+                ("required", Some(Value::Array(known)), Value::Array(more)) => {
+                    let new: Vec<Value> = more.iter().filter(|name| !known.contains(name)).cloned().collect();
+                    known.extend(new);
+                }
+                _ => drop(merged.insert(keyword.clone(), value.clone())),
+            }
+        }
+    }
+}
+
+fn add_properties(known: &mut Map<String, Value>, more: &Map<String, Value>) {
+    for (name, schema) in more {
+        match known.get_mut(name) {
+            Some(earlier) => *earlier = serde_json::json!({"allOf": [earlier.take(), schema]}),
+            None => drop(known.insert(name.clone(), schema.clone())),
+        }
+    }
+}
+
+/// The `X` of `anyOf: [X, {type: null}]`.
+fn optional(schema: &Value) -> Option<&Value> {
+    let is_null = |choice: &Value| choice.get("type").is_some_and(|kind| kind == "null" || kind.is_null());
+    match schema.get("anyOf").or(schema.get("oneOf"))?.as_array()?.as_slice() {
+        [only, null] | [null, only] if is_null(null) => Some(only),
+        _ => None,
+    }
+}
+
+/// The type of a resolved schema, stated or implied, leaving `null` aside; empty when it does not say.
+pub(crate) fn schema_type(schema: &Value) -> &str {
+    let stated = schema.get("type").and_then(Value::as_str);
+    let stated = stated.or_else(|| list(schema, "type").filter_map(Value::as_str).find(|kind| *kind != "null"));
+    match stated {
+        Some(kind @ ("string" | "number" | "integer" | "boolean" | "array" | "object" | "null")) => kind,
+        _ if schema.get("properties").is_some() => "object",
+        _ if schema.get("items").is_some() => "array",
+        _ => list(schema, "enum").chain(schema.get("const")).next().map_or("", crate::json::type_name),
+    }
+}

@@ -1,0 +1,73 @@
+//! `[env.NAME]`.
+
+use std::time::Duration;
+
+use serde_json::{Map, Value};
+
+use super::table::{Entry, reference};
+use super::{identity, keys};
+use crate::project::origin::parse_base_url;
+use crate::project::route::Pattern;
+
+const MOST_RETRIES: usize = 10;
+
+#[derive(Default)]
+pub(in crate::project) struct Env {
+    pub name: String,
+    pub base_url: Option<String>,
+    pub writes: bool,
+    pub protected: bool,
+    /// An empty list allows nothing.
+    pub allow: Option<Vec<Pattern>>,
+    pub deny: Vec<Pattern>,
+    pub timeout: Option<Duration>,
+    pub retries: Option<usize>,
+    pub identity: Option<String>,
+    pub headers: Map<String, Value>,
+    pub vars: Map<String, Value>,
+    pub idempotency_header: Option<String>,
+    pub proxy: Option<String>,
+    pub ca: Option<String>,
+    pub client_cert: Option<String>,
+    pub client_key: Option<String>,
+}
+
+impl Env {
+    pub(super) fn read(name: &str, entry: &Entry<'_>, identities: &[String]) -> Option<Self> {
+        let table = entry.table(keys::ENV)?;
+        if table.get("client_key").is_some() && table.get("client_cert").is_none() {
+            entry.fault(format!("[{}] has `client_key`, so it needs `client_cert`", entry.name));
+        }
+        let default_identity = |entry: &Entry<'_>| match entry.text()?.as_str() {
+            "anonymous" => None,
+            _ => reference(entry, "identity", identities),
+        };
+        Some(Self {
+            name: name.to_owned(),
+            base_url: table.optional("base_url", base_url),
+            writes: table.optional("writes", Entry::flag).unwrap_or_default(),
+            protected: table.optional("protected", Entry::flag).unwrap_or_default(),
+            allow: table.get("allow").map(|entry| entry.list(pattern)),
+            deny: table.list("deny", pattern),
+            timeout: table.optional("timeout", Entry::duration),
+            retries: table.optional("retries", |entry| entry.count(0..=MOST_RETRIES)),
+            identity: table.optional("identity", default_identity),
+            headers: identity::headers(&table),
+            vars: table.templates("vars"),
+            idempotency_header: table.optional("idempotency_header", Entry::text),
+            proxy: table.optional("proxy", Entry::template),
+            ca: table.optional("ca", Entry::template),
+            client_cert: table.optional("client_cert", Entry::template),
+            client_key: table.optional("client_key", Entry::template),
+        })
+    }
+}
+
+/// Checked even in an environment that is not selected: a protected one with a mistyped URL would protect nothing.
+fn base_url(entry: &Entry<'_>) -> Option<String> {
+    entry.template().filter(|text| text.contains("${") || entry.accept(parse_base_url(text)).is_some())
+}
+
+pub(super) fn pattern(entry: &Entry<'_>) -> Option<Pattern> {
+    entry.accept(Pattern::parse(&entry.text()?))
+}

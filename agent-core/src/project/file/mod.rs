@@ -1,0 +1,11 @@
+//! The project file, read strictly: every fault is listed with its line.
+
+mod env;
+mod identity;
+mod keys;
+mod sections;
+mod table;
+mod top;
+
+pub(super) use env::Env;
+pub(super) use top::ProjectFile;

@@ -1,0 +1,86 @@
+//! The file as a whole.
+
+use indexmap::IndexMap;
+use serde_json::{Map, Value};
+use toml::de::{DeTable, DeValue};
+
+use super::env::{self, Env};
+use super::table::{Entry, Faults, Table, reference};
+use super::{identity, keys, sections};
+use crate::check::Check;
+use crate::project::catalogue::Declared;
+use crate::project::route::Pattern;
+use crate::project::{Command, Identity, LogSource, ProjectError, Query, Rule};
+
+const FORMAT: usize = 1;
+
+pub(in crate::project) struct ProjectFile {
+    pub spec: Option<String>,
+    pub base_path: Option<String>,
+    pub default_env: Option<String>,
+    pub always: Vec<Check>,
+    pub safe: Vec<Pattern>,
+    pub cases: Vec<String>,
+    pub vars: Map<String, Value>,
+    pub envs: IndexMap<String, Env>,
+    pub identities: IndexMap<String, Identity>,
+    pub operations: Vec<Declared>,
+    pub rules: IndexMap<String, Rule>,
+    pub words: IndexMap<String, Vec<String>>,
+    pub logs: IndexMap<String, LogSource>,
+    pub databases: IndexMap<String, String>,
+    pub queries: IndexMap<String, Query>,
+    pub commands: IndexMap<String, Command>,
+    pub agents: Map<String, Value>,
+}
+
+impl ProjectFile {
+    /// `name` is how messages refer to the file.
+    pub(in crate::project) fn parse(text: &str, name: &str) -> Result<Self, ProjectError> {
+        let faults = Faults::new(text);
+        let document = DeTable::parse(text).map_err(|error| faults.syntax(&error)).ok();
+        let document = document.map(|table| DeValue::Table(table.into_inner()));
+        let file = document.as_ref().and_then(|document| {
+            let root = Entry::root(&faults, document);
+            // The keys of a later format would only drown the one message that matters.
+            has_known_format(&root).then(|| root.table(keys::TOP)).flatten().map(|top| Self::read(&top))
+        });
+        match (faults.report(name), file) {
+            (None, Some(file)) => Ok(file),
+            (report, _) => Err(ProjectError(report.unwrap_or_default())),
+        }
+    }
+
+    fn read(top: &Table<'_>) -> Self {
+        let (identities, databases) = (top.names("identity"), top.names("database"));
+        Self {
+            spec: top.optional("spec", Entry::text),
+            base_path: top.optional("base_path", Entry::text),
+            default_env: top.optional("default_env", |entry| reference(entry, "env", &top.names("env"))),
+            always: top.list("always", Entry::check),
+            safe: top.list("safe", env::pattern),
+            cases: top.list("cases", Entry::text),
+            vars: top.templates("vars"),
+            envs: top.named("env", |name, entry| Env::read(name, entry, &identities)),
+            identities: top.named("identity", identity::read),
+            operations: top.named("operation", sections::operation).into_values().collect(),
+            rules: top.named("rule", sections::rule),
+            words: top.named("words", |_, entry| Some(entry.list(sections::phrase))),
+            logs: top.named("logs", |_, entry| sections::logs(entry)),
+            databases: top.named("database", |_, entry| entry.table(keys::DATABASE)?.required("url", Entry::template)),
+            queries: top.named("query", |_, entry| sections::query(entry, &databases)),
+            commands: top.named("command", |_, entry| sections::command(entry)),
+            agents: top.named("agent", |_, entry| Some(Value::Object(entry.map(Entry::json)))).into_iter().collect(),
+        }
+    }
+}
+
+fn has_known_format(root: &Entry<'_>) -> bool {
+    root.entries().get("format").is_none_or(|entry| match entry.count(1..=usize::from(u16::MAX)) {
+        Some(FORMAT) | None => true,
+        Some(later) => {
+            entry.fault(format!("this file has format {later}, and this test-agent reads format {FORMAT}; upgrade it"));
+            false
+        }
+    })
+}

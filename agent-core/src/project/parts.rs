@@ -1,0 +1,93 @@
+//! The parts of a project, as the rest of the program uses them.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde_json::{Map, Value};
+use url::Url;
+
+use crate::case::Step;
+use crate::check::Check;
+
+/// The selected environment, after flags and variables.
+pub(crate) struct Target {
+    pub name: Option<String>,
+    /// May have a path prefix.
+    pub base_url: Url,
+    /// A base URL was given by flag, variable or file, as opposed to the default.
+    pub explicit: bool,
+    pub writes: bool,
+    pub protected: bool,
+    pub timeout: Duration,
+    pub retries: usize,
+    pub identity: Option<String>,
+    pub headers: Map<String, Value>,
+    pub idempotency_header: String,
+    pub connection: Connection,
+}
+
+/// How to reach a server; the target and the model each have their own.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Connection {
+    pub proxy: Option<String>,
+    pub ca: Option<PathBuf>,
+    pub client_cert: Option<PathBuf>,
+    pub client_key: Option<PathBuf>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Identity {
+    pub headers: Map<String, Value>,
+    pub query: Map<String, Value>,
+    pub cookies: Map<String, Value>,
+    pub basic: Option<(String, String)>,
+    /// Its captures are secret variables of `headers`, `query` and `cookies`; its cookies are kept.
+    pub login: Option<Step>,
+    pub oauth2: Option<OAuth2>,
+    /// Stated, or taken from `basic` or the log-in: `${identity.NAME.user}` and `${identity.NAME.password}`.
+    pub user: Option<String>,
+    pub password: Option<String>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct OAuth2 {
+    /// A path on the target, or a whole URL: the one other origin that a project file can name.
+    pub token_url: String,
+    pub client_id: String,
+    pub client_secret: String,
+    pub scope: Option<String>,
+    pub audience: Option<String>,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Rule {
+    pub about: Vec<String>,
+    pub check: Check,
+    /// Uses `${expected}`.
+    pub expecting: Option<Check>,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) enum LogSource {
+    /// Globs, from the project's root.
+    Files(Vec<String>),
+    Command(Vec<String>),
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Query {
+    pub database: String,
+    pub sql: String,
+    pub about: Option<String>,
+    pub max_rows: usize,
+    pub timeout: Duration,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Command {
+    pub run: Vec<String>,
+    pub about: Option<String>,
+    /// A glob, for tools that choose where their JUnit files go; otherwise `${junit}` in `run`.
+    pub junit: Option<String>,
+    pub timeout: Duration,
+}

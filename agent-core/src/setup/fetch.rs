@@ -1,0 +1,68 @@
+//! Reads a spec from the target.
+
+use std::time::Duration;
+
+use reqwest::{RequestBuilder, StatusCode};
+use serde_json::{Map, Value};
+use url::Url;
+
+use crate::project::{Project, SPEC_LIMIT, without_query};
+use crate::text;
+use crate::tools::net;
+
+/// A service often builds its spec on the first request, which takes longer than its other answers.
+const SHORTEST_WAIT: Duration = Duration::from_secs(10);
+
+#[derive(Debug, thiserror::Error)]
+#[error("the spec at {url} could not be read: {why}")]
+pub(crate) struct FetchError {
+    url: String,
+    why: String,
+}
+
+/// Asks without credentials first, and with those of the default identity if the server wants some.
+pub(crate) async fn fetch_spec(project: &Project, url: &Url) -> Result<String, FetchError> {
+    download(project, url).await.map_err(|why| FetchError { url: without_query(url), why })
+}
+
+async fn download(project: &Project, url: &Url) -> Result<String, String> {
+    let target = &project.target;
+    let client = net::client(url, &target.connection).map_err(|error| error.to_string())?;
+    let request = || {
+        let request = client.get(url.clone()).timeout(target.timeout.max(SHORTEST_WAIT));
+        with_headers(request, &target.headers, project)
+    };
+    let mut response = request().send().await.map_err(cause)?;
+    let identity = target.identity.as_ref().and_then(|name| project.identities.get(name));
+    if let (StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN, Some(identity)) = (response.status(), identity) {
+        let mut request = with_headers(request(), &identity.headers, project);
+        if let Some((user, password)) = &identity.basic {
+            request = request.basic_auth(project.fill(user)?, Some(project.fill(password)?));
+        }
+        response = request.send().await.map_err(cause)?;
+    }
+    if !response.status().is_success() {
+        let status = response.status();
+        return Err(format!("the server answered {status}. Correct the URL, or save the spec and give the file"));
+    }
+    let mut bytes = Vec::new();
+    while let Some(chunk) = response.chunk().await.map_err(cause)? {
+        bytes.extend_from_slice(&chunk);
+        if bytes.len() as u64 > SPEC_LIMIT {
+            return Err(format!("it is over the limit of {} MiB", SPEC_LIMIT >> 20));
+        }
+    }
+    text::decode(&bytes).map_err(|error| error.to_string())
+}
+
+/// A header that needs a log-in or an unset variable is left out.
+fn with_headers(request: RequestBuilder, headers: &Map<String, Value>, project: &Project) -> RequestBuilder {
+    let filled = headers.iter().filter_map(|(name, value)| Some((name, project.fill(value.as_str()?).ok()?)));
+    filled.fold(request, |request, (name, value)| request.header(name, value))
+}
+
+fn cause(error: reqwest::Error) -> String {
+    let error = error.without_url();
+    let deepest = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source()).last();
+    format!("{}. Check that the service is running at that address", deepest.unwrap_or(&error))
+}
