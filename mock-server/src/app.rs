@@ -1,43 +1,92 @@
 //! From a request to its response.
 
-use std::time::Duration;
+use std::time::Instant;
 
 use bytes::Bytes;
-use http_body_util::Full;
-use hyper::body::Incoming;
-use hyper::header::{CONTENT_TYPE, HeaderValue};
-use hyper::{Method, Request, Response, StatusCode};
+use http_body_util::{BodyExt, Full, LengthLimitError, Limited};
+use hyper::body::Body;
+use hyper::http::request::Parts;
+use hyper::{Request, Response, StatusCode};
 
-use crate::{Error, Options};
+use crate::bugs::Bugs;
+use crate::log::Log;
+use crate::reply::{Refusal, Reply};
+use crate::route::Route;
+use crate::samples::{self, Samples};
+use crate::shop::{Call, Shop};
+use crate::trace::Trace;
+use crate::{Error, Options, incident};
 
-pub(crate) struct App;
+const OPENAPI: &str = include_str!("../data/openapi.json");
+const MAX_BODY_BYTES: usize = 64 * 1024;
+
+pub(crate) struct App {
+    samples: Samples,
+    shop: Shop,
+    log: Log,
+}
 
 impl App {
     pub(crate) fn new(options: &Options) -> Result<Self, Error> {
-        options.bugs.first().map_or(Ok(Self), |name| Err(Error::UnknownBug(name.clone())))
+        let shop = Shop::new(Bugs::named(&options.bugs)?);
+        Ok(Self { samples: Samples::default(), shop, log: Log::open(options)? })
     }
 
-    pub(crate) async fn handle(&self, request: Request<Incoming>) -> Response<Full<Bytes>> {
-        let id = request.uri().path().strip_prefix("/api/orders/").filter(|id| !id.is_empty() && !id.contains('/'));
-        if id == Some("SLOW") {
-            tokio::time::sleep(Duration::from_secs(4)).await;
+    pub(crate) async fn handle<B>(&self, request: Request<B>) -> Response<Full<Bytes>>
+    where
+        B: Body<Error: std::error::Error + Send + Sync + 'static>,
+    {
+        let started = self.log.is_on().then(Instant::now);
+        let (head, body) = request.into_parts();
+        let trace = Trace::of(&head.headers);
+        let reply = self.answer(&head, body, &trace).await.unwrap_or_else(|refusal| {
+            if let Refusal::Broke(incident) = refusal {
+                self.log.incident(&head, &trace, incident);
+            }
+            refusal.into()
+        });
+        let mut response = reply.into_response();
+        if let Some(started) = started {
+            self.log.request(&head, &trace, response.status(), started.elapsed());
         }
-        let (status, body) = match id.filter(|_| request.method() == Method::GET) {
-            Some("ORDER1001") => (
-                StatusCode::OK,
-                r#"{"code":200,"message":"success","data":{"order_id":"ORDER1001","amount":199.0,"status":"paid","user_id":"USER001"}}"#,
-            ),
-            Some("ORDER1002") => (
-                StatusCode::OK,
-                r#"{"code":200,"message":"success","data":{"order_id":"ORDER1002","amount":-20.0,"status":"unknown","user_id":"USER002"}}"#,
-            ),
-            Some("SERVER_ERROR") => (StatusCode::INTERNAL_SERVER_ERROR, r#"{"message":"Internal Server Error"}"#),
-            Some(_) => (StatusCode::NOT_FOUND, r#"{"message":"Order not found"}"#),
-            None => (StatusCode::NOT_FOUND, r#"{"message":"API not found"}"#),
-        };
-        let mut response = Response::new(Full::new(Bytes::from_static(body.as_bytes())));
-        *response.status_mut() = status;
-        response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("application/json; charset=utf-8"));
+        trace.stamp(response.headers_mut());
         response
+    }
+
+    async fn answer<B>(&self, head: &Parts, body: B, trace: &Trace) -> Result<Reply, Refusal>
+    where
+        B: Body<Error: std::error::Error + Send + Sync + 'static>,
+    {
+        let body = read(body).await?;
+        let call = Call { head, body: &body };
+        match Route::of(&head.method, head.uri.path())? {
+            Route::OpenApi => Ok(Reply::fixed(StatusCode::OK, OPENAPI)),
+            Route::Login => self.shop.login(&call),
+            Route::Catalog => Ok(Shop::catalog()),
+            Route::List => self.shop.list(&call),
+            Route::Create => self.shop.create(&call),
+            Route::Change(id, change) => self.shop.change(&call, &id, change),
+            Route::Detail(id) if id == samples::SLOW => {
+                // Logged first, since a client that gives up takes the rest of this request with it.
+                self.log.incident(head, trace, &incident::LOCK_WAIT);
+                tokio::time::sleep(samples::SLOW_DELAY).await;
+                Err(Refusal::NoSuchOrder)
+            }
+            Route::Detail(id) => self.samples.answer(&id).unwrap_or_else(|| self.shop.detail(&call, &id)),
+        }
+    }
+}
+
+async fn read<B>(body: B) -> Result<Bytes, Refusal>
+where
+    B: Body<Error: std::error::Error + Send + Sync + 'static>,
+{
+    if body.is_end_stream() {
+        return Ok(Bytes::new());
+    }
+    match Limited::new(body, MAX_BODY_BYTES).collect().await {
+        Ok(whole) => Ok(whole.to_bytes()),
+        Err(error) if error.is::<LengthLimitError>() => Err(Refusal::TooLarge),
+        Err(_) => Err(Refusal::invalid("body", "was cut off")),
     }
 }

@@ -9,8 +9,17 @@
 //! ```
 
 mod app;
+mod bugs;
 mod error;
+mod incident;
+mod log;
+mod reply;
+mod route;
+mod samples;
 mod server;
+mod shop;
+mod trace;
 
+pub use bugs::{SeededBug, seeded_bugs};
 pub use error::Error;
 pub use server::{Mock, Options};
