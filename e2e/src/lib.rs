@@ -24,10 +24,12 @@
 //! | Talk to it, interrupt it or kill it while it runs | [`Invocation::spawn`], [`Running`], [`wait_until`] |
 //! | Have the order API, with a log file or seeded bugs | [`Mock`] |
 //! | Have any other API, healthy or not | [`Server`], [`Reply`], [`ClosedPort`] |
+//! | Ask a server directly | [`Fetch`], [`Mock::token`] |
 //! | Stand in for a model | [`ScriptedModel`], [`model`] |
 //! | Reach Gitea, Meilisearch, the databases and Python | [`Services`] |
 //! | Find files | [`repo_dir`], [`shared_dir`], [`binary`] |
 
+mod client;
 mod invocation;
 mod mock;
 pub mod model;
@@ -39,6 +41,7 @@ mod sandbox;
 mod server;
 mod services;
 
+pub use client::{Fetch, Fetched};
 pub use invocation::{Invocation, Running, wait_until};
 pub use mock::{Mock, MockBuilder};
 pub use model::ScriptedModel;

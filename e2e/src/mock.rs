@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use mock_server::Options;
 use tokio::runtime::{Builder, Runtime};
 
+use crate::{Fetch, json};
+
 /// The mock on a free port, stopped when dropped. `docs/mock.md` describes its API.
 pub struct Mock {
     url: String,
@@ -25,6 +27,13 @@ impl Mock {
     /// Such as `http://127.0.0.1:40123`.
     pub fn url(&self) -> &str {
         &self.url
+    }
+
+    /// Logs in as `alice` or `bob`, whose passwords are `alice-password` and `bob-password`.
+    pub fn token(&self, user: &str) -> String {
+        let credentials = json!({"user": user, "password": format!("{user}-password")});
+        let answer = Fetch::new("POST", format!("{}/api/login", self.url)).json(&credentials).send();
+        answer.json()["data"]["token"].as_str().unwrap_or_else(|| panic!("{answer:?}")).to_owned()
     }
 }
 

@@ -1,0 +1,5 @@
+//! The mock, over real HTTP.
+
+mod fixed;
+mod logs;
+mod spec;
