@@ -193,3 +193,16 @@ pub(crate) fn write_atomically(path: &Path, content: &[u8]) -> std::io::Result<(
         std::fs::remove_file(&temporary).ok();
     })
 }
+
+/// The existing file `name` of the folder `root`. Links are followed first, so none leads out of it.
+pub(crate) fn inside(root: &Path, name: &str) -> Result<std::path::PathBuf, TextError> {
+    let root = if root.as_os_str().is_empty() { Path::new(".") } else { root };
+    let resolve = |path: &Path| {
+        path.canonicalize().map_err(|error| TextError(format!("cannot read {}: {error}", path.display())))
+    };
+    let file = resolve(&root.join(name))?;
+    if !file.starts_with(resolve(root)?) {
+        return Err(TextError(format!("{name} is outside the project; keep it under {}", root.display())));
+    }
+    Ok(file)
+}

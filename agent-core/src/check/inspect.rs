@@ -1,0 +1,176 @@
+//! Questions about a check, and filling in its variables.
+
+use serde_json::Value;
+
+use super::ast::{Check, Comparison, Expr, Subject, Test};
+use crate::template::{self, Form, Piece};
+
+impl Check {
+    /// Every expression of the check, nested ones too, left to right.
+    pub(crate) fn expressions(&self) -> Vec<&Expr> {
+        let mut found = Vec::new();
+        let mut waiting: Vec<&Expr> = self.test.right().into_iter().chain([&self.left]).collect();
+        while let Some(expr) = waiting.pop() {
+            found.push(expr);
+            waiting.extend(expr.children().into_iter().rev());
+        }
+        found
+    }
+
+    /// Variables used anywhere: bare, in strings and in paths.
+    pub(crate) fn variables(&self) -> Vec<String> {
+        let mut names = Vec::new();
+        for name in self.expressions().into_iter().flat_map(Expr::own_variables) {
+            if !names.contains(&name) {
+                names.push(name);
+            }
+        }
+        names
+    }
+
+    /// The check with the variable `name` replaced by the literal `value`.
+    pub(crate) fn with(&self, name: &str, value: &Value) -> Self {
+        let fill = |expr: &Expr| expr.with(name, value);
+        let test = match &self.test {
+            Test::Compare(comparison, right) => Test::Compare(*comparison, fill(right)),
+            Test::In { negated, list } => Test::In { negated: *negated, list: fill(list) },
+            Test::Contains { negated, part } => Test::Contains { negated: *negated, part: fill(part) },
+            Test::Matches { negated, pattern: Expr::Literal(Value::String(pattern)) } => Test::Matches {
+                negated: *negated,
+                pattern: Expr::Literal(substitute(pattern, name, value, regex::escape)),
+            },
+            Test::Matches { negated, pattern } => Test::Matches { negated: *negated, pattern: fill(pattern) },
+            other => other.clone(),
+        };
+        Self { quantifier: self.quantifier, left: fill(&self.left), test }
+    }
+
+    /// Whether this says which status is expected (`==`, `in`, an ordering; `!=` and `not in` name none).
+    pub(crate) fn names_status(&self) -> bool {
+        let is_status = |expr: &Expr| matches!(expr, Expr::Subject(Subject::HttpStatus));
+        match &self.test {
+            Test::Compare(Comparison::Ne, _) => false,
+            // A status that is compared with the response's own body is whatever the server says it is.
+            Test::Compare(_, right) if is_status(right) => self.left.is_fixed(),
+            Test::Compare(_, right) | Test::In { negated: false, list: right } => {
+                is_status(&self.left) && right.is_fixed()
+            }
+            _ => false,
+        }
+    }
+}
+
+impl Test {
+    /// What the left side is held against.
+    pub(crate) fn right(&self) -> Option<&Expr> {
+        match self {
+            Self::Compare(_, right)
+            | Self::In { list: right, .. }
+            | Self::Contains { part: right, .. }
+            | Self::Matches { pattern: right, .. } => Some(right),
+            _ => None,
+        }
+    }
+}
+
+impl Expr {
+    /// A list in its one form: a literal when all its items are.
+    pub(super) fn list(items: Vec<Self>) -> Self {
+        let literal = |item: &Self| if let Self::Literal(value) = item { Some(value.clone()) } else { None };
+        items.iter().map(literal).collect::<Option<Value>>().map_or(Self::List(items), Self::Literal)
+    }
+
+    pub(super) fn children(&self) -> Vec<&Self> {
+        match self {
+            Self::List(items) => items.iter().collect(),
+            Self::Call(_, argument) => vec![argument],
+            Self::Binary(left, _, right) => vec![left, right],
+            _ => Vec::new(),
+        }
+    }
+
+    /// Whether it is known before the response comes.
+    fn is_fixed(&self) -> bool {
+        !matches!(self, Self::Subject(_)) && self.children().into_iter().all(Self::is_fixed)
+    }
+
+    fn own_variables(&self) -> Vec<String> {
+        match self {
+            Self::Variable(name) => vec![name.clone()],
+            Self::Literal(value) => template::names_in(value).unwrap_or_default(),
+            Self::Subject(subject) => subject.variables(),
+            _ => Vec::new(),
+        }
+    }
+
+    fn with(&self, name: &str, value: &Value) -> Self {
+        let fill = |expr: &Self| Box::new(expr.with(name, value));
+        match self {
+            Self::Variable(own) if own == name => Self::Literal(template::escape_value(value)),
+            Self::Literal(literal) => Self::Literal(substitute_in(literal, name, value)),
+            Self::Subject(subject) => Self::Subject(subject.with(name, value)),
+            Self::List(items) => Self::list(items.iter().map(|item| item.with(name, value)).collect()),
+            Self::Call(function, argument) => Self::Call(*function, fill(argument)),
+            Self::Binary(left, operator, right) => Self::Binary(fill(left), *operator, fill(right)),
+            other => other.clone(),
+        }
+    }
+}
+
+impl Subject {
+    /// The variables in its name or its path.
+    pub(crate) fn variables(&self) -> Vec<String> {
+        match self {
+            Self::Path(path) => path.variables(),
+            Self::Header(name) | Self::Form(name) | Self::File(name) | Self::Cookie { name, .. } => {
+                template::names(name).unwrap_or_default()
+            }
+            Self::HttpStatus | Self::Duration | Self::Body => Vec::new(),
+        }
+    }
+
+    fn with(&self, name: &str, value: &Value) -> Self {
+        let mut filled = self.clone();
+        match &mut filled {
+            Self::Path(path) => path.fill(name, value),
+            Self::Header(own) | Self::Form(own) | Self::File(own) | Self::Cookie { name: own, .. } => {
+                *own = template::as_text(substitute(own, name, value, str::to_owned));
+            }
+            Self::HttpStatus | Self::Duration | Self::Body => {}
+        }
+        filled
+    }
+}
+
+/// The template `text` with one variable filled and the others kept. Inside other text, it goes through `encode`.
+pub(super) fn substitute(text: &str, name: &str, value: &Value, encode: fn(&str) -> String) -> Value {
+    let Ok(pieces) = template::pieces(text) else { return text.into() };
+    if pieces == [Piece::Variable(name, Form::Natural)] {
+        return template::escape_value(value);
+    }
+    let (mut filled, mut literal) = (String::new(), String::new());
+    for piece in pieces {
+        match piece {
+            Piece::Text(text) => literal.push_str(text),
+            Piece::Variable(own, _) if own == name => literal.push_str(&encode(&template::as_text(value.clone()))),
+            Piece::Variable(other, form) => {
+                let suffix = if form == Form::Natural { "" } else { ":string" };
+                filled.extend([&template::escape(&std::mem::take(&mut literal)), "${", other, suffix, "}"]);
+            }
+        }
+    }
+    Value::String(filled + &template::escape(&literal))
+}
+
+fn substitute_in(literal: &Value, name: &str, value: &Value) -> Value {
+    let fill = |text: &str| substitute(text, name, value, str::to_owned);
+    match literal {
+        Value::String(text) => fill(text),
+        Value::Array(items) => items.iter().map(|item| substitute_in(item, name, value)).collect(),
+        Value::Object(fields) => fields
+            .iter()
+            .map(|(key, field)| (template::as_text(fill(key)), substitute_in(field, name, value)))
+            .collect(),
+        other => other.clone(),
+    }
+}

@@ -1,0 +1,105 @@
+//! The field that a path which found nothing was probably meant to reach.
+
+use std::collections::VecDeque;
+
+use serde_json::Value;
+
+use super::ast::{Filter, JsonPath, Selector, Step, Term};
+use super::select::{Gap, children, walk};
+use crate::text::nearest;
+
+/// A suggestion is not worth a walk through a huge body.
+const MAX_SEARCHED: usize = 5_000;
+
+/// A path much like `path` that does lead somewhere: one name respelt, or the field at another depth.
+pub(in crate::check) fn near_miss(path: &JsonPath, gap: Gap<'_>, root: &Value) -> Option<JsonPath> {
+    let (before, [broken, after @ ..]) = path.steps.split_at_checked(gap.step)? else { return None };
+    let around = |middle: &[Step]| {
+        let candidate = JsonPath { steps: [before, middle, after].concat() };
+        (!candidate.select(root).is_empty()).then_some(candidate)
+    };
+    let respelt = name_of(broken).and_then(|name| nearest(name, keys(gap.parent)));
+    let wanted = path.steps.last().and_then(name_of);
+    respelt
+        .and_then(|name| around(&[Step::child(Selector::Name(name.to_owned()))]))
+        .or_else(|| around(&[Step::child(Selector::Index(0)), broken.clone()]))
+        .or_else(|| (!gap.fits && gap.parent.is_object() && !after.is_empty()).then(|| around(&[]))?)
+        // When the path is right and only this element lacks the field, the field of another is no help.
+        .or_else(|| elsewhere(wanted.filter(|_| !passes_element(path, gap))?, root))
+}
+
+fn passes_element(path: &JsonPath, gap: Gap<'_>) -> bool {
+    let is_element = |step: &Step| name_of(step).is_none();
+    gap.fits && path.steps.iter().take(gap.step + 1).any(is_element)
+}
+
+fn name_of(step: &Step) -> Option<&str> {
+    if let Some(Selector::Name(name)) = step.only() { Some(name) } else { None }
+}
+
+fn keys(value: &Value) -> impl Iterator<Item = &str> {
+    value.as_object().into_iter().flat_map(|fields| fields.keys()).take(MAX_SEARCHED).map(String::as_str)
+}
+
+/// The shallowest field called `name`, or else called something like it.
+fn elsewhere(name: &str, root: &Value) -> Option<JsonPath> {
+    let mut waiting = VecDeque::from([root]);
+    let mut seen = Vec::new();
+    while let Some(value) = waiting.pop_front() {
+        seen.push(value);
+        waiting.extend(children(value).take(MAX_SEARCHED.saturating_sub(seen.len() + waiting.len())));
+    }
+    let exact = seen.iter().find_map(|value| value.get(name));
+    locate(exact.or_else(|| seen.iter().find_map(|value| value.get(nearest(name, keys(value))?)))?, root)
+}
+
+/// The path of `target`, which is a part of `root` itself and not a copy.
+pub(in crate::check) fn locate(target: &Value, root: &Value) -> Option<JsonPath> {
+    if std::ptr::eq(target, root) {
+        return Some(JsonPath::default());
+    }
+    let (selector, mut path) = match root {
+        Value::Array(items) => items
+            .iter()
+            .zip(0..)
+            .find_map(|(item, index)| locate(target, item).map(|path| (Selector::Index(index), path)))?,
+        Value::Object(fields) => fields
+            .iter()
+            .find_map(|(key, field)| locate(target, field).map(|path| (Selector::Name(key.clone()), path)))?,
+        _ => return None,
+    };
+    path.steps.insert(0, Step::child(selector));
+    Some(path)
+}
+
+/// When a filter kept nothing because it compares a field that no element has, while they have one that is a slip of
+/// the pen away: the name as written, and that one.
+pub(in crate::check) fn misspelt_in_filter<'a>(step: &'a Step, parent: &'a Value) -> Option<(&'a str, &'a str)> {
+    let Some(Selector::Filter(filter)) = step.only() else { return None };
+    let mut waiting = vec![&**filter];
+    while let Some(filter) = waiting.pop() {
+        match filter {
+            Filter::Or(filters) | Filter::And(filters) => waiting.extend(filters),
+            Filter::Compare(Term::Singular(query), ..) | Filter::Pattern { text: Term::Singular(query), .. }
+                if query.relative =>
+            {
+                let slip = slip_in(&query.steps, parent);
+                if slip.is_some() {
+                    return slip;
+                }
+            }
+            _ => {}
+        }
+    }
+    None
+}
+
+fn slip_in<'a>(steps: &'a [Step], parent: &'a Value) -> Option<(&'a str, &'a str)> {
+    let ends: Vec<Gap<'_>> =
+        children(parent).map(|element| walk(steps, element, element).end).collect::<Option<_>>()?;
+    let furthest = ends.into_iter().max_by_key(|end| end.step)?;
+    let written = name_of(steps.get(furthest.step)?)?;
+    let fold = |name: &str| name.replace(['_', '-'], "").to_lowercase();
+    let meant = nearest(written, keys(furthest.parent))?;
+    (strsim::osa_distance(&fold(written), &fold(meant)) <= usize::from(written.len() > 4)).then_some((written, meant))
+}

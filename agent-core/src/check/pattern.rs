@@ -1,0 +1,35 @@
+//! Regular expressions, each compiled once.
+
+use std::collections::HashMap;
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+
+use regex::Regex;
+
+/// Patterns can come from variables and responses, so the cache must not grow without end.
+const MAX_CACHED: usize = 512;
+
+static CACHE: LazyLock<Mutex<HashMap<String, Arc<Regex>>>> = LazyLock::new(Mutex::default);
+
+/// The compiled `pattern`, or what is wrong with it.
+pub(crate) fn regex(pattern: &str) -> Result<Arc<Regex>, String> {
+    let cache = || CACHE.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some(compiled) = cache().get(pattern) {
+        return Ok(Arc::clone(compiled));
+    }
+    let compiled = Arc::new(Regex::new(pattern).map_err(|error| {
+        let error = error.to_string();
+        let cause = error.lines().last().unwrap_or_default().trim_start_matches("error: ");
+        format!("not a valid regular expression: {cause}")
+    })?);
+    let mut cache = cache();
+    if cache.len() >= MAX_CACHED {
+        cache.clear();
+    }
+    cache.insert(pattern.to_owned(), Arc::clone(&compiled));
+    Ok(compiled)
+}
+
+/// A pattern of JSONPath's `match` (`whole`) or `search`, where `.` also stops at a carriage return (RFC 9485).
+pub(super) fn interoperable(pattern: &str, whole: bool) -> Result<Arc<Regex>, String> {
+    regex(&if whole { format!("\\A(?R:{pattern})\\z") } else { format!("(?R:{pattern})") })
+}

@@ -1,0 +1,57 @@
+//! What a check is evaluated against, and what comes of it.
+
+use std::path::Path;
+use std::time::Duration;
+
+use serde_json::Value;
+
+use crate::template::{TemplateError, Variables};
+
+/// What a step brought back, unredacted. A query, a command or a log search has only `json`.
+#[derive(Debug, Clone)]
+pub(crate) struct Observation {
+    pub status: Option<u16>,
+    pub headers: Vec<(String, String)>,
+    pub duration: Duration,
+    pub bytes: bytes::Bytes,
+    /// The body, decoded.
+    pub text: String,
+    /// The body as JSON, or why it cannot be read as JSON.
+    pub json: Result<Value, String>,
+}
+
+pub(crate) struct Scope<'a> {
+    pub observation: &'a Observation,
+    pub variables: &'a dyn Variables,
+    /// `file("…")` stays inside this folder.
+    pub root: &'a Path,
+    /// For `body conforms`: the violations, or why there is no schema to conform to.
+    pub conformance: &'a dyn Fn() -> Result<Vec<String>, String>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Judgement {
+    pub passed: bool,
+    pub expected: Option<Value>,
+    /// `None` when the value is absent.
+    pub actual: Option<Value>,
+    /// For a failure that expected and actual do not explain: "only the type differs", "did you mean $.data.amount?".
+    pub note: Option<String>,
+    /// The field that a path which found nothing was probably meant to be.
+    pub near_miss: Option<String>,
+}
+
+/// The check could not be made (a body that is not JSON, an undefined variable): ERROR, not FAIL.
+#[derive(Debug, Clone, thiserror::Error)]
+pub(crate) enum Unreadable {
+    #[error("{0}")]
+    Body(String),
+    #[error("{0}")]
+    Other(String),
+}
+
+impl From<TemplateError> for Unreadable {
+    fn from(error: TemplateError) -> Self {
+        Self::Other(error.to_string())
+    }
+}
