@@ -4,6 +4,7 @@ pub(crate) mod command;
 pub(crate) mod http;
 pub(crate) mod junit;
 pub(crate) mod logs;
+pub(crate) mod named;
 pub(crate) mod net;
 pub(crate) mod process;
 pub(crate) mod sql;
