@@ -1,8 +1,66 @@
 //! `init`, `doctor` and `operations`.
 
-use super::{Error, Settings};
+use serde_json::Value;
+
+use super::{Error, Settings, Tester};
+use crate::phrases::Lang;
 use crate::project::Project;
 use crate::setup;
+
+/// How many operations a search shows, unless told.
+const SEARCH_RESULTS: usize = 15;
+
+/// What a command that runs no test has to say.
+#[derive(Debug, Clone)]
+pub struct Printout {
+    pub(crate) text: String,
+    pub(crate) json: Value,
+    pub(crate) exit_code: u8,
+}
+
+impl Printout {
+    /// For people.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// For programs: one JSON document.
+    pub fn json(&self) -> String {
+        format!("{:#}", self.json)
+    }
+
+    /// 0 when all is well.
+    pub fn exit_code(&self) -> u8 {
+        self.exit_code
+    }
+}
+
+impl Tester {
+    /// Writes a project file for the settings' base URL and spec, and a first case. With no spec, it looks for one on
+    /// the target. An existing project file is an error unless `replace` is set.
+    pub async fn init(settings: &Settings, replace: bool) -> Result<Printout, Error> {
+        let started = setup::initialise(settings, replace).await?;
+        Ok(Printout { text: started.text(settings.lang.unwrap_or_default()), json: started.json(), exit_code: 0 })
+    }
+
+    /// Tries the project file, the target, the spec, each identity and the model, and names the fix for each fault.
+    pub async fn doctor(settings: &Settings) -> Printout {
+        let found = setup::examine(settings).await;
+        Printout {
+            text: found.text(settings.lang.unwrap_or_default()),
+            json: found.json(),
+            exit_code: found.exit_code(),
+        }
+    }
+
+    /// The operations that match `words`, best first, or all of them when it is empty.
+    pub fn operations(&self, words: &str, limit: Option<usize>) -> Printout {
+        let limit = limit.unwrap_or(if words.trim().is_empty() { usize::MAX } else { SEARCH_RESULTS });
+        let listing = setup::Listing::new(&self.project, words, limit);
+        let text = listing.text(self.settings.lang.unwrap_or_else(|| Lang::of(words)));
+        Printout { text, json: listing.json(), exit_code: 0 }
+    }
+}
 
 /// Loads the project, fetching its spec from the target where it is a URL.
 pub(super) async fn load_project(settings: &Settings) -> Result<Project, Error> {

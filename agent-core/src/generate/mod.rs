@@ -1,1 +1,3 @@
 //! Designs cases from a spec or from requirements.
+
+pub(crate) mod output;

@@ -101,6 +101,13 @@ impl Project {
         Self::assemble(Sources::read(settings)?, settings, None)
     }
 
+    /// What the flags and the environment alone describe, for a project that is yet to be written in `root`.
+    pub(crate) fn without_file(settings: &Settings, root: &Path) -> Result<Self, ProjectError> {
+        let (environment, warnings) = dotenv::environment(root);
+        let sources = Sources { file: None, root: root.to_owned(), text: Some(String::new()), environment, warnings };
+        Self::assemble(sources, settings, None)
+    }
+
     pub(super) fn assemble(sources: Sources, settings: &Settings, spec: Option<&str>) -> Result<Self, ProjectError> {
         let Sources { file: path, root, text, environment, mut warnings } = sources;
         let builtin = text.is_none();

@@ -1,5 +1,19 @@
-//! Getting a project going: fetching its spec, `init` and `doctor`.
+//! Getting a project going: fetching its spec, `init`, `doctor` and `operations`.
 
+mod doctor;
 mod fetch;
+mod finding;
+mod init;
+mod listing;
+mod model_probe;
+mod probe;
+mod sign_in;
 
+use crate::phrases::Phrases;
+
+pub(crate) use doctor::examine;
 pub(crate) use fetch::fetch_spec;
+pub(crate) use init::initialise;
+pub(crate) use listing::{Listing, columns};
+
+static SAY: Phrases = Phrases::new(include_str!("../../data/phrases/setup.toml"));

@@ -12,6 +12,7 @@ mod openapi;
 mod operation;
 mod schema;
 mod search;
+mod terms;
 
 pub(super) use declared::Declared;
 pub(crate) use document::SPEC_LIMIT;
@@ -20,3 +21,4 @@ pub(super) use openapi::Mount;
 pub(super) use operation::is_fit_id;
 pub(crate) use operation::{Field, Operation, Parameter, Place, RequestBody, Response, placeholders};
 pub(crate) use schema::schema_type;
+pub(crate) use terms::stem;

@@ -1,0 +1,237 @@
+//! Tries each part of the set-up for real, and names the fix for what does not work.
+
+use std::fmt::Display;
+use std::sync::Arc;
+
+use super::finding::{Examination, Finding, Health};
+use super::{SAY, fetch_spec, model_probe, probe};
+use crate::api::Settings;
+use crate::monitor::Monitor;
+use crate::outcome::ErrorKind;
+use crate::phrases::Lang;
+use crate::project::{Access, Identity, LogSource, Project};
+use crate::runner::Runner;
+
+/// How many operations are tried in search of one that turns strangers away.
+const GUARDS_TRIED: usize = 3;
+
+pub(crate) async fn examine(settings: &Settings) -> Examination {
+    let lang = settings.lang.unwrap_or_default();
+    let findings = match Doctor::open(settings, lang).await {
+        Ok(doctor) => doctor.findings().await,
+        Err(why) => vec![Finding::problem("project", why, SAY.say(lang, "fix_project", &[]))],
+    };
+    Examination { findings }
+}
+
+struct Doctor {
+    runner: Runner,
+    lang: Lang,
+    /// Why the spec could not be had from the target.
+    spec_failure: Option<String>,
+}
+
+/// Why a request got no status.
+struct Unanswered {
+    kind: Option<ErrorKind>,
+    message: String,
+}
+
+impl Doctor {
+    async fn open(settings: &Settings, lang: Lang) -> Result<Self, String> {
+        let mut project = Project::load(settings).map_err(|error| error.to_string())?;
+        let spec_failure = match project.spec_url() {
+            Some(url) => match fetch_spec(&project, &url).await {
+                Ok(text) => project.add_spec(&text).err().map(|error| error.to_string()),
+                Err(error) => Some(error.to_string()),
+            },
+            None => None,
+        };
+        project.target.retries = 0;
+        let runner = Runner::unrecorded(Arc::new(project), lang, Monitor::default()).map_err(|e| e.to_string())?;
+        Ok(Self { runner, lang, spec_failure })
+    }
+
+    fn project(&self) -> &Project {
+        self.runner.project()
+    }
+
+    fn say(&self, key: &str, values: &[(&str, &dyn Display)]) -> String {
+        SAY.say(self.lang, key, values)
+    }
+
+    async fn findings(&self) -> Vec<Finding> {
+        let mut findings = self.project_file();
+        let (target, misplaced) = self.target().await;
+        let reachable = target.status != Health::Problem;
+        findings.push(target);
+        findings.extend(self.spec().into_iter().chain(misplaced));
+        let identities = &self.project().identities;
+        let guarded = if reachable && !identities.is_empty() { self.guarded_path().await } else { None };
+        for (name, identity) in identities {
+            findings.push(self.identity(name, identity, reachable, guarded).await);
+        }
+        findings.extend(self.evidence());
+        findings.extend(model_probe::examine(&self.runner, self.lang).await);
+        for finding in &mut findings {
+            finding.message = self.runner.redactor().known(&finding.message);
+        }
+        findings
+    }
+
+    fn project_file(&self) -> Vec<Finding> {
+        let project = self.project();
+        let message = match (&project.file, &project.target.name) {
+            (Some(file), Some(env)) => self.say("project_file", &[("file", &file.display()), ("env", env)]),
+            (Some(file), None) => file.display().to_string(),
+            (None, _) => self.say(if project.builtin { "project_builtin" } else { "project_spec_only" }, &[]),
+        };
+        let warning = |text: &String| Finding::warning("project", text.clone(), self.say("fix_project", &[]));
+        std::iter::once(Finding::ok("project", message)).chain(project.warnings.iter().map(warning)).collect()
+    }
+
+    async fn get(&self, path: &str, identity: &str) -> Result<u16, Unanswered> {
+        let unsent = |problems: Vec<crate::case::Problem>| {
+            let messages: Vec<String> = problems.into_iter().map(|problem| problem.message).collect();
+            Unanswered { kind: Some(ErrorKind::InvalidRequest), message: messages.join("\n") }
+        };
+        let case = probe::case(path, identity).map_err(unsent)?;
+        let problems = Runner::problems(self.project(), &case);
+        if !problems.is_empty() {
+            return Err(unsent(problems));
+        }
+        let outcome = self.runner.run(&case, 0).await;
+        match outcome.steps.first().map(|step| (step.http_status, step.error.as_ref())) {
+            Some((Some(status), error)) if error.is_none_or(|error| error.kind != ErrorKind::Login) => Ok(status),
+            Some((_, Some(error))) => Err(Unanswered { kind: Some(error.kind), message: error.message.clone() }),
+            _ => Err(Unanswered { kind: None, message: outcome.reason }),
+        }
+    }
+
+    /// A path of the spec, or else the root.
+    fn plain_path(&self) -> Option<&str> {
+        let known = probe::plain_reads(self.project(), &probe::LIVENESS).first().map(|read| read.path.as_str());
+        known.or((self.project().access("GET", "/") == Access::Read).then_some("/"))
+    }
+
+    /// The finding on the target, and one on the spec when the target does not know its paths.
+    async fn target(&self) -> (Finding, Option<Finding>) {
+        let target = &self.project().target;
+        let url = target.base_url.as_str().trim_end_matches('/');
+        let Some(path) = self.plain_path() else {
+            let message = self.say("target_unprobed", &[("url", &url)]);
+            return (Finding { status: Health::Warning, ..Finding::ok("target", message) }, None);
+        };
+        let answer = self.get(path, "anonymous").await;
+        let misplaced = (matches!(answer, Ok(404)) && path != "/").then(|| {
+            let message = self.say("spec_misplaced", &[("request", &format!("GET {path}"))]);
+            Finding::warning("spec", message, self.say("fix_base_path", &[]))
+        });
+        let finding = match answer {
+            Ok(status @ 500..) => {
+                let message = self.say("target_unwell", &[("url", &url), ("status", &status)]);
+                let finding = if status == 500 { Finding::warning } else { Finding::problem };
+                finding("target", message, self.say("fix_gateway", &[]))
+            }
+            Ok(_) => {
+                let policy = match (target.protected, target.writes) {
+                    (true, _) => "policy_protected",
+                    (_, true) => "policy_writes",
+                    _ => "policy_read_only",
+                };
+                Finding::ok("target", self.say("target_answers", &[("url", &url), ("policy", &self.say(policy, &[]))]))
+            }
+            Err(Unanswered { kind, message }) => {
+                let fix = match kind {
+                    Some(ErrorKind::Tls) => "fix_tls",
+                    Some(ErrorKind::InvalidRequest) => "fix_variable",
+                    _ => "fix_target",
+                };
+                Finding::problem("target", format!("{url}: {message}"), self.say(fix, &[]))
+            }
+        };
+        (finding, misplaced)
+    }
+
+    fn spec(&self) -> Vec<Finding> {
+        let catalogue = &self.project().catalogue;
+        let fix = self.say("fix_spec", &[]);
+        let title = if catalogue.title.is_empty() { String::new() } else { format!("{}, ", catalogue.title) };
+        let mut findings = vec![match (&self.spec_failure, catalogue.operations.len()) {
+            (Some(why), _) => Finding::problem("spec", why.clone(), fix),
+            (None, 0) => {
+                Finding::warning("spec", self.say(if title.is_empty() { "spec_none" } else { "spec_empty" }, &[]), fix)
+            }
+            (None, count) => Finding::ok("spec", self.say("spec_read", &[("title", &title), ("count", &count)])),
+        }];
+        let dangling = catalogue.dangling_references();
+        findings.extend(dangling.first().map(|first| {
+            let message = self.say("spec_dangling", &[("count", &dangling.len()), ("first", first)]);
+            Finding::warning("spec", message, self.say("fix_dangling", &[]))
+        }));
+        findings
+    }
+
+    /// A path that turns strangers away, so that getting in proves the credentials.
+    async fn guarded_path(&self) -> Option<&str> {
+        let mut reads = probe::plain_reads(self.project(), &probe::WHO_AM_I);
+        reads.sort_by_key(|operation| !operation.secured);
+        for operation in reads.into_iter().take(GUARDS_TRIED) {
+            if matches!(self.get(&operation.path, "anonymous").await, Ok(401 | 403)) {
+                return Some(&operation.path);
+            }
+        }
+        None
+    }
+
+    async fn identity(&self, name: &str, identity: &Identity, reachable: bool, guarded: Option<&str>) -> Finding {
+        let subject = &format!("identity.{name}");
+        let fix = self.say("fix_credentials", &[("name", &name)]);
+        let Some(path) = guarded.or(self.plain_path()).filter(|_| reachable) else {
+            return Finding::warning(subject, self.say("identity_untried", &[]), self.say("fix_target", &[]));
+        };
+        let request = format!("GET {path}");
+        let refused = |status: u16| self.say("identity_refused", &[("request", &request), ("status", &status)]);
+        match self.get(path, name).await {
+            Ok(401) => Finding::problem(subject, refused(401), fix),
+            Ok(200..300) if guarded.is_some() => {
+                Finding::ok(subject, self.say("identity_accepted", &[("request", &request)]))
+            }
+            Ok(_) if identity.login.is_some() || identity.oauth2.is_some() => {
+                Finding::ok(subject, self.say("identity_logged_in", &[]))
+            }
+            Ok(status) if guarded.is_some() => Finding::warning(subject, refused(status), fix),
+            Ok(_) => Finding::ok(subject, self.say("identity_unproven", &[])),
+            Err(Unanswered { kind: Some(ErrorKind::InvalidRequest), message }) => {
+                // Only runs that use an identity need its variables.
+                let is_default = self.project().target.identity.as_deref() == Some(name);
+                let finding = if is_default { Finding::problem } else { Finding::warning };
+                finding(subject, message, self.say("fix_variable", &[]))
+            }
+            Err(Unanswered { message, .. }) => Finding::problem(subject, message, fix),
+        }
+    }
+
+    /// Log files that cannot be found, and databases whose URL is not set.
+    fn evidence(&self) -> Vec<Finding> {
+        let project = self.project();
+        let mut findings = Vec::new();
+        for (name, source) in &project.logs {
+            let LogSource::Files(patterns) = source else { continue };
+            let root = std::path::PathBuf::from(glob::Pattern::escape(&project.root.to_string_lossy()));
+            let matches = |pattern: &String| glob::glob(root.join(project.fill(pattern).ok()?).to_str()?).ok();
+            let subject = &format!("logs.{name}");
+            findings.push(match patterns.iter().filter_map(matches).flatten().flatten().count() {
+                0 => {
+                    let message = self.say("logs_missing", &[("pattern", &patterns.join(", "))]);
+                    Finding::warning(subject, message, self.say("fix_logs", &[]))
+                }
+                count => Finding::ok(subject, self.say("logs_found", &[("count", &count)])),
+            });
+        }
+        findings.extend(project.databases.iter().filter_map(|(name, url)| {
+            Some(Finding::warning(&format!("database.{name}"), project.fill(url).err()?, self.say("fix_variable", &[])))
+        }));
+        findings
+    }
+}

@@ -1,0 +1,78 @@
+//! What `doctor` found.
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::{SAY, columns};
+use crate::phrases::Lang;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Health {
+    Ok,
+    Warning,
+    Problem,
+}
+
+#[derive(Debug, Serialize)]
+pub(super) struct Finding {
+    /// `project`, `target`, `spec`, `identity.NAME`, `logs.NAME`, `database.NAME` or `model`.
+    pub subject: String,
+    pub status: Health,
+    pub message: String,
+    pub fix: Option<String>,
+}
+
+impl Finding {
+    pub(super) fn ok(subject: &str, message: String) -> Self {
+        Self { subject: subject.to_owned(), status: Health::Ok, message, fix: None }
+    }
+
+    pub(super) fn warning(subject: &str, message: String, fix: String) -> Self {
+        Self { status: Health::Warning, fix: Some(fix), ..Self::ok(subject, message) }
+    }
+
+    pub(super) fn problem(subject: &str, message: String, fix: String) -> Self {
+        Self { status: Health::Problem, fix: Some(fix), ..Self::ok(subject, message) }
+    }
+}
+
+pub(crate) struct Examination {
+    pub(super) findings: Vec<Finding>,
+}
+
+impl Examination {
+    fn problems(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().filter(|finding| finding.status == Health::Problem)
+    }
+
+    /// As for any command: 2 when the project cannot be read, 3 when something that it needs does not work.
+    pub(crate) fn exit_code(&self) -> u8 {
+        self.problems().next().map_or(0, |finding| if finding.subject == "project" { 2 } else { 3 })
+    }
+
+    pub(crate) fn json(&self) -> Value {
+        json!({"format": 1, "ok": self.exit_code() == 0, "findings": self.findings})
+    }
+
+    pub(crate) fn text(&self, lang: Lang) -> String {
+        let mut rows = Vec::new();
+        for finding in &self.findings {
+            let status = match finding.status {
+                Health::Ok => "ok",
+                Health::Warning => "warning",
+                Health::Problem => "problem",
+            };
+            let fix = finding.fix.as_ref().map(|fix| SAY.say(lang, "fix", &[("fix", fix)]));
+            let mut heading = [SAY.say(lang, status, &[]), finding.subject.clone()];
+            for line in finding.message.lines().chain(fix.as_deref()) {
+                rows.push(std::mem::take(&mut heading).into_iter().chain([line.to_owned()]).collect());
+            }
+        }
+        let ending = match self.problems().count() {
+            0 => SAY.say(lang, "all_well", &[]),
+            count => SAY.say(lang, "problems", &[("count", &count)]),
+        };
+        format!("{}\n{ending}", columns("", rows))
+    }
+}
