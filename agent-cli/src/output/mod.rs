@@ -1,5 +1,6 @@
 //! stdout, stderr and report files. A closed pipe is never a panic.
 
+mod github;
 mod progress;
 mod reports;
 mod streams;

@@ -2,8 +2,9 @@
 
 use agent_core::{Format, Report};
 
-use super::streams::{error, print, print_raw};
-use crate::args::OutputFormat;
+use super::github;
+use super::streams::{error, notice, print, print_raw};
+use crate::args::{OutputFormat, Shared};
 use crate::context::{Context, Failure};
 
 /// Prints the report as the flags ask, writes the report files, and gives the exit code.
@@ -18,14 +19,26 @@ pub(crate) fn report(report: &Report, context: &Context) -> Result<u8, Failure> 
     // Files come first: stdout may be a pipe that nobody reads.
     let mut unwritten: Vec<_> =
         files.into_iter().filter_map(|(format, path)| report.write(format, path.as_ref()?).err()).collect();
-    match shared.format {
-        OutputFormat::Text => print(&report.render_coloured(shared.verbose > 0)),
-        OutputFormat::Json => print_raw(&report.render(Format::Json)),
-    }
+    show(report, shared);
     // A lost report spoils a pass, but does not hide a failure behind another exit code.
     let fatal = if report.exit_code() == 0 { unwritten.pop() } else { None };
     for failure in unwritten {
         error(&failure.to_string());
     }
     fatal.map_or(Ok(report.exit_code()), |failure| Err(failure.into()))
+}
+
+fn show(report: &Report, shared: &Shared) {
+    let on_github = github::is_running();
+    match shared.format {
+        OutputFormat::Text if on_github => github::print_inert(&report.render_coloured(shared.verbose > 0)),
+        OutputFormat::Text => print(&report.render_coloured(shared.verbose > 0)),
+        OutputFormat::Json => print_raw(&report.render(Format::Json)),
+    }
+    if on_github {
+        // The runner reads both streams, and JSON stays alone on stdout.
+        let emit = if shared.format == OutputFormat::Json { notice } else { print };
+        github::annotations(report).iter().for_each(|text| emit(text));
+        github::add_summary(report);
+    }
 }

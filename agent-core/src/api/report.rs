@@ -3,10 +3,13 @@
 use std::path::Path;
 
 use super::Error;
-use crate::outcome::{RunOutcome, Verdict};
-use crate::report::json;
+use crate::outcome::{self, RunOutcome, Verdict};
+use crate::phrases::Lang;
 use crate::report::terminal::{self, Look};
+use crate::report::{github, html, json, junit, markdown};
 use crate::text;
+
+const REPORT_LIMIT: u64 = 2 << 30;
 
 /// The result of a task, a suite or a set of scenarios.
 #[derive(Debug, Clone)]
@@ -31,6 +34,18 @@ pub enum Format {
 }
 
 impl Report {
+    /// Joins the JSON reports of shards, or of separate runs. With a shard missing or repeated the result cannot pass.
+    /// The language is by default that of the first report.
+    pub fn merge(paths: &[impl AsRef<Path>], lang: Option<Lang>) -> Result<Self, Error> {
+        let read = |path: &Path| {
+            let text = text::read(path, REPORT_LIMIT).map_err(Error::usage)?;
+            let outcome = json::parse(&text).map_err(|error| Error::usage(format!("{}: {error}", path.display())))?;
+            Ok((path.display().to_string(), outcome))
+        };
+        let parts = paths.iter().map(|path| read(path.as_ref())).collect::<Result<_, Error>>()?;
+        Ok(Self { outcome: outcome::merge(parts, lang).map_err(Error::usage)? })
+    }
+
     /// The verdict of the whole run.
     pub fn verdict(&self) -> Verdict {
         self.outcome.verdict()
@@ -46,13 +61,20 @@ impl Report {
         match format {
             Format::Text => terminal::render(&self.outcome, Look::default()),
             Format::Json => json::render(&self.outcome),
-            Format::Junit | Format::Markdown | Format::Html => todo!(),
+            Format::Junit => junit::render(&self.outcome),
+            Format::Markdown => markdown::render(&self.outcome),
+            Format::Html => html::render(&self.outcome),
         }
     }
 
     /// The terminal view with ANSI colours. `verbose` shows passing cases in full and folds nothing away.
     pub fn render_coloured(&self, verbose: bool) -> String {
         terminal::render(&self.outcome, Look { colour: true, verbose })
+    }
+
+    /// Workflow commands that make GitHub Actions mark each failing line. `workspace` is the repository's root.
+    pub fn github_annotations(&self, workspace: &Path) -> String {
+        github::annotations(&self.outcome, workspace)
     }
 
     /// Writes the report whole or not at all, making the folders on the way.

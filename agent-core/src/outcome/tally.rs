@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Basis, CaseOutcome, CheckOutcome, Role, RunOutcome, StepOutcome, Verdict};
+use super::{Basis, CaseOutcome, CheckOutcome, ModelUsage, Role, RunKind, RunOutcome, StepOutcome, Trials, Verdict};
 
 /// Cases by verdict.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
@@ -50,6 +50,21 @@ impl CaseOutcome {
     }
 }
 
+impl ModelUsage {
+    pub(crate) fn add(&mut self, other: Self) {
+        for (total, more) in [
+            (&mut self.calls, other.calls),
+            (&mut self.prompt_tokens, other.prompt_tokens),
+            (&mut self.completion_tokens, other.completion_tokens),
+            (&mut self.cached_tokens, other.cached_tokens),
+            (&mut self.planning_calls, other.planning_calls),
+            (&mut self.refused_tool_calls, other.refused_tool_calls),
+        ] {
+            *total = total.saturating_add(more);
+        }
+    }
+}
+
 /// Calls and checks, counted apart. Clean-up counts only where it went wrong, as do the project's own checks.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) struct Tally {
@@ -81,5 +96,61 @@ impl Tally {
             }
         }
         tally
+    }
+}
+
+/// How reliably an agent got through its scenarios. Skipped scenarios are left out.
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+pub(crate) struct Reliability {
+    /// Of the one run of each scenario that the report shows.
+    pub turns: usize,
+    pub turns_passed: usize,
+    pub runs: usize,
+    pub runs_passed: usize,
+    pub pass_rate: f64,
+    /// For k from 1: the chance that k runs of a scenario all pass, averaged over the scenarios.
+    pub pass_k: Vec<f64>,
+}
+
+impl RunOutcome {
+    /// `None` unless this is a run of scenarios.
+    pub(crate) fn reliability(&self) -> Option<Reliability> {
+        let ran =
+            || self.cases.iter().filter(|case| self.kind == RunKind::Scenario && case.verdict != Verdict::Skipped);
+        let once = |case: &CaseOutcome| Trials { runs: 1, passed: usize::from(case.verdict == Verdict::Pass) };
+        let trials: Vec<Trials> = ran().map(|case| case.trials.unwrap_or_else(|| once(case))).collect();
+        let fewest = trials.iter().map(|trials| trials.runs).min()?;
+        let turns = || ran().flat_map(|case| &case.steps);
+        let (runs, runs_passed) = trials.iter().fold((0, 0), |sum, one| (sum.0 + one.runs, sum.1 + one.passed));
+        let mean = |k: usize| trials.iter().map(|trials| trials.all_pass(k)).sum::<f64>() / trials.len() as f64;
+        Some(Reliability {
+            turns: turns().count(),
+            turns_passed: turns().filter(|turn| !turn.skipped && !turn.went_wrong()).count(),
+            runs,
+            runs_passed,
+            pass_rate: runs_passed as f64 / runs.max(1) as f64,
+            pass_k: (1..=fewest).map(mean).collect(),
+        })
+    }
+}
+
+impl Trials {
+    /// C(passed, k) / C(runs, k): the share of the ways to draw `k` of these runs that draw only passes.
+    fn all_pass(self, k: usize) -> f64 {
+        (0..k).map(|drawn| self.passed.saturating_sub(drawn) as f64 / (self.runs - drawn) as f64).product()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::outcome::samples::*;
+
+    #[test]
+    fn pass_k_is_the_chance_that_k_runs_all_pass() {
+        let tried = |passed| case_with(vec![passing()], |case| case.trials = Some(Trials { runs: 4, passed }));
+        let run = RunOutcome { kind: RunKind::Scenario, ..run(vec![tried(4), tried(3)]) };
+        let reliability = run.reliability().unwrap();
+        assert_eq!((reliability.pass_rate, reliability.pass_k), (0.875, vec![0.875, 0.75, 0.625, 0.5]));
     }
 }

@@ -6,7 +6,7 @@ use super::{CaseOutcome, CheckOutcome, ErrorKind, Role, RunOutcome, StepOutcome}
 use crate::phrases::{Lang, Phrases};
 use crate::text::shorten;
 
-static SAY: Phrases = Phrases::new(include_str!("../../data/phrases/verdict.toml"));
+pub(super) static SAY: Phrases = Phrases::new(include_str!("../../data/phrases/verdict.toml"));
 
 const INTERRUPTED_EXIT_CODE: u8 = 130;
 const VALUE_LIMIT: usize = 120;
@@ -37,6 +37,17 @@ impl Verdict {
             Self::Error => "ERROR",
             Self::Inconclusive => "INCONCLUSIVE",
             Self::Skipped => "SKIPPED",
+        }
+    }
+
+    /// Among several verdicts, the one with the highest wins.
+    pub(crate) fn severity(self) -> u8 {
+        match self {
+            Self::Skipped => 0,
+            Self::Pass => 1,
+            Self::Inconclusive => 2,
+            Self::Error => 3,
+            Self::Fail => 4,
         }
     }
 
@@ -170,12 +181,11 @@ fn describe(check: &CheckOutcome, lang: Lang) -> String {
 
 impl RunOutcome {
     pub(crate) fn verdict(&self) -> Verdict {
-        let has = |verdict| self.cases.iter().any(|case| case.verdict == verdict);
-        let whole = !self.interrupted && self.incomplete.is_empty();
-        [Verdict::Fail, Verdict::Error, Verdict::Inconclusive]
-            .into_iter()
-            .find(|verdict| has(*verdict))
-            .unwrap_or(if whole && has(Verdict::Pass) { Verdict::Pass } else { Verdict::Inconclusive })
+        match self.cases.iter().map(|case| case.verdict).max_by_key(|verdict| verdict.severity()) {
+            Some(Verdict::Pass) if !self.interrupted && self.incomplete.is_empty() => Verdict::Pass,
+            Some(worst @ (Verdict::Fail | Verdict::Error)) => worst,
+            _ => Verdict::Inconclusive,
+        }
     }
 
     pub(crate) fn exit_code(&self) -> u8 {

@@ -22,7 +22,7 @@ pub(super) fn of_response(step: &StepOutcome) -> Option<Excerpt> {
     if whole.trim().is_empty() {
         return None;
     }
-    let segments = step.failed_checks().find_map(|check| first_path(&check.check)).filter(|_| whole.len() > LIMIT);
+    let segments = step.failed_checks().filter(|_| whole.len() > LIMIT).find_map(|check| first_path(&check.check));
     let (mut part, mut path) = (body, String::new());
     for segment in segments.unwrap_or_default() {
         let (inner, written) = match &segment {

@@ -3,7 +3,7 @@
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
-use crate::outcome::{RunOutcome, Summary, Verdict};
+use crate::outcome::{Reliability, RunOutcome, Summary, Verdict};
 
 const FORMAT: u64 = 1;
 
@@ -22,12 +22,15 @@ struct Document<'a> {
     format: u64,
     verdict: Verdict,
     summary: Summary,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    scenarios: Option<Reliability>,
     #[serde(flatten)]
     outcome: &'a RunOutcome,
 }
 
 pub(crate) fn render(outcome: &RunOutcome) -> String {
-    let document = Document { format: FORMAT, verdict: outcome.verdict(), summary: outcome.summary(), outcome };
+    let (verdict, summary, scenarios) = (outcome.verdict(), outcome.summary(), outcome.reliability());
+    let document = Document { format: FORMAT, verdict, summary, scenarios, outcome };
     // Serialising fails only on a map whose keys are not strings, and an outcome has none.
     serde_json::to_string_pretty(&document).unwrap_or_default() + "\n"
 }

@@ -1,6 +1,11 @@
 //! One outcome, many renderings.
 
 mod excerpt;
+pub(crate) mod github;
+pub(crate) mod html;
 pub(crate) mod json;
+pub(crate) mod junit;
+pub(crate) mod markdown;
+mod markup;
 pub(crate) mod terminal;
 mod words;

@@ -7,8 +7,8 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::outcome::{
-    CaseOutcome, Category, CheckOutcome, Diagnosis, Evidence, ModelUsage, Role, RunOutcome, StepOutcome, Summary,
-    Tally, Verdict,
+    Attempt, CaseOutcome, Category, CheckOutcome, Diagnosis, ErrorKind, Evidence, ModelUsage, Reliability, Role,
+    RunKind, RunOutcome, Shard, StepOutcome, Summary, Tally, ToolUse, Verdict,
 };
 use crate::phrases::{Lang, Phrases};
 use crate::text::shorten;
@@ -63,7 +63,8 @@ impl Words {
             self.if_any("n_skipped", summary.skipped),
             self.if_any("n_flaky", summary.flaky),
         ];
-        self.sentence(&self.plural("cases", summary.cases), parts)
+        let noun = if run.kind == RunKind::Scenario { "scenarios" } else { "cases" };
+        self.sentence(&self.plural(noun, summary.cases), parts)
     }
 
     /// `Calls: 1 ok.  Checks: 0 passed, 2 failed.  Model: 1 call, 908 tokens.`
@@ -79,12 +80,34 @@ impl Words {
             any_check.then(|| self.number("n_passed", tally.checks_passed)),
             any_check.then(|| self.number("n_failed", tally.checks_failed)),
             self.if_any("n_skipped", tally.checks_skipped),
-            self.if_any("n_to_review", Summary::of(&run.cases).unverified),
+            self.if_any("n_to_review", run.summary().unverified),
         ];
-        let mut sentences = vec![self.sentence(&self.get("calls"), calls), self.sentence(&self.get("checks"), checks)];
+        let mut sentences = vec![
+            run.reliability()
+                .map_or_else(|| self.sentence(&self.get("calls"), calls), |found| self.reliability(&found)),
+            self.sentence(&self.get("checks"), checks),
+        ];
         sentences.extend(self.usage(run.model));
         sentences.extend(run.planner.clone().map(|planner| self.sentence(&self.get("planner"), [Some(planner)])));
         sentences.join("  ")
+    }
+
+    /// `Turns: 7 of 9 passed.  Pass rate: 75% (9 of 12 runs), pass^3 50%.`
+    fn reliability(self, found: &Reliability) -> String {
+        // Rounded down, so that 100% means all.
+        let percent = |share: f64| format!("{}%", (share * 1000.0 + 1e-6).floor() / 10.0);
+        let turns = self.say("n_of_passed", &[("n", &found.turns_passed), ("of", &found.turns)]);
+        let rate =
+            self.say("rate", &[("rate", &percent(found.pass_rate)), ("n", &found.runs_passed), ("of", &found.runs)]);
+        let k = found.pass_k.len();
+        let all = found.pass_k.last().filter(|_| k > 1).map(|share| format!("pass^{k} {}", percent(*share)));
+        [self.sentence(&self.get("turns"), [Some(turns)]), self.sentence(&self.get("pass_rate"), [Some(rate), all])]
+            .join("  ")
+    }
+
+    /// `4 of 5 runs passed`, for a scenario that was repeated.
+    pub(super) fn trials(self, case: &CaseOutcome) -> Option<String> {
+        case.trials.map(|trials| self.say("runs_passed", &[("n", &trials.passed), ("of", &trials.runs)]))
     }
 
     fn usage(self, usage: ModelUsage) -> Option<String> {
@@ -92,6 +115,10 @@ impl Words {
         let tokens = usage.prompt_tokens.saturating_add(usage.completion_tokens);
         let parts = [Some(self.plural("model_calls", calls)), (tokens > 0).then(|| self.number("tokens", tokens))];
         Some(self.sentence(&self.get("model"), parts))
+    }
+
+    pub(super) fn shard(self, shard: &Shard) -> String {
+        self.say("shard", &[("index", &shard.index), ("count", &shard.count)])
     }
 
     /// Why the run as a whole cannot pass, whatever its cases say.
@@ -143,6 +170,7 @@ impl Words {
     /// `200 OK`, `timeout`, `not run`.
     pub(super) fn step_status(self, step: &StepOutcome) -> String {
         match (step.http_status, &step.error) {
+            _ if step.turn.is_some() => turn_label(step).to_owned(),
             _ if step.skipped => self.get("not_run"),
             (Some(status), _) => {
                 let reason = reqwest::StatusCode::from_u16(status).ok().and_then(|code| code.canonical_reason());
@@ -158,10 +186,7 @@ impl Words {
         if step.attempts.len() < 2 {
             return (step.requests > 1).then(|| self.number("requests", step.requests));
         }
-        let each = step.attempts.iter().map(|attempt| match (attempt.http_status, attempt.error) {
-            (Some(status), _) => status.to_string(),
-            (None, kind) => kind.map(json_name).unwrap_or_default(),
-        });
+        let each = step.attempts.iter().map(attempt);
         Some(self.say("attempts", &[("n", &step.attempts.len()), ("each", &each.collect::<Vec<_>>().join(", "))]))
     }
 
@@ -199,6 +224,62 @@ impl Words {
         };
         groups.into_iter().flat_map(labelled).collect()
     }
+}
+
+/// The counts of a table, each with the name that its heading and its filter go by.
+pub(super) fn counts(summary: &Summary) -> [(&'static str, usize); 7] {
+    [
+        ("all", summary.cases),
+        ("pass", summary.pass),
+        ("fail", summary.fail),
+        ("error", summary.error),
+        ("inconclusive", summary.inconclusive),
+        ("skipped", summary.skipped),
+        ("flaky", summary.flaky),
+    ]
+}
+
+/// The verdict's label; a scenario that ended in a turn running out of time says so.
+pub(super) fn label(case: &CaseOutcome) -> &'static str {
+    let turn = culprit(case).filter(|step| step.turn.is_some() && case.verdict == Verdict::Error);
+    turn.map_or(case.verdict.label(), turn_label)
+}
+
+pub(super) fn step_verdict(step: &StepOutcome) -> Verdict {
+    if step.failed_checks().next().is_some() {
+        Verdict::Fail
+    } else if step.is_broken() {
+        Verdict::Error
+    } else if step.skipped {
+        Verdict::Skipped
+    } else {
+        Verdict::Pass
+    }
+}
+
+fn turn_label(turn: &StepOutcome) -> &'static str {
+    if turn.has_error(ErrorKind::Timeout) { "TIMEOUT" } else { step_verdict(turn).label() }
+}
+
+/// Its status, or else the kind of its error.
+pub(super) fn attempt(attempt: &Attempt) -> String {
+    attempt.http_status.map(|status| status.to_string()).or_else(|| attempt.error.map(json_name)).unwrap_or_default()
+}
+
+pub(super) fn tool_use(call: &ToolUse) -> String {
+    format!("{}({})", call.name, if call.arguments.is_null() { String::new() } else { value(&call.arguments) })
+}
+
+/// Whether someone should look at the case.
+pub(super) fn is_problem(case: &CaseOutcome) -> bool {
+    !matches!(case.verdict, Verdict::Pass | Verdict::Skipped)
+}
+
+/// Worst first, and otherwise in the order of the run.
+pub(super) fn worst_first(run: &RunOutcome) -> Vec<&CaseOutcome> {
+    let mut cases: Vec<_> = run.cases.iter().collect();
+    cases.sort_by_key(|case| (std::cmp::Reverse(case.verdict.severity()), !case.flaky));
+    cases
 }
 
 /// The case's name, or its task when it has none.

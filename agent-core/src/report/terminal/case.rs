@@ -1,7 +1,7 @@
 //! One case on the terminal: its steps, their checks, and what there is to say about them.
 
 use super::screen::{Screen, Span, Style};
-use crate::outcome::{Basis, CaseOutcome, CheckOutcome, Role, StepOutcome, Verdict};
+use crate::outcome::{Basis, CaseOutcome, CheckOutcome, Role, StepOutcome, Turn, Verdict};
 use crate::report::excerpt;
 use crate::report::words::{self, Words};
 use crate::text::shorten;
@@ -11,6 +11,7 @@ const WIDEST_COLUMN: usize = 48;
 const STEP_COLUMN: usize = 44;
 const HELD_CHECKS_SHOWN: usize = 12;
 const DATA_LINES: usize = 60;
+const UTTERANCE_LIMIT: usize = 2000;
 const LINE_LIMIT: usize = 300;
 
 pub(super) struct CaseView<'a> {
@@ -52,11 +53,12 @@ impl CaseView<'_> {
         }
     }
 
-    fn heading(&self, title: Style) -> [Span; 3] {
+    fn heading(&self, title: Style) -> [Span; 4] {
         let Self { case, words } = *self;
         [
-            Style::of(case.verdict).on(case.verdict.label()),
+            Style::of(case.verdict).on(words::label(case)),
             title.on(shorten(words::title(case).trim(), LINE_LIMIT)),
+            Style::Plain.on(words.trials(case).unwrap_or_default()),
             Style::Doubtful.on(if case.flaky { words.get("flaky") } else { String::new() }),
         ]
     }
@@ -65,7 +67,11 @@ impl CaseView<'_> {
         let words = self.words;
         let aside = step.skipped || (step.role != Role::Test && !step.went_wrong()) || step.role == Role::Repaired;
         let style = if aside { Style::Faint } else { Style::Plain };
-        let status = if step.is_broken() && !aside { Style::Broken } else { style };
+        let status = match step.turn {
+            Some(_) => Style::of(words::step_verdict(step)),
+            None if step.is_broken() && !aside => Style::Broken,
+            None => style,
+        };
         screen.line(
             2,
             [
@@ -75,6 +81,9 @@ impl CaseView<'_> {
                 Style::Faint.on(words.effort(step).unwrap_or_default()),
             ],
         );
+        if let Some(turn) = &step.turn {
+            self.turn(screen, turn, style);
+        }
         if let Some(error) = &step.error {
             screen.paragraph(4, status, &format!("! {}", error.message));
             self.place(screen, step.line);
@@ -84,6 +93,18 @@ impl CaseView<'_> {
             self.data(screen, step);
         } else if step.went_wrong() || screen.look.verbose {
             self.bodies(screen, step);
+        }
+    }
+
+    fn turn(&self, screen: &mut Screen, turn: &Turn, style: Style) {
+        let limit = if screen.look.verbose { usize::MAX } else { UTTERANCE_LIMIT };
+        let said = |who: &str, text: &str| self.words.labelled(&self.words.get(who), &shorten(text, limit));
+        screen.paragraph(4, style, &said("user", &turn.input));
+        for call in &turn.tool_calls {
+            screen.paragraph(4, Style::Faint, &said("tool", &words::tool_use(call)));
+        }
+        if let Some(response) = &turn.response {
+            screen.paragraph(4, style, &said("agent", response));
         }
     }
 

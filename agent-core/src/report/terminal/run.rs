@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 
 use super::case::CaseView;
 use super::screen::{Look, Screen, Style};
-use crate::outcome::{CaseOutcome, RunKind, RunOutcome, Verdict};
+use crate::outcome::{CaseOutcome, RunKind, RunOutcome};
 use crate::report::words::{self, Words};
 use crate::text::shorten;
 
@@ -55,7 +55,7 @@ fn cases(screen: &mut Screen, run: &RunOutcome, words: Words) {
     // A cause of its own keeps a case that has none from joining a group.
     let mut groups: IndexMap<(Result<&str, usize>, &str), Vec<&CaseOutcome>> = IndexMap::new();
     for (index, case) in run.cases.iter().enumerate() {
-        if matches!(case.verdict, Verdict::Pass | Verdict::Skipped) {
+        if !words::is_problem(case) {
             if run.cases.len() <= LISTED_CASES || case.flaky || !case.warnings.is_empty() {
                 CaseView { case, words }.brief(screen);
             }
@@ -77,7 +77,7 @@ fn same_cause(screen: &mut Screen, cases: &[&CaseOutcome], words: Words) {
     screen.line(2, [Style::Strong.on(words.number("same_cause", cases.len()))]);
     for case in cases.iter().take(LISTED_WITH_ONE_CAUSE) {
         let place = words::place(case, words::failing_line(case)).unwrap_or_default();
-        let label = Style::of(case.verdict).on(case.verdict.label());
+        let label = Style::of(case.verdict).on(words::label(case));
         screen.line(4, [label, Style::Plain.on(words::title(case)), Style::Faint.on(place)]);
         screen.line(6, [Style::Faint.on(shorten(&case.reason, REASON_LIMIT))]);
     }
@@ -92,7 +92,7 @@ fn same_cause(screen: &mut Screen, cases: &[&CaseOutcome], words: Words) {
 
 fn closing(screen: &mut Screen, run: &RunOutcome, words: Words) {
     let verdict = run.verdict();
-    let shard = run.shard.as_ref().map(|shard| words.say("shard", &[("index", &shard.index), ("count", &shard.count)]));
+    let shard = run.shard.as_ref().map(|shard| words.shard(shard));
     screen.line(
         0,
         [
