@@ -172,16 +172,14 @@ pub(crate) fn fill_value(value: &Value, variables: &dyn Variables) -> Result<Val
 }
 
 /// A request target (`/a/${id}?q=${q}`), percent-encoded so that each value stays in its segment or query value.
-/// `.`, `..` and empty segments from a value are refused. A target that is one variable (`${next}`) is returned as it
-/// is, for the caller to hold to the origin.
+/// `.`, `..` and empty segments from a value are refused. A variable that starts the target (`${next}`) is a URL, and
+/// is kept as it is, for the caller to hold to the origin.
 pub(crate) fn fill_target(target: &str, variables: &dyn Variables) -> Result<String, TemplateError> {
     let pieces = pieces(target)?;
-    if let [Piece::Variable(name, _)] = pieces.as_slice() {
-        return url_text(name, variables);
-    }
     let mut filled = String::with_capacity(target.len());
-    for piece in pieces {
+    for (position, piece) in pieces.into_iter().enumerate() {
         match piece {
+            Piece::Variable(name, _) if position == 0 => filled = url_text(name, variables)?,
             Piece::Text(text) => filled.extend(utf8_percent_encode(text, IN_TARGET)),
             Piece::Variable(name, _) if filled.contains('?') => {
                 filled.extend(utf8_percent_encode(&url_text(name, variables)?, IN_VALUE));

@@ -96,6 +96,16 @@ impl Node {
         }
     }
 
+    /// The null, boolean or number that it spells; `None` for anything else.
+    pub(crate) fn typed(&self) -> Option<Value> {
+        if let Content::Scalar(scalar) = &self.content { scalar.typed() } else { None }
+    }
+
+    /// Whether it is a plain scalar that is continued on the next line.
+    pub(crate) fn is_wrapped(&self) -> bool {
+        matches!(&self.content, Content::Scalar(scalar) if scalar.wrapped)
+    }
+
     pub(crate) fn is_map(&self) -> bool {
         matches!(self.content, Content::Map(_))
     }

@@ -1,0 +1,100 @@
+//! The keys and defaults of the file format. The published schema is tested against these.
+
+use std::time::Duration;
+
+/// The version that this build reads and writes.
+pub(super) const FORMAT: usize = 1;
+
+pub(super) const CASE: &[&str] =
+    &["format", "name", "description", "tags", "as", "skip", "serial", "vars", "task", "uncovered", "covers", "steps"];
+pub(super) const STEP: &[&str] = &[
+    "name",
+    "request",
+    "db",
+    "command",
+    "logs",
+    "with",
+    "as",
+    "query",
+    "headers",
+    "json",
+    "form",
+    "multipart",
+    "body",
+    "timeout",
+    "follow_redirects",
+    "retry_on",
+    "idempotency_key",
+    "repeat",
+    "each",
+    "poll",
+    "paginate",
+    "http_status",
+    "expect",
+    "capture",
+    "cleanup",
+];
+pub(super) const CHECK: &[&str] = &["check", "clause", "basis"];
+pub(super) const CAPTURE: &[&str] = &["from", "regex", "secret"];
+pub(super) const IDENTITY: &[&str] = &["bearer", "basic", "headers"];
+pub(super) const BASIC: &[&str] = &["user", "password"];
+pub(super) const FILE_PART: &[&str] = &["file", "type", "filename"];
+pub(super) const POLL: &[&str] = &["until", "fail_if", "every", "timeout"];
+pub(super) const PAGINATE: &[&str] = &["next", "param", "page", "offset", "items", "max"];
+
+/// A step has one of each of these at most.
+pub(super) const ACTIONS: &[&str] = &["request", "db", "command", "logs"];
+pub(super) const BODIES: &[&str] = &["json", "form", "multipart", "body"];
+pub(super) const REPETITIONS: &[&str] = &["repeat", "each", "poll", "paginate"];
+
+pub(super) const ONLY_FOR_REQUESTS: &[&str] = &[
+    "as",
+    "query",
+    "headers",
+    "json",
+    "form",
+    "multipart",
+    "body",
+    "timeout",
+    "follow_redirects",
+    "retry_on",
+    "idempotency_key",
+    "paginate",
+    "http_status",
+];
+
+/// Words from other tools, with our key for each.
+pub(super) const CASE_HINTS: &[(&str, &str)] = &[
+    ("title", "name"),
+    ("variables", "vars"),
+    ("tests", "steps"),
+    ("stages", "steps"),
+    ("auth", "as"),
+    ("version", "format"),
+];
+pub(super) const STEP_HINTS: &[(&str, &str)] = &[
+    ("assert", "expect"),
+    ("asserts", "expect"),
+    ("assertions", "expect"),
+    ("check", "expect"),
+    ("checks", "expect"),
+    ("validate", "expect"),
+    ("status", "http_status"),
+    ("status_code", "http_status"),
+    ("url", "request"),
+    ("method", "request"),
+    ("path", "request"),
+    ("params", "query"),
+    ("extract", "capture"),
+    ("save", "capture"),
+    ("auth", "as"),
+    ("teardown", "cleanup"),
+    ("files", "multipart"),
+    ("retry", "retry_on"),
+    ("until", "poll"),
+];
+
+pub(super) const POLL_EVERY: Duration = Duration::from_millis(250);
+pub(super) const POLL_TIMEOUT: Duration = Duration::from_secs(30);
+pub(super) const MAX_PAGES: usize = 100;
+pub(super) const NEXT_PAGE_HEADER: &str = "Link";

@@ -1,0 +1,252 @@
+//! A case as data. Strings and the strings inside values are templates.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde_json::{Map, Value};
+
+use crate::check::{Check, JsonPath, Subject};
+use crate::outcome::Basis;
+use crate::template;
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Case {
+    pub name: String,
+    pub description: Option<String>,
+    pub tags: Vec<String>,
+    /// `as`
+    pub identity: Option<As>,
+    pub skip: Option<String>,
+    /// `serial: true`: runs while no other case does.
+    pub serial: bool,
+    pub vars: Map<String, Value>,
+    pub task: Option<String>,
+    pub uncovered: Vec<String>,
+    /// The requirements that the case was designed from.
+    pub covers: Vec<String>,
+    pub steps: Vec<Step>,
+    pub file: Option<PathBuf>,
+    pub line: Option<usize>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Step {
+    pub name: Option<String>,
+    pub action: Action,
+    pub identity: Option<As>,
+    /// `http_status: 201` is the first of these.
+    pub checks: Vec<Expectation>,
+    pub captures: Vec<Capture>,
+    pub cleanup: Option<Box<Step>>,
+    pub repetition: Option<Repetition>,
+    pub line: Option<usize>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Action {
+    Request(Box<Request>),
+    Db(Named),
+    Command(Named),
+    Logs(Named),
+}
+
+/// `db: NAME` and its `with`.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Named {
+    pub name: String,
+    pub with: Map<String, Value>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Request {
+    /// In upper case.
+    pub method: String,
+    /// `/path`, perhaps with a query, or `${next}`.
+    pub target: String,
+    /// An array repeats its key.
+    pub query: Map<String, Value>,
+    pub headers: Map<String, Value>,
+    pub body: Option<Body>,
+    pub timeout: Option<Duration>,
+    pub follow_redirects: bool,
+    pub retry_on: Vec<u16>,
+    /// `idempotency_key: true` reads as `${unique}`.
+    pub idempotency_key: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Body {
+    Json(Value),
+    Form(Map<String, Value>),
+    Multipart(Vec<(String, Part)>),
+    Text(String),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Part {
+    Text(String),
+    /// `{file, type, filename}`
+    File {
+        file: String,
+        content_type: Option<String>,
+        filename: Option<String>,
+    },
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum As {
+    /// An identity of the project, `anonymous` or `invalid`.
+    Named(String),
+    Bearer(String),
+    Basic {
+        user: String,
+        password: String,
+    },
+    Headers(Map<String, Value>),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Expectation {
+    pub check: Check,
+    pub clause: Option<String>,
+    pub basis: Basis,
+    pub line: Option<usize>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Capture {
+    pub name: String,
+    pub from: Subject,
+    /// Its first group, or the whole match.
+    pub regex: Option<String>,
+    pub secret: bool,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Repetition {
+    /// `${index}` counts from 1. Checks hold for every round; a capture keeps the last.
+    Repeat(usize),
+    /// `each: {name: [..]}`: lists of one length, taken together.
+    Each(Vec<(String, Vec<Value>)>),
+    Poll(Box<Poll>),
+    Paginate(Paginate),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Poll {
+    pub until: Check,
+    pub fail_if: Option<Check>,
+    pub every: Duration,
+    pub timeout: Duration,
+}
+
+/// Checks see `{"pages": [each body], "items": [the items of all pages]}`, with the last page's status and headers.
+/// More than `max` pages is an error, never a silent stop.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Paginate {
+    pub next: NextPage,
+    /// Where a page keeps its items; `$` by default.
+    pub items: JsonPath,
+    pub max: usize,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum NextPage {
+    /// `next: header.Link` (its `rel="next"`; the default), or `next: $.next`: a URL.
+    Url(Subject),
+    /// `next: $.cursor` with `param: cursor`: a value for that query parameter.
+    Cursor { from: Subject, param: String },
+    /// `page: page`: that query parameter counts up until a page is empty.
+    Page(String),
+    /// `offset: offset`: that query parameter grows by the items seen until a page is empty.
+    Offset(String),
+}
+
+impl Step {
+    pub(crate) fn new(action: Action) -> Self {
+        Self {
+            name: None,
+            action,
+            identity: None,
+            checks: Vec::new(),
+            captures: Vec::new(),
+            cleanup: None,
+            repetition: None,
+            line: None,
+        }
+    }
+
+    pub(crate) fn request(&self) -> Option<&Request> {
+        match &self.action {
+            Action::Request(request) => Some(request),
+            _ => None,
+        }
+    }
+
+    /// The variables needed to send it: action and identity, without checks and clean-up.
+    pub(crate) fn inputs(&self) -> Vec<String> {
+        let mut names = Names::default();
+        match &self.action {
+            Action::Request(request) => names.request(request),
+            Action::Db(named) | Action::Command(named) | Action::Logs(named) => names.fields(&named.with),
+        }
+        if let Some(identity) = &self.identity {
+            names.add(identity.variables());
+        }
+        names.0
+    }
+}
+
+impl As {
+    pub(crate) fn variables(&self) -> Vec<String> {
+        let mut names = Names::default();
+        match self {
+            Self::Named(_) => {}
+            Self::Bearer(token) => names.texts([token]),
+            Self::Basic { user, password } => names.texts([user, password]),
+            Self::Headers(headers) => names.fields(headers),
+        }
+        names.0
+    }
+}
+
+/// Names of variables, each once, in the order of their first use.
+#[derive(Default)]
+struct Names(Vec<String>);
+
+impl Names {
+    fn add(&mut self, names: Vec<String>) {
+        for name in names {
+            if !self.0.contains(&name) {
+                self.0.push(name);
+            }
+        }
+    }
+
+    fn texts<'a>(&mut self, texts: impl IntoIterator<Item = &'a String>) {
+        texts.into_iter().for_each(|text| self.add(template::names(text).unwrap_or_default()));
+    }
+
+    fn fields(&mut self, fields: &Map<String, Value>) {
+        self.texts(fields.keys());
+        fields.values().for_each(|value| self.add(template::names_in(value).unwrap_or_default()));
+    }
+
+    fn request(&mut self, request: &Request) {
+        self.texts([&request.target].into_iter().chain(&request.idempotency_key));
+        self.fields(&request.query);
+        self.fields(&request.headers);
+        match &request.body {
+            Some(Body::Json(value)) => self.add(template::names_in(value).unwrap_or_default()),
+            Some(Body::Form(fields)) => self.fields(fields),
+            Some(Body::Text(text)) => self.texts([text]),
+            Some(Body::Multipart(parts)) => parts.iter().for_each(|(_, part)| match part {
+                Part::Text(text) => self.texts([text]),
+                Part::File { file, content_type, filename } => {
+                    self.texts([file].into_iter().chain(content_type).chain(filename));
+                }
+            }),
+            None => {}
+        }
+    }
+}

@@ -1,0 +1,12 @@
+//! From a YAML tree to a case. Each reader records what is wrong and carries on; a file with any fault gives no case.
+
+mod checks;
+mod heading;
+mod repetition;
+mod request;
+mod step;
+mod values;
+
+pub(super) use checks::capture;
+pub(super) use heading::case;
+pub(super) use step::step;

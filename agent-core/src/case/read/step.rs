@@ -1,0 +1,98 @@
+//! One step.
+
+use super::request::{identity, request, request_line};
+use super::{checks, repetition, values};
+use crate::case::keys;
+use crate::case::model::{Action, Named, Step};
+use crate::check::{Expr, Subject};
+use crate::text::shorten;
+use crate::yaml::{Content, Faults, Fields, Node};
+
+pub(in crate::case) fn step(node: &Node, faults: &mut Faults) -> Option<Step> {
+    if let Content::Scalar(scalar) = &node.content {
+        let written = shorten(&scalar.text, 60);
+        let fix = if written.starts_with('$') {
+            "put checks under `expect:`".into()
+        } else {
+            format!("write `- request: {written}`")
+        };
+        return faults.refuse(node.line, format!("a step must be a mapping; {fix}"));
+    }
+    let fields = node.fields_with_hints("a step", keys::STEP, keys::STEP_HINTS, faults)?;
+    let action = action(node, &fields, faults);
+    let status = fields.read("http_status", faults, checks::status);
+    let step = Step {
+        name: fields.read("name", faults, Node::label),
+        identity: fields.read("as", faults, identity),
+        checks: status
+            .into_iter()
+            .chain(fields.read("expect", faults, checks::expectations).into_iter().flatten())
+            .collect(),
+        captures: fields.read("capture", faults, checks::captures).unwrap_or_default(),
+        cleanup: fields.read("cleanup", faults, cleanup).map(Box::new),
+        repetition: repetition::repetition(&fields, faults),
+        line: node.place(),
+        action: action?,
+    };
+    if step.request().is_none() {
+        refuse_http_subjects(&step, faults);
+    }
+    Some(step)
+}
+
+fn action(node: &Node, fields: &Fields<'_>, faults: &mut Faults) -> Option<Action> {
+    let Some((kind, written)) = values::one_of(fields, keys::ACTIONS, faults) else {
+        if !keys::ACTIONS.iter().any(|key| fields.mentions(key)) {
+            let fix = "if it belongs to the step above, remove its `-`";
+            faults.add(node.line, format!("a step needs `request`, `db`, `command` or `logs`; {fix}"));
+        }
+        return None;
+    };
+    if kind == "request" {
+        if let Some(with) = fields.get("with") {
+            faults.add(with.line, "`with` is for `db`, `command` and `logs`; a request takes `query` or `json`");
+        }
+        return request(written, fields, faults).map(|request| Action::Request(Box::new(request)));
+    }
+    for (key, node) in keys::ONLY_FOR_REQUESTS.iter().filter_map(|key| Some((key, fields.get(key)?))) {
+        faults.add(node.line, format!("`{key}` is for a `request` and would do nothing in a `{kind}` step; remove it"));
+    }
+    let with = fields.read("with", faults, values::object).unwrap_or_default();
+    let named = Named { name: written.label(kind, faults)?, with };
+    Some(match kind {
+        "db" => Action::Db(named),
+        "command" => Action::Command(named),
+        _ => Action::Logs(named),
+    })
+}
+
+fn cleanup(node: &Node, what: &str, faults: &mut Faults) -> Option<Step> {
+    if let Some(nested) = node.get("cleanup") {
+        return faults.refuse(nested.line, "a clean-up cannot have a `cleanup` of its own; give it to another step");
+    }
+    match node.content {
+        Content::Map(_) => step(node, faults),
+        Content::List(_) => node.mismatch(what, "one request or one step", faults),
+        _ => {
+            let request = request_line(node, what, faults)?;
+            Some(Step { line: node.place(), ..Step::new(Action::Request(Box::new(request))) })
+        }
+    }
+}
+
+fn refuse_http_subjects(step: &Step, faults: &mut Faults) {
+    let mut refuse = |subject: &Subject, line: Option<usize>| {
+        if subject.needs_http() {
+            let message = format!("only a `request` has `{subject}`; this step's result is JSON, so use a path");
+            faults.add(line.unwrap_or_default(), message);
+        }
+    };
+    for expectation in &step.checks {
+        for expr in expectation.check.expressions() {
+            if let Expr::Subject(subject) = expr {
+                refuse(subject, expectation.line);
+            }
+        }
+    }
+    step.captures.iter().for_each(|capture| refuse(&capture.from, step.line));
+}
