@@ -7,6 +7,7 @@ use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::check::{JsonPath, Segment};
 use crate::json;
 use crate::phrases::is_han;
 
@@ -104,12 +105,8 @@ fn children<'a>(parents: &[&'a Value], kind: &str) -> IndexMap<Option<&'a str>, 
 
 /// The path of a member, as `check::JsonPath` prints it.
 pub(crate) fn child_path(parent: &str, name: &str) -> String {
-    let is_start = |c: char| c.is_alphabetic() || c == '_';
-    if name.starts_with(is_start) && name.chars().all(|c| is_start(c) || c.is_ascii_digit()) {
-        format!("{parent}.{name}")
-    } else {
-        format!("{parent}['{}']", name.replace('\\', "\\\\").replace('\'', "\\'"))
-    }
+    let step = JsonPath::from_segments(&[Segment::Name(name.to_owned())]).to_string();
+    format!("{parent}{}", step.strip_prefix('$').unwrap_or(&step))
 }
 
 fn names(all: impl Iterator<Item = String>) -> Vec<String> {

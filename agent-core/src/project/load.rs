@@ -28,6 +28,8 @@ pub(crate) struct Project {
     /// Its folder, or the current one. Runs are kept in `root/.test-agent`.
     pub root: PathBuf,
     pub builtin: bool,
+    /// One line that tells the model what the API is.
+    pub about: Option<String>,
     pub target: Target,
     pub catalogue: Catalogue,
     pub always: Vec<Check>,
@@ -124,6 +126,7 @@ impl Project {
             cases: case_folders(&root, &file.cases),
             root,
             builtin,
+            about: file.about,
             target: selection.target,
             catalogue: Catalogue::default(),
             always: file.always,

@@ -9,6 +9,8 @@ mod parts;
 mod policy;
 mod route;
 mod target;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use catalogue::{
     Catalogue, Field, Operation, Parameter, Place, RequestBody, Response, SPEC_LIMIT, glossary, placeholders,

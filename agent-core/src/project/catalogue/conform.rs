@@ -59,10 +59,8 @@ impl Catalogue {
         let request = || operation.request();
         let response =
             operation.response(status).ok_or_else(|| format!("the spec lists no {status} for {}", request()))?;
-        // Everything conforms to `{}`, so that would be a check of nothing.
-        let says_something = |schema: &&Value| schema.as_object().is_some_and(|keywords| !keywords.is_empty());
-        let schema =
-            response.schema.as_ref().filter(|schema| says_something(&self.document.follow(schema).unwrap_or(schema)));
+        // Everything conforms to a schema that says nothing, so that would be a check of nothing.
+        let schema = response.schema.as_ref().filter(|schema| dialect::asserts_something(&self.document, schema));
         let schema = schema.ok_or_else(|| format!("the spec has no JSON schema for the {status} of {}", request()))?;
         Ok((&response.status, schema))
     }

@@ -30,6 +30,14 @@ pub(super) fn translate(document: &Document, schema: &Value) -> Translation {
     Translation { schema: json!({"allOf": [root], "$defs": definitions}), dangling }
 }
 
+pub(super) fn asserts_something(document: &Document, schema: &Value) -> bool {
+    let mut translator = Translator { document, references: IndexSet::new() };
+    translator
+        .schema(document.follow(schema).unwrap_or(schema))
+        .as_object()
+        .is_some_and(|keywords| !keywords.is_empty())
+}
+
 struct Translator<'a> {
     document: &'a Document,
     references: IndexSet<String>,

@@ -73,7 +73,9 @@ fn fit_segment<'a>(part: &'a str, segment: &str, values: &mut Values<'a>) -> boo
     let Some((literal, (name, tail))) = part.split_once('{').and_then(|(a, b)| Some((a, b.split_once('}')?))) else {
         return part == segment || (part.contains('%') && percent_decode_str(part).decode_utf8_lossy() == segment);
     };
-    let Some(rest) = segment.strip_prefix(literal) else { return false };
+    // The dot of `${env.ID}` is not one of the segment's own.
+    let is_variable = segment.starts_with("${") && segment.find('}') == Some(segment.len() - 1);
+    let Some(rest) = segment.strip_prefix(literal).filter(|_| !is_variable || tail.is_empty()) else { return false };
     (1..=rest.len()).rev().filter_map(|end| rest.split_at_checked(end)).any(|(value, after)| {
         let fits = fit_segment(tail, after, values);
         if fits {

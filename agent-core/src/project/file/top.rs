@@ -15,6 +15,7 @@ use crate::project::{Command, Identity, LogSource, ProjectError, Query, Rule};
 const FORMAT: usize = 1;
 
 pub(in crate::project) struct ProjectFile {
+    pub about: Option<String>,
     pub spec: Option<String>,
     pub base_path: Option<String>,
     pub default_env: Option<String>,
@@ -54,6 +55,7 @@ impl ProjectFile {
     fn read(top: &Table<'_>) -> Self {
         let (identities, databases) = (top.names("identity"), top.names("database"));
         Self {
+            about: top.optional("about", sections::phrase),
             spec: top.optional("spec", Entry::text),
             base_path: top.optional("base_path", Entry::text),
             default_env: top.optional("default_env", |entry| reference(entry, "env", &top.names("env"))),
