@@ -1,8 +1,19 @@
 //! Explains a verdict, and cannot change it.
 
-use crate::llm::Model;
-use crate::outcome::CaseOutcome;
-use crate::runner::Runner;
+mod by_time;
+mod checks;
+mod diagnose;
+mod dossier;
+mod explain;
+mod failure;
+mod finding;
+mod inquiry;
+mod instruments;
+mod owners;
+mod rules;
+mod signals;
+mod status;
+mod trail;
 
-/// Sets `diagnosis` on each case that ended in FAIL or ERROR. Failures with one cause are put to the model once.
-pub(crate) async fn diagnose(runner: &Runner, model: Option<&Model>, cases: &mut [CaseOutcome]) {}
+pub(crate) use diagnose::diagnose;
+pub(crate) use explain::explain;

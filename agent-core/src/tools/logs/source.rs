@@ -56,6 +56,7 @@ pub(crate) enum Reach {
 
 #[derive(Clone)]
 pub(crate) struct Log {
+    pub name: String,
     parts: Arc<Vec<Part>>,
     /// Holds a command's output.
     printed: Option<Arc<TempDir>>,
@@ -105,7 +106,7 @@ impl Log {
             old,
             recent: reach == Reach::Run,
         };
-        Ok(Self { parts: Arc::new(parts.into_iter().map(part).collect()), printed: None })
+        Ok(Self { name: name.to_owned(), parts: Arc::new(parts.into_iter().map(part).collect()), printed: None })
     }
 
     /// Both streams are the log: `docker logs` passes a container's standard error on as its own.
@@ -128,7 +129,7 @@ impl Log {
         for (path, label) in [(stdout, format!("logs.{name}")), (stderr, format!("logs.{name} (stderr)"))] {
             parts.push(Part { label: label.into(), file: LogFile::look(&path)?, old: Old::default(), recent: false });
         }
-        Ok(Self { parts: Arc::new(parts), printed: Some(Arc::new(folder)) })
+        Ok(Self { name: name.to_owned(), parts: Arc::new(parts), printed: Some(Arc::new(folder)) })
     }
 
     /// Whether a search of this is sure to find what a search of `earlier` found.

@@ -1,0 +1,65 @@
+//! Diagnoses the failures of a run: each by code, then each cause once by the model.
+
+use std::cmp::Reverse;
+
+use indexmap::IndexMap;
+
+use super::failure::Failure;
+use super::finding::SAY;
+use super::trail::Gathered;
+use super::{inquiry, rules};
+use crate::llm::Model;
+use crate::outcome::{CaseOutcome, Diagnosis};
+use crate::runner::Runner;
+
+/// The model is asked about this many causes of a run, those with the most failures first.
+const MAX_INQUIRIES: usize = 5;
+
+/// Sets `diagnosis` on each case that ended in FAIL or ERROR. Failures with one cause are put to the model once.
+pub(crate) async fn diagnose(runner: &Runner, model: Option<&Model>, cases: &mut [CaseOutcome]) {
+    let failures: Vec<_> = cases.iter().enumerate().filter_map(|(index, case)| Failure::of(index, case)).collect();
+    if failures.is_empty() {
+        return;
+    }
+    let interrupt = &runner.monitor().interrupt;
+    let gathered = tokio::select! {
+        biased;
+        () = interrupt.triggered() => Gathered::default(),
+        gathered = Gathered::from_logs(runner, cases, &failures) => gathered,
+    };
+    let mut causes: IndexMap<String, Vec<(Failure<'_>, Diagnosis)>> = IndexMap::new();
+    for failure in failures {
+        let diagnosis = rules::first_answer(runner, &failure, &gathered);
+        causes.entry(diagnosis.cause.clone()).or_default().push((failure, diagnosis));
+    }
+    let mut groups: Vec<_> = causes.into_values().collect();
+    // With neither logs nor queries, the model could learn nothing that the code has not.
+    if let Some(model) = model.filter(|_| !gathered.logs.is_empty() || !runner.project().queries.is_empty()) {
+        tokio::select! {
+            biased;
+            () = interrupt.triggered() => {}
+            () = consult(runner, model, &gathered, &mut groups) => {}
+        }
+    }
+    let found: Vec<_> = groups.into_iter().flatten().map(|(failure, diagnosis)| (failure.index, diagnosis)).collect();
+    for (index, diagnosis) in found {
+        if let Some(case) = cases.get_mut(index) {
+            case.diagnosis = Some(diagnosis);
+        }
+    }
+}
+
+async fn consult(runner: &Runner, model: &Model, gathered: &Gathered, groups: &mut [Vec<(Failure<'_>, Diagnosis)>]) {
+    groups.sort_by_key(|group| Reverse(group.len()));
+    let groups = groups.iter_mut().filter_map(|group| group.split_first_mut());
+    for ((failure, diagnosis), others) in groups.filter(|(first, _)| first.0.step().is_some()).take(MAX_INQUIRIES) {
+        if !inquiry::consult(runner, model, *failure, gathered, diagnosis).await {
+            return;
+        }
+        // The others take the conclusion but keep their own evidence, and one that has none stays unknown.
+        for (_, other) in others.iter_mut().filter(|(_, other)| diagnosis.by_model && !other.evidence.is_empty()) {
+            (other.category, other.summary, other.by_model) = (diagnosis.category, diagnosis.summary.clone(), true);
+            other.notes.push(SAY.say(runner.lang(), "shared", &[("case", &failure.case.name)]));
+        }
+    }
+}

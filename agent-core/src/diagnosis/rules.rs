@@ -1,0 +1,85 @@
+//! The first answer, from code alone: the log if it tells, else the error, the status or the failed check.
+
+use super::failure::Failure;
+use super::finding::{Finding, SAY, without_ids};
+use super::signals::Sign;
+use super::trail::{Gathered, Quote};
+use super::{checks, status};
+use crate::outcome::{Category, Diagnosis, ErrorKind, StepError};
+use crate::runner::Runner;
+use crate::tools::logs::Level;
+use crate::tools::named::presentable;
+
+pub(super) fn first_answer(runner: &Runner, failure: &Failure<'_>, gathered: &Gathered) -> Diagnosis {
+    let (project, lang) = (runner.project(), runner.lang());
+    let trail = gathered.trails.get(&failure.index);
+    let quotes = trail.map(|trail| trail.quotes.as_slice()).unwrap_or_default();
+    let is_status = |error: &&StepError| error.kind == ErrorKind::HttpStatus;
+    let finding = from_log(failure, quotes)
+        .or_else(|| failure.error().filter(|error| !is_status(error)).and_then(|error| from_error(failure, error)))
+        .or_else(|| status::explain(project, failure))
+        .or_else(|| checks::explain(project, failure))
+        .unwrap_or_else(|| Finding::new(Category::Unknown, "no_evidence").at(failure).about(&failure.case.reason));
+
+    let mut diagnosis = finding.into_diagnosis(lang);
+    diagnosis.evidence.extend(quotes.iter().map(|quote| quote.evidence.clone()));
+    for (name, cause) in &gathered.problems {
+        let cause = presentable(runner.redactor(), cause, 400);
+        diagnosis.notes.push(SAY.say(lang, "log_unreadable", &[("name", name), ("cause", &cause)]));
+    }
+    let note = match trail {
+        Some(trail) if trail.by_time => Some("by_time"),
+        _ if !failure.is_breakdown() || !quotes.is_empty() => None,
+        Some(_) if !gathered.logs.is_empty() => Some("no_entries"),
+        None if diagnosis.category == Category::Unknown => Some("no_logs"),
+        _ => None,
+    };
+    diagnosis.notes.extend(note.map(|key| SAY.say(lang, key, &[])));
+    diagnosis
+}
+
+/// Services log an exception for an ordinary 404 too, and warn of things that do no harm. So after a proper answer
+/// only an error counts, and after a refusal only an error that points away from the code.
+fn from_log(failure: &Failure<'_>, quotes: &[Quote]) -> Option<Finding> {
+    let is_refusal = failure.step()?.http_status.is_some_and(|status| (400..500).contains(&status));
+    let is_error = |quote: &&Quote| quote.level == Some(Level::Error);
+    let telling = quotes.iter().filter(|quote| failure.is_breakdown() || is_error(quote));
+    let sign = telling.filter_map(|quote| quote.sign.as_ref()).min_by_key(|sign| sign.rank);
+    match sign {
+        Some(sign) => (!is_refusal || sign.category != Category::Code).then(|| sign.finding()),
+        None => {
+            let quote =
+                quotes.iter().find(is_error).filter(|_| failure.is_breakdown() && !status::is_gateway(failure))?;
+            Some(Finding::new(Category::Code, "logged_error").quoting(&quote.headline))
+        }
+    }
+}
+
+fn from_error(failure: &Failure<'_>, error: &StepError) -> Option<Finding> {
+    use Category::{Environment, Test, Unknown};
+    if failure.step().is_some_and(|step| step.failed_checks().next().is_some()) {
+        return None;
+    }
+    let everywhere = |category, rule| Some(Finding::new(category, rule).citing("error", &error.message));
+    let here = |category, rule| everywhere(category, rule).map(|finding| finding.about(without_ids(&error.message)));
+    match error.kind {
+        ErrorKind::ConnectionRefused | ErrorKind::Dns => everywhere(Environment, "unreachable"),
+        ErrorKind::Connection | ErrorKind::TruncatedBody => everywhere(Environment, "connection_lost"),
+        ErrorKind::Tls => everywhere(Environment, "tls"),
+        ErrorKind::Model => everywhere(Environment, "model_failed"),
+        ErrorKind::Timeout => Some(Finding::new(Unknown, "timeout").at(failure)),
+        ErrorKind::Refused | ErrorKind::InvalidRequest => here(Test, "not_sent"),
+        ErrorKind::Login
+            if error.retryable || Sign::find(&error.message, None).is_some_and(|s| s.category == Environment) =>
+        {
+            here(Environment, "login_unavailable")
+        }
+        ErrorKind::Login => here(Test, "login"),
+        ErrorKind::Redirect => here(Test, "redirect"),
+        ErrorKind::Capture => here(Test, "capture"),
+        ErrorKind::Database if error.retryable => everywhere(Environment, "database_unreachable"),
+        ErrorKind::Database => here(Test, "query_rejected"),
+        ErrorKind::Command | ErrorKind::Logs | ErrorKind::Journal => here(Environment, "tool_failed"),
+        _ => None,
+    }
+}

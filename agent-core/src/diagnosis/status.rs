@@ -1,0 +1,95 @@
+//! What an unwanted HTTP status says about the cause.
+
+use serde_json::Value;
+
+use super::failure::{Failure, route_of};
+use super::finding::Finding;
+use super::signals::Sign;
+use crate::check::Check;
+use crate::outcome::Category::{Code, Data, Environment, Test, Unknown};
+use crate::outcome::{CheckOutcome, ErrorKind};
+use crate::project::{Operation, Project};
+
+/// The most edits that still count as a slip of the finger.
+const MAX_EDITS: usize = 2;
+
+pub(super) fn is_gateway(failure: &Failure<'_>) -> bool {
+    matches!(failure.step().and_then(|step| step.http_status), Some(429 | 502..=504))
+}
+
+/// `None` when the status was not the trouble.
+pub(super) fn explain(project: &Project, failure: &Failure<'_>) -> Option<Finding> {
+    let step = failure.step()?;
+    let status = step.http_status?;
+    let unmet = step.failed_checks().find(|check| Check::parse(&check.check).is_ok_and(|check| check.names_status()));
+    let is_unwanted = unmet.is_some() || step.has_error(ErrorKind::HttpStatus);
+    let plain = |category, rule| Finding::new(category, rule).with("status", status);
+    let finding = match status {
+        200..300 if unmet.is_some_and(expects_refusal) => Finding::new(Code, "accepted").at(failure),
+        _ if !is_unwanted => return None,
+        _ if is_gateway(failure) => plain(Environment, "gateway"),
+        500.. => match Sign::find(&wording(failure), None) {
+            Some(sign) => sign.finding(),
+            None => return Some(plain(Unknown, "server_error").at(failure)),
+        },
+        404 | 410 => not_found(project, failure)?,
+        // Another refusal than the one expected: either side may be wrong.
+        _ if unmet.is_some_and(expects_refusal) => return None,
+        300..400 => Finding::new(Test, "redirect").at(failure),
+        401 | 403 => plain(Test, "not_allowed"),
+        409 | 412 | 423 => plain(Data, "conflict").at(failure),
+        400.. => plain(Test, "rejected").at(failure),
+        _ => return None,
+    };
+    Some(finding.citing_response(failure))
+}
+
+fn expects_refusal(check: &CheckOutcome) -> bool {
+    let written = check.check.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| word.len() == 3);
+    let mut statuses = written.filter(|word| word.starts_with(|c: char| c.is_ascii_digit())).peekable();
+    !check.check.contains('<') && statuses.peek().is_some() && statuses.all(|status| status.starts_with('4'))
+}
+
+fn not_found(project: &Project, failure: &Failure<'_>) -> Option<Finding> {
+    let route = route_of(project, failure.step()?)?;
+    let sign = Sign::find(&wording(failure), Some(404));
+    let finding = match (failure.operation(project), sign) {
+        (Some(operation), _) if !operation.path.contains('{') => return None,
+        (Some(_), Some(sign)) => sign.finding(),
+        (Some(_), None) => Finding::new(Data, "missing_record"),
+        (None, sign) => match (nearest_operation(project, &route), sign) {
+            (Some(meant), _) => Finding::new(Test, "misspelt_route").with("meant", meant.request()),
+            (None, Some(sign)) => sign.finding(),
+            // The built-in project's operations say nothing of the other routes that a server may have.
+            (None, None) if project.builtin || project.catalogue.operations.is_empty() => return None,
+            (None, None) => Finding::new(Test, "unknown_route"),
+        },
+    };
+    Some(finding.at(failure))
+}
+
+fn nearest_operation<'a>(project: &'a Project, route: &str) -> Option<&'a Operation> {
+    let segments: Vec<&str> = route.split('/').collect();
+    let edits = |operation: &Operation| {
+        let pairs = operation.path.split('/').zip(&segments).filter(|(known, _)| !known.contains('{'));
+        let edits: usize = pairs.map(|(known, written)| strsim::osa_distance(known, written)).sum();
+        (operation.path.split('/').count() == segments.len() && (1..=MAX_EDITS).contains(&edits)).then_some(edits)
+    };
+    let near = project.catalogue.operations.iter().filter_map(|operation| Some((edits(operation)?, operation)));
+    near.min_by_key(|(edits, _)| *edits).map(|(_, operation)| operation)
+}
+
+/// The texts in the response's body, each on a line, without the names of its fields.
+pub(super) fn wording(failure: &Failure<'_>) -> String {
+    let mut pending: Vec<&Value> = failure.body().into_iter().collect();
+    let mut lines = Vec::new();
+    while let Some(value) = pending.pop() {
+        match value {
+            Value::String(text) => lines.push(crate::text::printable(text)),
+            Value::Array(items) => pending.extend(items),
+            Value::Object(fields) => pending.extend(fields.values()),
+            _ => {}
+        }
+    }
+    lines.join("\n")
+}
