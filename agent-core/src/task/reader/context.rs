@@ -1,0 +1,104 @@
+//! What earlier statements leave for later ones to lean on, and what a statement comes to.
+
+use super::request::writes;
+use super::syntax::{Part, Statement};
+use crate::check::{Check, JsonPath};
+use crate::task::Call;
+
+/// One making of a call. Reads with no write between them are the same one.
+#[derive(Debug, Clone, PartialEq)]
+pub(super) struct Occasion {
+    pub call: Call,
+    /// How many writes come before it, itself included.
+    pub writes: usize,
+}
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct Context {
+    /// What "it" or a statement with no subject is about.
+    pub current: Vec<Occasion>,
+    /// The latest subjects, for "both" and "they".
+    pub recent: Vec<Occasion>,
+    /// The subject is not named yet, but comes later or from another turn.
+    pub borrowed: bool,
+    /// Something that was not understood may have changed what "it" is.
+    pub lost: bool,
+    /// The current subject is a write that was asked for by a verb, so its fields are read afresh.
+    pub acted: bool,
+    /// Nothing has been claimed of the current subject yet.
+    pub unclaimed: bool,
+    pub writes: usize,
+    /// An identity that was named ahead of an earlier subject.
+    pub identity: Option<String>,
+    /// The statement just before, in the same sentence, or one that only named a topic.
+    pub previous: Option<Statement>,
+    /// The same sentence named that identity.
+    pub identity_is_near: bool,
+    /// What "the same for X" would repeat; `None` once that is not clear.
+    pub repeatable: Option<Vec<Statement>>,
+}
+
+/// How many subjects "they" can reach back to.
+const RECENT: usize = 8;
+
+impl Context {
+    pub(super) fn occasion(&mut self, call: Call) -> Occasion {
+        // "Test POST /a: POST /a must return 201" is one request.
+        if let [current] = self.current.as_slice()
+            && current.call == call
+            && self.unclaimed
+            && !self.borrowed
+        {
+            return current.clone();
+        }
+        self.writes += usize::from(writes(&call));
+        Occasion { call, writes: self.writes }
+    }
+
+    pub(super) fn turn_to(&mut self, subjects: Vec<Occasion>) {
+        self.recent.retain(|earlier| !subjects.contains(earlier) && earlier.writes == self.writes);
+        self.recent.extend(subjects.iter().cloned());
+        self.recent.drain(..self.recent.len().saturating_sub(RECENT.max(subjects.len())));
+        self.unclaimed |= self.current != subjects;
+        self.current = subjects;
+        (self.borrowed, self.lost, self.acted) = (false, false, false);
+    }
+
+    pub(super) fn topics(&self) -> &[Vec<Part>] {
+        self.previous.as_ref().map_or(&[], |previous| &previous.topics)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(super) struct Draft {
+    pub on: Occasion,
+    pub check: Check,
+    pub rule: Option<String>,
+    /// The other call, and its field that the variable [`BORROWED`] stands for.
+    pub borrow: Option<(Occasion, JsonPath)>,
+}
+
+/// Stands for the borrowed field until the calls have their numbers.
+pub(super) const BORROWED: &str = "other";
+
+#[derive(Debug, Clone, PartialEq)]
+pub(super) enum Sense {
+    Directive,
+    Action,
+    /// "Check the amount": an action only if something is then claimed of these fields.
+    Announcement(Vec<JsonPath>),
+    Claims(Vec<Draft>),
+    Missing {
+        operation: String,
+        parameter: String,
+    },
+    SavedCases(Vec<String>),
+}
+
+/// A statement that was understood.
+#[derive(Debug, Clone)]
+pub(super) struct Understood {
+    pub sense: Sense,
+    pub subjects: Vec<Occasion>,
+    pub after: Context,
+}

@@ -1,0 +1,150 @@
+//! The ways in which a task names a subject, an identity or something to look at.
+
+use super::class::Class;
+use super::cursor::Cursor;
+use super::lexicon::{key, name_key};
+use super::request::request;
+use super::scan::{Form, is_method};
+use super::syntax::{Mention, Part};
+use super::token::Token;
+use super::vocabulary::Vocabulary;
+use crate::check::JsonPath;
+
+/// `GET /a`, `POST /a with body {…}`, `/a`, `order X`, `order number 7`, `7 号订单`, or an id alone.
+pub(super) fn subject(cursor: &mut Cursor<'_>, words: &Vocabulary<'_>) -> Option<Mention> {
+    let request = cursor.attempt(|cursor| written_request(cursor, words));
+    request.or_else(|| cursor.attempt(|cursor| thing_and_id(cursor, words))).or_else(|| cursor.attempt(id_first))
+}
+
+fn written_request(cursor: &mut Cursor<'_>, words: &Vocabulary<'_>) -> Option<Mention> {
+    let method =
+        cursor.attempt(|cursor| cursor.next().filter(|token| token.form == Form::Word && is_method(&token.text)));
+    let path = cursor.next().filter(|token| token.form == Form::Path)?;
+    let json = cursor.attempt(|cursor| {
+        cursor.eat(Class::Comma);
+        cursor.eat(Class::Body);
+        cursor.eat(Class::Colon);
+        cursor.take(|token| match &token.form {
+            Form::Json(json) => Some(json),
+            _ => None,
+        })
+    });
+    if method.is_none() && json.is_some() {
+        return None;
+    }
+    request(method.map_or("GET", |method| &method.text), &path.text, json, words.project).map(Mention::Request)
+}
+
+fn thing_and_id(cursor: &mut Cursor<'_>, words: &Vocabulary<'_>) -> Option<Mention> {
+    let word = cursor.next().filter(|word| word.is_any(&[Class::Resource, Class::Name]))?;
+    let (thing, mut keyed) =
+        if word.is(Class::Resource) { (word.key.clone(), false) } else { (keyed_thing(word, words)?, true) };
+    keyed |= cursor.attempt(|cursor| (cursor.eat(Class::With) | true).then(|| cursor.token(Class::Key))?).is_some();
+    let stated = keyed && cursor.eat_any(&[Class::Copula, Class::Eq]);
+    if !stated && cursor.attempt(|cursor| cursor.next().filter(|token| token.is(Class::Colon))).is_none() {
+        cursor.attempt(|cursor| cursor.next().filter(|token| token.is(Class::Open)));
+    }
+    let id = cursor.next()?;
+    let as_typed = id.number().is_none() || id.text.bytes().all(|byte| byte.is_ascii_digit());
+    // A plain word is an id only where it cannot be more of the sentence.
+    let stands_out = id.is_unknown() && id.form == Form::Word && !id.is_chinese() && (keyed || word.is_chinese());
+    let known = id.is(Class::Identity) || words.settle(&id.text, None, None).is_some();
+    let is_id = is_id(id) || id.number().is_some() || stands_out || known;
+    // "The order id is X" is a claim; "订单号为 X 的订单" names the subject.
+    let names = !stated || cursor.sees(Class::Of);
+    (is_id && as_typed && names).then(|| Mention::Id { id: id.text.clone(), thing: Some(thing) })
+}
+
+/// The thing whose own id the field `word` is: 订单号 is the id of an order.
+pub(super) fn keyed_thing(word: &Token, words: &Vocabulary<'_>) -> Option<String> {
+    let mut owners = words.readers().filter(|by_id| {
+        let call = by_id.call("0");
+        let is_own = |name: &str| {
+            let name = name_key(name);
+            name == name_key(&by_id.parameter.name)
+                || name.strip_suffix("id").is_some_and(|t| by_id.things.iter().any(|thing| thing == t))
+        };
+        words.fields(&call).named(&[&word.key], false).iter().any(|slot| is_own(&slot.field.name))
+    });
+    owners.next().filter(|_| owners.next().is_none())?.things.last().cloned()
+}
+
+fn id_first(cursor: &mut Cursor<'_>) -> Option<Mention> {
+    let id = cursor.next()?;
+    let thing = cursor.attempt(|cursor| {
+        let keyed = cursor.eat(Class::Key);
+        let thing = cursor.token(Class::Resource).filter(|thing| !thing.is(Class::Name))?;
+        (keyed || is_id(id)).then(|| thing.key.clone())
+    });
+    let is_number = id.number().is_some() && id.text.bytes().all(|byte| byte.is_ascii_digit());
+    (is_id(id) || (is_number && thing.is_some())).then(|| Mention::Id { id: id.text.clone(), thing })
+}
+
+pub(super) fn is_id(token: &Token) -> bool {
+    let is_code = token.form == Form::Code && !token.text.contains("://") && status_class(token).is_none();
+    ((is_code || token.form == Form::Quoted) && !token.is_any(&[Class::Name, Class::Value])) || token.is_capitals()
+}
+
+/// The 4 of `4xx`.
+pub(super) fn status_class(token: &Token) -> Option<u8> {
+    token.key.strip_suffix("xx")?.parse().ok().filter(|class| (1..=5).contains(class))
+}
+
+/// "as bob", 以 bob 的身份, "without a token".
+pub(super) fn identity(cursor: &mut Cursor<'_>, words: &Vocabulary<'_>) -> Option<String> {
+    cursor.attempt(|cursor| {
+        if let Some(name) = cursor.choose(&[(Class::Anonymous, "anonymous"), (Class::BadCredentials, "invalid")]) {
+            return Some(name.to_owned());
+        }
+        cursor.token(Class::As)?;
+        let name = cursor.token(Class::Identity)?;
+        cursor.eat(Class::AsEnd);
+        words.project.identities.keys().find(|known| key(known) == name.key).cloned()
+    })
+}
+
+/// Every way to read what comes next as one word for something to look at.
+pub(super) fn parts<'a>(start: Cursor<'a>) -> Vec<(Part, Cursor<'a>)> {
+    let mut cursor = start;
+    let Some(token) = cursor.next() else { return Vec::new() };
+    let mut found = Vec::new();
+    if token.is_any(&[Class::Name, Class::Resource, Class::StatusWord]) {
+        found.push((Part::Name(token.clone()), cursor));
+    }
+    found.extend(token.is(Class::Http).then_some((Part::Http, cursor)));
+    found.extend(token.is(Class::Duration).then_some((Part::Duration, cursor)));
+    if token.form == Form::Query {
+        found.extend(JsonPath::parse(&token.text).ok().map(|path| (Part::Path(path), cursor)));
+    }
+    for read in [header, unheard] {
+        let mut cursor = start;
+        found.extend(read(&mut cursor).map(|part| (part, cursor)));
+    }
+    found
+}
+
+fn header(cursor: &mut Cursor<'_>) -> Option<Part> {
+    let mut marked = cursor.eat(Class::Header);
+    if marked {
+        cursor.eat_any(&[Class::Of, Class::Has, Class::Contains]);
+    }
+    let name = cursor.take(|token| (!token.is(Class::Filler)).then_some(token))?;
+    marked |= cursor.eat(Class::Header);
+    let is_spelt = name.text.starts_with(|c: char| c.is_ascii_alphabetic())
+        && name.text.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
+    let is_custom = name.text.to_lowercase().starts_with("x-");
+    let could_be = name.is_unknown() || name.is_literal() || name.is(Class::Name);
+    (name.is(Class::HeaderName) || (is_spelt && (is_custom || (marked && could_be))))
+        .then(|| Part::Header(name.text.replace(' ', "-")))
+}
+
+/// "a password field", 字段 secret, or a name in snake case.
+fn unheard(cursor: &mut Cursor<'_>) -> Option<Part> {
+    let mut marked = cursor.eat(Class::FieldWord);
+    let name = cursor.next().filter(|name| name.classes.is_empty() && !name.is_chinese())?;
+    marked |= cursor.eat(Class::FieldWord);
+    let is_name = name.text.starts_with(|c: char| c.is_ascii_alphabetic())
+        && name.text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    let is_snake = name.form == Form::Word && name.text.contains('_');
+    (is_name && (marked || is_snake)).then(|| Part::Unheard(name.text.clone()))
+}

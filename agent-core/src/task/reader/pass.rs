@@ -1,0 +1,249 @@
+//! One pass over a task, sentence by sentence.
+
+use std::ops::Range;
+
+use super::calls::{Calls, pass_unknown};
+use super::class::Class::*;
+use super::context::{Context, Occasion, Sense, Understood};
+use super::cues::{Signs, cues};
+use super::cut::{Piece, pieces, sentences};
+use super::head::parse;
+use super::interpret::agree;
+use super::remark::{remark, written_check};
+use super::scan::{Form, scan};
+use super::scope::{self, hedges, settle};
+use super::token::{Token, tokens};
+use super::vocabulary::{Seen, Vocabulary};
+use crate::check::{Expr, JsonPath, Subject};
+use crate::project::Project;
+use crate::task::{Call, Clause, Meaning};
+
+/// A statement spans at most this many pieces, which bounds the work on a long sentence.
+const MOST_PIECES: usize = 16;
+const MOST_TOKENS: usize = 120;
+
+pub(super) struct Pass {
+    pub clauses: Vec<Clause>,
+    /// Where each clause is in the task, in bytes.
+    pub spans: Vec<Range<usize>>,
+    pub calls: Vec<Call>,
+    pub context: Context,
+}
+
+struct Found {
+    tokens: Range<usize>,
+    sense: Option<Sense>,
+    subjects: Vec<Occasion>,
+}
+
+struct Reader<'a> {
+    task: &'a str,
+    tokens: &'a [Token],
+    words: &'a Vocabulary<'a>,
+    context: Context,
+    /// Unknown text may have changed the system or set a condition, so what follows cannot be taken at its word.
+    clouded: bool,
+    found: Vec<Found>,
+}
+
+pub(super) fn read(task: &str, project: &Project, context: Context, seen: &[Seen]) -> Pass {
+    let atoms = scan(task);
+    let earlier: Vec<_> = context.current.iter().chain(&context.recent).map(|subject| &subject.call).collect();
+    let words = Vocabulary::new(project, &atoms, &earlier, seen);
+    let tokens = tokens(&atoms, &words.phrases);
+    let mut reader = Reader { task, tokens: &tokens, words: &words, context, clouded: false, found: Vec::new() };
+    for sentence in sentences(&tokens) {
+        reader.sentence(sentence);
+    }
+    reader.finish()
+}
+
+impl Reader<'_> {
+    fn slice(&self, range: Range<usize>) -> &[Token] {
+        self.tokens.get(range).unwrap_or_default()
+    }
+
+    fn sentence(&mut self, sentence: Range<usize>) {
+        self.context.previous.take_if(|previous| !previous.predicates.is_empty());
+        self.context.identity_is_near = false;
+        let runs = settle(self.runs(&pieces(self.tokens, sentence.clone())), self.tokens);
+        let start = self.found.len();
+        for run in runs {
+            let own = run.own(self.tokens);
+            let is_idle = |one: &Understood| matches!(one.sense, Sense::Directive);
+            // A statement was read in the light of those before it, so it falls with any of them.
+            let understood = run
+                .understood
+                .clone()
+                .filter(|one| is_idle(one) || (!self.clouded && run.before.current == self.context.current));
+            let (sense, subjects) = match understood {
+                Some(one) if is_idle(&one) => (Some(one.sense), Vec::new()),
+                Some(one) => {
+                    self.context = one.after;
+                    (Some(one.sense), one.subjects)
+                }
+                None if self.clouded && self.context.lost => (None, Vec::new()),
+                None => (None, pass_unknown(own, &mut self.context, self.words)),
+            };
+            if sense.is_none() {
+                self.clouded |= self.clouds(own, run.piece.tokens.end == sentence.end);
+            }
+            let first = if run.piece.start > run.piece.tokens.end || own.is_empty() {
+                run.piece.tokens.start
+            } else {
+                run.piece.start
+            };
+            // The joining words stay with the clause that they introduce; a comma goes with neither.
+            let joining =
+                self.slice(run.piece.tokens.start..first).iter().take_while(|token| token.form == Form::Sign).count();
+            self.found.push(Found { tokens: run.piece.tokens.start + joining..run.piece.tokens.end, sense, subjects });
+        }
+        let overturns = |found: &Found| {
+            found.sense.is_none() && self.slice(found.tokens.clone()).iter().any(|token| token.is(Reversal))
+        };
+        if self.found.iter().skip(start).any(overturns) {
+            self.clouded = true;
+            let is_claim = |found: &&mut Found| !matches!(found.sense, Some(Sense::Directive));
+            self.found.iter_mut().filter(is_claim).for_each(|found| found.sense = None);
+        }
+    }
+
+    /// Whether unknown text bears on the sentences after it.
+    fn clouds(&self, own: &[Token], ends_sentence: bool) -> bool {
+        let signs = Signs::of(own);
+        let is_heading = ends_sentence && own.last().is_some_and(|token| token.is(Colon));
+        let is_open_condition =
+            own.first().is_some_and(|token| token.is(Condition)) && !own.iter().any(|token| token.is(Comma));
+        // "Void the order." has no known verb, and neither has it a word of expectation.
+        let touches = own.iter().any(|token| {
+            token.is_any(&[Resource, Pronoun, Identity, Anonymous])
+                || token.form == Form::Path
+                || token.form == Form::Code
+        });
+        let starts_unknown = own
+            .iter()
+            .find(|token| !token.is_any(&[Filler, Then]))
+            .is_some_and(|token| token.is_unknown() && !token.is_capitals() || token.is(ObjectMarker));
+        let may_act = touches && !signs.expects && (starts_unknown || own.iter().any(|token| token.form == Form::Path));
+        signs.acts
+            || may_act
+            || is_open_condition
+            || (is_heading && (hedges(own) || !own.iter().any(Token::is_literal) || own.iter().any(|t| t.is(Not))))
+    }
+
+    /// Takes the longest run of pieces that is one statement, again and again.
+    fn runs(&self, pieces: &[Piece]) -> Vec<scope::Run> {
+        let (mut runs, mut context, mut rest) = (Vec::new(), self.context.clone(), pieces);
+        while let Some(first) = rest.first() {
+            let reach =
+                rest.iter().take(MOST_PIECES).take_while(|piece| piece.tokens.end - first.tokens.start <= MOST_TOKENS);
+            let ends: Vec<_> = reach.map(|piece| piece.tokens.end).collect();
+            let longest = ends
+                .iter()
+                .enumerate()
+                .rev()
+                .find_map(|(at, &end)| Some((at, end, self.understand(first, end, &context)?)));
+            let (taken, end, understood) =
+                longest.map_or((1, first.tokens.end, None), |(at, end, one)| (at + 1, end, Some(one)));
+            let run = scope::Run {
+                piece: Piece { tokens: first.tokens.start..end, ..first.clone() },
+                understood,
+                before: context.clone(),
+            };
+            match &run.understood {
+                Some(one) => context = one.after.clone(),
+                None => drop(pass_unknown(run.own(self.tokens), &mut context, self.words)),
+            }
+            runs.push(run);
+            rest = rest.get(taken..).unwrap_or_default();
+        }
+        runs
+    }
+
+    fn understand(&self, first: &Piece, end: usize, context: &Context) -> Option<Understood> {
+        let mut own = self.slice(first.start..end);
+        while let [rest @ .., last] = own
+            && last.is_any(&[Comma, Colon])
+        {
+            own = rest;
+        }
+        let idle = |sense| Understood { sense, subjects: Vec::new(), after: context.clone() };
+        // Outside a heading, "OK" or 正确 after a statement is about that statement.
+        if let Some(sense) = remark(own).or_else(|| own.is_empty().then_some(Sense::Directive)) {
+            return Some(idle(sense));
+        }
+        let mut parses = written_check(own, self.task, self.words);
+        if parses.is_empty() {
+            parses = parse(own, self.words);
+        }
+        if self.slice(first.tokens.start..first.start).iter().any(|token| token.is(Then)) {
+            parses.iter_mut().for_each(|statement| statement.frame.push(Then));
+        }
+        agree(&parses, context, self.words)
+    }
+
+    fn finish(mut self) -> Pass {
+        self.withdraw_idle_announcements();
+        let mut calls = Calls::default();
+        let mut numbered = Vec::new();
+        for found in std::mem::take(&mut self.found) {
+            let mut about: Vec<usize> = found.subjects.iter().map(|subject| calls.number(subject)).collect();
+            let meaning = found.sense.and_then(|sense| match sense {
+                Sense::Directive => Some(Meaning::Directive),
+                Sense::Action | Sense::Announcement(_) => Some(Meaning::Action),
+                Sense::Missing { operation, parameter } => Some(Meaning::Missing { operation, parameter }),
+                Sense::SavedCases(words) => Some(Meaning::SavedCases(words)),
+                Sense::Claims(drafts) => {
+                    drafts.into_iter().map(|draft| calls.claim(draft)).collect::<Option<_>>().map(Meaning::Expectation)
+                }
+            });
+            if let Some(Meaning::Expectation(claims)) = &meaning {
+                about.extend(
+                    claims.iter().flat_map(|claim| claim.borrow.iter().map(|borrow| borrow.call).chain([claim.call])),
+                );
+            }
+            about.sort_unstable();
+            about.dedup();
+            numbered.push((found.tokens, meaning, about));
+        }
+        let (mut clauses, mut spans) = (Vec::new(), Vec::new());
+        for (range, meaning, about) in numbered {
+            let own = self.slice(range);
+            let (Some(first), Some(last)) = (own.first(), own.last()) else { continue };
+            let span = first.span.start..last.span.end;
+            let subjects: Vec<_> = about.iter().filter_map(|&call| calls.list.get(call)).collect();
+            let mut cues = cues(own, &subjects, self.words);
+            cues.expects |= matches!(meaning, Some(Meaning::Expectation(_)));
+            clauses.push(Clause {
+                text: self.task.get(span.clone()).unwrap_or_default().to_owned(),
+                meaning,
+                calls: about,
+                cues,
+            });
+            spans.push(span);
+        }
+        Pass { clauses, spans, calls: calls.list, context: self.context }
+    }
+
+    /// "Check the amount" with nothing ever said of the amount is a wish that no check fulfils.
+    fn withdraw_idle_announcements(&mut self) {
+        let mut claimed: Vec<JsonPath> = Vec::new();
+        for found in self.found.iter_mut().rev() {
+            match &found.sense {
+                Some(Sense::Claims(drafts)) => {
+                    for expr in drafts.iter().flat_map(|draft| draft.check.expressions()) {
+                        if let Expr::Subject(Subject::Path(path)) = expr
+                            && !claimed.contains(path)
+                        {
+                            claimed.push(path.clone());
+                        }
+                    }
+                }
+                Some(Sense::Announcement(paths)) if !paths.iter().all(|path| claimed.contains(path)) => {
+                    found.sense = None
+                }
+                _ => {}
+            }
+        }
+    }
+}

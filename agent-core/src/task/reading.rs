@@ -1,0 +1,108 @@
+//! What the reader makes of a task.
+
+use serde_json::{Map, Value};
+
+use super::reader::Memory;
+use crate::check::{Check, Comparison, JsonPath};
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Reading {
+    pub task: String,
+    pub clauses: Vec<Clause>,
+    /// The calls that the task names, in the order in which they must be made. A read is repeated only after a write.
+    pub calls: Vec<Call>,
+    pub(super) memory: Memory,
+}
+
+/// `METHOD /path` in the task, or an id (or an action with an id) that settles on one operation.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Call {
+    pub operation: Option<String>,
+    pub method: String,
+    /// As a case writes it, ready for `Request::target`; a value that is not a plain segment is encoded or refused.
+    pub target: String,
+    /// The task's values for the operation's parameters.
+    pub arguments: Map<String, Value>,
+    pub json: Option<Value>,
+    pub identity: Option<String>,
+}
+
+/// One action, expectation or directive. Together the clauses hold every word of the task, list numbering aside.
+/// A sentence that is not understood is cut only where both sides can stand alone, never inside quotes, brackets, a
+/// list of values, a range, an "or" or a condition.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Clause {
+    /// The task's own words.
+    pub text: String,
+    /// `Some` only when every word is accounted for, and no neighbouring words that were not understood could change it.
+    pub meaning: Option<Meaning>,
+    /// The calls that it is about, named here or carried over from before; empty when that is not known.
+    pub calls: Vec<usize>,
+    /// What was recognised, understood or not.
+    pub cues: Cues,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Meaning {
+    /// Only politeness, or "summarise the result", "if it fails, find out why": nothing to cover.
+    Directive,
+    /// Make the clause's `calls` ("test order X", "look it up").
+    Action,
+    /// All of these must hold.
+    Expectation(Vec<Claim>),
+    /// Understood but for a parameter that the task does not give: ask for it.
+    Missing { operation: String, parameter: String },
+    /// Run the saved cases that these words describe ("订单", "冒烟"); none means all.
+    SavedCases(Vec<String>),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Claim {
+    pub call: usize,
+    pub check: Check,
+    /// The project rule that the check is, when the clause appeals to one ("the amount is valid").
+    pub rule: Option<String>,
+    /// In a comparison of two calls, the check is on the later one and uses a variable for the earlier one's field.
+    pub borrow: Option<Borrow>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Borrow {
+    pub variable: String,
+    pub call: usize,
+    pub path: JsonPath,
+}
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Cues {
+    pub literals: Vec<Literal>,
+    /// Names of the response fields that its words stand for (`amount` for 金额 or "costs").
+    pub fields: Vec<String>,
+    /// Comparisons other than a bare "is", each with the negation that is attached to it already applied.
+    pub comparisons: Vec<Comparison>,
+    /// A negation that no recognised comparison absorbed.
+    pub negated: bool,
+    /// Rules that its words appeal to.
+    pub rules: Vec<String>,
+    /// A word of expectation or checking: must, should, confirm, is, 应, 是否, 确认.
+    pub expects: bool,
+    /// It tells someone to do something (create, delete, wait, log in, clean up, 新建, 上传, 等待), or sets the scene for
+    /// that ("using bob's password", "in a fresh repo", "关闭后", "命名为 …").
+    pub acts: bool,
+    /// It asks for clean-up.
+    pub cleans: bool,
+    /// It speaks of the HTTP status: a status code, or words such as refused, redirect, opens, not found, 拒绝, 成功.
+    pub status: bool,
+    /// The words that were not recognised.
+    pub unknown: Vec<String>,
+}
+
+/// A number (in digits or words; not "a", "one" or 一个 as an article), quoted text, an id, a file name, a path, or a
+/// word for an enum value (已支付 is `"paid"`).
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Literal {
+    pub text: String,
+    pub value: Value,
+    /// It names one of the reading's calls, and is no expected value.
+    pub names_call: bool,
+}
