@@ -1,1 +1,188 @@
-//! `test`, `show` and `resume`.
+//! Replaying saved cases.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{Error, Report, Tester};
+use crate::case::{Case, Problem};
+use crate::diagnosis;
+use crate::llm::{Model, ModelConfig};
+use crate::outcome::{RunKind, Shard};
+use crate::phrases::Lang;
+use crate::runner::Runner;
+use crate::runner::library::{self, Library};
+use crate::runner::schedule::{self, Selection};
+
+/// Which cases or scenarios to run, and how.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct SuiteOptions {
+    /// How many run at once; 4 by default.
+    pub jobs: Option<usize>,
+    /// Only those with one of these tags. A tag that begins with `!` leaves its cases out.
+    pub tags: Vec<String>,
+    /// `(k, n)`: the k-th of n even parts, counting from 1.
+    pub shard: Option<(usize, usize)>,
+    /// Starts nothing more after a failure or an error.
+    pub fail_fast: bool,
+    /// Only those that did not pass when they were last run.
+    pub failed: bool,
+    /// A pass that took a retry is a failure.
+    pub fail_on_flaky: bool,
+    /// At most this many requests a second.
+    pub rate: Option<f64>,
+    /// The configured model helps to diagnose failures. Otherwise no model is called.
+    pub diagnose: bool,
+    /// Passing cases keep their headers and bodies too.
+    pub detailed: bool,
+}
+
+/// What the journal keeps to make the same run again. The selection is spelt out, since tags and history can change.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Plan {
+    options: SuiteOptions,
+    shard: Option<Shard>,
+    /// Where the run was started; the files are named from there.
+    folder: PathBuf,
+    /// Each case's position, its file and a digest of its name.
+    cases: Vec<(usize, PathBuf, String)>,
+    warnings: Vec<String>,
+    incomplete: Vec<String>,
+}
+
+impl Tester {
+    /// Replays the cases in these files and folders, or with none the project's saved cases. If any file is bad,
+    /// nothing is sent and the error lists every fault.
+    pub async fn test(&self, paths: &[PathBuf], options: &SuiteOptions) -> Result<Report, Error> {
+        let lang = self.settings.lang.unwrap_or_default();
+        let library = if paths.is_empty() { Library::saved(&self.project) } else { Library::load(paths) };
+        let warnings = library.warning(lang).into_iter().collect();
+        let cases = self.cases_of(library, if paths.is_empty() { &self.project.cases } else { paths })?;
+        let Selection { jobs, shard } = schedule::select(cases, options, &self.project).map_err(Error::usage)?;
+        let model = self.diagnoser(options)?;
+        self.begin_suite(
+            jobs,
+            Plan { options: options.clone(), shard, warnings, ..Plan::default() },
+            model.as_ref(),
+            lang,
+        )
+        .await
+    }
+
+    /// All the project's saved cases.
+    pub(crate) fn saved_cases(&self) -> Result<Vec<Case>, Error> {
+        let library = Library::saved(&self.project);
+        refuse(&library.problems)?;
+        Ok(library.cases)
+    }
+
+    /// An ordinary suite run of these cases. `warnings` and `incomplete` go into its outcome.
+    pub(crate) async fn run_cases(
+        &self,
+        cases: Vec<Case>,
+        diagnoser: Option<&ModelConfig>,
+        lang: Lang,
+        warnings: Vec<String>,
+        incomplete: Vec<String>,
+    ) -> Result<Report, Error> {
+        let options = SuiteOptions { diagnose: diagnoser.is_some(), ..SuiteOptions::default() };
+        let plan = Plan { options, warnings, incomplete, ..Plan::default() };
+        self.begin_suite(cases.into_iter().enumerate().collect(), plan, diagnoser, lang).await
+    }
+
+    fn cases_of(&self, mut library: Library, paths: &[PathBuf]) -> Result<Vec<Case>, Error> {
+        if !library.problems.is_empty() {
+            library.problems.extend(library::problems(&self.project, library.cases.iter()));
+            refuse(&library.problems)?;
+        }
+        if library.cases.is_empty() {
+            let places: Vec<_> = paths.iter().map(|path| library::near(path).display().to_string()).collect();
+            let hint = library.warning(Lang::En).unwrap_or("cases are .yaml or .yml files".to_owned());
+            return Err(Error::usage(format!("no case selected: there is none in {}; {hint}", places.join(", "))));
+        }
+        Ok(library.cases)
+    }
+
+    fn diagnoser(&self, options: &SuiteOptions) -> Result<Option<ModelConfig>, Error> {
+        if !options.diagnose {
+            return Ok(None);
+        }
+        let missing = "--diagnose needs a model; set LLM_BASE_URL and LLM_MODEL, or leave the flag out";
+        ModelConfig::main(&self.project).map_err(Error::usage)?.ok_or_else(|| Error::usage(missing)).map(Some)
+    }
+
+    async fn begin_suite(
+        &self,
+        cases: Vec<(usize, Case)>,
+        mut plan: Plan,
+        diagnoser: Option<&ModelConfig>,
+        lang: Lang,
+    ) -> Result<Report, Error> {
+        refuse(&library::problems(&self.project, cases.iter().map(|(_, case)| case)))?;
+        plan.folder = std::env::current_dir().unwrap_or_default();
+        plan.cases = cases.iter().map(|(at, case)| (*at, case.file.clone().unwrap_or_default(), mark(case))).collect();
+        let runner = self.begin(RunKind::Suite, serde_json::to_value(&plan).unwrap_or_default(), lang)?;
+        carry_out(runner, cases, plan, diagnoser).await
+    }
+
+    /// Reads the cases of an interrupted suite again, and only then opens its journal, with `reopen`.
+    pub(super) async fn resume_suite(
+        &self,
+        request: Value,
+        reopen: impl FnOnce() -> Result<Runner, Error>,
+    ) -> Result<Report, Error> {
+        let plan: Plan = serde_json::from_value(request).map_err(|_| Error::usage("the journal names no cases"))?;
+        let place = |file: &Path| library::near(&plan.folder.join(file));
+        let library = Library::load(&plan.cases.iter().map(|(_, file, _)| place(file)).collect::<Vec<_>>());
+        refuse(&library.problems)?;
+        let mut unclaimed = std::collections::HashMap::<_, std::collections::VecDeque<_>>::new();
+        for case in library.cases {
+            unclaimed.entry((case.file.clone().unwrap_or_default(), mark(&case))).or_default().push_back(case);
+        }
+        let mut cases = Vec::with_capacity(plan.cases.len());
+        for (position, file, name) in &plan.cases {
+            let case = unclaimed.get_mut(&(place(file), name.clone())).and_then(|same| same.pop_front());
+            let gone = || format!("a case in {} was renamed or removed; put it back to resume", place(file).display());
+            cases.push((*position, case.ok_or_else(|| Error::usage(gone()))?));
+        }
+        refuse(&library::problems(&self.project, cases.iter().map(|(_, case)| case)))?;
+        let diagnoser = self.diagnoser(&plan.options).unwrap_or_default();
+        carry_out(reopen()?, cases, plan, diagnoser.as_ref()).await
+    }
+}
+
+async fn carry_out(
+    runner: Runner,
+    cases: Vec<(usize, Case)>,
+    plan: Plan,
+    diagnoser: Option<&ModelConfig>,
+) -> Result<Report, Error> {
+    let Plan { options, shard, warnings, incomplete, .. } = plan;
+    let runner = runner.detailed(options.detailed).limited_to(options.rate);
+    let model = diagnoser.map(|config| Model::new(config, &runner)).transpose().map_err(Error::usage)?;
+    let mut outcomes = runner.run_all(cases, &options).await;
+    diagnosis::diagnose(&runner, model.as_ref(), &mut outcomes).await;
+    let mut outcome = runner.suite_outcome(outcomes, shard, &options);
+    outcome.warnings.extend(warnings.into_iter().chain(model.as_ref().and_then(Model::warning)));
+    outcome.incomplete.extend(incomplete);
+    outcome.model = model.as_ref().map(Model::usage).unwrap_or_default();
+    runner.end(&mut outcome);
+    Ok(Report { outcome })
+}
+
+fn mark(case: &Case) -> String {
+    schedule::digest(std::iter::once(case))
+}
+
+fn refuse(problems: &[Problem]) -> Result<(), Error> {
+    let lines: Vec<_> = problems.iter().map(Problem::to_string).collect();
+    match lines.as_slice() {
+        [] => Ok(()),
+        [only] => Err(Error::usage(only)),
+        _ => Err(Error::usage(format!("{} problems, so nothing was sent:\n{}", lines.len(), lines.join("\n")))),
+    }
+}

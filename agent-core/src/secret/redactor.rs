@@ -63,6 +63,24 @@ impl Redactor {
         hide(text, self.read().find(text))
     }
 
+    /// [`Redactor::known`] in place, which costs nothing when there is nothing to hide.
+    pub(crate) fn hide_known(&self, text: &mut String) {
+        let ranges = self.read().find(text);
+        if !ranges.is_empty() {
+            *text = hide(text, ranges);
+        }
+    }
+
+    /// [`Redactor::text`] for a whole value, where even the shortest secret can be told from other text.
+    pub(crate) fn string(&self, text: &str) -> String {
+        if self.read().contains(text) { MASK.to_owned() } else { self.text(text) }
+    }
+
+    /// Whether a number spells a secret, such as a PIN.
+    pub(crate) fn is_secret_number(&self, value: &Value) -> bool {
+        value.as_number().is_some_and(|number| !self.read().find(number.as_str()).is_empty())
+    }
+
     /// [`Redactor::text`] on every string, and all that stands under a secret name hidden.
     pub(crate) fn value(&self, value: &Value) -> Value {
         self.walk(value, true)
@@ -104,10 +122,9 @@ impl Redactor {
 
     fn walk(&self, value: &Value, by_name: bool) -> Value {
         match value {
-            Value::String(text) if self.read().contains(text) => MASK.into(),
-            Value::String(text) if by_name => self.text(text).into(),
+            Value::String(text) if by_name => self.string(text).into(),
             Value::String(text) => self.known(text).into(),
-            Value::Number(number) if !self.read().find(number.as_str()).is_empty() => MASK.into(),
+            Value::Number(_) if self.is_secret_number(value) => MASK.into(),
             Value::Array(items) => items.iter().map(|item| self.walk(item, by_name)).collect(),
             Value::Object(fields) => fields
                 .iter()

@@ -16,6 +16,7 @@ pub(crate) struct NetError(String);
 pub(crate) fn client(url: &Url, connection: &Connection) -> Result<Client, NetError> {
     if rustls::crypto::CryptoProvider::get_default().is_none() {
         // Losing a race to another thread is fine: all that matters is that there is one.
+        #[expect(deprecated, reason = "ring has no post-quantum key exchange, but it builds with only a C compiler")]
         let _ = rustls::crypto::ring::default_provider().install_default();
     }
     let mut builder = Client::builder()

@@ -1,0 +1,112 @@
+//! Undoing what a case did, last step first.
+
+use std::sync::Arc;
+
+use serde_json::{Map, Value};
+
+use super::call::Purpose;
+use super::execution::{Execution, variables_of};
+use super::identity::{ANONYMOUS, INVALID};
+use super::journal::Place;
+use super::round::Round;
+use super::variables::round_count;
+use crate::case::{Action, As, Step};
+use crate::template;
+
+/// A clean-up whose step may have taken effect.
+pub(super) struct Pending {
+    step: Step,
+    /// The variables as they were then: the next round of a loop captures others under the same names.
+    bound: Map<String, Value>,
+    /// `DELETE /orders/7`, redacted.
+    pub label: String,
+    /// Why it cannot be sent.
+    obstacle: Option<String>,
+}
+
+impl Execution {
+    pub(super) fn pending(&self, of: &Step, round: &Round) -> Option<Arc<Pending>> {
+        let mut step = Step::clone(of.cleanup.as_ref().filter(|_| round.effect)?);
+        // What a stranger was wrongly allowed to make, the case's own identity removes.
+        let is_stranger = |who: &&As| matches!(who, As::Named(name) if name == ANONYMOUS || name == INVALID);
+        step.identity = step.identity.or_else(|| of.identity.as_ref().filter(|who| !is_stranger(who)).cloned());
+
+        let used = variables_of(&step);
+        let mut bound = round.locals.clone();
+        for name in &used {
+            if let Some(value) = self.state.bindings.get(name).cloned().flatten() {
+                bound.entry(name).or_insert(value);
+            }
+        }
+        let runner = &self.runner;
+        let label = runner.redactor().text(&match &step.action {
+            Action::Request(request) => {
+                let lookup = self.state.lookup(runner.project(), runner.redactor(), &bound);
+                let target = template::fill_target(&request.target, &lookup);
+                format!("{} {}", request.method, target.as_ref().unwrap_or(&request.target))
+            }
+            Action::Db(named) | Action::Command(named) | Action::Logs(named) => named.name.clone(),
+        });
+
+        let name = &round.outcome.name;
+        let is_own_capture = |used: &&String| of.captures.iter().any(|capture| capture.name == **used);
+        let missing = used.iter().filter(is_own_capture).find(|used| !bound.contains_key(*used));
+        // An envelope that reports an error with a 200 may mean "exists already", and then the thing is not ours.
+        let is_doubtful = round.outcome.failed_checks().any(|check| check.automatic)
+            && !used.iter().any(|used| used == "unique" || is_own_capture(&used));
+        let cause = self.obstacle(&step).or_else(|| match missing {
+            Some(missing) => Some(runner.say("unknown_effect", &[("step", name), ("name", missing)])),
+            None => is_doubtful.then(|| runner.say("not_ours", &[("step", name)])),
+        });
+        Some(Arc::new(Pending { step, bound, label, obstacle: cause }))
+    }
+
+    /// Runs every registered clean-up, whatever becomes of the others. Gives their rounds, and lists what is left.
+    pub(super) async fn clean_up(&mut self) -> Vec<Round> {
+        let rounds = self.steps.iter().enumerate().flat_map(|(step, done)| {
+            let rounds = done.rounds.iter().enumerate();
+            rounds.filter_map(move |(round, of)| Some((Place { step, round, cleanup: None }, of.cleanup.clone()?)))
+        });
+        let mut done = Vec::new();
+        for (place, pending) in rounds.collect::<Vec<_>>().into_iter().rev() {
+            if let Err(cause) = self.undo(place, &pending, &mut done).await {
+                self.leave_behind(&pending.label, &cause);
+            }
+        }
+        for label in self.trail.unreached_cleanups() {
+            self.leave_behind(&label, &self.runner.say("unreached", &[]));
+        }
+        done
+    }
+
+    async fn undo(&mut self, of: Place, pending: &Pending, done: &mut Vec<Round>) -> Result<(), String> {
+        let step = &pending.step;
+        for number in 0..round_count(step) {
+            let place = Place { cleanup: Some(number), ..of };
+            let was_begun = self.trail.holds(place);
+            let round = match (self.recall(place, step, Purpose::Cleanup), &pending.obstacle) {
+                (Some(round), _) => round,
+                (None, Some(obstacle)) => return Err(obstacle.clone()),
+                (None, None) if was_begun => return Err(self.runner.say("changed", &[("name", &pending.label)])),
+                (None, None) => {
+                    self.runner.monitor().progress(&pending.label);
+                    let locals = self.locals(step, number, pending.bound.clone());
+                    let round = self.send(place, step, &locals, Purpose::Cleanup).await;
+                    self.save(place, step, &round, false);
+                    round
+                }
+            };
+            let failed = round.outcome.failed_checks().next();
+            let cause = (round.outcome.error.as_ref().map(|error| error.message.clone()))
+                .or_else(|| failed.map(|check| self.runner.say("check_failed", &[("check", &check.check)])));
+            done.push(round);
+            cause.map_or(Ok(()), Err)?;
+        }
+        Ok(())
+    }
+
+    fn leave_behind(&mut self, label: &str, cause: &str) {
+        let entry = self.runner.say("not_cleaned", &[("request", &label), ("cause", &cause)]);
+        self.outcome.left_behind.push(self.runner.redactor().known(&entry));
+    }
+}

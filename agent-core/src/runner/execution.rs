@@ -1,0 +1,356 @@
+//! A case in progress: its steps, one after another.
+
+use std::collections::HashSet;
+use std::time::Instant;
+
+use serde_json::{Map, Value};
+
+use super::Runner;
+use super::call::Purpose;
+use super::journal::{Place, Trail};
+use super::judge::{Judged, all_checks, poll_of};
+use super::problems::misplaced_password;
+use super::round::{Prepared, Round};
+use super::variables::{CaseState, new_unique, round_count, round_variables};
+use crate::case::{Action, Case, Step};
+use crate::outcome::{CaseOutcome, ErrorKind, Role, StepError};
+use crate::project::{Access, Project};
+use crate::shape::Shape;
+
+/// A response larger than this is cut down for the record at once, and not when its case ends.
+const HELD_BYTES: u64 = 64 * 1024;
+const TRACE_IDS_KEPT: usize = 256;
+
+/// A case in progress. Steps are numbered from 0 in the order given.
+pub(crate) struct Execution {
+    pub(super) runner: Runner,
+    /// The heading so far.
+    pub(super) outcome: CaseOutcome,
+    pub(super) started: Instant,
+    pub(super) unique: String,
+    pub(super) state: CaseState,
+    pub(super) steps: Vec<Done>,
+    pub(super) amendable: bool,
+    /// Each round goes to the journal. A case that only reads is simply run again after a crash.
+    pub(super) recording: bool,
+    /// What the journal holds of this case from before an interruption.
+    pub(super) trail: Trail,
+    /// Captures that the journal could not keep, because they are secret.
+    pub(super) lost: HashSet<String>,
+    pub(super) lost_session: bool,
+    /// Why a resumed case can go no further.
+    pub(super) halted: Option<String>,
+    /// An interruption kept a step from running to its end.
+    pub(super) cut: bool,
+}
+
+pub(super) struct Done {
+    /// At least one. A loop ends with the first round that goes wrong.
+    pub rounds: Vec<Round>,
+    pub planned: usize,
+    pub captures: Vec<String>,
+    /// Later steps may count on what this one changed, or waited for.
+    pub changes: bool,
+    /// The variables that its request needs; known only where it wrote.
+    pub inputs: Vec<String>,
+    /// Kept when it went wrong, so that diagnosis can send it again.
+    pub failed: Option<Box<Step>>,
+}
+
+impl Done {
+    pub(super) fn is_retired(&self) -> bool {
+        self.rounds.iter().any(|round| round.outcome.role == Role::Repaired)
+    }
+
+    /// The round that speaks for the step.
+    pub(super) fn telling(&self) -> usize {
+        let wrong = self.rounds.iter().position(|round| round.outcome.went_wrong());
+        wrong.unwrap_or(self.rounds.len().saturating_sub(1))
+    }
+
+    fn holds_up(&self) -> bool {
+        !self.is_retired() && self.rounds.iter().any(|round| round.outcome.skipped || round.outcome.went_wrong())
+    }
+}
+
+/// All that a planner learns of a step: no value, and not whether its checks held.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct StepView {
+    /// It was not sent. After a failed check or a broken call, only reads that depend on nothing before them are.
+    pub skipped: bool,
+    pub error: Option<ErrorKind>,
+    /// Only when the status is what made the call fail.
+    pub failed_status: Option<u16>,
+    /// Our own words when nothing was sent, or a capture found nothing. Never text from the response.
+    pub problem: Option<String>,
+    pub shape: Option<Shape>,
+}
+
+/// What only the planner or the case file knows; see the fields of `CaseOutcome`.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Ending {
+    pub uncovered: Vec<String>,
+    pub stopped: Option<String>,
+    pub error: Option<StepError>,
+    pub warnings: Vec<String>,
+}
+
+impl Execution {
+    pub(super) fn new(runner: &Runner, heading: &Case, position: usize) -> Self {
+        let trail = runner.journal().take_trail(position);
+        let unique = trail.unique().map_or_else(new_unique, str::to_owned);
+        Self {
+            runner: runner.clone(),
+            outcome: runner.heading(heading, position),
+            started: Instant::now(),
+            state: CaseState::new(heading, &unique, runner),
+            unique,
+            steps: Vec::with_capacity(heading.steps.len()),
+            amendable: false,
+            recording: true,
+            trail,
+            lost: HashSet::new(),
+            lost_session: false,
+            halted: None,
+            cut: false,
+        }
+    }
+
+    /// Keeps responses so that [`Execution::amend`] can judge them again. Replay does not need that.
+    pub(crate) fn amendable(self) -> Self {
+        Self { amendable: true, ..self }
+    }
+
+    /// The user said yes to writes that are `Access::NeedsPermission`, from now on in this case.
+    pub(crate) fn permit_writes(&mut self) {
+        self.state.writes_permitted = true;
+    }
+
+    /// What its steps have captured so far. It may hold secrets.
+    pub(crate) fn variables(&self) -> Map<String, Value> {
+        let names = self.steps.iter().flat_map(|done| &done.captures);
+        names.filter_map(|name| Some((name.clone(), self.state.bindings.get(name)?.clone()?))).collect()
+    }
+
+    pub(crate) async fn step(&mut self, step: &Step) -> StepView {
+        if let Some(request) = step.request() {
+            self.runner
+                .monitor()
+                .progress(&self.runner.redactor().text(&format!("{} {}", request.method, request.target)));
+        }
+        let refusal = misplaced_password(step).map(|problem| self.runner.unbuildable(&problem));
+        self.advance(step, refusal, true).await;
+        self.view(self.steps.len() - 1, step)
+    }
+
+    /// Marks a rejected step `Role::Repaired`, so that it holds up nothing and stays out of the verdict. A step on
+    /// which a check of the user's failed stays as it is.
+    pub(crate) fn retire(&mut self, index: usize) {
+        let Some(done) = self.steps.get_mut(index) else { return };
+        if done.rounds.iter().flat_map(|round| round.outcome.failed_checks()).all(|check| check.automatic) {
+            done.rounds.iter_mut().for_each(|round| round.outcome.role = Role::Repaired);
+        }
+    }
+
+    /// With `watched`, a planner will want the response's shape.
+    pub(super) async fn advance(&mut self, step: &Step, refusal: Option<StepError>, watched: bool) {
+        let index = self.steps.len();
+        let mut done = Done {
+            rounds: Vec::with_capacity(1),
+            planned: round_count(step),
+            captures: step.captures.iter().map(|capture| capture.name.clone()).collect(),
+            changes: poll_of(step).is_some() || !is_read(step, self.runner.project()),
+            inputs: Vec::new(),
+            failed: None,
+        };
+        for number in 0..done.planned {
+            let place = Place { step: index, round: number, cleanup: None };
+            let locals = self.locals(step, number, Map::new());
+            let recalled = self.recall(place, step, Purpose::Test);
+            let is_live = recalled.is_none();
+            let mut round = match (recalled, &refusal) {
+                (Some(round), _) => round,
+                (None, _) if self.is_held_back(step) => break,
+                (None, Some(refusal)) => self.unsent(step, Purpose::Test, refusal.clone()),
+                (None, None) => self.send(place, step, &locals, Purpose::Test).await,
+            };
+            round.locals = locals;
+            self.apply(step, &mut round);
+            if is_live {
+                let observation = round.exchange.as_ref().and_then(|exchange| exchange.result.as_ref().ok());
+                round.shape = observation.filter(|_| watched).map(|seen| self.runner.shape(seen));
+                self.save(place, step, &round, false);
+            }
+            if !self.amendable {
+                self.lighten(done.rounds.last_mut(), &mut round);
+            }
+            let went_wrong = round.outcome.went_wrong();
+            done.rounds.push(round);
+            if went_wrong {
+                done.failed = Some(Box::new(step.clone()));
+                break;
+            }
+        }
+        if done.rounds.is_empty() {
+            let round = self.skipped(step);
+            self.bind(step, &round);
+            done.rounds.push(round);
+        }
+        if done.rounds.iter().any(|round| round.wrote) {
+            done.inputs = step.inputs();
+        }
+        self.steps.push(done);
+    }
+
+    /// `bound` and the variables of the step's own loop.
+    pub(super) fn locals(&self, step: &Step, round: usize, mut bound: Map<String, Value>) -> Map<String, Value> {
+        let lookup = self.state.lookup(self.runner.project(), self.runner.redactor(), &bound);
+        let own = round_variables(step, round, &lookup);
+        bound.extend(own);
+        bound
+    }
+
+    /// A write is in the journal before it leaves, so that no crash can make a resumed run send it twice.
+    pub(super) async fn send(
+        &mut self,
+        place: Place,
+        step: &Step,
+        locals: &Map<String, Value>,
+        purpose: Purpose,
+    ) -> Round {
+        let mut prepared = self.runner.prepare(step, &mut self.state, locals, purpose).await;
+        if let Ok(Prepared::Call(call)) = &prepared
+            && call.write
+        {
+            self.recording = true;
+            let request = self.runner.label(&call.draft.outgoing);
+            let written = self.runner.journal().sending(self.spot(place, step), &request);
+            // Leaving data behind is worse than a clean-up that is not on record.
+            if let (Err(detail), Purpose::Test) = (written, purpose) {
+                let values: [(&str, &dyn std::fmt::Display); 2] = [("request", &request), ("detail", &detail)];
+                prepared = Err(self.runner.fault(ErrorKind::Journal, "journal_refusal", &values));
+            }
+        }
+        let round = self.runner.round(step, prepared, &mut self.state, locals, purpose).await;
+        self.cut |= round.outcome.has_error(ErrorKind::Interrupted);
+        round
+    }
+
+    pub(super) fn unsent(&self, step: &Step, purpose: Purpose, error: StepError) -> Round {
+        Round::of(step, purpose, Judged { error: Some(error), ..self.runner.unjudged(step, &self.state) })
+    }
+
+    pub(super) fn skipped(&self, step: &Step) -> Round {
+        let mut round = Round::of(step, Purpose::Test, self.runner.unjudged(step, &self.state));
+        (round.outcome.skipped, round.outcome.success) = (true, false);
+        round
+    }
+
+    /// Takes a round's captures into the case, and registers its clean-up.
+    pub(super) fn apply(&mut self, step: &Step, round: &mut Round) {
+        self.bind(step, round);
+        round.cleanup = self.pending(step, round);
+        if !self.runner.project().logs.is_empty() && self.state.trace_ids.len() < TRACE_IDS_KEPT {
+            self.state.trace_ids.extend(round.outcome.trace_ids.iter().cloned());
+        }
+    }
+
+    pub(super) fn bind(&mut self, step: &Step, round: &Round) {
+        for capture in &step.captures {
+            let value = round.captured.get(&capture.name).cloned();
+            if value.is_some() {
+                self.lost.remove(&capture.name);
+            }
+            self.state.bindings.insert(capture.name.clone(), value);
+        }
+    }
+
+    fn lighten(&self, earlier: Option<&mut Round>, round: &mut Round) {
+        if let Some(earlier) = earlier {
+            (earlier.exchange, earlier.outcome.checks) = (None, Vec::new());
+            (earlier.outcome.request, earlier.outcome.response) = Default::default();
+        }
+        if round.outcome.response.bytes > HELD_BYTES {
+            round.settle(self.runner.redactor());
+        }
+    }
+
+    fn is_held_back(&mut self, step: &Step) -> bool {
+        if self.halted.is_none() && self.steps.iter().any(Done::holds_up) && !self.stands_alone(step) {
+            return true;
+        }
+        self.halted = self.halted.take().or_else(|| self.obstacle(step));
+        if self.halted.is_none() && (self.trail.is_closing() || self.runner.monitor().interrupt.is_triggered()) {
+            self.cut = true;
+        }
+        self.halted.is_some() || self.cut
+    }
+
+    /// Whether the step's result means something even though an earlier step went wrong.
+    fn stands_alone(&self, step: &Step) -> bool {
+        let used = variables_of(step);
+        let earlier = || self.steps.iter().filter(|done| !done.is_retired());
+        is_read(step, self.runner.project())
+            && !matches!(step.action, Action::Logs(_))
+            && earlier().all(|done| !done.changes && !done.captures.iter().any(|name| used.contains(name)))
+    }
+
+    pub(super) fn view(&self, index: usize, step: &Step) -> StepView {
+        let Some(round) = self.steps.get(index).and_then(|done| done.rounds.get(done.telling())) else {
+            return StepView { skipped: true, ..StepView::default() };
+        };
+        let outcome = &round.outcome;
+        let error = outcome.error.as_ref();
+        let problem = error.and_then(|error| match error.kind {
+            // The message quotes the filled path, which may hold values from a response.
+            ErrorKind::Refused => Some(refusal(step, self.runner.project())),
+            ErrorKind::InvalidRequest | ErrorKind::Journal if outcome.requests == 0 => Some(error.message.clone()),
+            ErrorKind::Capture => Some(error.message.clone()),
+            _ => None,
+        });
+        let by_status = error.is_some_and(|error| matches!(error.kind, ErrorKind::HttpStatus | ErrorKind::Redirect));
+        StepView {
+            skipped: outcome.skipped,
+            error: error.map(|error| error.kind),
+            failed_status: outcome.http_status.filter(|_| by_status),
+            problem: problem.map(|problem| self.runner.redactor().known(&problem)),
+            shape: round.shape.clone(),
+        }
+    }
+}
+
+impl Runner {
+    /// A name in a response can be a secret too: a map of sessions, say.
+    fn shape(&self, seen: &crate::check::Observation) -> Shape {
+        let mut shape = Shape::of(seen.json.as_ref().ok(), &seen.text, &seen.headers);
+        shape.fields.retain(|field| self.redactor().known(&field.path) == field.path);
+        shape
+    }
+}
+
+/// Those of its action, its identity and its checks.
+pub(super) fn variables_of(step: &Step) -> Vec<String> {
+    step.inputs().into_iter().chain(all_checks(step).flat_map(|check| check.variables())).collect()
+}
+
+fn access(step: &Step, project: &Project) -> Option<Access> {
+    let request = step.request()?;
+    Some(project.access(&request.method, request.target.split('?').next().unwrap_or_default()))
+}
+
+pub(super) fn is_read(step: &Step, project: &Project) -> bool {
+    match &step.action {
+        Action::Request(request) => request.method == "GET" || access(step, project) == Some(Access::Read),
+        Action::Db(_) | Action::Logs(_) => true,
+        Action::Command(_) => false,
+    }
+}
+
+fn refusal(step: &Step, project: &Project) -> String {
+    match access(step, project) {
+        Some(Access::Denied(reason)) => reason,
+        Some(Access::Write) if poll_of(step).is_some() => "a write cannot be polled".to_owned(),
+        Some(Access::NeedsPermission) => "it changes data, and writes are not allowed".to_owned(),
+        _ => "its URL is not on the target's origin, or the project does not allow it".to_owned(),
+    }
+}

@@ -1,0 +1,139 @@
+//! How each case has fared lately: for `--failed`, and for the note on a failure.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::SAY;
+use crate::outcome::{CaseOutcome, RunOutcome, Verdict};
+use crate::phrases::Lang;
+use crate::project::Project;
+
+const FORMAT: u32 = 1;
+const RESULTS_KEPT: usize = 10;
+const PASSED: char = '.';
+const PASSED_ON_RETRY: char = '~';
+const FAILED: char = 'x';
+
+/// Only cases that failed in their last runs are in it, so a healthy suite keeps no file.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct History {
+    format: u32,
+    cases: BTreeMap<String, Record>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Record {
+    /// One character a run, the latest last.
+    results: String,
+    /// When the present streak of failures began, and its length.
+    since: String,
+    streak: usize,
+}
+
+impl History {
+    /// History only adds notes, so one that cannot be read is begun again.
+    pub(super) fn load(project: &Project) -> Self {
+        let read = fs::read(path(project)).ok().and_then(|bytes| serde_json::from_slice::<Self>(&bytes).ok());
+        read.filter(|history| history.format == FORMAT).unwrap_or(Self { format: FORMAT, ..Self::default() })
+    }
+
+    pub(super) fn failed_last(&self, key: &str) -> bool {
+        self.cases.get(key).is_some_and(|record| record.streak > 0)
+    }
+}
+
+impl Record {
+    /// Adds a result, and gives the note for a failure.
+    fn add(&mut self, result: char, when: &str, lang: Lang) -> Option<String> {
+        self.results = self.results.chars().skip((self.results.len() + 1).saturating_sub(RESULTS_KEPT)).collect();
+        self.results.push(result);
+        self.streak = if result == FAILED { self.streak + 1 } else { 0 };
+        if self.streak == 1 {
+            when.clone_into(&mut self.since);
+        }
+        let has_recovered_before = self.results.trim_end_matches(FAILED).contains([FAILED, PASSED_ON_RETRY]);
+        let (failures, runs) = (self.results.matches(FAILED).count(), self.results.len());
+        match self.streak {
+            0 => None,
+            1 | 2 if has_recovered_before => {
+                Some(SAY.say(lang, "history_flaky", &[("n", &failures), ("count", &runs)]))
+            }
+            1 => Some(SAY.say(lang, "history_new", &[])),
+            streak => Some(SAY.say(lang, "history_since", &[("when", &self.since), ("n", &streak)])),
+        }
+    }
+}
+
+/// The same from whichever folder the case is run. Each environment has its own history.
+pub(super) fn key(project: &Project, file: Option<&Path>, name: &str) -> String {
+    let file = file.and_then(|file| file.canonicalize().ok()).unwrap_or_default();
+    let file = file.strip_prefix(&project.root).unwrap_or(&file);
+    format!("{}|{}|{name}", project.target.name.as_deref().unwrap_or_default(), file.display())
+}
+
+/// Notes on each failure how it has fared, and keeps the results of the run.
+pub(super) fn update(project: &Project, run: &mut RunOutcome) {
+    let result = |case: &CaseOutcome| match case.verdict {
+        Verdict::Skipped => None,
+        Verdict::Pass => Some(if case.flaky { PASSED_ON_RETRY } else { PASSED }),
+        _ => Some(FAILED),
+    };
+    let path = path(project);
+    if run.cases.iter().filter_map(result).all(|result| result == PASSED) && !path.exists() {
+        return;
+    }
+    // Two runs in one folder take turns, so that neither loses the other's results.
+    let _turn = File::create(path.with_extension("lock")).inspect(|file| drop(file.lock()));
+    let mut history = History::load(project);
+    let when = jiff::ZonedDateTime::now().strftime("%Y-%m-%d %H:%M").to_string();
+    // Two cases of one name in one file share a record, which the one that did worse decides.
+    let mut results: BTreeMap<String, Vec<&mut CaseOutcome>> = BTreeMap::new();
+    for case in &mut run.cases {
+        results.entry(key(project, case.file.as_deref().map(Path::new), &case.name)).or_default().push(case);
+    }
+    for (key, cases) in results {
+        let Some(worst) =
+            [FAILED, PASSED_ON_RETRY, PASSED].into_iter().find(|r| cases.iter().any(|c| result(c) == Some(*r)))
+        else {
+            continue;
+        };
+        let note = history.cases.entry(key).or_default().add(worst, &when, run.lang);
+        for case in cases.into_iter().filter(|case| matches!(case.verdict, Verdict::Fail | Verdict::Error)) {
+            case.history.clone_from(&note);
+        }
+    }
+    history.cases.retain(|_, record| record.results.contains([FAILED, PASSED_ON_RETRY]));
+    let saved = match serde_json::to_vec(&history) {
+        Ok(bytes) if !history.cases.is_empty() => crate::text::write_atomically(&path, &bytes),
+        _ => fs::remove_file(&path),
+    };
+    if let Err(error) = saved {
+        run.warnings.push(SAY.say(run.lang, "history_lost", &[("detail", &error)]));
+    }
+}
+
+fn path(project: &Project) -> PathBuf {
+    project.root.join(".test-agent").join("history.json")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn note_after(results: &str) -> Option<String> {
+        let mut record = Record::default();
+        results.chars().enumerate().map(|(day, result)| record.add(result, &format!("day {day}"), Lang::En)).last()?
+    }
+
+    #[test]
+    fn a_failure_is_new_or_steady_or_flaky() {
+        assert_eq!(note_after("..x").unwrap(), "new");
+        assert_eq!(note_after(".xxx").unwrap(), "failing since day 1 (3 runs)");
+        assert_eq!(note_after("x..x").unwrap(), "flaky: failed 2 of the last 4 runs");
+        assert_eq!(note_after("x..........x").unwrap(), "new");
+        assert_eq!(note_after("xx."), None);
+    }
+}

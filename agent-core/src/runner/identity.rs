@@ -1,0 +1,190 @@
+//! Who a request is sent as.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use reqwest::header::HeaderMap;
+use serde_json::{Map, Value};
+
+use super::Runner;
+use super::request::{fill_headers, fill_pairs};
+use super::secrets::{self, is_ordinary_header};
+use super::variables::{CaseState, Lookup};
+use crate::case::As;
+use crate::outcome::{ErrorKind, StepError};
+use crate::project::{Identity, Project};
+use crate::secret::is_secret_name;
+use crate::template::{self, TemplateError, Variables};
+use crate::tools::http::Jar;
+
+pub(super) const ANONYMOUS: &str = "anonymous";
+pub(super) const INVALID: &str = "invalid";
+/// No identity was named, so the environment's headers go as they are. `anonymous` drops the credentials among them.
+pub(super) const UNNAMED: &str = "";
+/// Made up, so that no real account is locked by the failed attempts.
+const WRONG: &str = "invalid-credential";
+
+/// What an identity adds to a request, with the environment's headers.
+#[derive(Default)]
+pub(super) struct Credentials {
+    pub headers: HeaderMap,
+    pub query: Vec<(String, String)>,
+    pub cookies: Jar,
+    /// They were had by logging in, so they can expire and be had again.
+    pub renewable: bool,
+    pub expires: Option<SystemTime>,
+    /// They hold a header or a parameter that says who is calling.
+    pub identifying: bool,
+}
+
+/// One identity in one case.
+#[derive(Clone, Default)]
+pub(super) struct Session {
+    pub name: String,
+    pub credentials: Arc<Credentials>,
+    pub jar: Jar,
+}
+
+impl Session {
+    pub(super) fn adopt(&mut self, credentials: Arc<Credentials>) {
+        if !Arc::ptr_eq(&self.credentials, &credentials) {
+            self.jar.absorb(&credentials.cookies);
+            self.credentials = credentials;
+        }
+    }
+}
+
+/// The name of the identity in force, unless it is given inline.
+pub(super) fn name_of<'a>(who: Option<&'a As>, project: &'a Project) -> Option<&'a str> {
+    match who {
+        None => Some(project.target.identity.as_deref().unwrap_or(UNNAMED)),
+        Some(As::Named(name)) => Some(name),
+        Some(_) => None,
+    }
+}
+
+impl Runner {
+    /// The place in `state.sessions` of the step's identity, which has logged in if it must.
+    pub(super) async fn session(
+        &self,
+        who: Option<&As>,
+        state: &mut CaseState,
+        locals: &Map<String, Value>,
+    ) -> Result<usize, StepError> {
+        let who = who.or(state.identity.as_ref());
+        let (name, credentials) = match name_of(who, self.project()) {
+            Some(name) => (Cow::Borrowed(name), self.credentials(name, None).await?),
+            None => {
+                let lookup = state.lookup(self.project(), self.redactor(), locals);
+                let credentials = self.inline(who, &lookup).map_err(|error| self.unbuildable(&error))?;
+                (format!("{:?}", credentials.headers).into(), Arc::new(credentials))
+            }
+        };
+        let known = state.sessions.iter().position(|session| session.name == name);
+        let place = known.unwrap_or(state.sessions.len());
+        if known.is_none() {
+            state.sessions.push(Session { name: name.into_owned(), ..Session::default() });
+        }
+        state.sessions.get_mut(place).into_iter().for_each(|session| session.adopt(credentials.clone()));
+        Ok(place)
+    }
+
+    fn inline(&self, who: Option<&As>, variables: &dyn Variables) -> Result<Credentials, TemplateError> {
+        let mut identity = Identity::default();
+        match who {
+            Some(As::Bearer(token)) => identity.headers = bearer(token),
+            Some(As::Basic { user, password }) => identity.basic = Some((user.clone(), password.clone())),
+            Some(As::Headers(headers)) => identity.headers.clone_from(headers),
+            Some(As::Named(_)) | None => {}
+        }
+        // An inline password is often a deliberately wrong one, and a word that should stay readable.
+        for value in identity.headers.values().filter_map(|value| template::fill_value(value, variables).ok()) {
+            secrets::learn_after_scheme(&template::as_text(value), self.redactor());
+        }
+        self.fill_identity(&identity, true, variables)
+    }
+
+    /// The credentials of an identity of the project, `anonymous` or `invalid`, logging in where that is needed.
+    pub(super) async fn obtain(&self, name: &str) -> Result<Credentials, StepError> {
+        let project = self.project();
+        let unusable = |cause: &dyn std::fmt::Display| {
+            self.fault(ErrorKind::Login, "identity", &[("identity", &name), ("cause", cause)])
+        };
+        let lookup = Lookup::of_project(project, self.redactor());
+        let filled = match (project.identities.get(name), name) {
+            (Some(identity), _) if identity.login.is_some() || identity.oauth2.is_some() => {
+                return Box::pin(self.log_in(name, identity)).await;
+            }
+            (Some(identity), _) => self.fill_identity(identity, true, &lookup),
+            (None, ANONYMOUS) => self.fill_identity(&Identity::default(), false, &lookup),
+            (None, INVALID) => self.fill_identity(&spoiled(project), false, &lookup),
+            (None, UNNAMED) => self.fill_identity(&Identity::default(), true, &lookup),
+            (None, _) => return Err(unusable(&"the project has no such identity")),
+        };
+        filled.map_err(|error| unusable(&error))
+    }
+
+    /// With `trusted`, the environment's own credentials go along.
+    pub(super) fn fill_identity(
+        &self,
+        identity: &Identity,
+        trusted: bool,
+        variables: &dyn Variables,
+    ) -> Result<Credentials, TemplateError> {
+        let mut credentials = Credentials { query: fill_pairs(&identity.query, variables)?, ..Credentials::default() };
+        let mut shared = self.project().target.headers.clone();
+        shared.retain(|name, _| trusted || !is_secret_name(name));
+        fill_headers(&shared, variables, &mut credentials.headers)?;
+        if let Some((user, password)) = &identity.basic {
+            let (user, password) = (template::fill_text(user, variables)?, template::fill_text(password, variables)?);
+            self.redactor().learn_if_distinctive(&password);
+            fill_headers(&self.basic(&user, &password), variables, &mut credentials.headers)?;
+        }
+        fill_headers(&identity.headers, variables, &mut credentials.headers)?;
+        for (name, value) in fill_pairs(&identity.cookies, variables)? {
+            credentials.cookies.set(name, value);
+        }
+        credentials.identifying =
+            !identity.headers.is_empty() || !identity.query.is_empty() || identity.basic.is_some();
+        Ok(credentials)
+    }
+
+    pub(super) fn basic(&self, user: &str, password: &str) -> Map<String, Value> {
+        let encoded = BASE64_STANDARD.encode(format!("{user}:{password}"));
+        self.redactor().learn(&encoded);
+        Map::from_iter([("Authorization".to_owned(), format!("Basic {encoded}").into())])
+    }
+}
+
+pub(super) fn bearer(token: &str) -> Map<String, Value> {
+    Map::from_iter([("Authorization".to_owned(), format!("Bearer {token}").into())])
+}
+
+/// The default identity's way of saying who is calling, with values that are wrong.
+fn spoiled(project: &Project) -> Identity {
+    let default = project.target.identity.as_ref().and_then(|name| project.identities.get(name));
+    let mut real = default.or(project.identities.values().next()).cloned().unwrap_or_default();
+    let of_environment = project.target.headers.iter().filter(|(name, _)| is_secret_name(name));
+    real.headers.extend(of_environment.map(|(name, value)| (name.clone(), value.clone())));
+    let spoil = |fields: &Map<String, Value>| -> Map<String, Value> {
+        let wrong = |value: &Value| match value.as_str().and_then(|text| text.split_once(' ')) {
+            Some((scheme, _)) if scheme.chars().all(char::is_alphabetic) => format!("{scheme} {WRONG}"),
+            _ => WRONG.to_owned(),
+        };
+        let credentials = fields.iter().filter(|(name, _)| !is_ordinary_header(name));
+        credentials.map(|(name, value)| (name.clone(), wrong(value).into())).collect()
+    };
+    let mut wrong = Identity {
+        headers: spoil(&real.headers),
+        query: spoil(&real.query),
+        cookies: spoil(&real.cookies),
+        basic: real.basic.map(|_| (WRONG.to_owned(), WRONG.to_owned())),
+        ..Identity::default()
+    };
+    if wrong.headers.is_empty() && wrong.query.is_empty() && wrong.cookies.is_empty() && wrong.basic.is_none() {
+        wrong.headers = bearer(WRONG);
+    }
+    wrong
+}

@@ -1,0 +1,366 @@
+//! What an exchange means for its step: whether the call worked, which checks held, what was captured.
+
+use std::time::Duration;
+
+use serde_json::{Map, Value};
+
+use super::Runner;
+use super::call::{Exchange, Purpose};
+use super::secrets::{hide_in_check, is_secret_subject};
+use super::variables::{CaseState, Lookup};
+use crate::case::{Action, Capture, Expectation, Poll, Repetition, Step};
+use crate::check::{Check, Observation, Scope, Subject, Test, Unreadable};
+use crate::outcome::{Basis, CheckOutcome, ErrorKind, StepError};
+use crate::project::Operation;
+use crate::secret::{Redactor, is_secret_name};
+use crate::template::{Variables, as_text};
+use crate::text::{printable, shorten};
+use crate::tools::command::implied_checks;
+use crate::tools::http::{self, header};
+
+/// Where APIs say what went wrong, most telling first.
+const ERROR_PLACES: [&str; 14] = [
+    "/error/message",
+    "/error_description",
+    "/error",
+    "/errors/0/message",
+    "/errors/0",
+    "/data/error/message",
+    "/data/error",
+    "/data/failure_reason",
+    "/failure_reason",
+    "/reason",
+    "/detail",
+    "/message",
+    "/msg",
+    "/title",
+];
+const SAID_LIMIT: usize = 300;
+
+#[derive(Default)]
+pub(super) struct Judged {
+    /// The id of the operation that was called.
+    pub operation: Option<String>,
+    pub error: Option<StepError>,
+    pub checks: Vec<CheckOutcome>,
+    pub captured: Map<String, Value>,
+}
+
+/// Evaluates checks and captures against one observation.
+pub(super) struct Judge<'a> {
+    runner: &'a Runner,
+    observation: &'a Observation,
+    lookup: Lookup<'a>,
+    /// With the values of its path parameters.
+    operation: Option<(&'a Operation, Map<String, Value>)>,
+    is_response: bool,
+    is_head: bool,
+}
+
+impl Runner {
+    pub(super) fn judging<'a>(&'a self, of: &Exchange, observation: &'a Observation, lookup: Lookup<'a>) -> Judge<'a> {
+        let sent = of.sent.as_ref();
+        Judge {
+            runner: self,
+            observation,
+            lookup,
+            operation: sent
+                .and_then(|sent| self.project().catalogue.find(sent.method.as_str(), self.path_of(&sent.url))),
+            is_response: sent.is_some() && !of.gathered,
+            is_head: sent.is_some_and(|sent| sent.method == "HEAD"),
+        }
+    }
+
+    pub(super) fn judge(
+        &self,
+        step: &Step,
+        exchange: &Exchange,
+        state: &CaseState,
+        locals: &Map<String, Value>,
+        purpose: Purpose,
+    ) -> Judged {
+        let observation = match &exchange.result {
+            Ok(observation) => observation,
+            Err(error) => return Judged { error: Some(error.clone()), ..self.unjudged(step, state) },
+        };
+        let judge = self.judging(exchange, observation, state.lookup(self.project(), self.redactor(), locals));
+        let operation = judge.operation.as_ref().map(|(operation, _)| operation.id.clone());
+        let worked = match (observation.status, purpose) {
+            (Some(404 | 410), Purpose::Cleanup) => return Judged { operation, ..Judged::default() },
+            (Some(301..=303), Purpose::Login | Purpose::Cleanup) => true,
+            _ => is_success(observation) || names_status(step),
+        };
+        if !worked {
+            return Judged { operation, error: Some(self.status_error(observation)), ..self.unjudged(step, state) };
+        }
+
+        let mut judged = Judged { operation, ..Judged::default() };
+        // First, so that the redactor knows a secret before a check can show it.
+        let captures: Vec<_> = step.captures.iter().map(|capture| (capture, judge.capture(capture))).collect();
+        judged.checks.reserve_exact(step.checks.len() + exchange.checks.len());
+        judged.checks.extend(exchange.checks.iter().cloned());
+        let wait_failed = exchange.checks.iter().any(|check| check.passed == Some(false));
+        let implied = if matches!(step.action, Action::Command(_)) { implied_checks() } else { Vec::new() };
+        let own = step.checks.iter().map(|expectation| (&expectation.check, Some(expectation)));
+        for (check, expectation) in implied.iter().map(|check| (check, None)).chain(own) {
+            let (outcome, error) = if wait_failed { (judge.skipped(check), None) } else { judge.check(check) };
+            judged.checks.push(labelled(outcome, expectation, step));
+            judged.error = judged.error.or(error);
+        }
+        let wrong_status = judged.checks.iter().any(|check| check.passed == Some(false)) && !is_success(observation);
+        if purpose != Purpose::Login && !wait_failed {
+            let (rules, error) = judge.rules();
+            judged.checks.extend(rules);
+            judged.error = judged.error.or(error);
+            judge.watch_for_drift(step);
+        }
+        // A failed check already says what is wrong. That the rest of such a response cannot be read only follows.
+        let failed = judged.checks.iter().any(|check| check.passed == Some(false));
+        judged.error = judged.error.filter(|_| !wrong_status);
+        for (capture, value) in captures {
+            match value {
+                Ok(value) => drop(judged.captured.insert(capture.name.clone(), value)),
+                Err(error) if !failed => judged.error = judged.error.or(Some(error)),
+                Err(_) => {}
+            }
+        }
+        judged
+    }
+
+    /// The step's checks, all skipped.
+    pub(super) fn unjudged(&self, step: &Step, state: &CaseState) -> Judged {
+        let skipped = |check: &Check| skipped(check, self.redactor());
+        let until = poll_of(step).map(|poll| CheckOutcome { automatic: state.planned, ..skipped(&poll.until) });
+        let own = step.checks.iter().map(|expectation| labelled(skipped(&expectation.check), Some(expectation), step));
+        Judged { checks: until.into_iter().chain(own).collect(), ..Judged::default() }
+    }
+
+    /// Whether the step says that it may get this status.
+    pub(super) fn expects(&self, step: &Step, status: u16, state: &CaseState, locals: &Map<String, Value>) -> bool {
+        // A poll that waits for a status, or says which it waits through, does its own asking again.
+        if poll_of(step).is_some() && status != 401 {
+            let awaited = step.request().is_some_and(|request| request.retry_on.contains(&status));
+            if awaited || poll_checks(step).any(Check::names_status) {
+                return true;
+            }
+        }
+        let (headers, bytes, text, json) = (Vec::new(), bytes::Bytes::new(), String::new(), Err(String::new()));
+        let observation = Observation { status: Some(status), headers, duration: Duration::ZERO, bytes, text, json };
+        let lookup = state.lookup(self.project(), self.redactor(), locals);
+        let judge = Judge {
+            runner: self,
+            observation: &observation,
+            lookup,
+            operation: None,
+            is_response: false,
+            is_head: false,
+        };
+        let until = poll_of(step).map(|poll| &poll.until);
+        let checks = step.checks.iter().map(|expectation| &expectation.check).chain(until);
+        let mut naming = checks.filter(|check| check.names_status()).peekable();
+        naming.peek().is_some() && naming.all(|check| judge.holds(check))
+    }
+
+    pub(super) fn status_error(&self, observation: &Observation) -> StepError {
+        let code = observation.status.unwrap_or_default();
+        let reason = reqwest::StatusCode::from_u16(code).ok().and_then(|status| status.canonical_reason());
+        let status = reason.map_or(code.to_string(), |reason| format!("{code} {reason}"));
+        if let Some(location) = header(&observation.headers, "location").filter(|_| (300..400).contains(&code)) {
+            return self.fault(ErrorKind::Redirect, "redirect", &[("status", &status), ("location", &location)]);
+        }
+        let error = match said(observation, self.redactor()).filter(|said| Some(said.as_str()) != reason) {
+            Some(said) => self.fault(ErrorKind::HttpStatus, "status_saying", &[("status", &status), ("said", &said)]),
+            None => self.fault(ErrorKind::HttpStatus, "status", &[("status", &status)]),
+        };
+        StepError { retryable: http::is_transient(ErrorKind::HttpStatus, Some(code)), ..error }
+    }
+
+    pub(super) fn unreadable_body(&self, detail: &str) -> StepError {
+        self.fault(ErrorKind::InvalidBody, "unreadable", &[("detail", &detail)])
+    }
+}
+
+impl Judge<'_> {
+    pub(super) fn holds(&self, check: &Check) -> bool {
+        self.within(&self.lookup, |scope| check.evaluate(scope)).is_ok_and(|judgement| judgement.passed)
+    }
+
+    /// The check's outcome; skipped, with the reason, when it could not be made.
+    pub(super) fn check(&self, check: &Check) -> (CheckOutcome, Option<StepError>) {
+        self.check_with(check, &self.lookup)
+    }
+
+    pub(super) fn read(&self, subject: &Subject) -> Result<Option<Value>, StepError> {
+        self.within(&self.lookup, |scope| subject.read(scope)).map_err(|why| self.unreadable(why))
+    }
+
+    /// The project's and the operation's `always`, where they apply.
+    pub(super) fn rules(&self) -> (Vec<CheckOutcome>, Option<StepError>) {
+        let observation = self.observation;
+        if !self.is_response || self.is_head || !is_success(observation) || observation.status == Some(204) {
+            return (Vec::new(), None);
+        }
+        let is_json = match header(&observation.headers, "content-type") {
+            Some(declared) if declared.contains("json") && !declared.contains("ndjson") => {
+                !observation.bytes.is_empty()
+            }
+            _ => observation.json.as_ref().is_ok_and(Value::is_object),
+        };
+        let of_project = self.runner.project().always.iter().filter(|_| is_json).map(|check| self.check(check));
+        let of_operation = self.operation.iter().flat_map(|(operation, parameters)| {
+            let lookup = Lookup { locals: Some(parameters), ..self.lookup };
+            operation.always.iter().map(move |check| self.check_with(check, &lookup))
+        });
+        let mut first_error = None;
+        let automatic = |(outcome, error): (CheckOutcome, Option<StepError>)| {
+            first_error = first_error.take().or(error);
+            CheckOutcome { automatic: true, basis: Basis::Rule, ..outcome }
+        };
+        (of_project.chain(of_operation).map(automatic).collect(), first_error)
+    }
+
+    fn watch_for_drift(&self, step: &Step) {
+        if let (Some((operation, _)), Some(status), Ok(body)) =
+            (&self.operation, self.observation.status, &self.observation.json)
+            && self.is_response
+            && !step.checks.iter().any(|expectation| expectation.check.test == Test::Conforms)
+        {
+            self.runner.drift().watch(&self.runner.project().catalogue, operation, status, body);
+        }
+    }
+
+    fn skipped(&self, check: &Check) -> CheckOutcome {
+        skipped(check, self.runner.redactor())
+    }
+
+    fn check_with(&self, check: &Check, variables: &dyn Variables) -> (CheckOutcome, Option<StepError>) {
+        let judgement = match self.within(variables, |scope| check.evaluate_in(scope, self.runner.lang())) {
+            Ok(judgement) => judgement,
+            Err(why) => return (self.skipped(check), Some(self.unreadable(why))),
+        };
+        let mut outcome = CheckOutcome {
+            check: check.to_string(),
+            passed: Some(judgement.passed),
+            expected: judgement.expected.unwrap_or_default(),
+            absent: judgement.actual.is_none(),
+            actual: judgement.actual.unwrap_or_default(),
+            note: judgement.note,
+            near_miss: judgement.near_miss,
+            ..CheckOutcome::default()
+        };
+        hide_in_check(check, &mut outcome, self.runner.redactor());
+        (outcome, None)
+    }
+
+    fn capture(&self, capture: &Capture) -> Result<Value, StepError> {
+        let Capture { name, from, regex, secret } = capture;
+        let pattern = regex.as_deref().unwrap_or_default();
+        let nothing =
+            |key| self.runner.fault(ErrorKind::Capture, key, &[("name", name), ("from", from), ("regex", &pattern)]);
+        let is_empty = |value: &Value| value.is_null() || value.as_str() == Some("");
+        let mut value = self.read(from)?.filter(|value| !is_empty(value)).ok_or_else(|| {
+            let error = nothing("capture_empty");
+            let Some(meant) = self.within(&self.lookup, |scope| from.near_miss(scope)) else { return error };
+            self.runner.fault(ErrorKind::Capture, "did_you_mean", &[("cause", &error.message), ("meant", &meant)])
+        })?;
+        if regex.is_some() {
+            let text = as_text(value);
+            let groups = crate::check::regex(pattern).ok().and_then(|regex| regex.captures(&text));
+            let found = groups.and_then(|groups| groups.get(usize::from(groups.len() > 1)));
+            value =
+                found.filter(|found| !found.is_empty()).ok_or_else(|| nothing("capture_unmatched"))?.as_str().into();
+        }
+        if *secret || is_secret_name(name) {
+            learn_all(&value, self.runner.redactor());
+        } else if let Some(text) = value.as_str().filter(|_| is_secret_subject(from)) {
+            self.runner.redactor().learn_if_distinctive(text);
+        }
+        Ok(value)
+    }
+
+    fn within<T>(&self, variables: &dyn Variables, evaluate: impl FnOnce(&Scope<'_>) -> T) -> T {
+        let project = self.runner.project();
+        let conformance = || match (&self.operation, self.observation.status, &self.observation.json) {
+            (_, _, Err(why)) => Err(why.clone()),
+            (Some((operation, _)), Some(status), Ok(body)) if self.is_response => {
+                project.catalogue.violations(operation, status, body)
+            }
+            _ => Err("`body conforms` needs one response of an operation in the spec".to_owned()),
+        };
+        evaluate(&Scope { observation: self.observation, variables, root: &project.root, conformance: &conformance })
+    }
+
+    fn unreadable(&self, why: Unreadable) -> StepError {
+        match why {
+            Unreadable::Body(detail) => self.runner.unreadable_body(&detail),
+            Unreadable::Other(message) => StepError { kind: ErrorKind::InvalidRequest, retryable: false, message },
+        }
+    }
+}
+
+fn learn_all(value: &Value, redactor: &Redactor) {
+    match value {
+        Value::Array(items) => items.iter().for_each(|item| learn_all(item, redactor)),
+        Value::Object(fields) => fields.values().for_each(|field| learn_all(field, redactor)),
+        Value::String(_) | Value::Number(_) => redactor.learn(&as_text(value.clone())),
+        Value::Null | Value::Bool(_) => {}
+    }
+}
+
+fn skipped(check: &Check, redactor: &Redactor) -> CheckOutcome {
+    let mut outcome = CheckOutcome { check: check.to_string(), ..CheckOutcome::default() };
+    hide_in_check(check, &mut outcome, redactor);
+    outcome
+}
+
+fn labelled(outcome: CheckOutcome, expectation: Option<&Expectation>, step: &Step) -> CheckOutcome {
+    let Some(Expectation { clause, basis, line, .. }) = expectation else {
+        return CheckOutcome { line: step.line, ..outcome };
+    };
+    CheckOutcome { clause: clause.clone(), basis: *basis, line: *line, ..outcome }
+}
+
+pub(super) fn poll_of(step: &Step) -> Option<&Poll> {
+    match &step.repetition {
+        Some(Repetition::Poll(poll)) => Some(poll),
+        _ => None,
+    }
+}
+
+fn poll_checks(step: &Step) -> impl Iterator<Item = &Check> {
+    poll_of(step).into_iter().flat_map(|poll| std::iter::once(&poll.until).chain(&poll.fail_if))
+}
+
+pub(super) fn all_checks(step: &Step) -> impl Iterator<Item = &Check> {
+    step.checks.iter().map(|expectation| &expectation.check).chain(poll_checks(step))
+}
+
+/// A `fail_if` says which status is not wanted, so it names none.
+pub(super) fn names_status(step: &Step) -> bool {
+    step.checks.iter().any(|expectation| expectation.check.names_status())
+        || poll_of(step).is_some_and(|poll| poll.until.names_status())
+}
+
+/// A query, a command and a log search have no status.
+pub(super) fn is_success(observation: &Observation) -> bool {
+    observation.status.is_none_or(|status| (200..300).contains(&status))
+}
+
+/// The response's own account of what went wrong.
+pub(super) fn said(observation: &Observation, redactor: &Redactor) -> Option<String> {
+    let text = match &observation.json {
+        Ok(body) => {
+            let is_telling = |value: &&Value| value.as_str().map_or(value.is_object(), |text| !text.is_empty());
+            // A healthy envelope has a `message` too, which says "success".
+            let places = ERROR_PLACES.iter().take_while(|place| !is_success(observation) || **place != "/message");
+            let found = places.filter_map(|place| body.pointer(place).filter(is_telling).map(|value| (place, value)));
+            let (place, value) = found.into_iter().next()?;
+            let code = place.strip_suffix("message").and_then(|at| body.pointer(&format!("{at}code"))?.as_str());
+            as_text(redactor.value(value)) + &code.map(|code| format!(" ({code})")).unwrap_or_default()
+        }
+        Err(_) if observation.text.len() > SAID_LIMIT || observation.text.contains('<') => return None,
+        Err(_) => redactor.text(&observation.text),
+    };
+    let line = printable(&text).split_whitespace().collect::<Vec<_>>().join(" ");
+    (!line.is_empty()).then(|| shorten(&line, SAID_LIMIT).into_owned())
+}

@@ -1,0 +1,213 @@
+//! Finding and reading case files.
+
+use std::collections::HashSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::{Runner, SAY};
+use crate::case::{self, Case, Problem};
+use crate::phrases::Lang;
+use crate::project::Project;
+use crate::text;
+
+const NEVER_ENTERED: [&str; 3] = ["node_modules", "target", "venv"];
+/// Below this many files, starting a thread costs more than it saves.
+const FILES_A_THREAD: usize = 32;
+const FILES_NAMED: usize = 8;
+const LOOKED_AT: u64 = 64 << 20;
+const CASE_KEYS: [&str; 11] =
+    ["format", "name", "description", "tags", "as", "skip", "serial", "vars", "task", "uncovered", "covers"];
+const STEP_KEYS: [&str; 3] = ["request", "expect", "http_status"];
+
+#[derive(Default)]
+pub(crate) struct Library {
+    /// By path, and within a file as written.
+    pub cases: Vec<Case>,
+    /// YAML in a folder that is clearly something else.
+    pub passed_over: Vec<PathBuf>,
+    /// Files that cannot be read as cases.
+    pub problems: Vec<Problem>,
+}
+
+/// A file that a path leads to.
+pub(crate) struct Found {
+    pub path: PathBuf,
+    /// It was named itself, and not found in a folder.
+    pub named: bool,
+}
+
+impl Library {
+    /// The project's saved cases.
+    pub(crate) fn saved(project: &Project) -> Self {
+        let existing: Vec<_> = project.cases.iter().filter(|path| path.exists()).map(|path| near(path)).collect();
+        Self::load(&existing)
+    }
+
+    /// Says what was passed over.
+    pub(crate) fn warning(&self, lang: Lang) -> Option<String> {
+        let names: Vec<_> = self.passed_over.iter().take(FILES_NAMED).map(|file| file.display().to_string()).collect();
+        let files = match self.passed_over.len() - names.len() {
+            0 => names.join(", "),
+            more => SAY.say(lang, "and_more", &[("first", &names.join(", ")), ("n", &more)]),
+        };
+        (!names.is_empty()).then(|| SAY.say(lang, "passed_over", &[("files", &files)]))
+    }
+
+    /// The cases in these files and folders.
+    pub(crate) fn load(paths: &[PathBuf]) -> Self {
+        let (files, problems) = yaml_files(paths);
+        let mut library = Self { problems, ..Self::default() };
+        for (file, read) in files.iter().zip(in_parallel(&files, |file| case::read(&file.path))) {
+            match read {
+                Ok(cases) => library.cases.extend(cases),
+                Err(_) if !file.named && text::read(&file.path, LOOKED_AT).is_ok_and(|text| is_foreign(&text)) => {
+                    library.passed_over.push(file.path.clone());
+                }
+                Err(problems) => library.problems.extend(problems),
+            }
+        }
+        library
+    }
+}
+
+/// [`Runner::problems`] of all the cases that will run, each told once.
+pub(crate) fn problems<'a>(project: &Project, cases: impl Iterator<Item = &'a Case>) -> Vec<Problem> {
+    let all = cases.filter(|case| case.skip.is_none()).flat_map(|case| Runner::problems(project, case));
+    let mut told = HashSet::new();
+    all.filter(|problem| told.insert(problem.to_string())).collect()
+}
+
+/// A path as short as it can be written from the current folder.
+pub(crate) fn near(path: &Path) -> PathBuf {
+    match std::env::current_dir().ok().and_then(|here| path.strip_prefix(here).ok()) {
+        Some(rest) if rest.as_os_str().is_empty() => ".".into(),
+        Some(rest) => rest.to_owned(),
+        None => path.to_owned(),
+    }
+}
+
+/// The named files, and the YAML files under the named folders, sorted by path and each once. So the order, and with it
+/// the shards, do not depend on the shell, the file system or the order of the arguments.
+pub(crate) fn yaml_files(paths: &[PathBuf]) -> (Vec<Found>, Vec<Problem>) {
+    let mut walk = Walk::default();
+    for path in paths {
+        let path = path.strip_prefix(".").ok().filter(|rest| !rest.as_os_str().is_empty()).unwrap_or(path);
+        if path.is_dir() {
+            walk.folder(path);
+        } else if path.exists() {
+            walk.found.push(Found { path: path.to_owned(), named: true });
+        } else {
+            walk.refuse(path, "there is no such file or folder".to_owned());
+        }
+    }
+    walk.found.sort_by(|a, b| a.path.cmp(&b.path).then(b.named.cmp(&a.named)));
+    walk.found.dedup_by(|a, b| a.path == b.path);
+    (walk.found, walk.problems)
+}
+
+#[derive(Default)]
+struct Walk {
+    found: Vec<Found>,
+    problems: Vec<Problem>,
+    /// A link may lead back to a folder above it.
+    entered: HashSet<PathBuf>,
+}
+
+impl Walk {
+    fn folder(&mut self, folder: &Path) {
+        if !self.entered.insert(folder.canonicalize().unwrap_or_else(|_| folder.to_owned())) {
+            return;
+        }
+        let mut entries = match fs::read_dir(folder).and_then(Iterator::collect::<Result<Vec<_>, _>>) {
+            Ok(entries) => entries,
+            Err(error) => return self.refuse(folder, format!("the folder cannot be read: {error}")),
+        };
+        entries.sort_by_cached_key(fs::DirEntry::file_name);
+        for entry in entries {
+            let name = entry.file_name();
+            let path = if folder == Path::new(".") { PathBuf::from(&name) } else { entry.path() };
+            let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir() || (kind.is_symlink() && path.is_dir()));
+            let is_yaml =
+                path.extension().is_some_and(|end| end.eq_ignore_ascii_case("yaml") || end.eq_ignore_ascii_case("yml"));
+            if name.as_encoded_bytes().starts_with(b".") {
+                continue;
+            }
+            if is_folder && !NEVER_ENTERED.iter().any(|never| name == *never) {
+                self.folder(&path);
+            } else if is_yaml && !is_folder {
+                self.found.push(Found { path, named: false });
+            }
+        }
+    }
+
+    fn refuse(&mut self, path: &Path, message: String) {
+        self.problems.push(Problem { file: Some(path.to_owned()), line: None, message });
+    }
+}
+
+fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    let all = |items: &[T]| items.iter().map(&work).collect::<Vec<_>>();
+    if items.len() < 2 * FILES_A_THREAD {
+        return all(items);
+    }
+    let threads = std::thread::available_parallelism().map_or(1, usize::from);
+    std::thread::scope(|scope| {
+        let shares = items.chunks(items.len().div_ceil(threads).max(FILES_A_THREAD));
+        let started: Vec<_> = shares.map(|share| scope.spawn(|| all(share))).collect();
+        started
+            .into_iter()
+            .flat_map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .collect()
+    })
+}
+
+/// Whether YAML that does not read as cases is clearly something else. A case with a typo must never be taken for that:
+/// the suite would pass without it. The text is scanned by line, since it may not be valid YAML at all.
+fn is_foreign(text: &str) -> bool {
+    let key = |line: &'_ str| Some(line.split_once(':')?.0.trim_matches(['"', '\'', ' ']).to_lowercase());
+    let lines = || text.lines().filter(|line| !line.trim_start().starts_with('#'));
+    let top: Vec<_> = lines().filter(|line| !line.starts_with([' ', '\t', '-'])).filter_map(key).collect();
+    let has = |name: &str| {
+        lines().filter_map(|line| key(line.trim_start_matches([' ', '\t', '-', '{']))).any(|key| key == name)
+    };
+    let has_request =
+        lines().any(|line| ["GET /", "POST /", "PUT /", "PATCH /", "DELETE /"].iter().any(|r| line.contains(r)));
+
+    let is_spec = top.iter().any(|key| key == "openapi" || key == "swagger");
+    let is_scenario = has("user_input") && !has("request");
+    let has_steps = top.iter().any(|key| key == "steps" || text::nearest(key, ["steps"]).is_some());
+    let only_case_keys = !top.is_empty() && top.iter().all(|key| CASE_KEYS.contains(&key.as_str()));
+    let is_case_like = has_steps || only_case_keys || (STEP_KEYS.into_iter().any(has) && has_request);
+    is_spec || is_scenario || !is_case_like
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_foreign;
+
+    #[test]
+    fn specs_scenarios_and_other_tools_files_are_foreign() {
+        for text in [
+            "openapi: 3.0.0\npaths: {}\n",
+            "name: chat\nsteps:\n  - user_input: hello\n",
+            "name: ci\non: push\njobs:\n  a:\n    steps:\n      - run: make\n",
+            "services:\n  db:\n    image: postgres\n",
+            "# nothing yet\n",
+        ] {
+            assert!(is_foreign(text), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_broken_case_is_never_foreign() {
+        for text in [
+            "name: a\nstep:\n  - request: GET /a\n",
+            "name: a\n",
+            "title: a\nflow:\n  - request: GET /a\n",
+            "- request: GET /a\n",
+            "name: \"a\nSteps:\n  - reqest: get /a\n",
+        ] {
+            assert!(!is_foreign(text), "{text}");
+        }
+    }
+}

@@ -1,0 +1,192 @@
+//! Logging in: once a run for each identity, however many cases ask at once, and again when that has expired.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
+use reqwest::Method;
+use reqwest::header::HeaderMap;
+use serde_json::{Map, Value};
+use tokio::sync::Mutex;
+
+use super::Runner;
+use super::call::{Call, Purpose};
+use super::identity::{ANONYMOUS, Credentials, INVALID, Session, UNNAMED, bearer};
+use super::judge::said;
+use super::request::fill_headers;
+use super::variables::{CaseState, Lookup, new_unique};
+use crate::case::{Case, Step};
+use crate::outcome::{ErrorKind, StepError};
+use crate::project::{Identity, OAuth2, Project};
+use crate::template::{self, TemplateError};
+use crate::tools::http::{self, Jar, Outgoing, Payload};
+use crate::tools::net;
+
+/// A token is renewed this long before its end, or a tenth of its life if that is less.
+const MARGIN: Duration = Duration::from_secs(30);
+const TOKEN: &str = "access_token";
+
+/// A refusal is kept too: trying a wrong password once for each case would lock the account.
+type Obtained = Option<Result<Arc<Credentials>, StepError>>;
+
+pub(super) struct Logins(HashMap<String, Mutex<Obtained>>);
+
+impl Logins {
+    pub(super) fn new(project: &Project) -> Self {
+        let names = project.identities.keys().map(String::as_str).chain([ANONYMOUS, INVALID, UNNAMED]);
+        Self(names.map(|name| (name.to_owned(), Mutex::default())).collect())
+    }
+}
+
+/// What a log-in gave.
+#[derive(Default)]
+struct Grant {
+    variables: Map<String, Value>,
+    cookies: Jar,
+    lifetime: Option<Duration>,
+}
+
+impl Runner {
+    /// The identity's credentials; new ones if they have expired, or are those that the server `rejected`.
+    pub(super) async fn credentials(
+        &self,
+        name: &str,
+        rejected: Option<&Arc<Credentials>>,
+    ) -> Result<Arc<Credentials>, StepError> {
+        let Some(slot) = self.logins().0.get(name) else { return self.obtain(name).await.map(Arc::new) };
+        let mut slot = slot.lock().await;
+        let is_stale = |credentials: &Arc<Credentials>| {
+            rejected.is_some_and(|rejected| Arc::ptr_eq(rejected, credentials))
+                || credentials.expires.is_some_and(|expires| expires <= SystemTime::now())
+        };
+        match &*slot {
+            Some(Ok(credentials)) if !is_stale(credentials) => Ok(credentials.clone()),
+            Some(Err(error)) if !error.retryable => Err(error.clone()),
+            _ => slot.insert(self.obtain(name).await.map(Arc::new)).clone(),
+        }
+    }
+
+    /// Logs in as an identity of the project, as its first request would.
+    pub(crate) async fn try_identity(&self, name: &str) -> Result<(), StepError> {
+        self.credentials(name, None).await.map(drop)
+    }
+
+    pub(super) async fn log_in(&self, name: &str, identity: &Identity) -> Result<Credentials, StepError> {
+        let failed = |cause: StepError| StepError {
+            retryable: cause.retryable,
+            ..self.fault(ErrorKind::Login, "login", &[("identity", &name), ("cause", &cause.message)])
+        };
+        let mut identity = identity.clone();
+        let grant = match (&identity.login, &identity.oauth2) {
+            (Some(step), _) => self.by_request(step).await,
+            (None, Some(oauth2)) => self.by_client_credentials(oauth2).await,
+            (None, None) => Ok(Grant::default()),
+        };
+        let grant = grant.map_err(failed)?;
+        grant.variables.values().for_each(|value| self.redactor().learn(&template::as_text(value.clone())));
+        let places = [&identity.headers, &identity.query];
+        if identity.oauth2.is_some() && !places.iter().flat_map(|place| place.values()).any(uses_token) {
+            identity.headers.extend(bearer(&format!("${{{TOKEN}}}")));
+        }
+
+        let lookup = Lookup { locals: Some(&grant.variables), ..Lookup::of_project(self.project(), self.redactor()) };
+        let credentials = self.fill_identity(&identity, true, &lookup);
+        let mut credentials = credentials.map_err(|error| failed(self.unbuildable(&error)))?;
+        credentials.cookies.absorb(&grant.cookies);
+        credentials.renewable = true;
+        let lifetime = grant.lifetime.or_else(|| grant.variables.values().filter_map(jwt_lifetime).min());
+        credentials.expires = lifetime.and_then(|life| SystemTime::now().checked_add(life - MARGIN.min(life / 10)));
+        Ok(credentials)
+    }
+
+    async fn by_request(&self, step: &Step) -> Result<Grant, StepError> {
+        let request = step.request().ok_or_else(|| self.unbuildable(&"a log-in must be a request"))?;
+        let mut state = CaseState::new(&Case::default(), &new_unique(), self);
+        let locals = Map::new();
+        let (draft, credentials) = {
+            let lookup = state.lookup(self.project(), self.redactor(), &locals);
+            let credentials = self.fill_identity(&Identity::default(), true, &lookup);
+            (self.draft(request, &lookup)?, credentials.map_err(|error| self.unbuildable(&error))?)
+        };
+        state.sessions.push(Session { credentials: Arc::new(credentials), ..Session::default() });
+        let call = Call { draft, session: 0, write: false, purpose: Purpose::Login };
+        let exchange = self.call(&call, step, &mut state, &locals).await;
+        let judged = self.judge(step, &exchange, &state, &locals, Purpose::Login);
+        if let Some(error) = judged.error {
+            return Err(error);
+        }
+        if let Some(check) = judged.checks.iter().find(|check| check.passed == Some(false)) {
+            return Err(self.fault(ErrorKind::Login, "check_failed", &[("check", &check.check)]));
+        }
+        let body = exchange.result.as_ref().ok().and_then(|observation| observation.json.as_ref().ok());
+        Ok(Grant {
+            variables: judged.captured,
+            cookies: state.sessions.pop().unwrap_or_default().jar,
+            lifetime: body.and_then(stated_lifetime),
+        })
+    }
+
+    /// Servers must accept the client's credentials as Basic authentication, yet some only read them in the form.
+    async fn by_client_credentials(&self, oauth2: &OAuth2) -> Result<Grant, StepError> {
+        let mut observation = self.ask_for_token(oauth2, true).await?;
+        if matches!(observation.status, Some(400 | 401 | 403)) {
+            observation = self.ask_for_token(oauth2, false).await?;
+        }
+        let body = observation.json.as_ref().ok();
+        let Some(token) = body.and_then(|body| body.get(TOKEN)).filter(|token| token.is_string()) else {
+            let status = observation.status.unwrap_or_default();
+            let said = said(&observation, self.redactor()).unwrap_or_else(|| format!("no `{TOKEN}`"));
+            let error = self.fault(ErrorKind::Login, "status_saying", &[("status", &status), ("said", &said)]);
+            return Err(StepError { retryable: http::is_transient(ErrorKind::HttpStatus, Some(status)), ..error });
+        };
+        let variables = [TOKEN, "token"].map(|name| (name.to_owned(), token.clone()));
+        Ok(Grant { variables: Map::from_iter(variables), lifetime: body.and_then(stated_lifetime), ..Grant::default() })
+    }
+
+    async fn ask_for_token(&self, oauth2: &OAuth2, basic: bool) -> Result<crate::check::Observation, StepError> {
+        let target = &self.project().target;
+        let unbuildable = |error: TemplateError| self.unbuildable(&error);
+        let lookup = Lookup::of_project(self.project(), self.redactor());
+        let fill = |text: &String| template::fill_text(text, &lookup).map_err(unbuildable);
+        let address = fill(&oauth2.token_url)?;
+        let url = url::Url::parse(&address).or_else(|_| self.locate(&address, false))?;
+        let (id, secret) = (fill(&oauth2.client_id)?, fill(&oauth2.client_secret)?);
+
+        let mut form = vec![("grant_type".to_owned(), "client_credentials".to_owned())];
+        for (name, value) in [("scope", &oauth2.scope), ("audience", &oauth2.audience)] {
+            form.extend(value.as_ref().map(fill).transpose()?.map(|value| (name.to_owned(), value)));
+        }
+        let mut fields = if basic { self.basic(&id, &secret) } else { Map::new() };
+        if !basic {
+            form.extend([("client_id".to_owned(), id), ("client_secret".to_owned(), secret)]);
+        }
+        let payload = Payload::form(&form);
+        fields.insert("Content-Type".to_owned(), payload.content_type.as_str().into());
+        fields.insert("Accept".to_owned(), "application/json".into());
+        let mut headers = HeaderMap::new();
+        fill_headers(&fields, &lookup, &mut headers).map_err(unbuildable)?;
+
+        let client = net::client(&url, &target.connection).map_err(|error| self.unbuildable(&error))?;
+        let payload = Some(Arc::new(payload));
+        let outgoing = Outgoing { method: Method::POST, url, headers, payload, timeout: target.timeout };
+        http::send(&client, &outgoing).await.map_err(|broken| self.explain(&broken, &outgoing, false))
+    }
+}
+
+fn uses_token(value: &Value) -> bool {
+    template::names_in(value).is_ok_and(|names| names.iter().any(|name| name == TOKEN || name == "token"))
+}
+
+fn stated_lifetime(body: &Value) -> Option<Duration> {
+    let places = ["/expires_in", "/data/expires_in", "/expiresIn", "/data/expiresIn"];
+    let seconds = places.into_iter().find_map(|place| body.pointer(place))?.as_u64();
+    seconds.filter(|seconds| *seconds > 0).map(Duration::from_secs)
+}
+
+/// One that is already over by our clock is left for the server to judge.
+fn jwt_lifetime(token: &Value) -> Option<Duration> {
+    let claims = BASE64_URL_SAFE_NO_PAD.decode(token.as_str()?.split('.').nth(1)?).ok()?;
+    let expiry = serde_json::from_slice::<Value>(&claims).ok()?.get("exp")?.as_u64()?;
+    UNIX_EPOCH.checked_add(Duration::from_secs(expiry))?.duration_since(SystemTime::now()).ok()
+}

@@ -1,0 +1,174 @@
+//! Reading a list to its last page.
+
+use std::collections::HashSet;
+use std::time::Duration;
+
+use serde_json::{Map, Value, json};
+use url::Url;
+
+use super::Runner;
+use super::call::{Call, Exchange};
+use super::judge::is_success;
+use super::target::{parameter, set_parameter};
+use super::variables::CaseState;
+use crate::case::{NextPage, Paginate, Step};
+use crate::check::{Observation, Subject};
+use crate::outcome::{ErrorKind, StepError};
+use crate::template::as_text;
+use crate::tools::http::BODY_LIMIT;
+
+#[derive(Default)]
+struct Gathered {
+    pages: Vec<Value>,
+    items: Vec<Value>,
+    bytes: usize,
+    duration: Duration,
+    visited: HashSet<Url>,
+}
+
+impl Runner {
+    /// One exchange for all the pages, or that of the page where it went wrong.
+    pub(super) async fn paginate(
+        &self,
+        paginate: &Paginate,
+        first: &Call,
+        step: &Step,
+        state: &mut CaseState,
+        locals: &Map<String, Value>,
+    ) -> Exchange {
+        let (mut call, mut gathered) = (first.clone(), Gathered::default());
+        let (mut earlier, mut sent) = (None, None);
+        loop {
+            let mut exchange = self.call(&call, step, state, locals).await.after(earlier);
+            sent = sent.or_else(|| exchange.sent.clone());
+            let Some(observation) = exchange.result.as_ref().ok().filter(|observation| is_success(observation)) else {
+                // A step may expect its first page to be refused. A later one that is leaves the list unfinished.
+                if let (Ok(observation), false) = (&exchange.result, gathered.pages.is_empty()) {
+                    exchange.result = Err(self.status_error(observation));
+                }
+                return exchange;
+            };
+            let judge = self.judging(&exchange, observation, state.lookup(self.project(), self.redactor(), locals));
+            let (rules, _) = judge.rules();
+            if rules.iter().any(|rule| rule.passed == Some(false)) {
+                return exchange;
+            }
+            let page = exchange.landed.as_ref().unwrap_or(&call.draft.outgoing.url);
+            let read = |subject: &Subject| judge.read(subject);
+            match self.turn_page(paginate, observation, page, &read, &mut gathered) {
+                Ok(Some(url)) => call.draft.outgoing.url = url,
+                Ok(None) => {
+                    let result = Ok(gathered.observation(observation));
+                    return Exchange { sent, result, checks: rules, gathered: true, ..exchange };
+                }
+                Err(error) => return Exchange { result: Err(error), ..exchange },
+            }
+            // The next link is the server's word, and may lead anywhere on the origin.
+            match self.admit(&call.draft.outgoing, state.writes_permitted) {
+                Ok(write) => call.write = write,
+                Err(error) => return Exchange { result: Err(error), ..exchange },
+            }
+            earlier = Some(exchange);
+        }
+    }
+
+    /// Takes in a page, and gives the next one's URL.
+    fn turn_page(
+        &self,
+        paginate: &Paginate,
+        observation: &Observation,
+        page: &Url,
+        read: &dyn Fn(&Subject) -> Result<Option<Value>, StepError>,
+        gathered: &mut Gathered,
+    ) -> Result<Option<Url>, StepError> {
+        let number = gathered.pages.len() + 1;
+        let fault = |key, n: usize| self.fault(ErrorKind::Pagination, key, &[("n", &n), ("path", &paginate.items)]);
+        let body = observation.json.as_ref().map_err(|detail| self.unreadable_body(detail))?;
+        let items: Vec<Value> = match paginate.items.select(body).as_slice() {
+            [Value::Array(items)] => items.clone(),
+            [Value::Null] => Vec::new(),
+            selected if !paginate.items.is_singular() => selected.iter().copied().cloned().collect(),
+            _ => return Err(fault("no_items", number)),
+        };
+        let count = items.len();
+        let counts_up = matches!(paginate.next, NextPage::Page(_) | NextPage::Offset(_));
+        // The empty page that ends a count is not one of the list's pages.
+        if counts_up && count == 0 && number > 1 {
+            return Ok(None);
+        }
+        if number > paginate.max {
+            return Err(fault("too_many_pages", paginate.max));
+        }
+        if counts_up && gathered.pages.last() == Some(body) {
+            return Err(fault("page_repeats", number - 1));
+        }
+        gathered.bytes += observation.bytes.len();
+        if gathered.bytes > BODY_LIMIT {
+            return Err(self.fault(ErrorKind::BodyTooLarge, "too_large", &[("mib", &(BODY_LIMIT >> 20))]));
+        }
+        gathered.duration += observation.duration;
+        gathered.pages.push(body.clone());
+        gathered.items.extend(items);
+        gathered.visited.insert(page.clone());
+
+        let marker = |subject: &Subject| {
+            let value = read(subject)?.filter(|value| !matches!(value, Value::Null | Value::Bool(false)));
+            Ok(value.map(as_text).filter(|text| !text.is_empty()))
+        };
+        let with = |name: &str, value: String| {
+            let mut url = page.clone();
+            set_parameter(&mut url, name, value);
+            url
+        };
+        let advanced = |name: &str, start: usize, by: usize| {
+            let now = parameter(page, name).and_then(|text| text.parse().ok()).unwrap_or(start);
+            (count > 0).then(|| with(name, now.saturating_add(by).to_string()))
+        };
+        let next = match &paginate.next {
+            NextPage::Url(Subject::Header(name)) if name.eq_ignore_ascii_case("link") => {
+                let mut links = observation.headers.iter().filter(|(name, _)| name == "link");
+                links.find_map(|(_, value)| next_link(value)).map(|link| self.follow(page, link)).transpose()?
+            }
+            NextPage::Url(subject) => marker(subject)?.map(|link| self.follow(page, &link)).transpose()?,
+            NextPage::Cursor { from, param } => marker(from)?.map(|cursor| with(param, cursor)),
+            NextPage::Page(name) => advanced(name, 1, 1),
+            NextPage::Offset(name) => advanced(name, 0, count),
+        };
+        match next {
+            Some(url) if gathered.visited.contains(&url) => Err(fault("page_repeats", number)),
+            Some(_) if !counts_up && number == paginate.max => Err(fault("too_many_pages", paginate.max)),
+            next => Ok(next),
+        }
+    }
+}
+
+impl Gathered {
+    fn observation(self, last: &Observation) -> Observation {
+        let body = json!({"pages": self.pages, "items": self.items});
+        let text = body.to_string();
+        let (status, headers) = (last.status, last.headers.clone());
+        Observation { status, headers, duration: self.duration, bytes: text.clone().into(), text, json: Ok(body) }
+    }
+}
+
+/// The target of `rel="next"` in a `Link` header.
+fn next_link(header: &str) -> Option<&str> {
+    header.split('<').skip(1).find_map(|link| {
+        let (target, parameters) = link.split_once('>')?;
+        let mut parameters = parameters.split([';', ',']).filter_map(|parameter| parameter.split_once('='));
+        let (_, relations) = parameters.find(|(name, _)| name.trim().eq_ignore_ascii_case("rel"))?;
+        relations.split(['"', ' ']).any(|relation| relation.eq_ignore_ascii_case("next")).then_some(target)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::next_link;
+
+    #[test]
+    fn the_next_link_is_found_among_others() {
+        assert_eq!(next_link(r#"</a?p=1>; rel="prev", </a?p=3,4>; title="x"; rel="next last""#), Some("/a?p=3,4"));
+        assert_eq!(next_link("</a?p=2>;rel=next"), Some("/a?p=2"));
+        assert_eq!(next_link(r#"</next>; rel="first""#), None);
+    }
+}

@@ -1,0 +1,83 @@
+//! Asking again until something is so.
+
+use std::time::Instant;
+
+use serde_json::{Map, Value};
+
+use super::Runner;
+use super::call::{Exchange, Purpose};
+use super::judge::{is_success, names_status, said};
+use super::round::Prepared;
+use super::variables::CaseState;
+use crate::case::{Poll, Step};
+use crate::outcome::{CheckOutcome, StepError};
+use crate::text::print_duration;
+
+impl Runner {
+    /// The last exchange, carrying the check that says how the wait ended.
+    pub(super) async fn poll(
+        &self,
+        poll: &Poll,
+        prepared: &Prepared,
+        step: &Step,
+        state: &mut CaseState,
+        locals: &Map<String, Value>,
+        purpose: Purpose,
+    ) -> Exchange {
+        let started = Instant::now();
+        let mut earlier = None;
+        loop {
+            let mut exchange = self.perform(prepared, step, state, locals, purpose).await.after(earlier);
+            let left = poll.timeout.saturating_sub(started.elapsed());
+            match self.ending(poll, &exchange, step, state, locals, left.is_zero()) {
+                Ok(None) => {}
+                Ok(Some(check)) => return Exchange { checks: vec![check], ..exchange },
+                Err(None) => return exchange,
+                Err(Some(error)) => return Exchange { result: Err(error), ..exchange },
+            }
+            self.progress("polling", &[("check", &poll.until)]);
+            if let Err(error) = self.pause(poll.every.min(left), purpose).await {
+                exchange.result = Err(error);
+                return exchange;
+            }
+            earlier = Some(exchange);
+        }
+    }
+
+    /// The check that ends the wait, if it is over. `Err(None)` when the exchange itself is the error.
+    fn ending(
+        &self,
+        poll: &Poll,
+        exchange: &Exchange,
+        step: &Step,
+        state: &CaseState,
+        locals: &Map<String, Value>,
+        out_of_time: bool,
+    ) -> Result<Option<CheckOutcome>, Option<StepError>> {
+        let observation = exchange.result.as_ref().map_err(|_| None)?;
+        let is_awaited = |status| step.request().is_some_and(|request| request.retry_on.contains(&status));
+        if !is_success(observation) && !names_status(step) {
+            return if observation.status.is_some_and(is_awaited) && !out_of_time { Ok(None) } else { Err(None) };
+        }
+        let judge = self.judging(exchange, observation, state.lookup(self.project(), self.redactor(), locals));
+        let fatal = poll.fail_if.as_ref().filter(|check| judge.holds(check));
+        let (mut until, unreadable) = judge.check(&poll.until);
+        until.line = step.line;
+        let note = match (fatal, until.passed) {
+            (Some(check), _) => self.say("poll_stopped", &[("check", check)]),
+            (None, Some(true)) => return Ok(Some(CheckOutcome { automatic: state.planned, ..until })),
+            // A job that is still running may well answer with no body.
+            (None, _) if !out_of_time => return Ok(None),
+            (None, None) if is_success(observation) => return Err(unreadable),
+            (None, _) => {
+                self.say("poll_timeout", &[("limit", &print_duration(poll.timeout)), ("n", &exchange.requests)])
+            }
+        };
+        let note = match said(observation, self.redactor()) {
+            Some(said) => self.say("poll_saying", &[("note", &note), ("said", &said)]),
+            None => note,
+        };
+        let note = until.note.take().into_iter().fold(note, |note, own| format!("{note}; {own}"));
+        Ok(Some(CheckOutcome { passed: Some(false), note: Some(note), ..until }))
+    }
+}

@@ -1,0 +1,254 @@
+//! What can be known to be wrong with a case before anything is sent.
+
+use serde_json::{Map, Value};
+
+use super::Runner;
+use super::execution::variables_of;
+use super::identity::{ANONYMOUS, INVALID, UNNAMED, name_of};
+use super::request::upload;
+use super::variables::Lookup;
+use crate::case::{Action, As, Body, Case, Part, Problem, Repetition, Step};
+use crate::project::{Identity, Project};
+use crate::secret::Redactor;
+use crate::template::{self, Variables};
+use crate::text::nearest;
+
+impl Runner {
+    /// What would stop the case before it sends anything: an undefined variable, an unknown identity or query.
+    pub(crate) fn problems(project: &Project, case: &Case) -> Vec<Problem> {
+        let mut review =
+            Review { project, case, defined: vec!["unique"], redactor: Redactor::default(), found: Vec::new() };
+        for (name, value) in &case.vars {
+            let used = template::names_in(value).unwrap_or_default();
+            review.variables(&used, case.line);
+            review.refuse_passwords(&used, case.line);
+            review.defined.push(name);
+        }
+        for step in &case.steps {
+            review.step(step);
+            review.defined.extend(step.captures.iter().map(|capture| capture.name.as_str()));
+        }
+        // Clean-up runs last, so it may use any capture, and the variables of its step's loop.
+        for step in &case.steps {
+            if let Some(cleanup) = &step.cleanup {
+                let outer = review.enter(step);
+                review.step(cleanup);
+                review.defined.truncate(outer);
+            }
+        }
+        review.found
+    }
+}
+
+struct Review<'a> {
+    project: &'a Project,
+    case: &'a Case,
+    defined: Vec<&'a str>,
+    /// A look-up needs one; nothing is shown through it.
+    redactor: Redactor,
+    found: Vec<Problem>,
+}
+
+impl<'a> Review<'a> {
+    fn step(&mut self, step: &'a Step) {
+        let line = step.line.or(self.case.line);
+        let outer = self.enter(step);
+        let mut used = variables_of(step);
+        if let Some(Repetition::Each(lists)) = &step.repetition {
+            let values = lists.iter().flat_map(|(_, values)| values);
+            used.extend(values.flat_map(|value| template::names_in(value).unwrap_or_default()));
+        }
+        if step.identity.is_none() && step.request().is_some() {
+            used.extend(self.case.identity.iter().flat_map(As::variables));
+        }
+        used.extend(step.captures.iter().flat_map(|capture| capture.from.variables()));
+        self.variables(&used, line);
+        self.defined.truncate(outer);
+        if let Some(problem) = used.iter().any(|name| is_password(name)).then(|| misplaced_password(step)).flatten() {
+            self.report(line, problem);
+        }
+
+        let project = self.project;
+        match &step.action {
+            Action::Db(named) => self.named("query", &named.name, project.queries.keys(), line),
+            Action::Command(named) => self.named("command", &named.name, project.commands.keys(), line),
+            Action::Logs(named) => self.named("logs", &named.name, project.logs.keys(), line),
+            Action::Request(request) => {
+                self.identity(step.identity.as_ref().or(self.case.identity.as_ref()), line);
+                let Some(Body::Multipart(parts)) = &request.body else { return };
+                for (_, part) in parts {
+                    if let Part::File { file, .. } = part
+                        && !file.contains("${")
+                        && let Err(error) = upload(&project.root, file)
+                    {
+                        self.report(line, error.to_string());
+                    }
+                }
+            }
+        }
+    }
+
+    /// Defines the variables of the step's loop, and gives the number of those from before.
+    fn enter(&mut self, step: &'a Step) -> usize {
+        let outer = self.defined.len();
+        match &step.repetition {
+            Some(Repetition::Repeat(_)) => self.defined.push("index"),
+            Some(Repetition::Each(lists)) => {
+                self.defined.extend(lists.iter().map(|list| list.0.as_str()).chain(["index"]))
+            }
+            _ => {}
+        }
+        outer
+    }
+
+    fn variables(&mut self, used: &[String], line: Option<usize>) {
+        for name in used {
+            if !self.defined.contains(&name.as_str()) && !self.is_configured(name) {
+                self.report(line, self.undefined(name));
+            }
+        }
+    }
+
+    fn is_configured(&self, name: &str) -> bool {
+        match name.strip_prefix("env.") {
+            Some(variable) => self.project.environment.contains_key(variable),
+            None => Lookup::of_project(self.project, &self.redactor).get(name).is_some(),
+        }
+    }
+
+    fn undefined(&self, name: &str) -> String {
+        if let Some(variable) = name.strip_prefix("env.") {
+            return format!("the environment variable {variable} is not set; export it, or put it in .env");
+        }
+        if name.starts_with("identity.") {
+            return format!(
+                "`${{{name}}}` has no value; the identity must exist and have that `user` or `password`, with the \
+                 environment variable behind it set"
+            );
+        }
+        if let Some(written) = self.project.vars.get(name) {
+            return format!("the variable `{name}` is {written}, which needs an environment variable that is not set");
+        }
+        match nearest(name, self.defined.iter().copied().chain(self.project.vars.keys().map(String::as_str))) {
+            Some(meant) => format!("the variable `{name}` is not defined; did you mean `{meant}`?"),
+            None => {
+                format!("the variable `{name}` is not defined; capture it in an earlier step, or give --var {name}=…")
+            }
+        }
+    }
+
+    fn identity(&mut self, who: Option<&As>, line: Option<usize>) {
+        let project = self.project;
+        let Some(name) = name_of(who, project) else { return };
+        let identity = project.identities.get(name);
+        if identity.is_none() && ![ANONYMOUS, INVALID, UNNAMED].contains(&name) {
+            let names = project.identities.keys().map(String::as_str).chain([ANONYMOUS, INVALID]);
+            return self.named("identity", name, names, line);
+        }
+        let is_stranger = identity.is_none() && name != UNNAMED;
+        let shared =
+            project.target.headers.iter().filter(|(name, _)| !is_stranger || !crate::secret::is_secret_name(name));
+        let shared = shared.flat_map(|(_, value)| template::names_in(value).unwrap_or_default());
+        for variable in identity.map(variables_of_identity).unwrap_or_default().into_iter().chain(shared) {
+            if variable.starts_with("env.") && !self.is_configured(&variable) {
+                let user = if identity.is_some() { format!("the identity `{name}`") } else { "`headers`".to_owned() };
+                let message = format!("{user} cannot be used: {}", self.undefined(&variable));
+                self.add(Problem { file: project.file.clone(), line: None, message });
+            }
+        }
+    }
+
+    fn named<'n, N: AsRef<str> + ?Sized + 'n>(
+        &mut self,
+        table: &str,
+        name: &str,
+        known: impl Iterator<Item = &'n N>,
+        line: Option<usize>,
+    ) {
+        let known: Vec<&str> = known.map(AsRef::as_ref).collect();
+        if !known.contains(&name) {
+            let hint = match nearest(name, known.iter().copied()) {
+                Some(meant) => format!("did you mean `{meant}`?"),
+                None if known.is_empty() => "add it to test-agent.toml".to_owned(),
+                None => format!("it has {}", known.join(", ")),
+            };
+            self.report(line, format!("the project has no [{table}.{name}]; {hint}"));
+        }
+    }
+
+    fn refuse_passwords(&mut self, used: &[String], line: Option<usize>) {
+        if let Some(name) = used.iter().find(|name| is_password(name)) {
+            self.report(line, misplaced(name));
+        }
+    }
+
+    fn report(&mut self, line: Option<usize>, message: String) {
+        self.add(Problem { file: self.case.file.clone(), line, message });
+    }
+
+    fn add(&mut self, problem: Problem) {
+        if !self.found.contains(&problem) {
+            self.found.push(problem);
+        }
+    }
+}
+
+fn variables_of_identity(identity: &Identity) -> Vec<String> {
+    let fields = identity.headers.values().chain(identity.query.values()).chain(identity.cookies.values());
+    let texts = (identity.basic.iter().flat_map(|(user, password)| [user, password]))
+        .chain(identity.oauth2.iter().flat_map(|oauth2| [&oauth2.token_url, &oauth2.client_id, &oauth2.client_secret]));
+    (fields.flat_map(|value| template::names_in(value).unwrap_or_default()))
+        .chain(texts.flat_map(|text| template::names(text).unwrap_or_default()))
+        .chain(identity.login.iter().flat_map(Step::inputs))
+        .collect()
+}
+
+fn is_password(variable: &str) -> bool {
+    variable.starts_with("identity.") && variable.ends_with(".password")
+}
+
+fn misplaced(variable: &str) -> String {
+    format!("`${{{variable}}}` may stand only in a password field of a request's body, or in `as: {{basic: …}}`")
+}
+
+/// An identity's password that stands where it could be stored, shown or compared, and so found out.
+pub(super) fn misplaced_password(step: &Step) -> Option<String> {
+    let mut rest = Step { cleanup: None, ..step.clone() };
+    if let Some(As::Basic { password, .. }) = &mut rest.identity {
+        password.clear();
+    }
+    if let Action::Request(request) = &mut rest.action {
+        match &mut request.body {
+            Some(Body::Json(value)) => blank_passwords(value),
+            Some(Body::Form(fields)) => blank_fields(fields),
+            Some(Body::Multipart(parts)) => parts.retain(|(name, _)| !is_password_field(name)),
+            Some(Body::Text(_)) | None => {}
+        }
+    }
+    let mut used = variables_of(&rest);
+    if let Some(Repetition::Each(lists)) = &step.repetition {
+        let values = lists.iter().flat_map(|(_, values)| values);
+        used.extend(values.flat_map(|value| template::names_in(value).unwrap_or_default()));
+    }
+    let own = used.iter().find(|name| is_password(name)).map(|name| misplaced(name));
+    own.or_else(|| step.cleanup.as_deref().and_then(misplaced_password))
+}
+
+fn is_password_field(name: &str) -> bool {
+    let name = name.to_lowercase();
+    ["password", "passwd", "passphrase", "pwd", "密码", "口令"].iter().any(|word| name.contains(word))
+        || name.ends_with("pass")
+}
+
+fn blank_passwords(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(blank_passwords),
+        Value::Object(fields) => blank_fields(fields),
+        _ => {}
+    }
+}
+
+fn blank_fields(fields: &mut Map<String, Value>) {
+    fields.retain(|name, value| !(is_password_field(name) && value.is_string()));
+    fields.values_mut().for_each(blank_passwords);
+}

@@ -1,0 +1,165 @@
+//! What goes on the record of a step: redacted first, and only then cut to size.
+
+use serde_json::Value;
+
+use super::call::Exchange;
+use crate::check::Observation;
+use crate::outcome::{CaseOutcome, CheckOutcome, StepOutcome};
+use crate::secret::Redactor;
+use crate::template::as_text;
+use crate::text::shorten;
+use crate::tools::http::curl;
+
+const BODY_LIMIT: usize = 64 * 1024;
+const VALUE_LIMIT: usize = 2000;
+/// Redacted beyond a cut and then dropped, so that no secret can lie across it. None is longer than this.
+const OVERLAP: usize = 32 * 1024;
+
+/// Hides the secrets in what every step records.
+pub(super) fn redact(outcome: &mut StepOutcome, redactor: &Redactor) {
+    let known = |text: &mut String| redactor.hide_known(text);
+    known(&mut outcome.name);
+    known(&mut outcome.tool);
+    outcome.trace_ids.iter_mut().for_each(known);
+    outcome.request.url = redactor.text(&outcome.request.url);
+    outcome.request.body = outcome.request.body.take().map(|body| fit(&body, BODY_LIMIT, redactor).0);
+    if let Some(error) = &mut outcome.error {
+        error.message = redactor.text(&error.message);
+    }
+    for CheckOutcome { check, clause, expected, actual, note, near_miss, .. } in &mut outcome.checks {
+        [Some(check), clause.as_mut(), note.as_mut(), near_miss.as_mut()].into_iter().flatten().for_each(known);
+        for value in [expected, actual] {
+            if redactor.is_secret_number(value) || !matches!(value, Value::Number(_) | Value::Bool(_) | Value::Null) {
+                *value = fit(value, VALUE_LIMIT, redactor).0;
+            }
+        }
+    }
+}
+
+/// Hides the secrets in what a case records beside its steps.
+pub(super) fn redact_heading(case: &mut CaseOutcome, redactor: &Redactor) {
+    let CaseOutcome { name, task, stopped, error, uncovered, warnings, .. } = case;
+    let single = [Some(name), task.as_mut(), stopped.as_mut(), error.as_mut().map(|error| &mut error.message)];
+    single.into_iter().flatten().chain(uncovered).chain(warnings).for_each(|text| redactor.hide_known(text));
+}
+
+/// Adds the headers, the bodies and the `curl` line, which the passing cases of a suite do without.
+pub(super) fn add_detail(outcome: &mut StepOutcome, exchange: &Exchange, redactor: &Redactor) {
+    let header = |name: &str, value: &str| (name.to_owned(), redactor.header(name, value));
+    if let Some(sent) = &exchange.sent {
+        let request = &mut outcome.request;
+        let headers = sent.headers.iter();
+        request.headers =
+            headers.map(|(name, value)| header(name.as_str(), &String::from_utf8_lossy(value.as_bytes()))).collect();
+        request.body = sent.payload.as_ref().map(|payload| fit(&payload.shown(redactor), BODY_LIMIT, redactor).0);
+        request.curl = Some(curl(sent, exchange.landed.is_some(), redactor));
+    }
+    if let Ok(observation) = &exchange.result {
+        let response = &mut outcome.response;
+        response.headers = observation.headers.iter().map(|(name, value)| header(name, value)).collect();
+        (response.body, response.truncated) = body(observation, redactor);
+    }
+}
+
+pub(super) fn drop_detail(outcome: &mut StepOutcome) {
+    let StepOutcome { request, response, .. } = outcome;
+    (request.headers, request.body, request.curl) = Default::default();
+    (response.headers, response.body, response.truncated) = Default::default();
+}
+
+fn body(observation: &Observation, redactor: &Redactor) -> (Option<Value>, bool) {
+    let (body, truncated) = match &observation.json {
+        Ok(json) => fit(json, BODY_LIMIT, redactor),
+        Err(_) if observation.text.is_empty() => return (None, false),
+        Err(_) if observation.text.contains('\0') => return (None, true),
+        Err(_) => fit_text(&observation.text, BODY_LIMIT, redactor),
+    };
+    (Some(body), truncated)
+}
+
+/// `value`, redacted, with about `limit` bytes at most; and whether that left anything out. JSON stays JSON.
+fn fit(value: &Value, limit: usize, redactor: &Redactor) -> (Value, bool) {
+    if let Value::String(text) = value {
+        return fit_text(text, limit, redactor);
+    }
+    let mut pruning = Pruning { left: limit, cut: false, redactor };
+    let pruned = pruning.prune(value);
+    (redactor.value(&pruned), pruning.cut)
+}
+
+fn fit_text(text: &str, limit: usize, redactor: &Redactor) -> (Value, bool) {
+    let window = text.get(..text.floor_char_boundary(limit + 2 * OVERLAP)).unwrap_or_default();
+    let mut hidden = redactor.string(window);
+    if window.len() < text.len() {
+        hidden.truncate(hidden.floor_char_boundary(hidden.len().saturating_sub(OVERLAP)));
+    }
+    let cut = window.len() < text.len() || hidden.len() > limit && hidden.chars().count() > limit;
+    (if cut { shorten(&(hidden + "…"), limit).into_owned().into() } else { hidden.into() }, cut)
+}
+
+/// Keeps the beginning of a document.
+struct Pruning<'a> {
+    left: usize,
+    cut: bool,
+    redactor: &'a Redactor,
+}
+
+impl Pruning<'_> {
+    fn prune(&mut self, value: &Value) -> Value {
+        const PUNCTUATION: usize = 4;
+        match value {
+            Value::Array(items) => items.iter().map_while(|item| self.spend(1).then(|| self.prune(item))).collect(),
+            Value::Object(fields) => (fields.iter())
+                .map_while(|(name, field)| {
+                    self.spend(name.len() + PUNCTUATION).then(|| (name.clone(), self.prune(field)))
+                })
+                .collect(),
+            Value::String(text) if self.spend(text.len()) => value.clone(),
+            Value::Number(number) if self.spend(number.as_str().len()) => value.clone(),
+            Value::String(_) | Value::Number(_) => {
+                // Half of what is left, so that the fields after a long text are still there.
+                self.left /= 2;
+                let text = value.as_str().map_or_else(|| as_text(value.clone()).into(), std::borrow::Cow::Borrowed);
+                fit_text(&text, self.left.max(PUNCTUATION), self.redactor).0
+            }
+            Value::Bool(_) | Value::Null => {
+                self.left = self.left.saturating_sub(PUNCTUATION);
+                value.clone()
+            }
+        }
+    }
+
+    fn spend(&mut self, bytes: usize) -> bool {
+        let rest = self.left.checked_sub(bytes);
+        self.left = rest.unwrap_or(self.left);
+        self.cut |= rest.is_none();
+        rest.is_some()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_secret_that_lies_across_the_cut_is_still_hidden() {
+        let redactor = Redactor::default();
+        redactor.learn("hunter2-hunter2");
+        for lead in 85..100 {
+            let text = format!("{}hunter2-hunter2{}", "x".repeat(lead), "y".repeat(200_000));
+            for value in [json!(text), json!({"a": text})] {
+                let (shown, cut) = fit(&value, if value.is_string() { 100 } else { 205 }, &redactor);
+                assert!(cut && !shown.to_string().contains("hu"), "{shown}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_long_document_keeps_its_beginning_as_json() {
+        let (shown, cut) = fit(&json!({"id": 7, "items": vec![12345; 1000]}), 40, &Redactor::default());
+        assert_eq!((&shown["id"], &shown["items"][0], cut), (&json!(7), &json!(12345), true));
+        assert!(shown.to_string().len() < 60, "{shown}");
+    }
+}

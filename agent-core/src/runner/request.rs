@@ -1,0 +1,187 @@
+//! From a step's templates to a request that is ready to send.
+
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use reqwest::Method;
+use reqwest::header::{CONTENT_LENGTH, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue, TRANSFER_ENCODING};
+use serde_json::{Map, Value};
+
+use super::Runner;
+use super::secrets;
+use super::target::{append_query, pairs};
+use crate::case::{Body, Part, Request};
+use crate::outcome::{ErrorKind, StepError};
+use crate::template::{self, TemplateError, Variables};
+use crate::tools::http::{FormPart, Outgoing, Payload};
+
+const UPLOAD_LIMIT: u64 = 64 << 20;
+const UPLOAD_TYPES: [(&str, &str); 9] = [
+    ("csv", "text/csv"),
+    ("gif", "image/gif"),
+    ("jpeg", "image/jpeg"),
+    ("jpg", "image/jpeg"),
+    ("json", "application/json"),
+    ("pdf", "application/pdf"),
+    ("png", "image/png"),
+    ("txt", "text/plain"),
+    ("zip", "application/zip"),
+];
+
+/// A request as its step wrote it. The identity's part is added each time it is sent, since that can change.
+#[derive(Clone)]
+pub(super) struct Draft {
+    pub outgoing: Outgoing,
+    /// Headers that the step set to `null`.
+    pub withheld: Vec<HeaderName>,
+    pub follow_redirects: bool,
+    pub retry_on: Vec<u16>,
+    pub retries: usize,
+    pub has_key: bool,
+}
+
+impl Runner {
+    pub(super) fn draft(&self, request: &Request, variables: &dyn Variables) -> Result<Draft, StepError> {
+        let unbuildable = |error: TemplateError| self.unbuildable(&error);
+        secrets::learn_request(request, variables, self.redactor());
+        let target = template::fill_target(&request.target, variables).map_err(unbuildable)?;
+        let mut url = self.locate(&target, request.target.starts_with("${"))?;
+        append_query(&mut url, &fill_pairs(&request.query, variables).map_err(unbuildable)?);
+        let method = Method::from_bytes(request.method.as_bytes()).map_err(|error| self.unbuildable(&error))?;
+        let payload = request.body.as_ref().map(|body| self.payload(body, variables)).transpose();
+        let payload = payload.map_err(unbuildable)?;
+
+        let mut headers = HeaderMap::new();
+        if let Some(key) = &request.idempotency_key {
+            let field = Map::from_iter([(self.project().target.idempotency_header.clone(), key.as_str().into())]);
+            fill_headers(&field, variables, &mut headers).map_err(unbuildable)?;
+        }
+        let withheld = fill_headers(&request.headers, variables, &mut headers).map_err(unbuildable)?;
+        let timeout = request.timeout.unwrap_or(self.project().target.timeout);
+        Ok(Draft {
+            outgoing: Outgoing { method, url, headers, payload: payload.map(Arc::new), timeout },
+            withheld,
+            follow_redirects: request.follow_redirects,
+            retry_on: request.retry_on.clone(),
+            retries: self.project().target.retries,
+            has_key: request.idempotency_key.is_some(),
+        })
+    }
+
+    pub(super) fn unbuildable(&self, detail: &dyn Display) -> StepError {
+        self.fault(ErrorKind::InvalidRequest, "unbuildable", &[("detail", detail)])
+    }
+
+    fn payload(&self, body: &Body, variables: &dyn Variables) -> Result<Payload, TemplateError> {
+        Ok(match body {
+            Body::Json(value) => {
+                let value = template::fill_value(value, variables)?;
+                self.redactor().learn_fields(&value);
+                Payload::json(value)
+            }
+            Body::Form(fields) => Payload::form(&fill_pairs(fields, variables)?),
+            Body::Text(text) => Payload::text(template::fill_text(text, variables)?),
+            Body::Multipart(parts) => {
+                let fill = |(name, part): &(String, Part)| Ok((name.clone(), self.part(name, part, variables)?));
+                Payload::multipart(parts.iter().map(fill).collect::<Result<_, TemplateError>>()?)
+            }
+        })
+    }
+
+    fn part(&self, name: &str, part: &Part, variables: &dyn Variables) -> Result<FormPart, TemplateError> {
+        let fill = |text: &String| template::fill_text(text, variables);
+        let (path, content_type, filename) = match part {
+            Part::Text(text) => {
+                let text = fill(text)?;
+                if crate::secret::is_secret_name(name) {
+                    self.redactor().learn_if_distinctive(&text);
+                }
+                return Ok(FormPart::Text(text));
+            }
+            Part::File { file, content_type, filename } => {
+                (fill(file)?, content_type.as_ref().map(fill).transpose()?, filename.as_ref().map(fill).transpose()?)
+            }
+        };
+        let file = upload(&self.project().root, &path)?;
+        let content =
+            crate::text::read_bytes(&file, UPLOAD_LIMIT).map_err(|error| TemplateError::Invalid(error.to_string()))?;
+        let own_name = Path::new(&path).file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let extension = own_name.rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
+        let guessed = UPLOAD_TYPES.iter().find(|(known, _)| *known == extension);
+        let content_type = content_type.unwrap_or_else(|| guessed.map_or("application/octet-stream", |t| t.1).into());
+        Ok(FormPart::File { filename: filename.unwrap_or(own_name), path, content_type, content })
+    }
+}
+
+/// A file to upload. It lies inside the project, and is none of its hidden files, where `.env` is.
+pub(super) fn upload(root: &Path, path: &str) -> Result<PathBuf, TemplateError> {
+    let refuse = |cause: &dyn Display| TemplateError::Invalid(format!("cannot upload `{path}`: {cause}"));
+    let root = root.canonicalize().map_err(|error| refuse(&error))?;
+    let missing = |error| refuse(&format!("{error}; the path is read from {}", root.display()));
+    let file = root.join(path).canonicalize().map_err(missing)?;
+    let inside = file.strip_prefix(&root).map_err(|_| refuse(&"it is outside the project's folder"))?;
+    if inside.iter().any(|part| part.as_encoded_bytes().starts_with(b".")) {
+        return Err(refuse(&"hidden files are never sent"));
+    }
+    Ok(file)
+}
+
+pub(super) fn fill_pairs(
+    fields: &Map<String, Value>,
+    variables: &dyn Variables,
+) -> Result<Vec<(String, String)>, TemplateError> {
+    let mut filled = Vec::new();
+    for (name, value) in fields {
+        filled.extend(pairs(&template::fill_text(name, variables)?, template::fill_value(value, variables)?));
+    }
+    Ok(filled)
+}
+
+/// Sets the headers, and gives the names of those that are `null`.
+pub(super) fn fill_headers(
+    fields: &Map<String, Value>,
+    variables: &dyn Variables,
+    headers: &mut HeaderMap,
+) -> Result<Vec<HeaderName>, TemplateError> {
+    let mut withheld = Vec::new();
+    for (written, value) in fields {
+        let refuse = |cause: &str| TemplateError::Invalid(format!("the header `{written}` {cause}"));
+        let name = HeaderName::from_bytes(written.trim().as_bytes()).map_err(|_| refuse("has an invalid name"))?;
+        if name == CONTENT_LENGTH || name == TRANSFER_ENCODING {
+            return Err(refuse("follows from the body; leave it out"));
+        }
+        headers.remove(&name);
+        let values = pairs("", template::fill_value(value, variables)?);
+        for (_, text) in &values {
+            let value = HeaderValue::from_bytes(text.trim_matches([' ', '\r', '\n']).as_bytes());
+            headers.append(&name, value.map_err(|_| refuse("holds a line break or a control character"))?);
+        }
+        if values.is_empty() {
+            withheld.push(name);
+        }
+    }
+    Ok(withheld)
+}
+
+impl Draft {
+    /// The request with `shared`, the environment's and the identity's headers, under the step's own.
+    pub(super) fn over(&self, mut shared: HeaderMap) -> Outgoing {
+        let own = &self.outgoing;
+        if let Some(payload) = &own.payload
+            && let Ok(content_type) = HeaderValue::from_str(&payload.content_type)
+            // A type for all requests, such as `application/vnd.api+json`, cannot be meant for forms.
+            && (!shared.contains_key(CONTENT_TYPE) || payload.content_type.contains("form"))
+        {
+            shared.insert(CONTENT_TYPE, content_type);
+        }
+        if !own.headers.is_empty() {
+            shared.extend(own.headers.clone());
+        }
+        for name in &self.withheld {
+            shared.remove(name);
+        }
+        let (method, url, payload) = (own.method.clone(), own.url.clone(), own.payload.clone());
+        Outgoing { method, url, headers: shared, payload, timeout: own.timeout }
+    }
+}

@@ -1,0 +1,231 @@
+//! One round of a step: a step without a loop has one.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
+
+use serde_json::{Map, Value};
+
+use super::Runner;
+use super::call::{Call, Exchange, Purpose};
+use super::cleanup::Pending;
+use super::journal::Saved;
+use super::judge::{Judged, poll_of};
+use super::record;
+use super::variables::CaseState;
+use crate::case::{Action, Named, Repetition, Step};
+use crate::check::Observation;
+use crate::outcome::{ErrorKind, Role, StepError, StepOutcome};
+use crate::secret::Redactor;
+use crate::shape::Shape;
+use crate::template::{self, Variables};
+use crate::tools::{command, logs, sql};
+
+/// All that can fail before anything is sent has been done.
+pub(super) enum Prepared {
+    Call(Box<Call>),
+    /// The `with` of a query, a command or a log search.
+    With(Map<String, Value>),
+}
+
+/// Its outcome is not yet redacted, because a later step may show a value in it to be a secret.
+#[derive(Default)]
+pub(super) struct Round {
+    pub outcome: StepOutcome,
+    /// Until its detail is on the record, or is known not to be wanted.
+    pub exchange: Option<Box<Exchange>>,
+    pub locals: Map<String, Value>,
+    pub captured: Map<String, Value>,
+    /// The server may have acted on it.
+    pub effect: bool,
+    pub wrote: bool,
+    /// The response opened a session that only its cookies stand for.
+    pub opened_session: bool,
+    pub shape: Option<Shape>,
+    pub cleanup: Option<Arc<Pending>>,
+}
+
+impl Round {
+    pub(super) fn of(step: &Step, purpose: Purpose, judged: Judged) -> Self {
+        let tool = match &step.action {
+            Action::Request(request) => format!("{} {}", request.method, request.target),
+            Action::Db(named) | Action::Command(named) | Action::Logs(named) => named.name.clone(),
+        };
+        let role = if purpose == Purpose::Cleanup { Role::Cleanup } else { Role::Test };
+        let name = step.name.clone().unwrap_or_else(|| tool.clone());
+        let outcome = StepOutcome { name, tool, role, line: step.line, ..StepOutcome::default() };
+        let mut round = Self { outcome, ..Self::default() };
+        round.take(judged);
+        round
+    }
+
+    pub(super) fn take(&mut self, judged: Judged) {
+        if let Some(operation) = judged.operation {
+            self.outcome.tool = operation;
+        }
+        self.outcome.success = judged.error.is_none();
+        self.outcome.error = judged.error;
+        self.outcome.checks = judged.checks;
+        self.captured = judged.captured;
+    }
+
+    /// Puts the detail on the record now, and lets go of the response.
+    pub(super) fn settle(&mut self, redactor: &Redactor) {
+        if let Some(exchange) = self.exchange.take() {
+            record::add_detail(&mut self.outcome, &exchange, redactor);
+        }
+    }
+
+    pub(super) fn saved(&self, detailed: bool, redactor: &Redactor) -> Saved {
+        let mut outcome = self.outcome.clone();
+        if let Some(exchange) = self.exchange.as_ref().filter(|_| detailed || outcome.went_wrong()) {
+            record::add_detail(&mut outcome, exchange, redactor);
+        }
+        record::redact(&mut outcome, redactor);
+        let (captured, lost): (Map<_, _>, Map<_, _>) =
+            self.captured.clone().into_iter().partition(|(_, value)| redactor.value(value) == *value);
+        Saved {
+            outcome,
+            captured,
+            lost: lost.into_iter().map(|(name, _)| name).collect(),
+            opened_session: self.opened_session,
+            effect: self.effect,
+            wrote: self.wrote,
+            shape: self.shape.clone(),
+            cleanup: self.cleanup.as_ref().map(|pending| pending.label.clone()),
+        }
+    }
+
+    pub(super) fn recalled(saved: Saved) -> Self {
+        let Saved { outcome, captured, opened_session, effect, wrote, shape, .. } = saved;
+        Self { outcome, captured, opened_session, effect, wrote, shape, ..Self::default() }
+    }
+}
+
+impl Runner {
+    pub(super) async fn prepare(
+        &self,
+        step: &Step,
+        state: &mut CaseState,
+        locals: &Map<String, Value>,
+        purpose: Purpose,
+    ) -> Result<Prepared, StepError> {
+        let draft = {
+            let lookup = state.lookup(self.project(), self.redactor(), locals);
+            match &step.action {
+                Action::Request(request) => self.draft(request, &lookup)?,
+                Action::Db(named) | Action::Command(named) | Action::Logs(named) => return self.with(named, &lookup),
+            }
+        };
+        let write = self.admit(&draft.outgoing, state.writes_permitted)?;
+        if write && !draft.has_key && poll_of(step).is_some() {
+            return Err(self.fault(ErrorKind::Refused, "polled_write", &[("request", &self.label(&draft.outgoing))]));
+        }
+        let session = self.session(step.identity.as_ref(), state, locals).await?;
+        Ok(Prepared::Call(Box::new(Call { draft, session, write, purpose })))
+    }
+
+    fn with(&self, named: &Named, variables: &dyn Variables) -> Result<Prepared, StepError> {
+        let fill = |(name, value): (&String, &Value)| Ok((name.clone(), template::fill_value(value, variables)?));
+        let with: Result<_, template::TemplateError> = named.with.iter().map(fill).collect();
+        with.map(Prepared::With).map_err(|error| self.unbuildable(&error))
+    }
+
+    /// Sends what was prepared, as often as its poll or its pages need, and judges the result.
+    pub(super) async fn round(
+        &self,
+        step: &Step,
+        prepared: Result<Prepared, StepError>,
+        state: &mut CaseState,
+        locals: &Map<String, Value>,
+        purpose: Purpose,
+    ) -> Round {
+        let (clock, started) = (SystemTime::now(), Instant::now());
+        let exchange = match (&prepared, &step.repetition) {
+            (Err(error), _) => Exchange::of(Err(error.clone())),
+            (Ok(prepared), Some(Repetition::Poll(poll))) => {
+                Box::pin(self.poll(poll, prepared, step, state, locals, purpose)).await
+            }
+            (Ok(Prepared::Call(call)), Some(Repetition::Paginate(paginate))) => {
+                Box::pin(self.paginate(paginate, call, step, state, locals)).await
+            }
+            (Ok(prepared), _) => self.perform(prepared, step, state, locals, purpose).await,
+        };
+        let mut round = Round::of(step, purpose, self.judge(step, &exchange, state, locals, purpose));
+        round.outcome.started_ms = clock.duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as u64;
+        round.outcome.duration_ms = started.elapsed().as_millis() as u64;
+        round.effect = may_have_taken_effect(&exchange);
+        match prepared {
+            Ok(Prepared::Call(call)) => {
+                let sets_cookie = |observation: &Observation| observation.headers.iter().any(|h| h.0 == "set-cookie");
+                round.wrote = call.write && exchange.reached;
+                round.opened_session = exchange.result.as_ref().is_ok_and(sets_cookie)
+                    && state.sessions.get(call.session).is_some_and(|session| !session.credentials.identifying);
+            }
+            Ok(Prepared::With(with)) => round.outcome.request.body = Some(with.into()),
+            Err(_) => {}
+        }
+        round.keep(exchange);
+        round
+    }
+
+    /// One request, query, command or search.
+    pub(super) async fn perform(
+        &self,
+        prepared: &Prepared,
+        step: &Step,
+        state: &mut CaseState,
+        locals: &Map<String, Value>,
+        purpose: Purpose,
+    ) -> Exchange {
+        let with = match prepared {
+            Prepared::Call(call) => return self.call(call, step, state, locals).await,
+            Prepared::With(with) => with,
+        };
+        let (project, redactor, started) = (self.project(), self.redactor(), Instant::now());
+        let work = Box::pin(async {
+            match &step.action {
+                Action::Db(named) => sql::query(project, redactor, &named.name, with).await,
+                Action::Command(named) => command::run(project, redactor, &named.name, with).await,
+                Action::Logs(named) => {
+                    logs::step(project, redactor, &named.name, with, self.marks(), &state.trace_ids).await
+                }
+                Action::Request(_) => Err(self.unbuildable(&"a request takes no `with`")),
+            }
+        });
+        let result = tokio::select! {
+            result = work => result,
+            () = self.monitor().interrupt.triggered(), if purpose == Purpose::Test => Err(self.interruption()),
+        };
+        result.iter().for_each(|value| redactor.learn_fields(value));
+        let result = result.map(|value| observe(value, started.elapsed()));
+        Exchange { requests: 1, reached: true, ..Exchange::of(result) }
+    }
+}
+
+impl Round {
+    fn keep(&mut self, mut exchange: Exchange) {
+        let outcome = &mut self.outcome;
+        outcome.http_status = exchange.status;
+        outcome.requests = exchange.requests;
+        outcome.attempts = std::mem::take(&mut exchange.attempts);
+        outcome.trace_ids = std::mem::take(&mut exchange.trace_ids);
+        outcome.response.bytes = exchange.result.as_ref().map_or(0, |observation| observation.bytes.len() as u64);
+        if let Some(sent) = &exchange.sent {
+            outcome.request.method = sent.method.as_str().to_owned();
+            outcome.request.url = sent.url.as_str().to_owned();
+        }
+        self.exchange = Some(Box::new(exchange));
+    }
+}
+
+/// A 4xx is a definite rejection, unless an attempt or a hop before it got through.
+fn may_have_taken_effect(exchange: &Exchange) -> bool {
+    let is_rejection = |status: Option<u16>| status.is_some_and(|status| (400..500).contains(&status));
+    let all_rejected = exchange.attempts.iter().all(|attempt| is_rejection(attempt.http_status));
+    exchange.reached && !(is_rejection(exchange.status) && all_rejected && exchange.landed.is_none())
+}
+
+pub(super) fn observe(value: Value, duration: Duration) -> Observation {
+    let text = value.to_string();
+    Observation { status: None, headers: Vec::new(), duration, bytes: text.clone().into(), text, json: Ok(value) }
+}

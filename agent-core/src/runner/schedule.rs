@@ -1,0 +1,221 @@
+//! Choosing among cases or scenarios, and running several at once.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use sha2::{Digest, Sha256};
+use tokio::task::{Id, JoinError, JoinSet};
+
+use super::history::{self, History};
+use super::{Runner, RunnerError, SAY};
+use crate::api::SuiteOptions;
+use crate::case::Case;
+use crate::outcome::{CaseOutcome, ErrorKind, RunOutcome, Shard, StepError, Verdict};
+use crate::project::Project;
+
+/// Enough to hide most waiting, and little enough for a shared test environment.
+const DEFAULT_JOBS: usize = 4;
+
+/// What selection and scheduling need to know of a case or a scenario.
+pub(crate) trait Job: Send + 'static {
+    fn name(&self) -> &str;
+    fn tags(&self) -> &[String];
+    fn file(&self) -> Option<&Path>;
+    /// It runs while no other does.
+    fn is_serial(&self) -> bool {
+        false
+    }
+}
+
+impl Job for Case {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn tags(&self) -> &[String] {
+        &self.tags
+    }
+
+    fn file(&self) -> Option<&Path> {
+        self.file.as_deref()
+    }
+
+    fn is_serial(&self) -> bool {
+        self.serial
+    }
+}
+
+pub(crate) struct Selection<J> {
+    /// Each with its place in the whole selection, before sharding.
+    pub jobs: Vec<(usize, J)>,
+    pub shard: Option<Shard>,
+}
+
+/// Applies `--tag`, then `--shard`, then `--failed`. Selecting nothing is an error; an empty shard is not.
+pub(crate) fn select<J: Job>(
+    all: Vec<J>,
+    options: &SuiteOptions,
+    project: &Project,
+) -> Result<Selection<J>, RunnerError> {
+    let tagged = with_tags(all, &options.tags)?;
+    let shard = options.shard.map(|(index, count)| Shard { index, count, suite: digest(tagged.iter()) });
+    let mut jobs: Vec<_> = tagged.into_iter().enumerate().collect();
+    if let Some(Shard { index, count, .. }) = shard {
+        jobs.retain(|(position, _)| position % count.max(1) + 1 == index);
+    }
+    if options.failed {
+        let history = History::load(project);
+        jobs.retain(|(_, job)| history.failed_last(&history::key(project, job.file(), job.name())));
+        if jobs.is_empty() {
+            return Err(RunnerError(
+                "no case selected: none of them failed when it was last run (--failed)".to_owned(),
+            ));
+        }
+    }
+    Ok(Selection { jobs, shard })
+}
+
+/// Those with any of the tags, and with none of the tags that begin with `!`.
+fn with_tags<J: Job>(mut all: Vec<J>, tags: &[String]) -> Result<Vec<J>, RunnerError> {
+    if tags.is_empty() {
+        return Ok(all);
+    }
+    let mut known: Vec<String> = all.iter().flat_map(J::tags).cloned().collect();
+    known.sort();
+    known.dedup();
+    let (unwanted, wanted): (Vec<_>, Vec<_>) = tags.iter().map(|tag| tag.trim()).partition(|tag| tag.starts_with('!'));
+    all.retain(|job| {
+        let has = |tag: &&str| job.tags().iter().any(|own| own.eq_ignore_ascii_case(tag.trim_start_matches('!')));
+        (wanted.is_empty() || wanted.iter().any(has)) && !unwanted.iter().any(has)
+    });
+    if all.is_empty() {
+        let known = if known.is_empty() {
+            "no case has a tag".to_owned()
+        } else {
+            format!("the tags are {}", known.join(", "))
+        };
+        return Err(RunnerError(format!("no case selected by --tag {}; {known}", tags.join(","))));
+    }
+    Ok(all)
+}
+
+/// The same on any machine that has the same cases in the same order.
+pub(crate) fn digest<'a, J: Job>(jobs: impl Iterator<Item = &'a J>) -> String {
+    let mut hasher = Sha256::new();
+    for job in jobs {
+        let file = job.file().and_then(Path::file_name).unwrap_or_default().to_string_lossy();
+        hasher.update(format!("{file}\0{}\0", job.name()));
+    }
+    hasher.finalize().iter().take(8).map(|byte| format!("{byte:02x}")).collect()
+}
+
+struct Pool<'a> {
+    runner: &'a Runner,
+    running: JoinSet<CaseOutcome>,
+    headings: HashMap<Id, CaseOutcome>,
+    outcomes: Vec<CaseOutcome>,
+    total: usize,
+    not_passed: usize,
+    has_failure: bool,
+}
+
+impl Runner {
+    /// Runs the jobs in their order, `options.jobs` at a time, and gives their outcomes in that order. After Ctrl-C,
+    /// or a failure under `options.fail_fast`, those not yet started are skipped.
+    pub(crate) async fn schedule<J: Job, F>(
+        &self,
+        jobs: Vec<(usize, J)>,
+        options: &SuiteOptions,
+        run: impl Fn(usize, J) -> F,
+    ) -> Vec<CaseOutcome>
+    where
+        F: Future<Output = CaseOutcome> + Send + 'static,
+    {
+        let limit = options.jobs.unwrap_or(DEFAULT_JOBS).max(1);
+        let (total, running, headings) = (jobs.len(), JoinSet::new(), HashMap::new());
+        let outcomes = Vec::with_capacity(total);
+        let mut pool = Pool { runner: self, running, headings, outcomes, total, not_passed: 0, has_failure: false };
+        for (position, job) in jobs {
+            let is_serial = job.is_serial();
+            pool.wait_until(if is_serial { 0 } else { limit - 1 }).await;
+            let heading = CaseOutcome {
+                name: self.redactor().known(job.name()),
+                file: job.file().map(|file| file.to_string_lossy().into_owned()),
+                tags: job.tags().to_vec(),
+                position,
+                ..CaseOutcome::default()
+            };
+            let stop = match self.monitor().interrupt.is_triggered() {
+                true => Some("not_started"),
+                false => (options.fail_fast && pool.has_failure).then_some("fail_fast"),
+            };
+            match stop.filter(|_| !self.journal().has_begun(position)) {
+                Some(reason) => pool.outcomes.push(self.skip(heading, SAY.say(self.lang(), reason, &[]))),
+                None => drop(pool.headings.insert(pool.running.spawn(run(position, job)).id(), heading)),
+            }
+            if is_serial {
+                pool.wait_until(0).await;
+            }
+        }
+        pool.wait_until(0).await;
+        pool.outcomes.sort_by_key(|outcome| outcome.position);
+        pool.outcomes
+    }
+
+    /// [`Runner::schedule`] for saved cases. No two cases of one run may have the same position.
+    pub(crate) async fn run_all(&self, cases: Vec<(usize, Case)>, options: &SuiteOptions) -> Vec<CaseOutcome> {
+        let run = |position, case: Case| {
+            let runner = self.clone();
+            async move { runner.run(&case, position).await }
+        };
+        self.schedule(cases, options, run).await
+    }
+
+    /// [`Runner::outcome`] for a selection: with its shard, `--fail-on-flaky` applied, and the history noted and kept.
+    pub(crate) fn suite_outcome(
+        &self,
+        cases: Vec<CaseOutcome>,
+        shard: Option<Shard>,
+        options: &SuiteOptions,
+    ) -> RunOutcome {
+        let mut outcome = RunOutcome { shard, ..self.outcome(cases) };
+        if outcome.cases.is_empty() {
+            outcome.warnings.push(self.say("empty_shard", &[]));
+        }
+        if options.fail_on_flaky {
+            outcome.fail_on_flaky();
+        }
+        // The resumed run will count these cases.
+        if !outcome.interrupted {
+            history::update(self.project(), &mut outcome);
+        }
+        outcome
+    }
+}
+
+impl Pool<'_> {
+    async fn wait_until(&mut self, at_most: usize) {
+        while self.running.len() > at_most {
+            let Some(joined) = self.running.join_next_with_id().await else { return };
+            let heading = self.headings.remove(&joined.as_ref().map_or_else(JoinError::id, |(id, _)| *id));
+            let outcome = joined.map_or_else(|error| self.crashed(heading.unwrap_or_default(), &error), |done| done.1);
+            self.has_failure |= matches!(outcome.verdict, Verdict::Fail | Verdict::Error);
+            self.not_passed += usize::from(!matches!(outcome.verdict, Verdict::Pass | Verdict::Skipped));
+            self.outcomes.push(outcome);
+            if self.total > 1 {
+                let done = self.outcomes.len();
+                self.runner
+                    .progress("suite_progress", &[("done", &done), ("total", &self.total), ("bad", &self.not_passed)]);
+            }
+        }
+    }
+
+    /// A defect of ours in one case must neither lose the others nor look like a pass.
+    fn crashed(&self, heading: CaseOutcome, error: &JoinError) -> CaseOutcome {
+        let message = self.runner.redactor().text(&format!("test-agent itself failed; please report this: {error}"));
+        let error = StepError { kind: ErrorKind::Journal, retryable: false, message };
+        let mut outcome = CaseOutcome { error: Some(error), ..heading };
+        outcome.decide(self.runner.lang());
+        outcome
+    }
+}

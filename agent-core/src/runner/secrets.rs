@@ -1,0 +1,131 @@
+//! Where a run's secrets come from, so that the redactor knows each before it can appear.
+
+use serde_json::{Map, Value};
+
+use super::variables::Lookup;
+use crate::case::{Body, Request};
+use crate::check::{Check, Expr, Function, Subject};
+use crate::outcome::CheckOutcome;
+use crate::project::{Identity, Project};
+use crate::secret::{MASK, Redactor, is_secret_name};
+use crate::template::{self, Variables};
+
+/// An identity may set these beside its credentials.
+const ORDINARY_HEADERS: [&str; 6] = ["accept", "accept-language", "content-type", "origin", "referer", "user-agent"];
+
+pub(crate) fn is_secret_variable(name: &str) -> bool {
+    let is_folder = matches!(name, "PWD" | "OLDPWD");
+    !is_folder && (is_secret_name(name) || name.ends_with("_KEY") || name.ends_with("_PASS"))
+}
+
+/// All that the project and the environment hold, used or not: a response can echo another user's token.
+pub(super) fn learn_project(project: &Project, redactor: &Redactor) {
+    let lookup = Lookup::of_project(project, redactor);
+    for (_, value) in project.environment.iter().filter(|(name, _)| is_secret_variable(name)) {
+        redactor.learn_if_distinctive(value);
+    }
+    for name in project.vars.keys().filter(|name| is_secret_variable(name)) {
+        lookup.get(name).into_iter().for_each(|value| redactor.learn(&template::as_text(value)));
+    }
+    for (_, value) in project.target.headers.iter().filter(|(name, _)| is_secret_name(name)) {
+        learn_credential(value, &lookup, redactor);
+    }
+    for url in project.databases.values().chain(&project.target.connection.proxy) {
+        let url = template::fill_text(url, &lookup).ok().and_then(|url| url::Url::parse(&url).ok());
+        if let Some(password) = url.as_ref().and_then(url::Url::password) {
+            redactor.learn(&percent_encoding::percent_decode_str(password).decode_utf8_lossy());
+        }
+    }
+    project.identities.values().for_each(|identity| learn_identity(identity, &lookup, redactor));
+}
+
+pub(super) fn learn_identity(identity: &Identity, variables: &dyn Variables, redactor: &Redactor) {
+    let fields = identity.headers.iter().chain(&identity.query).chain(&identity.cookies);
+    for (_, value) in fields.filter(|(name, _)| !is_ordinary_header(name)) {
+        learn_credential(value, variables, redactor);
+    }
+    let passwords = (identity.password.iter())
+        .chain(identity.basic.iter().map(|(_, password)| password))
+        .chain(identity.oauth2.iter().map(|oauth2| &oauth2.client_secret));
+    passwords.filter_map(|text| template::fill_text(text, variables).ok()).for_each(|text| redactor.learn(&text));
+}
+
+pub(super) fn is_ordinary_header(name: &str) -> bool {
+    ORDINARY_HEADERS.iter().any(|ordinary| name.eq_ignore_ascii_case(ordinary))
+}
+
+/// `token ${env.KEY}` gives the variable's value; a value written out gives what follows its scheme.
+fn learn_credential(written: &Value, variables: &dyn Variables, redactor: &Redactor) {
+    let names = template::names_in(written).unwrap_or_default();
+    if names.is_empty() {
+        learn_after_scheme(&template::as_text(written.clone()), redactor);
+    }
+    names.iter().filter_map(|name| variables.get(name)).for_each(|value| redactor.learn(&template::as_text(value)));
+}
+
+pub(super) fn learn_after_scheme(value: &str, redactor: &Redactor) {
+    redactor.learn_if_distinctive(value.split_once(' ').map_or(value, |(_, credential)| credential));
+}
+
+/// What a request carries under secret names.
+pub(super) fn learn_request(request: &Request, variables: &dyn Variables, redactor: &Redactor) {
+    let learn = |fields: &Map<String, Value>| {
+        for (_, value) in fields.iter().filter(|(name, _)| is_secret_name(name)) {
+            if let Ok(Value::String(text)) = template::fill_value(value, variables) {
+                redactor.learn_if_distinctive(&text);
+                learn_after_scheme(&text, redactor);
+            }
+        }
+    };
+    learn(&request.query);
+    learn(&request.headers);
+    if let Some(Body::Form(fields)) = &request.body {
+        learn(fields);
+    }
+}
+
+/// Whether what `subject` reads is a secret by its name.
+pub(super) fn is_secret_subject(subject: &Subject) -> bool {
+    match subject {
+        Subject::Header(name) => is_secret_name(name) && !name.eq_ignore_ascii_case("set-cookie"),
+        Subject::Form(name) => is_secret_name(name),
+        Subject::Cookie { attribute, .. } => attribute.as_ref().is_none_or(|name| name.eq_ignore_ascii_case("value")),
+        Subject::Path(path) => {
+            let written = path.to_string();
+            let outside_filters = written.split("[?").enumerate().map(|(at, part)| match at {
+                0 => part,
+                _ => part.split_once(']').map_or("", |(_, after)| after),
+            });
+            outside_filters.flat_map(|part| part.split(['.', '[', ']', '\'', '"'])).any(is_secret_name)
+        }
+        Subject::HttpStatus | Subject::Duration | Subject::Body | Subject::File(_) => false,
+    }
+}
+
+/// A check on a secret field has secrets for its expected and actual values, whether or not they are known ones.
+pub(super) fn hide_in_check(check: &Check, outcome: &mut CheckOutcome, redactor: &Redactor) {
+    let expressions = check.expressions();
+    let is_secret = |expression: &&Expr| match expression {
+        Expr::Subject(subject) => is_secret_subject(subject),
+        Expr::Variable(name) => is_secret_name(name),
+        _ => false,
+    };
+    if !expressions.iter().any(is_secret) || matches!(check.left, Expr::Call(Function::Length | Function::Count, _)) {
+        return;
+    }
+    let literals = expressions.iter().filter_map(|expression| match expression {
+        Expr::Literal(value) => Some(value),
+        _ => None,
+    });
+    for text in literals.chain([&outcome.actual]).filter_map(Value::as_str) {
+        if !text.is_empty() && !text.contains("${") {
+            let quoted = Value::from(text).to_string();
+            let hide = |written: &str| written.replace(&quoted, &format!("\"{MASK}\""));
+            outcome.check = hide(&outcome.check);
+            outcome.note = outcome.note.as_deref().map(hide);
+        }
+    }
+    outcome.actual.as_str().into_iter().for_each(|actual| redactor.learn_if_distinctive(actual));
+    outcome.expected = Redactor::masked(&outcome.expected);
+    outcome.actual = Redactor::masked(&outcome.actual);
+}
