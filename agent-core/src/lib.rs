@@ -3,6 +3,7 @@
 
 mod agent;
 mod api;
+mod audit;
 mod case;
 mod check;
 mod diagnosis;
@@ -14,6 +15,7 @@ mod monitor;
 mod outcome;
 mod phrases;
 mod project;
+mod prompts;
 mod report;
 mod runner;
 mod scenario;

@@ -1,0 +1,97 @@
+//! Checks and steps taken apart: the subjects, constants and data that the audit weighs.
+
+use serde_json::Value;
+use unicode_normalization::UnicodeNormalization;
+
+use crate::case::Step;
+use crate::check::{Check, Expr, JsonPath, Segment, Subject};
+
+pub(super) fn subjects(check: &Check) -> impl Iterator<Item = &Subject> {
+    check.expressions().into_iter().filter_map(|expr| match expr {
+        Expr::Subject(subject) => Some(subject),
+        _ => None,
+    })
+}
+
+pub(super) fn paths(check: &Check) -> impl Iterator<Item = &JsonPath> {
+    subjects(check).filter_map(|subject| match subject {
+        Subject::Path(path) => Some(path),
+        _ => None,
+    })
+}
+
+pub(super) fn is_on_status(check: &Check) -> bool {
+    subjects(check).any(|subject| *subject == Subject::HttpStatus)
+}
+
+/// The scalars that a check spells out.
+pub(super) fn constants(check: &Check) -> Vec<&Value> {
+    let literals = check.expressions().into_iter().filter_map(|expr| match expr {
+        Expr::Literal(value) => Some(value),
+        _ => None,
+    });
+    literals.flat_map(nodes).filter(|value| !value.is_array() && !value.is_object()).collect()
+}
+
+/// `value` and everything inside it.
+pub(super) fn nodes(value: &Value) -> Vec<&Value> {
+    let children: Vec<&Value> = match value {
+        Value::Array(items) => items.iter().collect(),
+        Value::Object(map) => map.values().collect(),
+        _ => Vec::new(),
+    };
+    std::iter::once(value).chain(children.into_iter().flat_map(nodes)).collect()
+}
+
+/// What a step sends, in the keys of the case format: no name, checks or captures.
+pub(super) fn sent(step: &Step) -> Value {
+    Step { name: None, checks: Vec::new(), captures: Vec::new(), ..step.clone() }.to_value()
+}
+
+pub(super) fn names(path: &JsonPath) -> Vec<String> {
+    let names = path.segments().unwrap_or_default().into_iter().filter_map(|segment| match segment {
+        Segment::Name(name) => Some(name),
+        _ => None,
+    });
+    names.collect()
+}
+
+/// The decoded segments of a request target's path.
+pub(super) fn segments(target: &str) -> Vec<String> {
+    let path = target.split('?').next().unwrap_or_default();
+    let decode = |segment| percent_encoding::percent_decode_str(segment).decode_utf8_lossy().into_owned();
+    path.split('/').filter(|segment| !segment.is_empty()).map(decode).collect()
+}
+
+pub(super) fn scalar_text(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}
+
+/// Whether `word` stands in `text` as a whole: `1001` is not in `A1001`, nor `A1` in `A1-2`.
+pub(super) fn holds_word(text: &str, word: &str) -> bool {
+    let (text, word): (String, String) = (text.nfkc().collect(), word.nfkc().collect());
+    let inside = |c: char| c.is_ascii_alphanumeric() || c == '_';
+    let continues = |mut rest: &mut dyn Iterator<Item = char>| match (&mut rest).next() {
+        Some('-') => rest.next().is_some_and(inside),
+        next => next.is_some_and(inside),
+    };
+    !word.is_empty()
+        && text.match_indices(&word).any(|(at, _)| {
+            let (before, after) = (text.get(..at).unwrap_or_default(), text.get(at + word.len()..).unwrap_or_default());
+            !(word.starts_with(inside) && continues(&mut before.chars().rev()))
+                && !(word.ends_with(inside) && continues(&mut after.chars()))
+        })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::holds_word;
+
+    #[test]
+    fn a_part_of_an_id_is_not_the_id() {
+        assert!(holds_word("订单Ａ1001的金额", "A1001"));
+        assert!(!holds_word("item A1001", "A100"));
+        assert!(!holds_word("item A1001", "1001"));
+        assert!(!holds_word("item A1-2", "A1"));
+    }
+}
