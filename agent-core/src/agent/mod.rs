@@ -1,1 +1,19 @@
 //! The agent: planners, budgets and the state machine around them.
+
+mod budget;
+mod examiner;
+mod guided;
+mod machine;
+mod memory;
+mod offline;
+mod session;
+mod state;
+mod stop;
+mod tool_calling;
+
+#[cfg(test)]
+mod lying_model;
+
+pub(crate) use machine::{Agent, Attempt, Models};
+
+static SAY: crate::phrases::Phrases = crate::phrases::Phrases::new(include_str!("../../data/phrases/agent.toml"));

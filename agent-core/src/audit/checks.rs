@@ -56,6 +56,20 @@ impl Draft {
         Ok(step)
     }
 
+    /// Fixes the check's step now, since "the latest" changes as a reply goes on.
+    pub(crate) fn pin(&self, proposal: CheckProposal) -> CheckProposal {
+        let step = self.step_for(&proposal).ok().map(|step| self.step_name(step).to_owned());
+        CheckProposal { step: step.or(proposal.step), ..proposal }
+    }
+
+    /// Whether the steps from `unsent` on are plain reads of the task, whose shapes may let the reader verify the check.
+    pub(crate) fn would_gain_from_shapes(&self, proposal: &CheckProposal, unsent: usize) -> bool {
+        let are_reads = self.steps.iter().skip(unsent).all(|planned| planned.call.is_some() && !self.writes(&planned.step));
+        are_reads
+            && super::parts::paths(&proposal.check).next().is_some()
+            && self.step_for(proposal).is_ok_and(|step| step >= unsent && self.fields(step).is_empty())
+    }
+
     /// Proposes that a clause is a remark which asks for nothing.
     pub(crate) fn propose_dismissal(&mut self, ticket: Ticket, clause: usize) -> Result<(), Refusal> {
         let cues = &self.clause(clause)?.cues;
@@ -133,7 +147,7 @@ impl Draft {
                     return refuse("check_not_asked", &[]);
                 }
                 let messages: Vec<&str> = expecting.iter().map(|refusal| refusal.message.as_str()).collect();
-                Err(Refusal { code: "misread", message: messages.join(" ") })
+                Err(Refusal { code: "misread", message: messages.join(" "), stops_steps: false })
             }
             _ => refuse("which_clause", &[]),
         }

@@ -94,6 +94,10 @@ impl Draft {
         &self.earlier
     }
 
+    pub(crate) fn is_strict(&self) -> bool {
+        self.strict
+    }
+
     pub(crate) fn step_count(&self) -> usize {
         self.steps.len()
     }
@@ -115,6 +119,14 @@ impl Draft {
 
     pub(crate) fn step_name(&self, index: usize) -> &str {
         self.steps.get(index).and_then(|planned| planned.step.name.as_deref()).unwrap_or_default()
+    }
+
+    pub(crate) fn has_step(&self, name: &str) -> bool {
+        (0..self.steps.len()).any(|index| self.step_name(index) == name)
+    }
+
+    pub(crate) fn has_variable(&self, name: &str) -> bool {
+        self.capture(name).is_some()
     }
 
     /// The step that makes the reader's call `call`.

@@ -11,11 +11,13 @@ pub(crate) struct Refusal {
     /// A stable name for the kind of refusal.
     pub code: &'static str,
     pub message: String,
+    /// It leaves a gap in the plan, so the steps that were sent after it cannot run either.
+    pub stops_steps: bool,
 }
 
 impl Refusal {
     pub(crate) fn new(code: &'static str, values: &[(&str, &dyn Display)]) -> Self {
-        Self { code, message: REASONS.text(code, values) }
+        Self { code, message: REASONS.text(code, values), stops_steps: false }
     }
 }
 

@@ -14,8 +14,6 @@ const MOST_EXAMS: usize = 3;
 pub(crate) struct Paper {
     /// The plan's steps by name, as sent.
     pub steps: Vec<(String, Value)>,
-    /// The plan has steps that the task does not spell out, so a clause needs the task around it to be read.
-    pub needs_context: bool,
     pub questions: Vec<Question>,
 }
 
@@ -41,7 +39,6 @@ impl Draft {
     pub(crate) fn paper(&mut self) -> (Paper, Vec<(Ticket, Refusal)>) {
         let mut paper = Paper {
             steps: (0..self.steps.len()).filter_map(|at| Some((self.step_name(at).to_owned(), self.shown(at)?))).collect(),
-            needs_context: self.steps.iter().any(|planned| planned.call.is_none()),
             questions: Vec::new(),
         };
         let mut refused = Vec::new();

@@ -1,0 +1,78 @@
+//! Complete plans, remembered so that the same task costs no model call next time.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use crate::case::{self, Case};
+use crate::project::Project;
+use crate::text;
+
+const FORMAT: u32 = 1;
+const LARGEST: u64 = 4 << 20;
+const MOST_PLANS: usize = 2000;
+
+pub(super) struct Memory {
+    key: String,
+    file: Option<PathBuf>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    format: u32,
+    /// Of the key and the case, so that a damaged or misplaced entry is never run.
+    digest: String,
+    case: String,
+    warnings: Vec<String>,
+}
+
+impl Memory {
+    /// `terms` is all else that the plan depends on: the task, the models, the planner.
+    pub(super) fn new(project: &Project, terms: &[&str]) -> Self {
+        let key = digest(&[&[env!("CARGO_PKG_VERSION"), &project.fingerprint()], terms].concat());
+        let file = project.state_dir().ok().map(|folder| folder.join("plans").join(format!("{key}.json")));
+        Self { key, file }
+    }
+
+    pub(super) fn recall(&self) -> Option<(Case, Vec<String>)> {
+        let stored: Stored = serde_json::from_str(&text::read(self.file.as_ref()?, LARGEST).ok()?).ok()?;
+        if stored.format != FORMAT || stored.digest != digest(&[&self.key, &stored.case]) {
+            return None;
+        }
+        Some((case::parse(&stored.case).ok()?.pop()?.without_lines(), stored.warnings))
+    }
+
+    /// A plan that cannot be stored is simply made again next time.
+    pub(super) fn keep(&self, case: String, warnings: Vec<String>) {
+        let stored = Stored { format: FORMAT, digest: digest(&[&self.key, &case]), case, warnings };
+        let (Some(file), Ok(content)) = (&self.file, serde_json::to_vec(&stored)) else { return };
+        if let Err(error) = text::write_atomically(file, &content) {
+            tracing::debug!("cannot remember the plan in {}: {error}", file.display());
+        }
+        let entries = file.parent().and_then(|folder| folder.read_dir().ok()).into_iter().flatten().flatten();
+        let entries: Vec<_> = entries.collect();
+        if entries.len() > MOST_PLANS
+            && let Some(oldest) = entries.iter().min_by_key(|entry| entry.metadata().and_then(|data| data.modified()).ok())
+        {
+            std::fs::remove_file(oldest.path()).ok();
+        }
+    }
+}
+
+impl Case {
+    /// The lines of a remembered plan are in no file that a user could open.
+    fn without_lines(mut self) -> Self {
+        self.line = None;
+        for step in &mut self.steps {
+            step.line = None;
+            step.checks.iter_mut().for_each(|check| check.line = None);
+        }
+        self
+    }
+}
+
+fn digest(parts: &[&str]) -> String {
+    let hash = parts.iter().fold(Sha256::new(), |hash, part| hash.chain_update(part).chain_update([0])).finalize();
+    hash.iter().take(16).map(|byte| format!("{byte:02x}")).collect()
+}

@@ -1,0 +1,65 @@
+//! Why planning ended before every clause was covered.
+
+use super::SAY;
+use crate::llm::ModelError;
+use crate::phrases::Lang;
+use crate::text;
+
+const LONGEST_QUOTE: usize = 300;
+
+#[derive(Debug, Clone)]
+pub(super) enum Stop {
+    /// The task lacks this parameter.
+    Missing(String),
+    /// The model's question to the user.
+    Question(String),
+    /// The model's reason.
+    Declined(String),
+    /// The flag that would raise the budget.
+    Budget(&'static str),
+    /// The pattern, such as `a → b → a → b`.
+    Loop(String),
+    /// The model answers, but with nothing that can be used.
+    Stalled,
+    /// No model is there to take the clauses that the reader left.
+    NotUnderstood,
+    /// What is left cannot be covered under `--strict`.
+    Strict,
+    Model(ModelError),
+    Interrupted,
+}
+
+impl From<ModelError> for Stop {
+    fn from(error: ModelError) -> Self {
+        if matches!(error, ModelError::Interrupted) { Self::Interrupted } else { Self::Model(error) }
+    }
+}
+
+impl Stop {
+    /// Whether the model is bad at calling tools, as opposed to the task being at fault.
+    pub(super) fn faults_tool_calling(&self) -> bool {
+        matches!(self, Self::Loop(_) | Self::Stalled | Self::Model(ModelError::NoTools(_) | ModelError::ContextFull(_)))
+    }
+
+    /// Whether a larger model might get further.
+    pub(super) fn faults_the_model(&self) -> bool {
+        matches!(self, Self::Question(_) | Self::Declined(_) | Self::Loop(_) | Self::Stalled | Self::Budget("--max-rounds"))
+    }
+
+    pub(super) fn describe(&self, lang: Lang) -> String {
+        let quote = |words: &str| text::shorten(&text::printable(words), LONGEST_QUOTE).replace('\n', " ");
+        let (key, detail) = match self {
+            Self::Missing(parameter) => ("missing", parameter.clone()),
+            Self::Question(question) => ("question", quote(question)),
+            Self::Declined(reason) => ("declined", quote(reason)),
+            Self::Budget(flag) => ("budget", (*flag).to_owned()),
+            Self::Loop(pattern) => ("loop", quote(pattern)),
+            Self::Stalled => ("stalled", String::new()),
+            Self::NotUnderstood => ("not_understood", String::new()),
+            Self::Strict => ("strict", String::new()),
+            Self::Model(error) => return error.to_string(),
+            Self::Interrupted => ("interrupted", String::new()),
+        };
+        SAY.say(lang, key, &[("detail", &detail)])
+    }
+}

@@ -1,0 +1,70 @@
+//! Operations in few words, for a prompt.
+
+use serde_json::Value;
+
+use crate::project::{Catalogue, Field, Operation, Parameter, Place};
+use crate::text;
+
+pub(super) const LONGEST_DESCRIPTION: usize = 100;
+const MOST_FIELDS: usize = 70;
+const MOST_VALUES: usize = 10;
+
+pub(super) fn in_a_line(operation: &Operation) -> String {
+    let summary = if operation.summary.is_empty() { &operation.description } else { &operation.summary };
+    format!("{} {} - {}", operation.method, operation.path, brief(summary))
+}
+
+/// With its parameters, body and response.
+pub(super) fn in_full(catalogue: &Catalogue, operation: &Operation) -> String {
+    let mut lines = vec![in_a_line(operation)];
+    let queries = operation.parameters.iter().filter(|parameter| parameter.place == Place::Query);
+    let queries: Vec<String> = queries.take(MOST_FIELDS).map(|query| parameter(catalogue, query)).collect();
+    if !queries.is_empty() {
+        lines.push(format!("  query: {}", queries.join(", ")));
+    }
+    if let Some(body) = &operation.body {
+        lines.push(format!("  body ({}): {}", body.content_type, fields(&catalogue.fields(&body.schema), true)));
+    }
+    let statuses: Vec<&str> = operation.responses.iter().map(|response| response.status.as_str()).collect();
+    let returns = fields(&catalogue.response_fields(operation), false);
+    if !statuses.is_empty() {
+        lines.push(format!("  answers {}: {returns}", statuses.join("/")));
+    }
+    lines.join("\n")
+}
+
+pub(super) fn type_of(schema: &Value) -> &str {
+    schema.get("type").and_then(Value::as_str).unwrap_or_default()
+}
+
+fn brief(words: &str) -> String {
+    text::shorten(&words.split_whitespace().collect::<Vec<_>>().join(" "), LONGEST_DESCRIPTION).into_owned()
+}
+
+fn parameter(catalogue: &Catalogue, parameter: &Parameter) -> String {
+    let schema = catalogue.resolve(&parameter.schema);
+    let values = schema.get("enum").and_then(Value::as_array).map(Vec::as_slice).unwrap_or_default();
+    format!("{}{} {}", parameter.name, if parameter.required { "*" } else { "" }, kind(type_of(&schema), values))
+}
+
+fn kind(name: &str, values: &[Value]) -> String {
+    let listed: Vec<String> = values.iter().take(MOST_VALUES).map(Value::to_string).collect();
+    if listed.is_empty() { name.to_owned() } else { listed.join("|") }
+}
+
+/// The shallowest fields; a container is left out where its content is shown.
+fn fields(all: &[Field], is_input: bool) -> String {
+    let depth = |field: &Field| field.path.matches('.').count();
+    let fits = |limit: &usize| all.iter().filter(|field| depth(field) <= *limit).count() <= MOST_FIELDS;
+    let limit = (2..=6).take_while(fits).last().unwrap_or(1);
+    let shown: Vec<&Field> = all.iter().filter(|field| depth(field) <= limit).take(MOST_FIELDS * 2).collect();
+    let is_opened = |field: &Field| {
+        shown.iter().any(|other| other.path.strip_prefix(&field.path).is_some_and(|rest| rest.starts_with(['.', '['])))
+    };
+    let line = |field: &&Field| {
+        let mark = if is_input && field.required { "*" } else { "" };
+        let example = if is_input && field.kind == "array" && !field.description.is_empty() { format!(" ({})", brief(&field.description)) } else { String::new() };
+        format!("{}{mark} {}{example}", field.path, kind(&field.kind, &field.values))
+    };
+    shown.iter().filter(|field| !is_opened(field)).map(line).collect::<Vec<_>>().join(", ")
+}
