@@ -21,7 +21,7 @@ pub(crate) struct Cli {
 #[derive(Subcommand)]
 pub(crate) enum Command {
     /// Plan, run and judge one task
-    Run(run::RunArgs),
+    Run(run::RunCommand),
     /// Replay saved cases, with no model
     Test(suite::TestArgs),
     /// Talk with the agent

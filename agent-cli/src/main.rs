@@ -4,6 +4,7 @@
 mod args;
 mod commands;
 mod context;
+mod demo;
 mod output;
 
 use std::process::ExitCode;
@@ -35,7 +36,7 @@ async fn dispatch(cli: Cli) -> Result<u8, Failure> {
     let context = Context::new(cli.shared);
     match cli.command {
         None => commands::run::run(cli.run, &context).await,
-        Some(Command::Run(args)) => commands::run::run(args, &context).await,
+        Some(Command::Run(args)) => commands::run::command(args, &context).await,
         Some(Command::Test(args)) => commands::suite::test(args, &context).await,
         Some(Command::Chat(args)) => commands::chat::chat(args, &context).await,
         Some(Command::Scenario(args)) => commands::scenario::scenario(args, &context).await,

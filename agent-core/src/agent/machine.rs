@@ -13,7 +13,7 @@ use crate::audit::{Draft, Earlier};
 use crate::case::Case;
 use crate::diagnosis;
 use crate::llm::{Model, ModelConfig};
-use crate::outcome::{CaseOutcome, ErrorKind, ModelUsage, StepError, Verdict};
+use crate::outcome::{CaseOutcome, ErrorKind, ModelUsage, RunOutcome, StepError, Verdict};
 use crate::project::Project;
 use crate::runner::{Ending, Runner};
 use crate::task::{Meaning, Reading};
@@ -70,6 +70,18 @@ impl Agent {
 
     pub(super) fn model(&self) -> Option<&Model> {
         self.main.as_ref().map(|(_, model)| model)
+    }
+
+    /// The outcome of the run around these attempts.
+    pub(crate) fn outcome(&self, attempts: &[Attempt]) -> RunOutcome {
+        let mut outcome = self.runner.outcome(attempts.iter().map(|attempt| attempt.outcome.clone()).collect());
+        let mut planners: Vec<&str> = attempts.iter().map(|attempt| attempt.planner).collect();
+        planners.sort_unstable();
+        planners.dedup();
+        outcome.planner = Some(planners.join(", "));
+        outcome.model = self.usage();
+        outcome.model.refused_tool_calls += attempts.iter().map(|attempt| attempt.refused_calls).sum::<u64>();
+        outcome
     }
 
     pub(crate) fn usage(&self) -> ModelUsage {

@@ -3,6 +3,7 @@
 mod budget;
 mod examiner;
 mod guided;
+pub(crate) mod library;
 mod machine;
 mod memory;
 mod offline;

@@ -1,42 +1,225 @@
-//! Running one task.
+//! Running a task that is given in plain language.
 
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
 use super::{Error, Report, Tester};
+use crate::agent::{self, Agent, Attempt, Models};
+use crate::audit::Earlier;
+use crate::outcome::{RunKind, Verdict};
+use crate::phrases::Lang;
 use crate::runner::Runner;
+use crate::task::Reading;
+use crate::text;
+
+const LARGEST_TASK: usize = 64 * 1024;
 
 /// Who turns a task into steps and checks.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Planner {
+    /// `ToolCalling` when a model is configured, moving to `Guided` if it cannot call tools; otherwise `Offline`.
     #[default]
     Auto,
+    /// The model sends its plan as tool calls.
     ToolCalling,
+    /// Code drives, and the model chooses among listed options. For small models.
     Guided,
+    /// No model.
     Offline,
 }
 
-#[derive(Debug, Clone, Default)]
+/// How a task is planned, and what it may spend.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct TaskOptions {
+    /// Who plans.
     pub planner: Planner,
+    /// Accepts only checks that code could verify against the task's words.
     pub strict: bool,
+    /// Plans afresh, and does not remember the plan.
     pub no_cache: bool,
     /// No explanation or diagnosis by the model.
     pub no_explain: bool,
+    /// Replies of the model; by default 8, and more for a long task.
     pub max_rounds: Option<usize>,
+    /// By default six for each round.
     pub max_tool_calls: Option<usize>,
+    /// Prompt and completion tokens together; by default 300,000.
     pub max_tokens: Option<u64>,
+    /// By default 20 minutes. A request that is under way is allowed to finish.
     pub deadline: Option<Duration>,
+    /// Where to keep the case, which replays with no model.
+    pub save: Option<PathBuf>,
+}
+
+/// Reads a time as files and flags write it: `500ms`, `90s`, `5m`.
+pub fn parse_duration(time: &str) -> Result<Duration, Error> {
+    text::parse_duration(time).map_err(Error::usage)
+}
+
+/// A case that was planned and not run.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Plan {
+    /// In the case file format.
+    pub case: String,
+    /// The clauses that it does not test.
+    pub uncovered: Vec<String>,
+    /// Why planning ended early, and anything else worth knowing.
+    pub notes: Vec<String>,
+    /// It has a check, and covers every clause.
+    pub complete: bool,
+}
+
+impl Plan {
+    /// As one JSON object, with a `format` version.
+    pub fn to_json(&self) -> String {
+        let Self { case, uncovered, notes, complete } = self;
+        format!("{:#}", serde_json::json!({ "format": 1, "complete": complete, "uncovered": uncovered, "notes": notes, "case": case }))
+    }
+}
+
+/// What the journal keeps, so that `resume` can make the same run again.
+#[derive(Serialize, Deserialize)]
+struct Request {
+    tasks: Vec<String>,
+    options: TaskOptions,
+}
+
+/// Reads a task from a file, or from standard input for `-`, in any encoding that editors save.
+pub fn read_task(path: &Path) -> Result<String, Error> {
+    // UTF-16 takes up to twice the room.
+    let limit = 2 * LARGEST_TASK as u64;
+    if path != Path::new("-") {
+        return text::read(path, limit).map_err(Error::usage);
+    }
+    let mut bytes = Vec::new();
+    std::io::Read::read_to_end(&mut std::io::Read::take(std::io::stdin(), limit + 1), &mut bytes)
+        .map_err(|error| Error::usage(format!("cannot read the task from standard input: {error}")))?;
+    if bytes.len() as u64 > limit { Err(too_long()) } else { text::decode(&bytes).map_err(Error::usage) }
 }
 
 impl Tester {
+    /// Plans, runs and judges a task.
     pub async fn run(&self, task: &str, options: &TaskOptions) -> Result<Report, Error> {
-        todo!()
+        self.run_each(&[task], options).await
+    }
+
+    /// Runs several tasks one after another, each as a case of one report.
+    pub async fn run_each(&self, tasks: &[&str], options: &TaskOptions) -> Result<Report, Error> {
+        tasks.iter().try_for_each(|task| admit(task))?;
+        let models = Models::configured(&self.project, options.planner)?;
+        if let [task] = tasks
+            && let Some(selection) = agent::library::select(self, task, &models, options).await?
+        {
+            return agent::library::run(self, selection, models, options).await;
+        }
+        let request = Request { tasks: tasks.iter().map(|task| (*task).to_owned()).collect(), options: options.clone() };
+        let noted = serde_json::to_value(&request).unwrap_or_default();
+        let runner = self.begin(RunKind::Task, noted, self.lang_of(tasks.first().unwrap_or(&"")))?;
+        self.carry_out(runner, models, request).await
+    }
+
+    /// Plans a task, and sends nothing to the target.
+    pub async fn plan(&self, task: &str, options: &TaskOptions) -> Result<Plan, Error> {
+        admit(task)?;
+        let models = Models::configured(&self.project, options.planner)?;
+        let runner = Runner::unrecorded(self.project.clone(), self.lang_of(task), self.monitor.clone()).map_err(Error::usage)?;
+        if let Some(selection) = agent::library::select(self, task, &models, options).await? {
+            return Ok(selection.plan());
+        }
+        let agent = Agent::new(runner.clone(), models, options.clone())?;
+        let Attempt { case, outcome, .. } = agent.plan(Reading::new(task, &self.project), Earlier::default()).await;
+        if let Some(error) = outcome.error {
+            return Err(Error::environment(error.message));
+        }
+        let has_check = case.steps.iter().any(|step| !step.checks.is_empty());
+        let redact = |texts: Vec<String>| texts.iter().map(|text| runner.redactor().known(text)).collect();
+        let plan = Plan {
+            case: runner.redactor().known(&case.to_yaml()),
+            complete: has_check && case.uncovered.is_empty(),
+            uncovered: redact(case.uncovered),
+            notes: redact(outcome.stopped.into_iter().chain(outcome.warnings).collect()),
+        };
+        options.save.as_deref().map(|path| save(path, &plan.case)).transpose()?;
+        Ok(plan)
+    }
+
+    /// The project file in use, if there is one.
+    pub fn project_file(&self) -> Option<&Path> {
+        self.project.file.as_deref()
+    }
+
+    /// Whether a base URL was given, by a setting, the environment or the project file.
+    pub fn has_base_url(&self) -> bool {
+        self.project.target.explicit
     }
 
     /// Continues an interrupted task; `request` is what the task gave to `Runner::begin`.
-    pub(crate) async fn resume_task(&self, runner: Runner, request: &serde_json::Value) -> Result<Report, Error> {
-        todo!()
+    pub(crate) async fn resume_task(&self, runner: Runner, request: &Value) -> Result<Report, Error> {
+        let request: Request = serde_json::from_value(request.clone())
+            .map_err(|_| Error::usage("this run was a conversation, which cannot be resumed; start `chat` again"))?;
+        let models = Models::configured(&self.project, request.options.planner)?;
+        self.carry_out(runner, models, request).await
     }
+
+    pub(crate) fn lang_of(&self, task: &str) -> Lang {
+        self.settings.lang.unwrap_or_else(|| Lang::of(task))
+    }
+
+    async fn carry_out(&self, runner: Runner, models: Models, Request { tasks, options }: Request) -> Result<Report, Error> {
+        let agent = Agent::new(runner.clone(), models, options.clone())?;
+        let mut attempts: Vec<Attempt> = Vec::new();
+        for (position, task) in tasks.iter().enumerate() {
+            if position == 0 || !self.monitor.interrupt.is_triggered() {
+                attempts.push(agent.run(Reading::new(task, &self.project), Earlier::default(), position).await);
+            }
+        }
+        let mut outcome = agent.outcome(&attempts);
+        if let Some(path) = &options.save {
+            let documents: Vec<String> = attempts.iter().map(|attempt| attempt.case.to_yaml()).collect();
+            // The verdict is worth more than the file, so it is reported either way; the run just cannot pass.
+            let saved = save(path, &runner.redactor().known(&documents.join("---\n")));
+            outcome.incomplete.extend(saved.err().map(|error| error.to_string()));
+        }
+        runner.end(&mut outcome);
+        Ok(Report { outcome })
+    }
+}
+
+impl Report {
+    /// The verdict of each case, in order.
+    pub fn verdicts(&self) -> Vec<Verdict> {
+        self.outcome.cases.iter().map(|case| case.verdict).collect()
+    }
+
+    /// The planner that was used, if the run was planned.
+    pub fn planner(&self) -> Option<&str> {
+        self.outcome.planner.as_deref()
+    }
+}
+
+pub(super) fn admit(task: &str) -> Result<(), Error> {
+    if task.len() > LARGEST_TASK {
+        return Err(too_long());
+    }
+    if task.trim().is_empty() {
+        return Err(Error::usage("the task is empty; say what to test, as in: test-agent run \"GET /health should answer 200\""));
+    }
+    Ok(())
+}
+
+fn too_long() -> Error {
+    Error::usage("the task is over 64 KiB; split it, or give a long document to `generate --requirements`")
+}
+
+pub(super) fn save(path: &Path, case: &str) -> Result<(), Error> {
+    text::write_atomically(path, case.as_bytes())
+        .map_err(|error| Error::environment(format!("cannot save the case to {}: {error}", path.display())))
 }
