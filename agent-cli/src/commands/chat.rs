@@ -1,12 +1,123 @@
 //! `chat`.
 
-use clap::Args;
+use std::io::{BufRead, IsTerminal};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 
+use agent_core::{Chat, Interrupt, Report, Tester};
+use clap::Args;
+use rustyline::DefaultEditor;
+use rustyline::error::ReadlineError;
+
+use super::run::PlanningArgs;
+use crate::args::OutputFormat;
 use crate::context::{Context, Failure};
+use crate::output;
+
+const HELP: &str = "Say what to test, in English or Chinese.  /save FILE keeps the checks so far as a case.  \
+                    /quit or Ctrl-D ends.  Ctrl-C stops a turn.";
 
 #[derive(Args)]
-pub(crate) struct ChatArgs {}
+pub(crate) struct ChatArgs {
+    /// At the end, keep the conversation's checks as a case
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+    #[command(flatten)]
+    planning: PlanningArgs,
+}
+
+/// The user's lines: edited on a terminal, plain from a pipe.
+struct Input {
+    editor: Option<DefaultEditor>,
+    /// A piped line that came where a yes or no was asked for, and is neither.
+    unread: Option<String>,
+}
+
+impl Input {
+    /// `None` at the end of the input. Ctrl-C gives an empty line.
+    fn line(&mut self, prompt: &str) -> Option<String> {
+        output::clear_progress();
+        let Some(editor) = &mut self.editor else {
+            let mut bytes = Vec::new();
+            return self.unread.take().or_else(|| {
+                std::io::stdin().lock().read_until(b'\n', &mut bytes).ok().filter(|&read| read > 0)?;
+                Some(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned())
+            });
+        };
+        match editor.readline(prompt) {
+            Ok(line) => Some(line),
+            Err(ReadlineError::Interrupted) => Some(String::new()),
+            Err(_) => None,
+        }
+    }
+
+    fn consents(&mut self, write: &str) -> bool {
+        output::notice(&format!("This turn wants to change data: {write}"));
+        let line = self.line("Allow its writes? [y/N] ").unwrap_or_default();
+        let answer = line.trim().to_lowercase();
+        let is_yes = ["y", "yes", "是", "好", "可以", "确认"].contains(&answer.as_str());
+        if !is_yes && !["", "n", "no", "否", "不", "不要"].contains(&answer.as_str()) && self.editor.is_none() {
+            self.unread = Some(line);
+        }
+        is_yes
+    }
+}
 
 pub(crate) async fn chat(args: ChatArgs, context: &Context) -> Result<u8, Failure> {
-    todo!()
+    let tester = Tester::open(context.settings()).await?.with_progress(output::progress(context.shared.verbose > 0));
+    let editor = std::io::stdin().is_terminal().then(DefaultEditor::new).and_then(Result::ok);
+    if editor.is_some() {
+        output::notice(HELP);
+    }
+    let input = Arc::new(Mutex::new(Input { editor, unread: None }));
+    let asker = input.clone();
+    let consent = move |write: &str| asker.lock().unwrap_or_else(PoisonError::into_inner).consents(write);
+    let mut chat = tester.chat(&args.planning.options())?.with_consent(consent);
+
+    while let Some(line) = tokio::task::block_in_place(|| next_turn(&input)) {
+        let done = match line.split_once(' ').unwrap_or((&line, "")) {
+            ("/quit" | "/exit", _) => break,
+            ("/save", file) if !file.is_empty() => {
+                chat.save(Path::new(file.trim())).map(|()| output::notice(&format!("Saved {}", file.trim())))
+            }
+            ("/help" | "/save", _) => Ok(output::notice(HELP)),
+            _ => turn(&mut chat, &line).await.map(|report| show(&report, context)),
+        };
+        done.unwrap_or_else(|error| output::error(&error.to_string()));
+    }
+    let saved = args.save.map(|file| chat.save(&file)).transpose();
+    output::report_files(&chat.end(), context)?;
+    saved?;
+    Ok(0)
+}
+
+fn next_turn(input: &Mutex<Input>) -> Option<String> {
+    let mut input = input.lock().unwrap_or_else(PoisonError::into_inner);
+    let line = std::iter::from_fn(|| input.line("> ")).find(|line| !line.trim().is_empty())?;
+    if let Some(editor) = &mut input.editor {
+        editor.add_history_entry(line.as_str()).ok();
+    }
+    Some(line.trim().to_owned())
+}
+
+async fn turn(chat: &mut Chat, line: &str) -> Result<Report, agent_core::Error> {
+    let interrupt = Interrupt::default();
+    let trigger = interrupt.clone();
+    let watcher = tokio::spawn(async move {
+        if tokio::signal::ctrl_c().await.is_ok() {
+            trigger.trigger();
+        }
+    });
+    let report = chat.say(line, interrupt).await;
+    watcher.abort();
+    report
+}
+
+fn show(report: &Report, context: &Context) {
+    output::clear_progress();
+    match context.shared.format {
+        OutputFormat::Text => output::print(&format!("{}\n", report.render_coloured(context.shared.verbose > 0).trim_end())),
+        // One line a turn. A line break in JSON is never inside a string.
+        OutputFormat::Json => output::print(&report.render(agent_core::Format::Json).lines().map(str::trim).collect::<String>()),
+    }
 }

@@ -1,6 +1,6 @@
 //! One task, through the agent's states: understand, plan and execute, decide, diagnose, report.
 
-use serde_json::json;
+use serde_json::{Map, Value, json};
 
 use super::budget::Budget;
 use super::memory::Memory;
@@ -15,7 +15,7 @@ use crate::diagnosis;
 use crate::llm::{Model, ModelConfig};
 use crate::outcome::{CaseOutcome, ErrorKind, ModelUsage, RunOutcome, StepError, Verdict};
 use crate::project::Project;
-use crate::runner::{Ending, Runner};
+use crate::runner::{Ending, Execution, Runner};
 use crate::task::{Meaning, Reading};
 
 /// The configured models. Settled before a run begins, so that half a configuration leaves nothing behind.
@@ -55,6 +55,10 @@ pub(crate) struct Attempt {
     pub outcome: CaseOutcome,
     pub planner: &'static str,
     pub refused_calls: u64,
+    /// It ended with a question to the user.
+    pub asks: bool,
+    /// What its steps captured.
+    pub(super) variables: Map<String, Value>,
     /// Between the task and the spec; they are among the outcome's warnings too.
     disagreements: Vec<String>,
 }
@@ -104,7 +108,7 @@ impl Agent {
                 State::Execute.enter(self.runner.journal(), "memory");
                 let mut outcome = self.runner.run(&case, position).await;
                 outcome.warnings.extend(disagreements.iter().cloned());
-                Attempt { case, outcome, planner: "memory", refused_calls: 0, disagreements }
+                Attempt { case, outcome, planner: "memory", refused_calls: 0, asks: false, variables: Map::new(), disagreements }
             }
             None => {
                 let attempt = self.attempt(draft, Some(position)).await;
@@ -164,12 +168,15 @@ impl Agent {
         State::Decide.enter(self.runner.journal(), session.planner);
         let (planner, refused_calls) = (session.planner, session.refused_calls);
         let (draft, execution) = session.close().await;
+        let asks = matches!(stop, Some(Stop::Question(_)));
+        let variables = execution.as_ref().map(Execution::variables).unwrap_or_default();
         match stop {
             Some(Stop::Model(error)) => {
                 ending.error = Some(StepError { kind: ErrorKind::Model, retryable: false, message: error.to_string() });
             }
             stop => ending.stopped = stop.map(|stop| stop.describe(lang)),
         }
+        ending.warnings.extend(self.model().and_then(Model::warning));
         ending.uncovered = draft.uncovered();
         let disagreements = draft.disagreements(lang);
         ending.warnings.extend(disagreements.iter().cloned());
@@ -180,7 +187,7 @@ impl Agent {
                 CaseOutcome { uncovered, stopped, error, warnings, ..CaseOutcome::default() }
             }
         };
-        Attempt { case: draft.case(), outcome, planner, refused_calls, disagreements }
+        Attempt { case: draft.case(), outcome, planner, refused_calls, asks, variables, disagreements }
     }
 
     /// The first planner, then whichever may do better. Each carries on from the last, so no step is sent twice.

@@ -21,8 +21,8 @@ pub(crate) type Ticket = usize;
 pub(crate) struct Earlier {
     /// The user's own words, which may name the thing under test.
     pub turns: Vec<String>,
-    /// The names of the variables that were captured.
-    pub variables: Vec<String>,
+    /// What was captured. A planner is told the names alone.
+    pub variables: serde_json::Map<String, serde_json::Value>,
 }
 
 pub(crate) struct Draft {
@@ -143,7 +143,7 @@ impl Draft {
         let task = self.reading.task.trim();
         let first_line = task.lines().next().unwrap_or_default().trim_end_matches([':', '：', ' ']);
         let name = text::shorten(&text::printable(first_line), NAME_LIMIT).into_owned();
-        Case { name, task: Some(text::printable(task).into_owned()), ..Case::default() }
+        Case { name, task: Some(text::printable(task).into_owned()), vars: self.earlier.variables.clone(), ..Case::default() }
     }
 
     /// The case as it stands. It keeps its uncovered clauses, so that saving it cannot improve its verdict.

@@ -61,7 +61,7 @@ impl Draft {
             }
         }
         let returned_url = request.target.strip_prefix("${").and_then(|rest| rest.strip_suffix('}'));
-        if returned_url.is_some_and(|name| self.capture(name).is_some()) {
+        if returned_url.is_some_and(|name| self.capture(name).is_some() || self.earlier.variables.contains_key(name)) {
             return Ok(());
         }
         if !request.target.starts_with('/') || request.target.starts_with("//") {
@@ -134,7 +134,7 @@ impl Draft {
     fn audit_variable(&self, name: &str, index: usize) -> Result<(), Refusal> {
         let defined = name == "unique"
             || self.project.vars.contains_key(name)
-            || self.earlier.variables.iter().any(|known| known == name)
+            || self.earlier.variables.contains_key(name)
             || self.capture(name).is_some_and(|(at, _)| at < index);
         if defined { Ok(()) } else { refuse("undefined_variable", &[("name", &name)]) }
     }

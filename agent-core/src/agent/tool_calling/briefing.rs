@@ -49,7 +49,7 @@ pub(super) fn task(session: &Session, registry: &Registry) -> String {
         parts.push(PROMPTS.text("earlier", &[("turns", &earlier.turns.join("\n"))]));
     }
     if !earlier.variables.is_empty() {
-        parts.push(PROMPTS.text("variables", &[("names", &earlier.variables.join("; "))]));
+        parts.push(PROMPTS.text("variables", &[("names", &earlier.variables.keys().map(|name| format!("${{{name}}}")).collect::<Vec<_>>().join("; "))]));
     }
     let line = |(index, clause): (usize, &crate::task::Clause)| {
         let mark = if clause.meaning == Some(Meaning::Directive) { PROMPTS.text("needs_nothing", &[]) } else { String::new() };

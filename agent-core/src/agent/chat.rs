@@ -1,0 +1,166 @@
+//! A conversation: each turn is a task that may lean on the turns before it.
+
+use serde_json::{Map, Value, json};
+
+use super::machine::{Agent, Attempt, Models};
+use super::session::Consent;
+use super::{library, tool_log};
+use crate::api::{Error, TaskOptions, Tester};
+use crate::audit::Earlier;
+use crate::case::Case;
+use crate::monitor::{Interrupt, Monitor};
+use crate::outcome::{CaseOutcome, RunKind, RunOutcome};
+use crate::report::terminal::{self, Look};
+use crate::runner::Runner;
+use crate::task::{Meaning, Reading};
+use crate::text;
+
+/// Only so much of the past is put to the model, so that a long conversation never outgrows its context.
+const TURNS_REMEMBERED: usize = 8;
+const LONGEST_TURN: usize = 400;
+const VARIABLES_REMEMBERED: usize = 40;
+
+pub(crate) struct Chat {
+    tester: Tester,
+    options: TaskOptions,
+    models: Models,
+    runner: Runner,
+    pub consent: Option<Consent>,
+    /// The latest turn that had a subject, or asked for one.
+    previous: Option<Reading>,
+    /// The task that waits for the answer to the model's question.
+    waiting: Option<String>,
+    earlier: Earlier,
+    cases: Vec<Case>,
+    outcomes: Vec<CaseOutcome>,
+}
+
+pub(crate) struct Turn {
+    /// What the user is shown.
+    pub response: String,
+    /// The operations that were sent and the rules that were checked.
+    pub tool_calls: Vec<(String, Value)>,
+    pub outcome: RunOutcome,
+}
+
+impl Chat {
+    /// A conversation that leaves no journal of its own: the subject of a scenario.
+    pub(crate) fn new(tester: &Tester) -> Result<Self, Error> {
+        let lang = tester.settings.lang.unwrap_or_default();
+        let runner = Runner::unrecorded(tester.project.clone(), lang, tester.monitor.clone()).map_err(Error::usage)?;
+        // A scenario asks how the agent plans today, not how it once did.
+        Self::on(runner, tester, TaskOptions { no_cache: true, ..TaskOptions::default() })
+    }
+
+    pub(crate) fn recorded(tester: &Tester, options: TaskOptions) -> Result<Self, Error> {
+        Models::configured(&tester.project, options.planner)?;
+        // A remembered plan would not ask before it writes.
+        let options = TaskOptions { no_cache: true, ..options };
+        Self::on(tester.begin(RunKind::Task, json!({ "chat": true }), tester.settings.lang.unwrap_or_default())?, tester, options)
+    }
+
+    fn on(runner: Runner, tester: &Tester, options: TaskOptions) -> Result<Self, Error> {
+        Ok(Self {
+            models: Models::configured(&tester.project, options.planner)?,
+            tester: tester.clone(),
+            options,
+            runner,
+            consent: None,
+            previous: None,
+            waiting: None,
+            earlier: Earlier::default(),
+            cases: Vec::new(),
+            outcomes: Vec::new(),
+        })
+    }
+
+    /// `interrupt` ends this turn alone.
+    pub(crate) async fn turn(&mut self, input: &str, interrupt: Interrupt) -> Result<Turn, Error> {
+        let monitor = Monitor { interrupt, ..self.tester.monitor.clone() };
+        let tester = Tester { monitor: monitor.clone(), ..self.tester.clone() };
+        if let Some(selection) = library::select(&tester, input, &self.models, &self.options).await? {
+            let outcome = library::run(&tester, selection, self.models.clone(), &self.options).await?.outcome;
+            return Ok(self.answer(input, outcome, vec![("run_saved_cases".to_owned(), json!({}))]));
+        }
+        let reading = self.read(input);
+        let lang = self.tester.lang_of(&reading.task);
+        let mut agent = Agent::new(self.runner.for_turn(monitor, lang), self.models.clone(), self.options.clone())?;
+        agent.consent.clone_from(&self.consent);
+        let attempt = agent.run(reading.clone(), self.earlier.clone(), self.outcomes.len()).await;
+        let outcome = agent.outcome(std::slice::from_ref(&attempt));
+        let tool_calls = tool_log::of(&self.tester.project, &attempt);
+        self.remember(input, reading, attempt);
+        Ok(self.answer(input, outcome, tool_calls))
+    }
+
+    /// The turns that made calls, as one case; `None` while none has.
+    pub(crate) fn case(&self) -> Option<String> {
+        let mut whole = Case { name: self.cases.first()?.name.clone(), ..Case::default() };
+        whole.task = Some(self.cases.iter().filter_map(|case| case.task.as_deref()).collect::<Vec<_>>().join("\n"));
+        for (turn, case) in self.cases.iter().enumerate() {
+            whole.uncovered.extend(case.uncovered.iter().cloned());
+            whole.steps.extend(case.steps.iter().cloned().map(|mut step| {
+                step.name = step.name.map(|name| format!("turn{}-{name}", turn + 1));
+                step
+            }));
+        }
+        Some(self.runner.redactor().known(&whole.to_yaml()))
+    }
+
+    /// Closes the journal, and gives the outcome of all the turns.
+    pub(crate) fn end(self) -> RunOutcome {
+        let mut outcome = self.runner.outcome(self.outcomes);
+        self.runner.end(&mut outcome);
+        outcome
+    }
+
+    fn read(&mut self, input: &str) -> Reading {
+        let project = &self.tester.project;
+        let read = |task: &str| match &self.previous {
+            Some(previous) => Reading::after(task, project, previous),
+            None => Reading::new(task, project),
+        };
+        let reading = read(input);
+        let is_answer = reading.clauses.iter().all(|clause| {
+            let cues = &clause.cues;
+            !matches!(clause.meaning, Some(Meaning::Expectation(_))) && !cues.expects && !cues.cleans && cues.comparisons.is_empty()
+        });
+        match self.waiting.take().filter(|_| is_answer) {
+            Some(task) => {
+                let again = Reading::after(&task, project, &reading);
+                self.earlier.turns.push(input.to_owned());
+                again
+            }
+            None => reading,
+        }
+    }
+
+    fn remember(&mut self, input: &str, reading: Reading, attempt: Attempt) {
+        let turns = &mut self.earlier.turns;
+        if turns.last().is_none_or(|last| last != input) {
+            turns.push(text::shorten(input, LONGEST_TURN).into_owned());
+        }
+        turns.drain(..turns.len().saturating_sub(TURNS_REMEMBERED));
+        let all = std::mem::take(&mut self.earlier.variables).into_iter().chain(attempt.variables).collect::<Map<_, _>>();
+        let excess = all.len().saturating_sub(VARIABLES_REMEMBERED);
+        self.earlier.variables = all.into_iter().skip(excess).collect();
+
+        self.waiting = attempt.asks.then(|| reading.task.clone());
+        let lacks_subject = reading.clauses.iter().any(|clause| matches!(clause.meaning, Some(Meaning::Missing { .. })));
+        if lacks_subject || !reading.calls.is_empty() {
+            self.waiting = self.waiting.take().filter(|_| !lacks_subject);
+            self.previous = Some(reading);
+        }
+        if !tool_log::sent(&attempt.outcome).is_empty() {
+            self.cases.push(attempt.case);
+        }
+        self.outcomes.push(attempt.outcome);
+    }
+
+    fn answer(&self, input: &str, outcome: RunOutcome, tool_calls: Vec<(String, Value)>) -> Turn {
+        let response = terminal::render(&outcome, Look::default());
+        let calls: Vec<Value> = tool_calls.iter().map(|(name, arguments)| json!({ "name": name, "arguments": arguments })).collect();
+        self.runner.journal().note("turn", json!({ "input": input, "response": response, "tool_calls": calls }));
+        Turn { response, tool_calls, outcome }
+    }
+}
