@@ -26,6 +26,10 @@ pub(crate) struct Models {
 }
 
 impl Models {
+    pub(super) fn main(&self) -> Option<&ModelConfig> {
+        self.main.as_ref()
+    }
+
     pub(crate) fn configured(project: &Project, planner: Planner) -> Result<Self, Error> {
         if planner == Planner::Offline {
             return Ok(Self::default());

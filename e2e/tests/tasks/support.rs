@@ -1,0 +1,82 @@
+//! What the task tests share.
+
+use e2e::{Mock, Output, Reply, Sandbox, ScriptedModel, Server, Value, json, model, repo_dir};
+
+pub fn task(order: &str) -> String {
+    format!("请测试订单 {order}:金额为 199,状态为 paid")
+}
+
+pub fn query(order: &str) -> (&'static str, Value) {
+    ("query_order_detail", json!({ "order_id": order }))
+}
+
+/// The whole plan for [`task`] in one reply.
+pub fn whole_plan(order: &str) -> Reply {
+    let checks = [("check_order_amount", json!({"expected": 199})), ("check_order_status", json!({"expected": "paid"}))];
+    model::tool_calls(std::iter::once(query(order)).chain(checks))
+}
+
+pub fn good_order(id: &str) -> Value {
+    json!({"code": 200, "message": "success", "data": {"order_id": id, "amount": 199.0, "status": "paid", "user_id": "USER001"}})
+}
+
+/// A server with nothing but `GET /api/orders/{id}`, which counts its requests.
+pub fn bare_orders() -> Server {
+    Server::start(|request| match request.path.strip_prefix("/api/orders/") {
+        Some("ORDER1001") => Reply::json(200, good_order("ORDER1001")),
+        Some("ORDER1002") => {
+            let data = json!({"order_id": "ORDER1002", "amount": -20.0, "status": "unknown", "user_id": "USER002"});
+            Reply::json(200, json!({"code": 200, "message": "success", "data": data}))
+        }
+        Some("SERVER_ERROR") => Reply::json(500, json!({"message": "Internal Server Error"})),
+        Some("SLOW") => Reply::json(404, json!({"message": "Order not found"})).delay(std::time::Duration::from_secs(4)),
+        _ => Reply::json(404, json!({"message": "Order not found"})),
+    })
+}
+
+/// Runs a task with the tool-calling planner alone, and gives the JSON report.
+pub fn plan(sandbox: &Sandbox, url: &str, llm: &ScriptedModel, task: &str, flags: &[&str]) -> Output {
+    let args = ["run", task, "--base-url", url, "--planner", "tool-calling", "--no-explain", "--format", "json"];
+    sandbox.command(args).args(flags).envs(llm.env()).run()
+}
+
+/// A model that sends these replies in turn and then gives up. Cross-examination is answered by `meets`, which gets
+/// the statement and the situation.
+pub fn planner(replies: Vec<Vec<(&'static str, Value)>>, meets: fn(&str, &Value) -> bool) -> ScriptedModel {
+    ScriptedModel::start(move |request| {
+        let messages = request["messages"].as_array().unwrap();
+        if request.get("tools").is_none() {
+            return model::text(examine(messages[1]["content"].as_str().unwrap(), meets).to_string());
+        }
+        let round = messages.iter().filter(|message| message["role"] == "assistant").count();
+        model::tool_calls(replies.get(round).cloned().unwrap_or_else(|| vec![("decline", json!({"reason": "no more"}))]))
+    })
+}
+
+fn examine(sheet: &str, meets: fn(&str, &Value) -> bool) -> Value {
+    let mut answers = json!({});
+    let mut statement = "";
+    for (label, rest) in sheet.lines().filter_map(|line| line.split_once(": ")) {
+        if label.starts_with("Statement") {
+            statement = rest;
+        } else if label.starts_with(|c: char| c.is_ascii_digit()) {
+            let shown: Value = serde_json::from_str(rest).unwrap();
+            let is_control = ["night shift", "fax it", "meeting"].iter().any(|words| statement.contains(words));
+            answers[label] = match shown["carried_out"].as_array() {
+                _ if is_control => statement.contains("meeting"),
+                Some(steps) => !steps.is_empty(),
+                None => meets(statement, &shown["responses"]),
+            }
+            .into();
+        }
+    }
+    answers
+}
+
+/// The example project, logged in to `mock`.
+pub fn shop(mock: &Mock) -> Sandbox {
+    let sandbox = Sandbox::copy_of(repo_dir().join("docs/examples/shop"));
+    sandbox.write(".env", sandbox.read(".env.example"));
+    sandbox.write("test-agent.toml", sandbox.read("test-agent.toml").replace("http://127.0.0.1:8000", mock.url()));
+    sandbox
+}
