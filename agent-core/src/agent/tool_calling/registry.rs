@@ -94,7 +94,8 @@ fn operation_tool(project: &Project, operation: &Operation) -> Tool {
     let parameters = || operation.parameters.iter().filter(|parameter| parameter.place != Place::Cookie);
     let mut properties: Map<String, Value> = Map::new();
     for parameter in parameters() {
-        let kind = match describe::type_of(&project.catalogue.resolve(&parameter.schema)) {
+        let schema = project.catalogue.resolve(&parameter.schema);
+        let kind = match describe::type_of(&schema) {
             kind @ ("integer" | "number" | "boolean") => kind,
             _ => "string",
         };
