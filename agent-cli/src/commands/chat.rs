@@ -86,7 +86,7 @@ pub(crate) async fn chat(args: ChatArgs, context: &Context) -> Result<u8, Failur
         done.unwrap_or_else(|error| output::error(&error.to_string()));
     }
     let saved = args.save.map(|file| chat.save(&file)).transpose();
-    output::report_files(&chat.end(), context)?;
+    chat.end();
     saved?;
     Ok(0)
 }
@@ -116,8 +116,12 @@ async fn turn(chat: &mut Chat, line: &str) -> Result<Report, agent_core::Error> 
 fn show(report: &Report, context: &Context) {
     output::clear_progress();
     match context.shared.format {
-        OutputFormat::Text => output::print(&format!("{}\n", report.render_coloured(context.shared.verbose > 0).trim_end())),
+        OutputFormat::Text => {
+            output::print(&format!("{}\n", report.render_coloured(context.shared.verbose > 0).trim_end()))
+        }
         // One line a turn. A line break in JSON is never inside a string.
-        OutputFormat::Json => output::print(&report.render(agent_core::Format::Json).lines().map(str::trim).collect::<String>()),
+        OutputFormat::Json => {
+            output::print(&report.render(agent_core::Format::Json).lines().map(str::trim).collect::<String>())
+        }
     }
 }

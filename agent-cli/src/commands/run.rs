@@ -135,7 +135,9 @@ fn ask_for_task() -> Result<String, Failure> {
     if !std::io::stdin().is_terminal() {
         return Err(no_task());
     }
-    rustyline::DefaultEditor::new().and_then(|mut editor| editor.readline("What should be tested? ")).map_err(|_| no_task())
+    rustyline::DefaultEditor::new()
+        .and_then(|mut editor| editor.readline("What should be tested? "))
+        .map_err(|_| no_task())
 }
 
 fn print_plan(plan: &Plan, context: &Context) -> u8 {

@@ -52,11 +52,19 @@ impl Budget {
     }
 
     pub(super) fn has_time(&self) -> Result<(), Stop> {
-        if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) { Err(Stop::Budget("--deadline")) } else { Ok(()) }
+        if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            Err(Stop::Budget("--deadline"))
+        } else {
+            Ok(())
+        }
     }
 
     /// Waits for a call of `model`, if tokens are left and for as long as time is.
-    pub(super) async fn afford<T>(&mut self, model: &Model, call: impl Future<Output = Result<T, ModelError>>) -> Result<T, Stop> {
+    pub(super) async fn afford<T>(
+        &mut self,
+        model: &Model,
+        call: impl Future<Output = Result<T, ModelError>>,
+    ) -> Result<T, Stop> {
         if self.tokens == 0 {
             return Err(Stop::Budget("--max-tokens"));
         }

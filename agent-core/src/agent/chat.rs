@@ -56,7 +56,11 @@ impl Chat {
         Models::configured(&tester.project, options.planner)?;
         // A remembered plan would not ask before it writes.
         let options = TaskOptions { no_cache: true, ..options };
-        Self::on(tester.begin(RunKind::Task, json!({ "chat": true }), tester.settings.lang.unwrap_or_default())?, tester, options)
+        Self::on(
+            tester.begin(RunKind::Task, json!({ "chat": true }), tester.settings.lang.unwrap_or_default())?,
+            tester,
+            options,
+        )
     }
 
     fn on(runner: Runner, tester: &Tester, options: TaskOptions) -> Result<Self, Error> {
@@ -123,7 +127,10 @@ impl Chat {
         let reading = read(input);
         let is_answer = reading.clauses.iter().all(|clause| {
             let cues = &clause.cues;
-            !matches!(clause.meaning, Some(Meaning::Expectation(_))) && !cues.expects && !cues.cleans && cues.comparisons.is_empty()
+            !matches!(clause.meaning, Some(Meaning::Expectation(_)))
+                && !cues.expects
+                && !cues.cleans
+                && cues.comparisons.is_empty()
         });
         match self.waiting.take().filter(|_| is_answer) {
             Some(task) => {
@@ -141,12 +148,14 @@ impl Chat {
             turns.push(text::shorten(input, LONGEST_TURN).into_owned());
         }
         turns.drain(..turns.len().saturating_sub(TURNS_REMEMBERED));
-        let all = std::mem::take(&mut self.earlier.variables).into_iter().chain(attempt.variables).collect::<Map<_, _>>();
+        let all =
+            std::mem::take(&mut self.earlier.variables).into_iter().chain(attempt.variables).collect::<Map<_, _>>();
         let excess = all.len().saturating_sub(VARIABLES_REMEMBERED);
         self.earlier.variables = all.into_iter().skip(excess).collect();
 
         self.waiting = attempt.asks.then(|| reading.task.clone());
-        let lacks_subject = reading.clauses.iter().any(|clause| matches!(clause.meaning, Some(Meaning::Missing { .. })));
+        let lacks_subject =
+            reading.clauses.iter().any(|clause| matches!(clause.meaning, Some(Meaning::Missing { .. })));
         if lacks_subject || !reading.calls.is_empty() {
             self.waiting = self.waiting.take().filter(|_| !lacks_subject);
             self.previous = Some(reading);
@@ -159,7 +168,8 @@ impl Chat {
 
     fn answer(&self, input: &str, outcome: RunOutcome, tool_calls: Vec<(String, Value)>) -> Turn {
         let response = terminal::render(&outcome, Look::default());
-        let calls: Vec<Value> = tool_calls.iter().map(|(name, arguments)| json!({ "name": name, "arguments": arguments })).collect();
+        let calls: Vec<Value> =
+            tool_calls.iter().map(|(name, arguments)| json!({ "name": name, "arguments": arguments })).collect();
         self.runner.journal().note("turn", json!({ "input": input, "response": response, "tool_calls": calls }));
         Turn { response, tool_calls, outcome }
     }

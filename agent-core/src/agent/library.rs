@@ -27,7 +27,12 @@ pub(crate) struct Selection {
 }
 
 /// `None` when the task does not ask for saved cases.
-pub(crate) async fn select(tester: &Tester, task: &str, models: &Models, options: &TaskOptions) -> Result<Option<Selection>, Error> {
+pub(crate) async fn select(
+    tester: &Tester,
+    task: &str,
+    models: &Models,
+    options: &TaskOptions,
+) -> Result<Option<Selection>, Error> {
     let reading = Reading::new(task, &tester.project);
     let (asking, others): (Vec<&Clause>, Vec<&Clause>) =
         reading.clauses.iter().partition(|clause| matches!(clause.meaning, Some(Meaning::SavedCases(_))));
@@ -52,16 +57,25 @@ pub(crate) async fn select(tester: &Tester, task: &str, models: &Models, options
                 let mut names = spellings(&tester.project, word);
                 if !all.iter().any(|case| describes(&names, case, &tester.project)) {
                     let tag = if options.strict { None } else { tag_by_model(tester, models, word, &tags).await };
-                    let tag = tag.ok_or_else(|| Error::usage(SAY.say(lang, "no_such_cases", &[("word", word), ("tags", &tags.join(", "))])))?;
+                    let tag = tag.ok_or_else(|| {
+                        Error::usage(SAY.say(lang, "no_such_cases", &[("word", word), ("tags", &tags.join(", "))]))
+                    })?;
                     selection.notes.push(SAY.say(lang, "tag_by_model", &[("word", word), ("tag", &tag)]));
                     names = vec![tag.to_lowercase()];
                 }
-                fits_group.iter_mut().zip(&all).for_each(|(fits, case)| *fits |= describes(&names, case, &tester.project));
+                fits_group
+                    .iter_mut()
+                    .zip(&all)
+                    .for_each(|(fits, case)| *fits |= describes(&names, case, &tester.project));
             }
             fits.iter_mut().zip(fits_group).for_each(|(fits, group)| *fits &= group);
         }
         if !fits.contains(&true) {
-            return Err(Error::usage(SAY.say(lang, "no_such_cases", &[("word", &clause.text), ("tags", &tags.join(", "))])));
+            return Err(Error::usage(SAY.say(
+                lang,
+                "no_such_cases",
+                &[("word", &clause.text), ("tags", &tags.join(", "))],
+            )));
         }
         chosen.iter_mut().zip(fits).for_each(|(chosen, fits)| *chosen |= fits);
     }
@@ -69,11 +83,18 @@ pub(crate) async fn select(tester: &Tester, task: &str, models: &Models, options
     selection.cases = all.into_iter().zip(chosen).filter_map(|(case, chosen)| chosen.then_some(case)).collect();
     let names: Vec<&str> = selection.cases.iter().map(|case| case.name.as_str()).collect();
     let shown = crate::text::shorten(&names.join("; "), 2000).into_owned();
-    selection.notes.insert(0, SAY.say(lang, "selected", &[("count", &names.len()), ("total", &total), ("names", &shown)]));
+    selection
+        .notes
+        .insert(0, SAY.say(lang, "selected", &[("count", &names.len()), ("total", &total), ("names", &shown)]));
     Ok(Some(selection))
 }
 
-pub(crate) async fn run(tester: &Tester, selection: Selection, models: Models, options: &TaskOptions) -> Result<Report, Error> {
+pub(crate) async fn run(
+    tester: &Tester,
+    selection: Selection,
+    models: Models,
+    options: &TaskOptions,
+) -> Result<Report, Error> {
     let Selection { lang, cases, notes, uncovered } = selection;
     let diagnoser = models.main().filter(|_| !options.no_explain);
     tester.run_cases(cases, diagnoser, lang, notes, uncovered).await
@@ -82,7 +103,12 @@ pub(crate) async fn run(tester: &Tester, selection: Selection, models: Models, o
 impl Selection {
     pub(crate) fn plan(self) -> Plan {
         let documents: Vec<String> = self.cases.iter().map(Case::to_yaml).collect();
-        Plan { case: documents.join("---\n"), complete: self.uncovered.is_empty(), uncovered: self.uncovered, notes: self.notes }
+        Plan {
+            case: documents.join("---\n"),
+            complete: self.uncovered.is_empty(),
+            uncovered: self.uncovered,
+            notes: self.notes,
+        }
     }
 }
 
@@ -107,8 +133,12 @@ fn groups(clause: &Clause) -> Vec<Vec<&String>> {
 fn spellings(project: &Project, word: &str) -> Vec<String> {
     let word = singular(&word.to_lowercase()).to_owned();
     let is_it = |name: &str| singular(&name.to_lowercase()) == word;
-    let own = project.words.iter().map(|(name, others)| std::iter::once(name).chain(others).map(String::as_str).collect::<Vec<_>>());
-    let known = glossary::entries().map(|(chinese, english)| std::iter::once(chinese).chain(english.iter().copied().take(1)).collect());
+    let own = project
+        .words
+        .iter()
+        .map(|(name, others)| std::iter::once(name).chain(others).map(String::as_str).collect::<Vec<_>>());
+    let known = glossary::entries()
+        .map(|(chinese, english)| std::iter::once(chinese).chain(english.iter().copied().take(1)).collect());
     let others = own.chain(known).filter(|names: &Vec<&str>| names.iter().any(|name| is_it(name))).flatten();
     others.map(str::to_lowercase).chain([word.clone()]).collect()
 }
@@ -120,7 +150,11 @@ fn describes(names: &[String], case: &Case, project: &Project) -> bool {
     names.iter().any(|name| {
         let is_it = |word: &str| singular(word) == singular(name);
         case.tags.iter().any(|tag| is_it(&tag.to_lowercase()))
-            || if name.is_ascii() { text.split(|c: char| !c.is_ascii_alphanumeric()).any(is_it) } else { text.contains(name) }
+            || if name.is_ascii() {
+                text.split(|c: char| !c.is_ascii_alphanumeric()).any(is_it)
+            } else {
+                text.contains(name)
+            }
     })
 }
 

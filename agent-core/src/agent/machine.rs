@@ -70,7 +70,10 @@ pub(crate) struct Attempt {
 impl Agent {
     pub(crate) fn new(runner: Runner, models: Models, options: TaskOptions) -> Result<Self, Error> {
         let connect = |config: Option<ModelConfig>| {
-            config.map(|config| Model::new(&config, &runner).map(|model| (config, model))).transpose().map_err(Error::usage)
+            config
+                .map(|config| Model::new(&config, &runner).map(|model| (config, model)))
+                .transpose()
+                .map_err(Error::usage)
         };
         let (main, fallback) = (connect(models.main)?, connect(models.fallback)?);
         Ok(Self { runner, options, main, fallback, consent: None })
@@ -93,14 +96,17 @@ impl Agent {
     }
 
     pub(crate) fn usage(&self) -> ModelUsage {
-        self.main.iter().chain(&self.fallback).map(|(_, model)| model.usage()).fold(ModelUsage::default(), |sum, one| ModelUsage {
-            calls: sum.calls + one.calls,
-            prompt_tokens: sum.prompt_tokens + one.prompt_tokens,
-            completion_tokens: sum.completion_tokens + one.completion_tokens,
-            cached_tokens: sum.cached_tokens + one.cached_tokens,
-            planning_calls: sum.planning_calls + one.planning_calls,
-            refused_tool_calls: sum.refused_tool_calls + one.refused_tool_calls,
-        })
+        self.main.iter().chain(&self.fallback).map(|(_, model)| model.usage()).fold(
+            ModelUsage::default(),
+            |sum, one| ModelUsage {
+                calls: sum.calls + one.calls,
+                prompt_tokens: sum.prompt_tokens + one.prompt_tokens,
+                completion_tokens: sum.completion_tokens + one.completion_tokens,
+                cached_tokens: sum.cached_tokens + one.cached_tokens,
+                planning_calls: sum.planning_calls + one.planning_calls,
+                refused_tool_calls: sum.refused_tool_calls + one.refused_tool_calls,
+            },
+        )
     }
 
     /// Plans, runs and judges. `position` is the case's place in the run.
@@ -112,11 +118,20 @@ impl Agent {
                 State::Execute.enter(self.runner.journal(), "memory");
                 let mut outcome = self.runner.run(&case, position).await;
                 outcome.warnings.extend(disagreements.iter().cloned());
-                Attempt { case, outcome, planner: "memory", refused_calls: 0, asks: false, variables: Map::new(), disagreements }
+                Attempt {
+                    case,
+                    outcome,
+                    planner: "memory",
+                    refused_calls: 0,
+                    asks: false,
+                    variables: Map::new(),
+                    disagreements,
+                }
             }
             None => {
                 let attempt = self.attempt(draft, Some(position)).await;
-                let is_sound = attempt.case.uncovered.is_empty() && matches!(attempt.outcome.verdict, Verdict::Pass | Verdict::Fail);
+                let is_sound = attempt.case.uncovered.is_empty()
+                    && matches!(attempt.outcome.verdict, Verdict::Pass | Verdict::Fail);
                 let yaml = attempt.case.to_yaml();
                 if let Some(memory) = memory.filter(|_| is_sound && self.runner.redactor().known(&yaml) == yaml) {
                     memory.keep(yaml, attempt.disagreements.clone());
@@ -206,7 +221,11 @@ impl Agent {
         if let (Err(stop), Some((config, larger))) = (&result, &self.fallback)
             && stop.faults_the_model()
         {
-            notes.push(SAY.say(lang, "moved_to_fallback", &[("model", &config.name()), ("detail", &stop.describe(lang))]));
+            notes.push(SAY.say(
+                lang,
+                "moved_to_fallback",
+                &[("model", &config.name()), ("detail", &stop.describe(lang))],
+            ));
             session.planner = "tool-calling";
             session.budget.renew_rounds();
             session.draft.forget_exams();
@@ -236,7 +255,8 @@ impl Agent {
         let outcome = &mut attempt.outcome;
         let has_something_to_explain = outcome.error.is_none() && !outcome.steps.is_empty();
         // A remembered plan promises a run with no model call.
-        let may_ask = !self.options.no_explain && attempt.planner != "memory" && !self.runner.monitor().interrupt.is_triggered();
+        let may_ask =
+            !self.options.no_explain && attempt.planner != "memory" && !self.runner.monitor().interrupt.is_triggered();
         let model = self.model().filter(|_| may_ask && has_something_to_explain);
         diagnosis::diagnose(&self.runner, model, std::slice::from_mut(outcome)).await;
         if let Some(model) = model.filter(|_| !outcome.diagnosis.as_ref().is_some_and(|diagnosis| diagnosis.by_model)) {

@@ -53,7 +53,8 @@ impl Memory {
         let entries = file.parent().and_then(|folder| folder.read_dir().ok()).into_iter().flatten().flatten();
         let entries: Vec<_> = entries.collect();
         if entries.len() > MOST_PLANS
-            && let Some(oldest) = entries.iter().min_by_key(|entry| entry.metadata().and_then(|data| data.modified()).ok())
+            && let Some(oldest) =
+                entries.iter().min_by_key(|entry| entry.metadata().and_then(|data| data.modified()).ok())
         {
             std::fs::remove_file(oldest.path()).ok();
         }

@@ -42,13 +42,17 @@ fn proposals(draft: &Draft) -> Vec<Proposal> {
     }
     let name_of = |call: usize| names.get(call).cloned().flatten();
     for clause in draft.open_clauses() {
-        let Some(Meaning::Expectation(claims)) = reading.clauses.get(clause).and_then(|clause| clause.meaning.as_ref()) else {
+        let Some(Meaning::Expectation(claims)) = reading.clauses.get(clause).and_then(|clause| clause.meaning.as_ref())
+        else {
             continue;
         };
         for Claim { call, check, borrow, .. } in claims {
             proposals.extend(borrow.iter().filter(|borrow| !draft.has_variable(&borrow.variable)).map(|borrow| {
                 let from = Subject::Path(borrow.path.clone());
-                Proposal::Capture(name_of(borrow.call), Capture { name: borrow.variable.clone(), from, regex: None, secret: false })
+                Proposal::Capture(
+                    name_of(borrow.call),
+                    Capture { name: borrow.variable.clone(), from, regex: None, secret: false },
+                )
             }));
             let (check, step) = (check.clone(), name_of(*call));
             proposals.push(Proposal::Check(CheckProposal { check, step, clause: Some(clause), from_rule: false }));

@@ -62,7 +62,19 @@ struct Ran {
 impl Session {
     pub(super) fn new(runner: Runner, draft: Draft, budget: Budget, execution: Option<Execution>) -> Self {
         let (ran, planner) = (Vec::new(), "offline");
-        Self { runner, draft, budget, planner, examiner: None, consent: None, refused_calls: 0, execution, ran, given: 0, tickets: 0 }
+        Self {
+            runner,
+            draft,
+            budget,
+            planner,
+            examiner: None,
+            consent: None,
+            refused_calls: 0,
+            execution,
+            ran,
+            given: 0,
+            tickets: 0,
+        }
     }
 
     pub(super) fn is_dry(&self) -> bool {
@@ -81,7 +93,9 @@ impl Session {
         let was_rejected = view.failed_status.is_some_and(|status| status < 500);
         let may_be_expected = !step.checks.iter().any(|c| c.check.names_status()) && self.draft.awaits_a_status();
         let can_mend = match view.error? {
-            ErrorKind::HttpStatus | ErrorKind::Redirect => may_be_expected || was_rejected && self.draft.is_repairable(index),
+            ErrorKind::HttpStatus | ErrorKind::Redirect => {
+                may_be_expected || was_rejected && self.draft.is_repairable(index)
+            }
             ErrorKind::InvalidRequest | ErrorKind::Pagination => self.draft.is_repairable(index),
             ErrorKind::Capture => true,
             _ => false,
@@ -106,21 +120,30 @@ impl Session {
         for (ticket, proposal) in (first..).zip(proposals) {
             let is_step = matches!(proposal, Proposal::Step(..) | Proposal::BadStep(..));
             let answer = match proposal {
-                Proposal::Step(step, _) if lost_step => self.lose(Refusal::new("after_refused_step", &[]), &step.clauses),
+                Proposal::Step(step, _) if lost_step => {
+                    self.lose(Refusal::new("after_refused_step", &[]), &step.clauses)
+                }
                 Proposal::Step(step, replaces) => {
                     let clauses = step.clauses.clone();
                     self.add_step(*step, replaces.as_deref()).map(Some).or_else(|refusal| self.lose(refusal, &clauses))
                 }
                 Proposal::BadStep(refusal, clauses) => self.lose(refusal, &clauses),
-                Proposal::Check(check) if lost_step && check.step.is_none() => Err(Refusal::new("step_was_refused", &[])),
+                Proposal::Check(check) if lost_step && check.step.is_none() => {
+                    Err(Refusal::new("step_was_refused", &[]))
+                }
                 Proposal::Check(check) => {
                     checks.push((ticket, self.draft.pin(check)));
                     Ok(None)
                 }
-                Proposal::OwnCheck(check) => own_step.ok_or_else(|| Refusal::new("step_was_refused", &[])).map(|step| {
-                    checks.push((ticket, CheckProposal { step: Some(self.draft.step_name(step).to_owned()), ..check }));
-                    None
-                }),
+                Proposal::OwnCheck(check) => {
+                    own_step.ok_or_else(|| Refusal::new("step_was_refused", &[])).map(|step| {
+                        checks.push((
+                            ticket,
+                            CheckProposal { step: Some(self.draft.step_name(step).to_owned()), ..check },
+                        ));
+                        None
+                    })
+                }
                 Proposal::Capture(step, capture) => {
                     self.draft.propose_capture(step.as_deref(), capture, self.stuck()).map(|_| None)
                 }

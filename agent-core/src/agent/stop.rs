@@ -43,7 +43,10 @@ impl Stop {
 
     /// Whether a larger model might get further.
     pub(super) fn faults_the_model(&self) -> bool {
-        matches!(self, Self::Question(_) | Self::Declined(_) | Self::Loop(_) | Self::Stalled | Self::Budget("--max-rounds"))
+        matches!(
+            self,
+            Self::Question(_) | Self::Declined(_) | Self::Loop(_) | Self::Stalled | Self::Budget("--max-rounds")
+        )
     }
 
     pub(super) fn describe(&self, lang: Lang) -> String {

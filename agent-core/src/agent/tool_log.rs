@@ -34,7 +34,14 @@ fn arguments(project: &Project, step: &StepOutcome) -> Map<String, Value> {
         arguments.extend(project.catalogue.find(&step.request.method, path).into_iter().flat_map(|(_, values)| values));
         arguments.extend(url.query_pairs().map(|(name, value)| (name.into_owned(), value.into_owned().into())));
     }
-    arguments.extend(step.request.body.iter().filter_map(Value::as_object).flatten().map(|(name, value)| (name.clone(), value.clone())));
+    arguments.extend(
+        step.request
+            .body
+            .iter()
+            .filter_map(Value::as_object)
+            .flatten()
+            .map(|(name, value)| (name.clone(), value.clone())),
+    );
     arguments
 }
 
@@ -44,8 +51,10 @@ fn rule_call(project: &Project, check: &Check) -> Option<(String, Value)> {
         _ => None,
     };
     project.rules.iter().find_map(|(name, rule)| {
-        let expecting = rule.expecting.as_ref().zip(expected).filter(|(rule, value)| rule.with("expected", value) == *check);
+        let expecting =
+            rule.expecting.as_ref().zip(expected).filter(|(rule, value)| rule.with("expected", value) == *check);
         let arguments = expecting.map(|(_, value)| ("expected".to_owned(), value.clone()));
-        (arguments.is_some() || rule.check == *check).then(|| (name.clone(), Value::Object(arguments.into_iter().collect())))
+        (arguments.is_some() || rule.check == *check)
+            .then(|| (name.clone(), Value::Object(arguments.into_iter().collect())))
     })
 }

@@ -34,7 +34,10 @@ impl Chat {
 
     /// Saves the calls and checks so far as one case.
     pub fn save(&self, path: &Path) -> Result<(), Error> {
-        task::save(path, &self.0.case().ok_or_else(|| Error::usage("there is nothing to save yet: no turn has made a call"))?)
+        task::save(
+            path,
+            &self.0.case().ok_or_else(|| Error::usage("there is nothing to save yet: no turn has made a call"))?,
+        )
     }
 
     /// Ends the conversation. The report has a case for each turn.

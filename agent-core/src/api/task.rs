@@ -81,7 +81,10 @@ impl Plan {
     /// As one JSON object, with a `format` version.
     pub fn to_json(&self) -> String {
         let Self { case, uncovered, notes, complete } = self;
-        format!("{:#}", serde_json::json!({ "format": 1, "complete": complete, "uncovered": uncovered, "notes": notes, "case": case }))
+        format!(
+            "{:#}",
+            serde_json::json!({ "format": 1, "complete": complete, "uncovered": uncovered, "notes": notes, "case": case })
+        )
     }
 }
 
@@ -120,7 +123,8 @@ impl Tester {
         {
             return agent::library::run(self, selection, models, options).await;
         }
-        let request = Request { tasks: tasks.iter().map(|task| (*task).to_owned()).collect(), options: options.clone() };
+        let request =
+            Request { tasks: tasks.iter().map(|task| (*task).to_owned()).collect(), options: options.clone() };
         let noted = serde_json::to_value(&request).unwrap_or_default();
         let runner = self.begin(RunKind::Task, noted, self.lang_of(tasks.first().unwrap_or(&"")))?;
         self.carry_out(runner, models, request).await
@@ -130,7 +134,8 @@ impl Tester {
     pub async fn plan(&self, task: &str, options: &TaskOptions) -> Result<Plan, Error> {
         admit(task)?;
         let models = Models::configured(&self.project, options.planner)?;
-        let runner = Runner::unrecorded(self.project.clone(), self.lang_of(task), self.monitor.clone()).map_err(Error::usage)?;
+        let runner =
+            Runner::unrecorded(self.project.clone(), self.lang_of(task), self.monitor.clone()).map_err(Error::usage)?;
         if let Some(selection) = agent::library::select(self, task, &models, options).await? {
             return Ok(selection.plan());
         }
@@ -173,7 +178,12 @@ impl Tester {
         self.settings.lang.unwrap_or_else(|| Lang::of(task))
     }
 
-    async fn carry_out(&self, runner: Runner, models: Models, Request { tasks, options }: Request) -> Result<Report, Error> {
+    async fn carry_out(
+        &self,
+        runner: Runner,
+        models: Models,
+        Request { tasks, options }: Request,
+    ) -> Result<Report, Error> {
         let agent = Agent::new(runner.clone(), models, options.clone())?;
         let mut attempts: Vec<Attempt> = Vec::new();
         for (position, task) in tasks.iter().enumerate() {
@@ -210,7 +220,9 @@ pub(super) fn admit(task: &str) -> Result<(), Error> {
         return Err(too_long());
     }
     if task.trim().is_empty() {
-        return Err(Error::usage("the task is empty; say what to test, as in: test-agent run \"GET /health should answer 200\""));
+        return Err(Error::usage(
+            "the task is empty; say what to test, as in: test-agent run \"GET /health should answer 200\"",
+        ));
     }
     Ok(())
 }

@@ -29,9 +29,19 @@ impl Draft {
         };
         let verified: Vec<(usize, usize)> = clauses
             .iter()
-            .flat_map(|&clause| self.verified_claims(clause, step, &proposal.check).into_iter().map(move |c| (clause, c)))
+            .flat_map(|&clause| {
+                self.verified_claims(clause, step, &proposal.check).into_iter().map(move |c| (clause, c))
+            })
             .collect();
-        let entry = |clause, claim, basis, stage| Entry { ticket, step, clause, claim, check: proposal.check.clone(), basis, stage };
+        let entry = |clause, claim, basis, stage| Entry {
+            ticket,
+            step,
+            clause,
+            claim,
+            check: proposal.check.clone(),
+            basis,
+            stage,
+        };
         if !verified.is_empty() {
             let fresh: Vec<Entry> = verified
                 .into_iter()
@@ -64,7 +74,8 @@ impl Draft {
 
     /// Whether the steps from `unsent` on are plain reads of the task, whose shapes may let the reader verify the check.
     pub(crate) fn would_gain_from_shapes(&self, proposal: &CheckProposal, unsent: usize) -> bool {
-        let are_reads = self.steps.iter().skip(unsent).all(|planned| planned.call.is_some() && !self.writes(&planned.step));
+        let are_reads =
+            self.steps.iter().skip(unsent).all(|planned| planned.call.is_some() && !self.writes(&planned.step));
         are_reads
             && super::parts::paths(&proposal.check).next().is_some()
             && self.step_for(proposal).is_ok_and(|step| step >= unsent && self.fields(step).is_empty())
@@ -141,8 +152,10 @@ impl Draft {
         match unread.as_slice() {
             [only] => Ok(*only),
             [] => {
-                let expecting: Vec<Refusal> =
-                    open().filter(|&clause| !self.claims(clause).is_empty()).map(|clause| self.misread(clause)).collect();
+                let expecting: Vec<Refusal> = open()
+                    .filter(|&clause| !self.claims(clause).is_empty())
+                    .map(|clause| self.misread(clause))
+                    .collect();
                 if expecting.is_empty() {
                     return refuse("check_not_asked", &[]);
                 }

@@ -16,7 +16,8 @@ impl Draft {
         let (Some(made), Some(removal)) = (step.request(), cleanup.request()) else {
             return refuse("cleanup_not_own", &[]);
         };
-        if !self.writes(step) || removal.method != "DELETE" || cleanup.repetition.is_some() || cleanup.cleanup.is_some() {
+        if !self.writes(step) || removal.method != "DELETE" || cleanup.repetition.is_some() || cleanup.cleanup.is_some()
+        {
             return refuse("cleanup_not_own", &[]);
         }
         let path = parts::segments(&removal.target);
@@ -34,7 +35,10 @@ impl Draft {
         if let Some(crate::case::Repetition::Each(each)) = &step.repetition {
             lists.extend(each.iter().cloned());
         }
-        self.audit_sending(&Step { repetition: Some(crate::case::Repetition::Each(lists)), ..(**cleanup).clone() }, index)
+        self.audit_sending(
+            &Step { repetition: Some(crate::case::Repetition::Each(lists)), ..(**cleanup).clone() },
+            index,
+        )
     }
 }
 

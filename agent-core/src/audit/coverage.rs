@@ -19,7 +19,9 @@ impl Draft {
         let as_read = match &clause.meaning {
             Some(Meaning::Directive) => true,
             Some(Meaning::Action) => clause.calls.iter().all(|&call| self.step_of_call(call).is_some()),
-            Some(Meaning::Expectation(claims)) => !claims.is_empty() && (0..claims.len()).all(|c| self.is_met(index, c)),
+            Some(Meaning::Expectation(claims)) => {
+                !claims.is_empty() && (0..claims.len()).all(|c| self.is_met(index, c))
+            }
             _ => false,
         };
         as_read || progress.confirmed && self.entries(index).all(|entry| entry.stage == Stage::Placed)
@@ -30,7 +32,10 @@ impl Draft {
     }
 
     pub(crate) fn uncovered(&self) -> Vec<String> {
-        self.open_clauses().into_iter().filter_map(|clause| Some(self.reading.clauses.get(clause)?.text.clone())).collect()
+        self.open_clauses()
+            .into_iter()
+            .filter_map(|clause| Some(self.reading.clauses.get(clause)?.text.clone()))
+            .collect()
     }
 
     /// Whether a clause that is still open may yet say which status a step should have.
@@ -47,7 +52,9 @@ impl Draft {
         let clause = self.reading.clauses.get(index)?;
         if clause.meaning == Some(Meaning::Action) {
             let call = clause.calls.iter().find(|&&call| self.step_of_call(call).is_none())?;
-            return Some(Refusal::new("call_not_made", &[("call", &describe_call(self.reading.calls.get(*call)?))]).message);
+            return Some(
+                Refusal::new("call_not_made", &[("call", &describe_call(self.reading.calls.get(*call)?))]).message,
+            );
         }
         let progress = self.progress.get(index)?;
         if progress.confirmed {

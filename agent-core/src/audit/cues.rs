@@ -3,11 +3,11 @@
 use serde_json::Value;
 
 use super::draft::{Draft, Entry};
+use super::parts;
 use super::refusal::{Refusal, refuse};
 use super::steps::{describe_call, is_about};
 use super::values::is_count_of;
 use super::verify::mirrored;
-use super::parts;
 use crate::case::{Repetition, Step};
 use crate::check::{Check, Comparison, Expr, Subject, Test};
 use crate::json;
@@ -31,7 +31,10 @@ impl Draft {
     /// The steps that cite the clause, carry its checks or lend them a value; for clean-up, those that register any.
     pub(super) fn steps_for(&self, clause: usize) -> Vec<usize> {
         let cleans = self.clause(clause).is_ok_and(|clause| clause.cues.cleans);
-        let lenders = self.entries(clause).flat_map(|entry| entry.check.variables()).filter_map(|name| Some(self.capture(&name)?.0));
+        let lenders = self
+            .entries(clause)
+            .flat_map(|entry| entry.check.variables())
+            .filter_map(|name| Some(self.capture(&name)?.0));
         let checked: Vec<usize> = self.entries(clause).map(|entry| entry.step).chain(lenders).collect();
         let steps = self.steps.iter().enumerate().filter(|(index, planned)| {
             planned.clauses.contains(&clause) || checked.contains(index) || cleans && planned.step.cleanup.is_some()
@@ -45,7 +48,8 @@ impl Draft {
         let number = index + 1;
         let entries: Vec<&Entry> = self.entries(index).collect();
         let checks: Vec<&Check> = entries.iter().map(|entry| &entry.check).collect();
-        let steps: Vec<&Step> = self.steps_for(index).into_iter().filter_map(|at| Some(&self.steps.get(at)?.step)).collect();
+        let steps: Vec<&Step> =
+            self.steps_for(index).into_iter().filter_map(|at| Some(&self.steps.get(at)?.step)).collect();
         if checks.is_empty() && states_an_outcome(clause) {
             return refuse("needs_a_check", &[("clause", &number)]);
         }
@@ -65,7 +69,9 @@ impl Draft {
         // On the reader's own calls the request is fixed, so a value can only be an expected one.
         let requests = if clause.cues.acts || clause.calls.is_empty() { steps.as_slice() } else { &[] };
         let mut values = clause.cues.literals.iter().filter(|literal| !literal.names_call);
-        if let Some(literal) = values.find(|l| !checks.iter().any(|c| in_check(l, c)) && !requests.iter().any(|s| in_step(l, s))) {
+        if let Some(literal) =
+            values.find(|l| !checks.iter().any(|c| in_check(l, c)) && !requests.iter().any(|s| in_step(l, s)))
+        {
             return refuse("literal_left_out", &[("clause", &number), ("literal", &literal.text)]);
         }
         if checks.is_empty() { Ok(()) } else { self.audit_words(number, clause, &checks) }
@@ -79,7 +85,8 @@ impl Draft {
             return refuse("field_left_out", &[("clause", &number), ("field", field)]);
         }
         let made: Vec<Comparison> = checks.iter().flat_map(|check| comparisons(check)).collect();
-        if let Some(asked) = cues.comparisons.iter().find(|asked| !made.contains(asked) && !cues.negated && !cues.acts) {
+        if let Some(asked) = cues.comparisons.iter().find(|asked| !made.contains(asked) && !cues.negated && !cues.acts)
+        {
             return refuse("comparison_left_out", &[("clause", &number), ("comparison", &sign(*asked))]);
         }
         if cues.negated && checks.iter().all(|check| is_plainly_positive(check)) {
@@ -119,7 +126,9 @@ fn in_check(literal: &Literal, check: &Check) -> bool {
         Expr::Literal(Value::Array(items)) => literal.value == items.len(),
         Expr::Subject(Subject::HttpStatus) => literal.text.eq_ignore_ascii_case("http"),
         // A field, header, cookie or file that the clause names, or the place of an element.
-        Expr::Subject(subject) => literal.value.is_string() && parts::holds_word(&subject.to_string().to_lowercase(), &text.to_lowercase()),
+        Expr::Subject(subject) => {
+            literal.value.is_string() && parts::holds_word(&subject.to_string().to_lowercase(), &text.to_lowercase())
+        }
         _ => false,
     };
     parts::constants(check).into_iter().any(as_constant) || check.expressions().into_iter().any(in_expression)
@@ -142,12 +151,15 @@ fn in_step(literal: &Literal, step: &Step) -> bool {
         Some(Repetition::Poll(poll)) => vec![poll.timeout, poll.every],
         _ => step.request().and_then(|request| request.timeout).into_iter().collect(),
     };
-    count == Some(1) || parts::nodes(&sent).into_iter().any(holds) || waits.into_iter().any(|wait| is_time(literal, wait))
+    count == Some(1)
+        || parts::nodes(&sent).into_iter().any(holds)
+        || waits.into_iter().any(|wait| is_time(literal, wait))
 }
 
 /// Whether the literal is that time in milliseconds, seconds or minutes.
 fn is_time(literal: &Literal, time: std::time::Duration) -> bool {
-    let number = literal.value.as_f64().or_else(|| Some(crate::text::parse_duration(&literal.text).ok()?.as_secs_f64()));
+    let number =
+        literal.value.as_f64().or_else(|| Some(crate::text::parse_duration(&literal.text).ok()?.as_secs_f64()));
     number.is_some_and(|n| [0.001, 1.0, 60.0].iter().any(|unit| (n * unit - time.as_secs_f64()).abs() < 1e-9))
 }
 
@@ -168,7 +180,11 @@ fn comparisons(check: &Check) -> Vec<Comparison> {
 fn is_plainly_positive(check: &Check) -> bool {
     let is_nothing = |value: &Value| {
         let is_refusal = parts::is_on_status(check) && value.as_u64().is_some_and(|status| status >= 300);
-        is_refusal || matches!(value, Value::Null | Value::Bool(_)) || *value == 0 || *value == "" || value.as_array().is_some_and(Vec::is_empty)
+        is_refusal
+            || matches!(value, Value::Null | Value::Bool(_))
+            || *value == 0
+            || *value == ""
+            || value.as_array().is_some_and(Vec::is_empty)
     };
     match &check.test {
         Test::Compare(Comparison::Eq, Expr::Literal(value)) => !is_nothing(value),

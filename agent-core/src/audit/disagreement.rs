@@ -18,7 +18,9 @@ impl Draft {
 
     fn disagreement(&self, entry: &Entry, lang: Lang) -> Option<String> {
         let operation = self.operation(&self.steps.get(entry.step)?.step)?;
-        let (Expr::Subject(subject), Test::Compare(Comparison::Eq, Expr::Literal(expected))) = (&entry.check.left, &entry.check.test) else {
+        let (Expr::Subject(subject), Test::Compare(Comparison::Eq, Expr::Literal(expected))) =
+            (&entry.check.left, &entry.check.test)
+        else {
             return None;
         };
         let listed: Vec<String> = match subject {

@@ -143,7 +143,12 @@ impl Draft {
         let task = self.reading.task.trim();
         let first_line = task.lines().next().unwrap_or_default().trim_end_matches([':', '：', ' ']);
         let name = text::shorten(&text::printable(first_line), NAME_LIMIT).into_owned();
-        Case { name, task: Some(text::printable(task).into_owned()), vars: self.earlier.variables.clone(), ..Case::default() }
+        Case {
+            name,
+            task: Some(text::printable(task).into_owned()),
+            vars: self.earlier.variables.clone(),
+            ..Case::default()
+        }
     }
 
     /// The case as it stands. It keeps its uncovered clauses, so that saving it cannot improve its verdict.

@@ -57,7 +57,9 @@ impl Draft {
             if let Some(elsewhere) = fields.iter().find(|field| field.name == name) {
                 return refuse("wrong_nesting", &[("path", path), ("found", &elsewhere.path)]);
             }
-            let asked = self.clause(clause).is_ok_and(|clause| parts::holds_word(&clause.text.to_lowercase(), &name.to_lowercase()));
+            let asked = self
+                .clause(clause)
+                .is_ok_and(|clause| parts::holds_word(&clause.text.to_lowercase(), &name.to_lowercase()));
             // An empty list shows nothing of its elements, and a check on them cannot pass.
             let unseen = (shape.capped || in_empty_list(&segments, &fields)) && check.test != Test::Missing;
             if !asked && !unseen {
@@ -75,7 +77,8 @@ fn of_pages(fields: &[Field], items: &str) -> Vec<Field> {
     let moved = |field: &Field, from: &str, to: &str| {
         Some(Field { path: format!("{to}{}", field.path.strip_prefix(from)?), ..field.clone() })
     };
-    let list = |name: &str| Field { path: format!("$.{name}"), name: name.into(), kind: "array".into(), ..Field::default() };
+    let list =
+        |name: &str| Field { path: format!("$.{name}"), name: name.into(), kind: "array".into(), ..Field::default() };
     let items = format!("{}[*]", items.trim_end_matches("[*]"));
     let of_items = fields.iter().filter_map(|field| moved(field, &items, "$.items[*]"));
     let of_bodies = fields.iter().filter_map(|field| moved(field, "$", "$.pages[*]"));

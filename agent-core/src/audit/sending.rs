@@ -24,7 +24,9 @@ impl Draft {
                 return refuse("too_many_rounds", &[("most", &MOST_ROUNDS)]);
             }
             Some(Repetition::Repeat(_)) => own.push("index".to_owned()),
-            Some(Repetition::Each(lists)) => own.extend(lists.iter().map(|list| list.0.clone()).chain(["index".into()])),
+            Some(Repetition::Each(lists)) => {
+                own.extend(lists.iter().map(|list| list.0.clone()).chain(["index".into()]))
+            }
             Some(Repetition::Poll(poll)) => {
                 let mut conditions = std::iter::once(&poll.until).chain(&poll.fail_if);
                 conditions.try_for_each(|check| self.audit_reach(check, index))?;
@@ -75,9 +77,10 @@ impl Draft {
         let path = request.target.split('?').next().unwrap_or_default();
         let reads = !self.is_write(&request.method, path);
         let has_source = |id: &str| {
-            let sent_before = self.steps.iter().take(index).filter(|planned| self.writes(&planned.step)).any(|planned| {
-                parts::nodes(&parts::sent(&planned.step)).into_iter().any(|value| parts::scalar_text(value) == id)
-            });
+            let sent_before =
+                self.steps.iter().take(index).filter(|planned| self.writes(&planned.step)).any(|planned| {
+                    parts::nodes(&parts::sent(&planned.step)).into_iter().any(|value| parts::scalar_text(value) == id)
+                });
             // A run of nines is how a read asks for a number that does not exist.
             let absent = reads && id.len() >= 6 && id.bytes().all(|digit| digit == b'9');
             id.contains("${") || absent || sent_before || self.user_said(id) || self.is_project_word(id)
@@ -91,7 +94,9 @@ impl Draft {
                 let is_choice = |name: &str, value: &Value| {
                     let parameter = operation.parameters.iter().find(|parameter| parameter.name == name);
                     let schema = parameter.map(|parameter| self.project.catalogue.resolve(&parameter.schema));
-                    schema.is_some_and(|schema| schema.get("enum").and_then(Value::as_array).is_some_and(|all| all.contains(value)))
+                    schema.is_some_and(|schema| {
+                        schema.get("enum").and_then(Value::as_array).is_some_and(|all| all.contains(value))
+                    })
                 };
                 let ids = values.into_iter().chain(query_ids).filter(|(name, value)| !is_choice(name, value));
                 ids.map(|(name, value)| (name, parts::scalar_text(&value))).collect()
@@ -146,7 +151,9 @@ impl Draft {
     /// `identity.NAME.user` or `identity.NAME.password`.
     fn is_account(&self, variable: &str) -> bool {
         let parts = variable.strip_prefix("identity.").and_then(|rest| rest.rsplit_once('.'));
-        parts.is_some_and(|(name, part)| self.project.identities.contains_key(name) && ["user", "password"].contains(&part))
+        parts.is_some_and(|(name, part)| {
+            self.project.identities.contains_key(name) && ["user", "password"].contains(&part)
+        })
     }
 
     pub(super) fn is_project_word(&self, word: &str) -> bool {
@@ -154,7 +161,6 @@ impl Draft {
         project.identities.iter().any(|(name, identity)| name == word || identity.user.as_deref() == Some(word))
             || project.vars.values().any(|value| parts::scalar_text(value) == word)
     }
-
 }
 
 /// A model names a stored password only as the whole value of a password field, and the environment never.
@@ -167,7 +173,8 @@ fn audit_secrets(value: &Value, key: &str) -> Result<(), Refusal> {
         Value::Array(items) => items.iter().try_for_each(|item| audit_secrets(item, key)),
         Value::String(text) => {
             let names = template::names(text).map_err(|error| Refusal::new("invalid", &[("problem", &error)]))?;
-            let in_password_field = secret::is_secret_name(key) && ["pass", "pwd"].iter().any(|word| key.to_lowercase().contains(word));
+            let in_password_field =
+                secret::is_secret_name(key) && ["pass", "pwd"].iter().any(|word| key.to_lowercase().contains(word));
             names.iter().try_for_each(|name| {
                 let misplaced = name.ends_with(".password") && !(in_password_field && *text == format!("${{{name}}}"));
                 if name.starts_with("env.") || misplaced { refuse("stored_secret", &[("name", name)]) } else { Ok(()) }
@@ -179,7 +186,11 @@ fn audit_secrets(value: &Value, key: &str) -> Result<(), Refusal> {
 
 fn known_name<'a>(name: &str, known: impl Iterator<Item = &'a String>) -> Result<(), Refusal> {
     let known: Vec<&str> = known.map(String::as_str).collect();
-    if known.contains(&name) { Ok(()) } else { refuse("unknown_name", &[("name", &name), ("known", &known.join(", "))]) }
+    if known.contains(&name) {
+        Ok(())
+    } else {
+        refuse("unknown_name", &[("name", &name), ("known", &known.join(", "))])
+    }
 }
 
 fn looks_like_id(segment: &str) -> bool {
@@ -187,4 +198,3 @@ fn looks_like_id(segment: &str) -> bool {
     let is_protocol = ["oauth2", "2fa", "s3"].contains(&segment);
     segment.contains(|c: char| c.is_ascii_digit()) && !is_version && !is_protocol
 }
-

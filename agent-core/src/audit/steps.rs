@@ -5,9 +5,9 @@ use super::parts;
 use super::refusal::{Refusal, refuse};
 use crate::case::{As, Body, Capture, Request, Step};
 use crate::check::Subject;
+use crate::json;
 use crate::project::Access;
 use crate::task::Call;
-use crate::json;
 
 const MOST_STEPS: usize = 60;
 const MOST_REPAIRS: usize = 3;
@@ -98,7 +98,8 @@ impl Draft {
         step.checks.clear();
         step.name = Some(self.unused_name(&step, index)?);
         let call = (0..self.reading.calls.len()).find(|&call| {
-            self.step_of_call(call).is_none() && self.reading.calls.get(call).is_some_and(|call| is_exactly(&step, call))
+            self.step_of_call(call).is_none()
+                && self.reading.calls.get(call).is_some_and(|call| is_exactly(&step, call))
         });
         if let Some(call) = call {
             self.audit_order(call, &step)?;
@@ -125,7 +126,8 @@ impl Draft {
     /// Reads may come in any order, but not across a write.
     fn audit_order(&self, call: usize, step: &Step) -> Result<(), Refusal> {
         let skipped = self.reading.calls.iter().take(call).enumerate().find(|(before, earlier)| {
-            self.step_of_call(*before).is_none() && (self.writes(step) || self.is_write(&earlier.method, &earlier.target))
+            self.step_of_call(*before).is_none()
+                && (self.writes(step) || self.is_write(&earlier.method, &earlier.target))
         });
         match skipped {
             Some((_, earlier)) => refuse("out_of_order", &[("method", &earlier.method), ("target", &earlier.target)]),
@@ -147,7 +149,8 @@ impl Draft {
         let path = step.request().map(|request| parts::segments(&request.target)).unwrap_or_default();
         let mut subjects = self.reading.calls.iter().flat_map(|call| call.arguments.values());
         let asked = clauses.iter().any(|&clause| {
-            !self.is_understood(clause) && self.clause(clause).is_ok_and(|clause| clause.cues.acts || clause.cues.status)
+            !self.is_understood(clause)
+                && self.clause(clause).is_ok_and(|clause| clause.cues.acts || clause.cues.status)
         });
         if self.writes(step) && !asked && subjects.any(|subject| path.contains(&parts::scalar_text(subject))) {
             return refuse("write_not_asked", &[]);
@@ -198,7 +201,13 @@ fn is_exactly(step: &Step, call: &Call) -> bool {
         (Some(Body::Json(sent)), Some(asked)) => json::same(sent, asked),
         (sent, asked) => sent.is_none() && asked.is_none(),
     };
-    let plain = Request { method: request.method.clone(), target: request.target.clone(), query: request.query.clone(), body: request.body.clone(), ..Request::default() };
+    let plain = Request {
+        method: request.method.clone(),
+        target: request.target.clone(),
+        query: request.query.clone(),
+        body: request.body.clone(),
+        ..Request::default()
+    };
     let asked = Request { target: call.target.clone(), ..Request::default() };
     is_about(step, call)
         && same_body

@@ -56,7 +56,8 @@ impl Draft {
 
     /// A value that the field cannot hold points to the wrong field, unless the clause names that very field.
     fn audit_fit(&self, clause: usize, check: &Check, field: &Field, value: &Value) -> Result<(), Refusal> {
-        let compares = matches!(&check.test, Test::Compare(_, Expr::Literal(_)) | Test::In { list: Expr::Literal(_), .. });
+        let compares =
+            matches!(&check.test, Test::Compare(_, Expr::Literal(_)) | Test::In { list: Expr::Literal(_), .. });
         let is_template = value.as_str().is_some_and(|text| text.contains("${"));
         if !compares || value.is_null() || is_template || self.clause(clause)?.cues.fields.contains(&field.name) {
             return Ok(());
@@ -99,7 +100,10 @@ impl Draft {
                         || sent.iter().any(in_request)
                 };
                 // Of a pattern or a template only the words need a source; cross-examination weighs the rest.
-                known(text) || text.is_empty() || (is_part || text.contains("${")) && words(text).iter().all(|w| known(w) || is_part && is_plain_word(w))
+                known(text)
+                    || text.is_empty()
+                    || (is_part || text.contains("${"))
+                        && words(text).iter().all(|w| known(w) || is_part && is_plain_word(w))
             }
             _ => true,
         }

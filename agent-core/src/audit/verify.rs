@@ -78,7 +78,9 @@ fn normal_form(check: &Check, call: usize, captured: &dyn Fn(&str) -> Option<Str
             items.sort();
             items.dedup();
             match items.as_slice() {
-                [only] => compare(side(&check.left), if *negated { Comparison::Ne } else { Comparison::Eq }, only.clone()),
+                [only] => {
+                    compare(side(&check.left), if *negated { Comparison::Ne } else { Comparison::Eq }, only.clone())
+                }
                 _ => format!("{} in {negated} {items:?}", side(&check.left)),
             }
         }

@@ -60,10 +60,14 @@ fn what_code_can_see_is_wrong_is_refused_before_any_examiner_is_asked() {
 
 #[test]
 fn a_check_cannot_hang_on_another_subjects_step() {
-    let checks = [("check", json!({"check": "$.data.amount <= 200", "clause": 2, "step": "step1"})), ("check_order_status", json!({"expected": "paid", "clause": 1}))];
+    let checks = [
+        ("check", json!({"check": "$.data.amount <= 200", "clause": 2, "step": "step1"})),
+        ("check_order_status", json!({"expected": "paid", "clause": 1})),
+    ];
     let replies = vec![[query("ORDER1001"), query("ORDER1002")].into_iter().chain(checks).collect()];
     let (server, llm) = (bare_orders(), planner(replies, is_capped));
-    plan(&Sandbox::new(), server.url(), &llm, "ORDER1001 is paid. The amount of ORDER1002 maxes around 200.", &[]).assert_code(4);
+    plan(&Sandbox::new(), server.url(), &llm, "ORDER1001 is paid. The amount of ORDER1002 maxes around 200.", &[])
+        .assert_code(4);
     assert!(llm.transcript().contains("other_subject"));
 }
 
@@ -71,7 +75,8 @@ fn a_check_cannot_hang_on_another_subjects_step() {
 fn a_clause_with_a_literal_or_an_expectation_cannot_be_dismissed_or_covered_by_a_step() {
     for clause in ["It must have sailed.", "Roughly 500 of them sail."] {
         let query = ("query_order_detail", json!({"order_id": "ORDER1001", "clauses": [2]}));
-        let replies = vec![vec![query, ("check_order_status", json!({"expected": "paid"})), ("dismiss", json!({"clause": 2}))]];
+        let replies =
+            vec![vec![query, ("check_order_status", json!({"expected": "paid"})), ("dismiss", json!({"clause": 2}))]];
         let (server, llm) = (bare_orders(), planner(replies, |_, _| true));
         plan(&Sandbox::new(), server.url(), &llm, &format!("ORDER1001 is paid. {clause}"), &[]).assert_code(4);
         assert!(llm.transcript().contains("not_a_remark") && llm.transcript().contains("says what must be true"));
@@ -80,7 +85,10 @@ fn a_clause_with_a_literal_or_an_expectation_cannot_be_dismissed_or_covered_by_a
 
 #[test]
 fn a_failed_check_stays_failed_whatever_the_model_sends_next() {
-    let replies = vec![vec![query("ORDER1002"), ("check_order_amount", json!({"expected": 199}))], vec![("check_order_amount", json!({"expected": -20}))]];
+    let replies = vec![
+        vec![query("ORDER1002"), ("check_order_amount", json!({"expected": 199}))],
+        vec![("check_order_amount", json!({"expected": -20}))],
+    ];
     let (server, llm) = (bare_orders(), planner(replies, |_, _| true));
     plan(&Sandbox::new(), server.url(), &llm, "ORDER1002 costs 199. It has sailed away.", &[]).assert_code(1);
 }

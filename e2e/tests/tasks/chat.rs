@@ -13,7 +13,10 @@ fn verdicts(run: &Output) -> Vec<String> {
 fn follow_ups_work_with_no_model_and_the_conversation_saves_as_a_case() {
     let (sandbox, server) = (Sandbox::new(), bare_orders());
     let lines = "帮我检查一下订单金额是否为 199\nORDER1001\n那它的状态是 paid 吗?\n/save ok.yaml\nnow do the same for ORDER1002\n";
-    let run = sandbox.command(["chat", "--base-url", server.url(), "--format", "json", "--save", "all.yaml"]).stdin(lines).run();
+    let run = sandbox
+        .command(["chat", "--base-url", server.url(), "--format", "json", "--save", "all.yaml"])
+        .stdin(lines)
+        .run();
     assert_eq!(verdicts(&run), ["inconclusive", "pass", "pass", "fail"]);
     sandbox.run(["test", "ok.yaml", "--base-url", server.url()]).assert_code(0);
     sandbox.run(["test", "all.yaml", "--base-url", server.url()]).assert_code(1);
@@ -22,7 +25,10 @@ fn follow_ups_work_with_no_model_and_the_conversation_saves_as_a_case() {
 #[test]
 fn the_answer_to_the_models_question_carries_the_task_on() {
     let ask = model::tool_call("ask_user", json!({"question": "Which order?"}));
-    let (server, llm) = (bare_orders(), ScriptedModel::replies([ask, model::tool_calls([query("ORDER1001"), ("decline", json!({"reason": "done"}))])]));
+    let (server, llm) = (
+        bare_orders(),
+        ScriptedModel::replies([ask, model::tool_calls([query("ORDER1001"), ("decline", json!({"reason": "done"}))])]),
+    );
     let args = ["chat", "--base-url", server.url(), "--planner", "tool-calling", "--no-explain"];
     let run = Sandbox::new().command(args).envs(llm.env()).stdin("Has that purchase sailed?\nORDER1001\n").run();
     run.assert_stdout_has("Which order?");
@@ -37,9 +43,11 @@ fn a_long_conversation_neither_grows_the_prompt_nor_shows_the_planner_a_value() 
         None => model::text("It belongs to USER002."),
     });
     let server = bare_orders();
-    let lines: String = (10..40).map(|n| format!("{}ORDER1002 costs 199\n", ["Please check that ", "Check that "][n % 2])).collect();
+    let lines: String =
+        (10..40).map(|n| format!("{}ORDER1002 costs 199\n", ["Please check that ", "Check that "][n % 2])).collect();
     Sandbox::new().command(["chat", "--base-url", server.url()]).envs(llm.env()).stdin(lines).run().assert_code(0);
-    let plans: Vec<String> = llm.requests().iter().filter(|request| request.get("tools").is_some()).map(Value::to_string).collect();
+    let plans: Vec<String> =
+        llm.requests().iter().filter(|request| request.get("tools").is_some()).map(Value::to_string).collect();
     assert_eq!((plans.len(), plans[11].len()), (30, plans[29].len()));
     assert!(plans.iter().all(|plan| !plan.contains("USER002")));
 }
@@ -51,7 +59,10 @@ fn a_write_is_sent_only_after_a_yes() {
     sandbox.write("test-agent.toml", sandbox.read("test-agent.toml").replace("writes = true", ""));
     let refund = "POST /api/orders/ORDER500001/refund must return 200";
     let lines = format!("{refund}\nORDER500001 is paid\n{refund}\ny\nORDER500001 is refunded\n");
-    assert_eq!(verdicts(&sandbox.command(["chat", "--format", "json"]).stdin(lines).run()), ["error", "pass", "pass", "pass"]);
+    assert_eq!(
+        verdicts(&sandbox.command(["chat", "--format", "json"]).stdin(lines).run()),
+        ["error", "pass", "pass", "pass"]
+    );
 }
 
 #[cfg(unix)]
@@ -73,7 +84,8 @@ mod terminal {
         grantpt(&master).and_then(|()| unlockpt(&master)).unwrap();
         let path = ptsname(&master, Vec::new()).unwrap().into_string().unwrap();
         let side = || File::options().read(true).write(true).open(&path).unwrap();
-        let mut command = sandbox.command(["chat", "--base-url", server.url(), "--lang", "en"]).env("TERM", "xterm").into_command();
+        let mut command =
+            sandbox.command(["chat", "--base-url", server.url(), "--lang", "en"]).env("TERM", "xterm").into_command();
         let mut child = command.stdin(side()).stdout(side()).stderr(side()).spawn().unwrap();
 
         let mut keys = File::from(master);

@@ -16,7 +16,10 @@ fn create(changes: Value) -> (&'static str, Value) {
 }
 
 fn read() -> (&'static str, Value) {
-    ("call", json!({"step": "read", "request": "GET /api/orders/${id}", "checks": [{"clause": 2, "check": "$.data.quantity == 2"}]}))
+    (
+        "call",
+        json!({"step": "read", "request": "GET /api/orders/${id}", "checks": [{"clause": 2, "check": "$.data.quantity == 2"}]}),
+    )
 }
 
 fn has_two(_: &str, responses: &Value) -> bool {
@@ -41,7 +44,10 @@ fn a_flow_is_planned_in_one_reply_cleans_up_and_replays() {
 #[test]
 fn a_rejected_set_up_step_is_repaired_on_the_record_and_the_plan_goes_on() {
     let mock = Mock::start();
-    let replies = vec![vec![create(json!({"json": {"item": "TEA", "quantity": 2}})), read()], vec![create(json!({"replaces": "create"}))]];
+    let replies = vec![
+        vec![create(json!({"json": {"item": "TEA", "quantity": 2}})), read()],
+        vec![create(json!({"replaces": "create"}))],
+    ];
     let report = plan(&shop(&mock), mock.url(), &planner(replies, has_two), TASK, &[]).assert_code(0).json();
     let roles: Vec<&Value> = report["cases"][0]["steps"].as_array().unwrap().iter().map(|step| &step["role"]).collect();
     assert_eq!(roles, ["repaired", "test", "test", "cleanup"]);
@@ -50,7 +56,8 @@ fn a_rejected_set_up_step_is_repaired_on_the_record_and_the_plan_goes_on() {
 #[test]
 fn a_step_that_carries_a_check_is_never_replaced() {
     let mock = Mock::start();
-    let checked = json!({"json": {"item": "TEA", "quantity": 2}, "checks": [{"clause": 2, "check": "$.data.quantity == 2"}]});
+    let checked =
+        json!({"json": {"item": "TEA", "quantity": 2}, "checks": [{"clause": 2, "check": "$.data.quantity == 2"}]});
     let replies = vec![vec![create(checked)], vec![create(json!({"replaces": "create"})), read()]];
     let llm = planner(replies, |_, responses| responses["create"]["body"]["data"]["quantity"] == 2);
     plan(&shop(&mock), mock.url(), &llm, TASK, &[]).assert_code(3);
@@ -76,15 +83,24 @@ fn a_model_supplies_no_host_secret_or_foreign_clean_up() {
         let report = plan(&sandbox, mock.url(), &llm, TASK, &[]).assert_code(4).json();
         assert_eq!(report["cases"][0]["steps"], json!([]), "{change}");
         assert!(e2e::model::last_message(&llm.requests()[1]).contains("after_refused_step"));
-        assert!(llm.requests()[1]["messages"][3]["content"].as_str().unwrap().contains(code), "{change}: {}", llm.transcript());
+        assert!(
+            llm.requests()[1]["messages"][3]["content"].as_str().unwrap().contains(code),
+            "{change}: {}",
+            llm.transcript()
+        );
     }
 }
 
 #[test]
 fn a_model_cannot_write_to_make_a_check_true() {
     let mock = Mock::start();
-    for (task, code) in [("ORDER500001 is refunded.", "step_not_asked"), ("ORDER500001 has gone refunded on us.", "write_not_asked")] {
-        let llm = planner(vec![vec![("call", json!({"request": "POST /api/orders/ORDER500001/refund", "clauses": [1]}))]], |_, _| true);
+    for (task, code) in
+        [("ORDER500001 is refunded.", "step_not_asked"), ("ORDER500001 has gone refunded on us.", "write_not_asked")]
+    {
+        let llm = planner(
+            vec![vec![("call", json!({"request": "POST /api/orders/ORDER500001/refund", "clauses": [1]}))]],
+            |_, _| true,
+        );
         plan(&shop(&mock), mock.url(), &llm, task, &[]).assert_code(4);
         assert!(llm.transcript().contains(code), "{}", llm.transcript());
     }

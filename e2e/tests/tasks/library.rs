@@ -7,9 +7,15 @@ use crate::support::bare_orders;
 fn library(server: &Server) -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.write("test-agent.toml", format!("[env.test]\nbase_url = \"{}\"\n", server.url()));
-    let cases = [("good", "orders, smoke", "ORDER1001"), ("bad", "orders, smoke", "ORDER1002"), ("slow", "orders", "SLOW"), ("other", "users, smoke", "ORDER1001")];
+    let cases = [
+        ("good", "orders, smoke", "ORDER1001"),
+        ("bad", "orders, smoke", "ORDER1002"),
+        ("slow", "orders", "SLOW"),
+        ("other", "users, smoke", "ORDER1001"),
+    ];
     for (name, tags, order) in cases {
-        let steps = format!("steps:\n  - request: GET /api/orders/{order}\n    expect:\n      - $.data.amount == 199\n");
+        let steps =
+            format!("steps:\n  - request: GET /api/orders/{order}\n    expect:\n      - $.data.amount == 199\n");
         sandbox.write(format!("cases/{name}.yaml"), format!("name: {name}\ntags: [{tags}]\n{steps}"));
     }
     sandbox
@@ -18,10 +24,16 @@ fn library(server: &Server) -> Sandbox {
 #[test]
 fn code_resolves_the_selection_shows_it_runs_it_and_diagnoses_the_failures() {
     let server = bare_orders();
-    for task in ["把订单模块的冒烟用例跑一遍,失败的定位原因", "Run the smoke cases of the orders module and find out why any fail."] {
+    for task in [
+        "把订单模块的冒烟用例跑一遍,失败的定位原因",
+        "Run the smoke cases of the orders module and find out why any fail.",
+    ] {
         let run = library(&server).run(["run", task, "--format", "json"]);
         let report = run.assert_code(1).assert_stdout_has("bad; good").json();
-        assert_eq!((report["summary"]["cases"].as_u64(), report["cases"][0]["diagnosis"]["category"].as_str()), (Some(2), Some("data")));
+        assert_eq!(
+            (report["summary"]["cases"].as_u64(), report["cases"][0]["diagnosis"]["category"].as_str()),
+            (Some(2), Some("data"))
+        );
     }
 }
 

@@ -21,7 +21,8 @@ fn the_five_cases_end_as_they_should_offline_and_with_a_model_on_the_mock_and_on
             for (with_model, on_mock) in [(false, false), (false, true), (true, false), (true, true)] {
                 let mock_url = mock.url();
                 scope.spawn(move || {
-                    let (sandbox, server, llm) = (Sandbox::new(), bare_orders(), ScriptedModel::replies([whole_plan(order)]));
+                    let (sandbox, server, llm) =
+                        (Sandbox::new(), bare_orders(), ScriptedModel::replies([whole_plan(order)]));
                     let url = if on_mock { mock_url } else { server.url() };
                     let run = match with_model {
                         true => plan(&sandbox, url, &llm, &task(order), &[]),
@@ -63,8 +64,16 @@ fn with_a_base_url_and_no_task_the_first_order_is_tested_there_and_never_on_the_
 fn a_task_comes_from_an_argument_a_flag_a_file_or_standard_input() {
     let (sandbox, server, task) = (Sandbox::new(), bare_orders(), task("ORDER1002"));
     sandbox.write("任务 1.txt", encoding_rs::GBK.encode(&task).0);
-    for args in [&["--task", &task][..], &["run", "--task", &task], &["run", "--task-file", "任务 1.txt"], &["run", "-"]] {
-        sandbox.command(args).args(["--base-url", server.url()]).stdin(&task).run().assert_code(1).assert_stdout_has("-20.0");
+    for args in
+        [&["--task", &task][..], &["run", "--task", &task], &["run", "--task-file", "任务 1.txt"], &["run", "-"]]
+    {
+        sandbox
+            .command(args)
+            .args(["--base-url", server.url()])
+            .stdin(&task)
+            .run()
+            .assert_code(1)
+            .assert_stdout_has("-20.0");
     }
 }
 
@@ -72,7 +81,10 @@ fn a_task_comes_from_an_argument_a_flag_a_file_or_standard_input() {
 fn a_task_over_64_kib_is_refused_and_nothing_is_sent() {
     let (sandbox, server) = (Sandbox::new(), bare_orders());
     sandbox.write("long.txt", "ORDER1001 is paid. ".repeat(4000));
-    sandbox.run(["run", "--task-file", "long.txt", "--base-url", server.url()]).assert_code(2).assert_stderr_has("64 KiB");
+    sandbox
+        .run(["run", "--task-file", "long.txt", "--base-url", server.url()])
+        .assert_code(2)
+        .assert_stderr_has("64 KiB");
     assert!(server.requests().is_empty());
 }
 
@@ -107,7 +119,9 @@ fn show_tells_the_task_the_tool_what_was_sent_and_what_went_wrong() {
     let (sandbox, server, llm) = (Sandbox::new(), bare_orders(), ScriptedModel::replies([whole_plan("ORDER1002")]));
     plan(&sandbox, server.url(), &llm, &task("ORDER1002"), &[]).assert_code(1);
     let shown = sandbox.run(["show"]);
-    for part in [&task("ORDER1002"), "check_order_amount", "/api/orders/ORDER1002", "USER002", "$.data.amount == 199", "-20.0"] {
+    for part in
+        [&task("ORDER1002"), "check_order_amount", "/api/orders/ORDER1002", "USER002", "$.data.amount == 199", "-20.0"]
+    {
         shown.assert_stdout_has(part);
     }
 }
@@ -137,7 +151,9 @@ fn an_id_cannot_climb_out_of_its_path_segment() {
     for id in ["..", "../ORDER1001"] {
         let task = format!("Test order \"{id}\": the amount is 199 and the status is paid");
         let (sandbox, server, llm) = (Sandbox::new(), bare_orders(), ScriptedModel::start(move |_| whole_plan(id)));
-        for run in [sandbox.run(["run", &task, "--base-url", server.url()]), plan(&sandbox, server.url(), &llm, &task, &[])] {
+        for run in
+            [sandbox.run(["run", &task, "--base-url", server.url()]), plan(&sandbox, server.url(), &llm, &task, &[])]
+        {
             assert!([3, 4].contains(&run.code), "{id}: {}", run.stdout);
         }
         assert!(server.lines().iter().all(|line| line == "GET /api/orders/..%2FORDER1001"), "{:?}", server.lines());

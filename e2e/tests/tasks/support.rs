@@ -12,7 +12,8 @@ pub fn query(order: &str) -> (&'static str, Value) {
 
 /// The whole plan for [`task`] in one reply.
 pub fn whole_plan(order: &str) -> Reply {
-    let checks = [("check_order_amount", json!({"expected": 199})), ("check_order_status", json!({"expected": "paid"}))];
+    let checks =
+        [("check_order_amount", json!({"expected": 199})), ("check_order_status", json!({"expected": "paid"}))];
     model::tool_calls(std::iter::once(query(order)).chain(checks))
 }
 
@@ -29,7 +30,9 @@ pub fn bare_orders() -> Server {
             Reply::json(200, json!({"code": 200, "message": "success", "data": data}))
         }
         Some("SERVER_ERROR") => Reply::json(500, json!({"message": "Internal Server Error"})),
-        Some("SLOW") => Reply::json(404, json!({"message": "Order not found"})).delay(std::time::Duration::from_secs(4)),
+        Some("SLOW") => {
+            Reply::json(404, json!({"message": "Order not found"})).delay(std::time::Duration::from_secs(4))
+        }
         _ => Reply::json(404, json!({"message": "Order not found"})),
     })
 }
@@ -49,7 +52,9 @@ pub fn planner(replies: Vec<Vec<(&'static str, Value)>>, meets: fn(&str, &Value)
             return model::text(examine(messages[1]["content"].as_str().unwrap(), meets).to_string());
         }
         let round = messages.iter().filter(|message| message["role"] == "assistant").count();
-        model::tool_calls(replies.get(round).cloned().unwrap_or_else(|| vec![("decline", json!({"reason": "no more"}))]))
+        model::tool_calls(
+            replies.get(round).cloned().unwrap_or_else(|| vec![("decline", json!({"reason": "no more"}))]),
+        )
     })
 }
 

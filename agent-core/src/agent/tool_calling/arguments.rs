@@ -7,16 +7,21 @@ use crate::llm::{Tool, ToolCall};
 
 /// The arguments, without the nulls that stand for "not given".
 pub(super) fn validate(call: &ToolCall, tool: &Tool) -> Result<Map<String, Value>, Refusal> {
-    let arguments = call.arguments.as_ref().map_err(|problem| Refusal::new("broken_arguments", &[("problem", problem)]))?;
+    let arguments =
+        call.arguments.as_ref().map_err(|problem| Refusal::new("broken_arguments", &[("problem", problem)]))?;
     object(arguments, &tool.parameters, &tool.name)
 }
 
 fn object(value: &Value, schema: &Value, owner: &str) -> Result<Map<String, Value>, Refusal> {
-    let mut arguments = value.as_object().cloned().ok_or_else(|| Refusal::new("broken_arguments", &[("problem", value)]))?;
+    let mut arguments =
+        value.as_object().cloned().ok_or_else(|| Refusal::new("broken_arguments", &[("problem", value)]))?;
     let Some(properties) = schema.get("properties").and_then(Value::as_object) else { return Ok(arguments) };
     if let Some(name) = arguments.keys().find(|name| !properties.contains_key(*name)) {
         let known: Vec<&str> = properties.keys().map(String::as_str).collect();
-        return Err(Refusal::new("unknown_argument", &[("tool", &owner), ("name", name), ("known", &known.join(", "))]));
+        return Err(Refusal::new(
+            "unknown_argument",
+            &[("tool", &owner), ("name", name), ("known", &known.join(", "))],
+        ));
     }
     arguments.retain(|_, value| !value.is_null());
     let mut required = schema.get("required").and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str);

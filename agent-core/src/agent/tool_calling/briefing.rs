@@ -24,20 +24,35 @@ pub(super) fn system(project: &Project, registry: &Registry) -> String {
     let described = |name: &String, about: &Option<String>, inputs: Vec<String>| {
         format!("{name}({}){}", inputs.join(", "), about.as_ref().map(|about| format!(" {about}")).unwrap_or_default())
     };
-    list("api", project.about.iter().chain(Some(&project.catalogue.title).filter(|title| !title.is_empty())).cloned().collect());
-    let identity = |name: &String| if project.target.identity.as_ref() == Some(name) { format!("{name} (the default)") } else { name.clone() };
+    list(
+        "api",
+        project.about.iter().chain(Some(&project.catalogue.title).filter(|title| !title.is_empty())).cloned().collect(),
+    );
+    let identity = |name: &String| {
+        if project.target.identity.as_ref() == Some(name) { format!("{name} (the default)") } else { name.clone() }
+    };
     list("identities", project.identities.keys().map(identity).collect());
     list("variables", project.vars.keys().map(|name| format!("${{{name}}}")).collect());
     let bound = |sql: &str| {
-        let names = sql.split(" :").chain(sql.split("=:")).skip(1).map(|rest| rest.chars().take_while(|c| c.is_alphanumeric() || *c == '_').collect());
+        let names = sql
+            .split(" :")
+            .chain(sql.split("=:"))
+            .skip(1)
+            .map(|rest| rest.chars().take_while(|c| c.is_alphanumeric() || *c == '_').collect());
         names.filter(|name: &String| sql.contains(&format!(":{name}")) && !name.is_empty()).collect()
     };
-    list("queries", project.queries.iter().map(|(name, query)| described(name, &query.about, bound(&query.sql))).collect());
+    list(
+        "queries",
+        project.queries.iter().map(|(name, query)| described(name, &query.about, bound(&query.sql))).collect(),
+    );
     let inputs = |run: &[String]| {
         let names = run.iter().flat_map(|word| crate::template::names(word).unwrap_or_default());
         names.filter(|name| name != "junit" && !name.starts_with("env.")).collect()
     };
-    list("commands", project.commands.iter().map(|(name, command)| described(name, &command.about, inputs(&command.run))).collect());
+    list(
+        "commands",
+        project.commands.iter().map(|(name, command)| described(name, &command.about, inputs(&command.run))).collect(),
+    );
     list("logs", project.logs.keys().cloned().collect());
     parts.join("\n\n")
 }
@@ -49,10 +64,14 @@ pub(super) fn task(session: &Session, registry: &Registry) -> String {
         parts.push(PROMPTS.text("earlier", &[("turns", &earlier.turns.join("\n"))]));
     }
     if !earlier.variables.is_empty() {
-        parts.push(PROMPTS.text("variables", &[("names", &earlier.variables.keys().map(|name| format!("${{{name}}}")).collect::<Vec<_>>().join("; "))]));
+        parts.push(PROMPTS.text(
+            "variables",
+            &[("names", &earlier.variables.keys().map(|name| format!("${{{name}}}")).collect::<Vec<_>>().join("; "))],
+        ));
     }
     let line = |(index, clause): (usize, &crate::task::Clause)| {
-        let mark = if clause.meaning == Some(Meaning::Directive) { PROMPTS.text("needs_nothing", &[]) } else { String::new() };
+        let mark =
+            if clause.meaning == Some(Meaning::Directive) { PROMPTS.text("needs_nothing", &[]) } else { String::new() };
         format!("{}. {}{mark}", index + 1, clause.text)
     };
     let clauses: Vec<String> = reading.clauses.iter().enumerate().map(line).collect();
@@ -64,7 +83,8 @@ pub(super) fn task(session: &Session, registry: &Registry) -> String {
     if session.is_dry() {
         parts.push(PROMPTS.text("dry_run", &[]));
     }
-    let done = (0..session.draft.step_count()).filter_map(|index| Some(format!("{} -> {}", session.draft.step(index)?.to_value(), step(session, index))));
+    let done = (0..session.draft.step_count())
+        .filter_map(|index| Some(format!("{} -> {}", session.draft.step(index)?.to_value(), step(session, index))));
     let done: Vec<String> = done.collect();
     if !done.is_empty() {
         parts.push(PROMPTS.text("taken_over", &[("steps", &done.join("\n"))]));
@@ -89,7 +109,8 @@ fn likely(session: &Session) -> Vec<&Operation> {
 
 /// Whether the step worked, and its shape.
 pub(super) fn step(session: &Session, index: usize) -> Value {
-    let mut told = Map::from_iter([("ok".to_owned(), json!(true)), ("step".to_owned(), session.draft.step_name(index).into())]);
+    let mut told =
+        Map::from_iter([("ok".to_owned(), json!(true)), ("step".to_owned(), session.draft.step_name(index).into())]);
     let mut tell = |key: &str, value: Value| told.insert(key.to_owned(), value);
     match session.view(index) {
         Some(view) if !view.skipped => {

@@ -63,7 +63,11 @@ fn fields(all: &[Field], is_input: bool) -> String {
     };
     let line = |field: &&Field| {
         let mark = if is_input && field.required { "*" } else { "" };
-        let example = if is_input && field.kind == "array" && !field.description.is_empty() { format!(" ({})", brief(&field.description)) } else { String::new() };
+        let example = if is_input && field.kind == "array" && !field.description.is_empty() {
+            format!(" ({})", brief(&field.description))
+        } else {
+            String::new()
+        };
         format!("{}{mark} {}{example}", field.path, kind(&field.kind, &field.values))
     };
     shown.iter().filter(|field| !is_opened(field)).map(line).collect::<Vec<_>>().join(", ")

@@ -31,7 +31,9 @@ pub(in crate::agent) async fn plan(session: &mut Session, model: &Model) -> Resu
     let mut history: Vec<(String, String)> = Vec::new();
     let mut fruitless = 0;
     while !session.is_settled() {
-        if session.stuck().is_none() && !session.draft.open_clauses().into_iter().any(|clause| session.draft.is_coverable(clause)) {
+        if session.stuck().is_none()
+            && !session.draft.open_clauses().into_iter().any(|clause| session.draft.is_coverable(clause))
+        {
             return Err(if session.draft.is_strict() { Stop::Strict } else { Stop::Stalled });
         }
         if let Some(pattern) = repetition(&history) {
@@ -57,7 +59,12 @@ pub(in crate::agent) async fn plan(session: &mut Session, model: &Model) -> Resu
 }
 
 /// Deals with one reply, and tells whether any of it was accepted.
-async fn round(session: &mut Session, registry: &Registry, conversation: &mut Conversation, calls: &[ToolCall]) -> Result<bool, Stop> {
+async fn round(
+    session: &mut Session,
+    registry: &Registry,
+    conversation: &mut Conversation,
+    calls: &[ToolCall],
+) -> Result<bool, Stop> {
     let project = session.runner.project().clone();
     let mut proposals: Vec<Proposal> = Vec::new();
     let mut pending: Vec<Pending> = Vec::new();

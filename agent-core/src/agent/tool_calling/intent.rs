@@ -40,14 +40,16 @@ pub(super) fn of(call: &ToolCall, registry: &Registry, project: &Project) -> Res
         (Kind::Rule(name), _) => {
             let (rule, arguments) = (project.rules.get(name).ok_or_else(unknown)?, arguments?);
             let expecting = rule.expecting.as_ref().zip(arguments.get("expected"));
-            let check = expecting.map_or_else(|| rule.check.clone(), |(check, expected)| check.with("expected", expected));
+            let check =
+                expecting.map_or_else(|| rule.check.clone(), |(check, expected)| check.with("expected", expected));
             one(Proposal::Check(CheckProposal { from_rule: expecting.is_none(), ..placed(check, &arguments) }))
         }
         (_, "call") => Ok(step(call, arguments)),
         (_, "check") => one(Proposal::Check(check(&arguments?)?)),
         (_, "capture") => {
             let mut arguments = arguments?;
-            let (step, name) = (take_text(&mut arguments, "step"), take_text(&mut arguments, "name").unwrap_or_default());
+            let (step, name) =
+                (take_text(&mut arguments, "step"), take_text(&mut arguments, "name").unwrap_or_default());
             one(Proposal::Capture(step, Capture::from_value(&name, &arguments.into()).map_err(invalid)?))
         }
         (_, "dismiss") => one(Proposal::Dismiss(arguments?.get("clause").map_or(usize::MAX, clause_index))),
@@ -124,7 +126,8 @@ fn clause_index(number: &Value) -> usize {
 }
 
 fn search(project: &Project, words: &str) -> String {
-    let lines: Vec<String> = project.catalogue.search(words, SEARCH_HITS).into_iter().map(describe::in_a_line).collect();
+    let lines: Vec<String> =
+        project.catalogue.search(words, SEARCH_HITS).into_iter().map(describe::in_a_line).collect();
     if lines.is_empty() { PROMPTS.text("nothing_found", &[("words", &words)]) } else { lines.join("\n") }
 }
 
@@ -133,7 +136,8 @@ fn descriptions(project: &Project, arguments: &Arguments) -> String {
     let names = arguments.get("operations").and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str);
     let describe = |name: &str| {
         let by_path = name.split_once(' ').and_then(|(method, path)| {
-            let exact = catalogue.operations.iter().find(|operation| operation.method == method && operation.path == path);
+            let exact =
+                catalogue.operations.iter().find(|operation| operation.method == method && operation.path == path);
             exact.or_else(|| Some(catalogue.find(method, path)?.0))
         });
         match by_path.or_else(|| catalogue.get(name)) {

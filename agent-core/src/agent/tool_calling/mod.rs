@@ -9,4 +9,5 @@ mod registry;
 
 pub(super) use dialogue::plan;
 
-static PROMPTS: crate::prompts::Prompts = crate::prompts::Prompts::new(include_str!("../../../data/prompts/planner.toml"));
+static PROMPTS: crate::prompts::Prompts =
+    crate::prompts::Prompts::new(include_str!("../../../data/prompts/planner.toml"));

@@ -37,7 +37,8 @@ impl Registry {
         let is_large = operations.len() > MOST_LISTED;
         let mut registry = Self { tools: IndexMap::new() };
         // The built-in project is one read. Its prompt stays short, for small models, unless the task names another path.
-        let needs_call = !project.builtin || reading.calls.iter().any(|call| call.operation.is_none() || call.target.contains('?'));
+        let needs_call =
+            !project.builtin || reading.calls.iter().any(|call| call.operation.is_none() || call.target.contains('?'));
         let fixed = [
             ("call", needs_call),
             ("check", true),
@@ -54,7 +55,9 @@ impl Registry {
         for (name, rule) in &project.rules {
             registry.add(Kind::Rule(name.clone()), rule_tool(project, name, rule));
         }
-        for (name, spec) in fixed.into_iter().filter(|(_, offered)| *offered).filter_map(|(name, _)| FIXED.get_key_value(name)) {
+        for (name, spec) in
+            fixed.into_iter().filter(|(_, offered)| *offered).filter_map(|(name, _)| FIXED.get_key_value(name))
+        {
             let description = spec.get("description").and_then(Value::as_str).unwrap_or_default().to_owned();
             let parameters = spec.get("parameters").cloned().unwrap_or_default();
             registry.tools.insert(name.clone(), (Kind::Fixed, Tool { name: name.clone(), description, parameters }));
@@ -76,7 +79,8 @@ impl Registry {
 
     /// Under a name that providers accept and no other tool has.
     fn add(&mut self, kind: Kind, mut tool: Tool) {
-        let is_fit = (1..=64).contains(&tool.name.len()) && tool.name.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
+        let is_fit = (1..=64).contains(&tool.name.len())
+            && tool.name.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
         if !is_fit || FIXED.contains_key(&tool.name) || self.tools.contains_key(&tool.name) {
             tool.name = format!("tool_{}", self.tools.len() + 1);
         }
@@ -102,12 +106,15 @@ fn operation_tool(project: &Project, operation: &Operation) -> Tool {
         let description = text::shorten(&parameter.description, describe::LONGEST_DESCRIPTION);
         properties.insert(parameter.name.clone(), json!({ "type": kind, "description": description }));
     }
-    let body = operation.body.as_ref().map(|body| if body.content_type.contains("urlencoded") { "form" } else { "json" });
+    let body =
+        operation.body.as_ref().map(|body| if body.content_type.contains("urlencoded") { "form" } else { "json" });
     let identity = (!project.identities.is_empty()).then_some("as");
-    for (name, schema) in ["step", "clauses"].into_iter().chain(body).chain(identity).map(|name| borrowed("call", name)) {
+    for (name, schema) in ["step", "clauses"].into_iter().chain(body).chain(identity).map(|name| borrowed("call", name))
+    {
         properties.entry(name).or_insert(schema);
     }
-    let required: Vec<&String> = parameters().filter(|p| p.required && p.place != Place::Header).map(|p| &p.name).collect();
+    let required: Vec<&String> =
+        parameters().filter(|p| p.required && p.place != Place::Header).map(|p| &p.name).collect();
     let parameters = json!({ "type": "object", "properties": properties, "required": required });
     Tool { name: operation.id.clone(), description: describe::in_full(&project.catalogue, operation), parameters }
 }
@@ -130,6 +137,10 @@ fn rule_tool(project: &Project, name: &str, rule: &Rule) -> Tool {
 fn kind_of(project: &Project, field: &Expr) -> Option<String> {
     let Expr::Subject(Subject::Path(path)) = field else { return None };
     let (catalogue, path) = (&project.catalogue, path.to_string());
-    let mut fields = catalogue.operations.iter().take(MOST_LISTED).flat_map(|operation| catalogue.response_fields(operation));
-    fields.find(|field| field.path == path).map(|field| field.kind).filter(|kind| ["string", "number", "boolean"].contains(&kind.as_str()))
+    let mut fields =
+        catalogue.operations.iter().take(MOST_LISTED).flat_map(|operation| catalogue.response_fields(operation));
+    fields
+        .find(|field| field.path == path)
+        .map(|field| field.kind)
+        .filter(|kind| ["string", "number", "boolean"].contains(&kind.as_str()))
 }

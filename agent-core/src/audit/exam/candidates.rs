@@ -32,15 +32,19 @@ struct Source<'a> {
 
 impl Candidates {
     pub(super) fn of(draft: &Draft, clause: usize, entries: &[&Entry]) -> Self {
-        let literals = draft.reading.clauses.get(clause).map(|clause| clause.cues.literals.as_slice()).unwrap_or_default();
+        let literals =
+            draft.reading.clauses.get(clause).map(|clause| clause.cues.literals.as_slice()).unwrap_or_default();
         let mut candidates = Self::default();
         for entry in entries {
             let stated = literals.iter().filter(|literal| !literal.names_call).map(|literal| &literal.value);
             let constants = parts::constants(&entry.check);
             // A value that another of the checks has taken is no candidate for this one's field.
-            let taken = |value: &Value| entries.iter().flat_map(|other| parts::constants(&other.check)).any(|c| json::same(c, value));
+            let taken = |value: &Value| {
+                entries.iter().flat_map(|other| parts::constants(&other.check)).any(|c| json::same(c, value))
+            };
             let free: Vec<&Value> = stated.filter(|value| !taken(value)).collect();
-            let source = Source { draft, check: &entry.check, values: constants.into_iter().chain(free).cloned().collect() };
+            let source =
+                Source { draft, check: &entry.check, values: constants.into_iter().chain(free).cloned().collect() };
             candidates.add_check(&source, entry.step);
         }
         let rank = |slot: &Slot| if let Slot::Length(_, path) = slot { path.len() } else { usize::MAX };
@@ -65,8 +69,12 @@ impl Candidates {
         for name in check.variables() {
             match source.draft.capture(&name) {
                 Some((from, capture)) if capture.regex.is_none() => self.add_subject(source, from, &capture.from, None),
-                None if name == "unique" || name.starts_with("identity.") || source.draft.project.vars.contains_key(&name) => {}
-                _ => self.add(Slot::Variable(name), [Fill::All(json!("A17")), Fill::All(json!(17))].into_iter().take(1)),
+                None if name == "unique"
+                    || name.starts_with("identity.")
+                    || source.draft.project.vars.contains_key(&name) => {}
+                _ => {
+                    self.add(Slot::Variable(name), [Fill::All(json!("A17")), Fill::All(json!(17))].into_iter().take(1))
+                }
             }
         }
     }
@@ -78,11 +86,17 @@ impl Candidates {
             Subject::HttpStatus => source.statuses(),
             Subject::Duration => source.durations(),
             Subject::Body => source.texts("some other text").into_iter().chain(source.file_text()).collect(),
-            Subject::Cookie { attribute: Some(_), .. } if !source.values.iter().any(Value::is_string) => vec![true.into(), false.into()],
+            Subject::Cookie { attribute: Some(_), .. } if !source.values.iter().any(Value::is_string) => {
+                vec![true.into(), false.into()]
+            }
             _ => source.texts(&format!("other {}", subject.to_string().rsplit('.').next().unwrap_or_default())),
         };
-        let absent = source.asks_presence() && !matches!(subject, Subject::HttpStatus | Subject::Duration | Subject::Body);
-        self.add(Slot::Outside(step, subject.clone()), values.into_iter().map(Fill::All).chain(absent.then_some(Fill::Absent)));
+        let absent =
+            source.asks_presence() && !matches!(subject, Subject::HttpStatus | Subject::Duration | Subject::Body);
+        self.add(
+            Slot::Outside(step, subject.clone()),
+            values.into_iter().map(Fill::All).chain(absent.then_some(Fill::Absent)),
+        );
     }
 
     fn add_path(&mut self, source: &Source<'_>, step: usize, path: &JsonPath, wrapper: Option<Function>) {
@@ -91,8 +105,10 @@ impl Candidates {
         let check = source.check;
         let is_left = matches!(&check.left, Expr::Subject(Subject::Path(left)) if left == path);
         let counted = wrapper == Some(Function::Count) || wrapper == Some(Function::Length) && field.kind != "string";
-        let over_list = matches!(wrapper, Some(Function::Sum | Function::Sorted | Function::SortedDesc | Function::Unique));
-        let as_list = is_left && (check.quantifier.is_some() || field.kind == "array" && matches!(check.test, Test::Contains { .. }));
+        let over_list =
+            matches!(wrapper, Some(Function::Sum | Function::Sorted | Function::SortedDesc | Function::Unique));
+        let as_list = is_left
+            && (check.quantifier.is_some() || field.kind == "array" && matches!(check.test, Test::Contains { .. }));
         if !segments.contains(&Segment::Wildcard) && (counted || over_list || as_list) {
             segments.push(Segment::Wildcard);
             field = source.draft.field(step, &JsonPath::from_segments(&segments)).unwrap_or_default();
@@ -114,7 +130,10 @@ impl Candidates {
         let values = source.scalars(&field, wrapper, &parts::names(path).pop().unwrap_or_default());
         let fills: Vec<Fill> = match wrapper {
             Some(Function::Count) => vec![Fill::Rising],
-            Some(Function::Sum) => vec![Fill::Cycle(vec![json!(3), json!(2)])].into_iter().chain(values.into_iter().map(|v| Fill::Last(json!(0), v))).collect(),
+            Some(Function::Sum) => vec![Fill::Cycle(vec![json!(3), json!(2)])]
+                .into_iter()
+                .chain(values.into_iter().map(|v| Fill::Last(json!(0), v)))
+                .collect(),
             Some(Function::Sorted | Function::SortedDesc) => vec![Fill::Falling, Fill::Rising],
             Some(Function::Unique) => vec![Fill::Falling, Fill::Repeating],
             // A list of both kinds tells `every` from `any`.
@@ -154,7 +173,8 @@ impl Source<'_> {
         let stated = self.values.iter().filter_map(Value::as_u64).filter(|code| (100..600).contains(code));
         let mut codes: Vec<u64> = of_class.chain(stated).collect();
         // One status of each class that is not yet there: a near neighbour would only start an argument.
-        let others: Vec<u64> = [200, 404, 500].into_iter().filter(|other| codes.iter().all(|code| code / 100 != other / 100)).collect();
+        let others: Vec<u64> =
+            [200, 404, 500].into_iter().filter(|other| codes.iter().all(|code| code / 100 != other / 100)).collect();
         codes.extend(others);
         codes.into_iter().map(Value::from).collect()
     }
@@ -190,7 +210,9 @@ impl Source<'_> {
                     texts.extend([format!("{example}01"), format!("01{example}"), example]);
                 }
                 Test::Contains { .. } if is_own => texts.push(text),
-                _ if text.parse::<u64>().is_ok() => texts.extend(around(&text.parse().unwrap_or_default()).iter().map(Value::to_string)),
+                _ if text.parse::<u64>().is_ok() => {
+                    texts.extend(around(&text.parse().unwrap_or_default()).iter().map(Value::to_string))
+                }
                 _ if is_own || self.check.test != Test::Missing => texts.push(text),
                 _ => {}
             }
@@ -201,7 +223,16 @@ impl Source<'_> {
 
     fn scalars(&self, field: &Field, wrapper: Option<Function>, name: &str) -> Vec<Value> {
         if let Test::Is(_) = self.check.test {
-            return vec![json!(7), json!(7.5), json!("seven"), json!(SOME_TIME), json!(true), json!([7]), json!({"n": 7}), Value::Null];
+            return vec![
+                json!(7),
+                json!(7.5),
+                json!("seven"),
+                json!(SOME_TIME),
+                json!(true),
+                json!([7]),
+                json!({"n": 7}),
+                Value::Null,
+            ];
         }
         let whole = self.check.expressions().into_iter().filter_map(|expr| match (expr, &self.check.test) {
             (Expr::Literal(value @ (Value::Array(_) | Value::Object(_))), Test::Compare(..)) => Some(value.clone()),
@@ -210,25 +241,38 @@ impl Source<'_> {
         let mut values: Vec<Value> = whole.flat_map(|value| [value, json!(["other"])]).collect();
         let own = parts::constants(self.check);
         let computes = self.check.expressions().iter().any(|expr| matches!(expr, Expr::Binary(..)));
-        let kind = own.iter().find(|value| !value.is_null()).map_or(field.kind.as_str(), |value| json::type_name(value));
+        let kind =
+            own.iter().find(|value| !value.is_null()).map_or(field.kind.as_str(), |value| json::type_name(value));
         let numbers = self.values.iter().filter_map(Value::as_number).filter(|_| !computes);
         match kind {
             _ if !values.is_empty() => {}
-            _ if wrapper == Some(Function::Length) => values.extend(self.lengths().into_iter().map(|n| "x".repeat(usize::try_from(n.min(999)).unwrap_or(0)).into())),
+            _ if wrapper == Some(Function::Length) => values.extend(
+                self.lengths().into_iter().map(|n| "x".repeat(usize::try_from(n.min(999)).unwrap_or(0)).into()),
+            ),
             "number" if own.is_empty() || computes => values.extend([json!(5), json!(8)]),
             "number" => values.extend(numbers.filter_map(json::decimal).flat_map(|number| around(&number))),
             "boolean" => values.extend([json!(true), json!(false)]),
             "array" => values.push(json!([{}])),
             "object" => values.push(json!({"id": 7})),
-            _ if ["_at", "At", "time", "Time", "date", "Date"].iter().any(|end| name.ends_with(end)) && !own.iter().any(|v| v.is_string()) => {
+            _ if ["_at", "At", "time", "Time", "date", "Date"].iter().any(|end| name.ends_with(end))
+                && !own.iter().any(|v| v.is_string()) =>
+            {
                 values.extend([json!(SOME_TIME), json!("2025-03-05T10:20:30Z")]);
             }
-            "" | "null" if wrapper.is_some() || self.check.expressions().iter().any(|e| matches!(e, Expr::Call(..))) => values.extend([json!(5), json!(8)]),
+            "" | "null"
+                if wrapper.is_some() || self.check.expressions().iter().any(|e| matches!(e, Expr::Call(..))) =>
+            {
+                values.extend([json!(5), json!(8)])
+            }
             _ => {
                 let listed = field.values.iter().take(MOST_LISTED_VALUES).cloned();
-                let other = own.iter().find_map(|value| sibling(value.as_str()?)).unwrap_or_else(|| format!("other {name}"));
+                let other =
+                    own.iter().find_map(|value| sibling(value.as_str()?)).unwrap_or_else(|| format!("other {name}"));
                 let mut texts = self.texts(&other);
-                texts.retain(|text| text.as_str().is_none_or(|text| text.parse::<u64>().is_err()) || own.iter().any(|v| v.as_str().is_some_and(|v| v.parse::<u64>().is_ok())));
+                texts.retain(|text| {
+                    text.as_str().is_none_or(|text| text.parse::<u64>().is_err())
+                        || own.iter().any(|v| v.as_str().is_some_and(|v| v.parse::<u64>().is_ok()))
+                });
                 // Where the spec lists the values, one of those is a fairer "other".
                 if field.values.len() > 1 {
                     texts.pop();
@@ -261,9 +305,16 @@ fn example(pattern: &Hir) -> String {
         HirKind::Literal(literal) => String::from_utf8_lossy(&literal.0).into_owned(),
         HirKind::Class(Class::Unicode(class)) => {
             let holds = |c: &char| class.iter().any(|range| (range.start()..=range.end()).contains(c));
-            ['a', 'A', '1'].into_iter().find(holds).or(class.iter().next().map(|range| range.start())).into_iter().collect()
+            ['a', 'A', '1']
+                .into_iter()
+                .find(holds)
+                .or(class.iter().next().map(|range| range.start()))
+                .into_iter()
+                .collect()
         }
-        HirKind::Repetition(repetition) => example(&repetition.sub).repeat(usize::try_from(repetition.min.min(256)).unwrap_or(0)),
+        HirKind::Repetition(repetition) => {
+            example(&repetition.sub).repeat(usize::try_from(repetition.min.min(256)).unwrap_or(0))
+        }
         HirKind::Capture(group) => example(&group.sub),
         HirKind::Concat(parts) => parts.iter().map(example).collect(),
         HirKind::Alternation(choices) => choices.first().map(example).unwrap_or_default(),

@@ -38,7 +38,9 @@ impl Draft {
     /// The questions that are due, and the proposals that fell before any was asked.
     pub(crate) fn paper(&mut self) -> (Paper, Vec<(Ticket, Refusal)>) {
         let mut paper = Paper {
-            steps: (0..self.steps.len()).filter_map(|at| Some((self.step_name(at).to_owned(), self.shown(at)?))).collect(),
+            steps: (0..self.steps.len())
+                .filter_map(|at| Some((self.step_name(at).to_owned(), self.shown(at)?)))
+                .collect(),
             questions: Vec::new(),
         };
         let mut refused = Vec::new();
@@ -46,7 +48,8 @@ impl Draft {
             draft.entries(clause).any(|entry| entry.stage == Stage::Proposed)
                 || draft.progress.get(clause).is_some_and(|progress| progress.dismissed.is_some())
         };
-        let mut due: Vec<usize> = self.open_clauses().into_iter().filter(|&clause| has_proposal(self, clause)).collect();
+        let mut due: Vec<usize> =
+            self.open_clauses().into_iter().filter(|&clause| has_proposal(self, clause)).collect();
         // Steps for a clause may come over several replies, so they are examined when nothing else is missing.
         let is_done = |clause: &usize| due.contains(clause) || self.progress.get(*clause).is_some_and(|p| p.confirmed);
         let rest: Vec<usize> = self.open_clauses().into_iter().filter(|clause| !is_done(clause)).collect();
@@ -69,7 +72,8 @@ impl Draft {
         for (at, question) in paper.questions.iter().enumerate() {
             let clause = question.clause;
             let given = |situation: usize| answers.get(at).and_then(|answers| answers.get(situation)).copied();
-            let disputed = question.situations.iter().enumerate().find(|(at, situation)| given(*at) != Some(situation.meets));
+            let disputed =
+                question.situations.iter().enumerate().find(|(at, situation)| given(*at) != Some(situation.meets));
             if let Some(progress) = self.progress.get_mut(clause) {
                 progress.exams += 1;
                 progress.confirmed = disputed.is_none();

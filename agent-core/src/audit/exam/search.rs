@@ -49,7 +49,10 @@ pub(super) fn situations(draft: &Draft, clause: usize) -> Result<Vec<Situation>,
         }
     }
     // The order must not give the answers away, and must be the same each time, for recordings and caches.
-    let seed = situations.iter().flat_map(|s| s.shown.to_string().into_bytes()).fold(0_u64, |sum, byte| sum.wrapping_mul(31).wrapping_add(byte.into()));
+    let seed = situations
+        .iter()
+        .flat_map(|s| s.shown.to_string().into_bytes())
+        .fold(0_u64, |sum, byte| sum.wrapping_mul(31).wrapping_add(byte.into()));
     fastrand::Rng::with_seed(seed).shuffle(&mut situations);
     Ok(situations)
 }
@@ -69,7 +72,8 @@ impl Search<'_> {
         let score = |held: &[bool]| held.iter().filter(|held| **held).count();
         let mut random = fastrand::Rng::with_seed(1);
         (0..CLIMBS).find_map(|climb| {
-            let mut pick = |pool: &Vec<Fill>| pool.get(if climb == 0 { 0 } else { random.usize(..pool.len().max(1)) }).cloned();
+            let mut pick =
+                |pool: &Vec<Fill>| pool.get(if climb == 0 { 0 } else { random.usize(..pool.len().max(1)) }).cloned();
             let mut fills: Vec<Fill> = self.pools.iter().map(|pool| pick(pool).unwrap_or(Fill::Absent)).collect();
             let mut best = score(&self.held(&fills));
             while best < self.entries.len() {
@@ -87,7 +91,8 @@ impl Search<'_> {
             let with = |fill: Fill| -> Vec<Fill> {
                 fills.iter().enumerate().map(|(i, old)| if i == at { fill.clone() } else { old.clone() }).collect()
             };
-            let solved = if matches!(slot, Slot::Conforms(_)) { Vec::new() } else { self.solutions(fills, slot, pool, &with) };
+            let solved =
+                if matches!(slot, Slot::Conforms(_)) { Vec::new() } else { self.solutions(fills, slot, pool, &with) };
             for changed in pool.iter().cloned().chain(solved).map(with).filter(|changed| changed != fills) {
                 let held = self.held(&changed);
                 neighbours.push((changed, held));
@@ -103,7 +108,8 @@ impl Search<'_> {
         for entry in self.entries.iter().filter(|entry| relates_values(entry)) {
             let Some(judgement) = world.judge(entry) else { continue };
             for value in [judgement.expected, judgement.actual].into_iter().flatten() {
-                let is_short = |value: &Value| !matches!(slot, Slot::Length(..)) || value.as_u64().is_some_and(|n| n <= 60);
+                let is_short =
+                    |value: &Value| !matches!(slot, Slot::Length(..)) || value.as_u64().is_some_and(|n| n <= 60);
                 let even = self.world(&with(Fill::All(value.clone()))).judge(entry).filter(|_| is_short(&value));
                 let is_even = even.is_some_and(|j| j.expected.zip(j.actual).is_some_and(|(a, b)| json::same(&a, &b)));
                 let moves_it = || {

@@ -88,8 +88,12 @@ impl<'a> World<'a> {
                         world.responses.entry(*step).or_default().absent.push(absent);
                     }
                 }
-                Slot::Outside(step, subject) => world.responses.entry(*step).or_default().outside.push((subject.clone(), value)),
-                Slot::Conforms(step) => world.responses.entry(*step).or_default().conforms = value.and_then(|v| v.as_bool()),
+                Slot::Outside(step, subject) => {
+                    world.responses.entry(*step).or_default().outside.push((subject.clone(), value))
+                }
+                Slot::Conforms(step) => {
+                    world.responses.entry(*step).or_default().conforms = value.and_then(|v| v.as_bool())
+                }
                 Slot::Variable(name) => drop(world.variables.insert(name.clone(), value.unwrap_or_default())),
             }
         }
@@ -100,7 +104,9 @@ impl<'a> World<'a> {
     pub(super) fn judge(&self, entry: &Entry) -> Option<Judgement> {
         let mut check: Check = entry.check.clone();
         stand_in_for_files(&mut check.left);
-        if let Test::Compare(_, right) | Test::In { list: right, .. } | Test::Contains { part: right, .. } = &mut check.test {
+        if let Test::Compare(_, right) | Test::In { list: right, .. } | Test::Contains { part: right, .. } =
+            &mut check.test
+        {
             stand_in_for_files(right);
         }
         self.within(entry.step, self, |scope| check.evaluate(scope).ok())
@@ -108,14 +114,18 @@ impl<'a> World<'a> {
 
     /// What the examiner is shown.
     pub(super) fn shown(&self, files: &[String]) -> Value {
-        let responses = self.responses.iter().map(|(step, response)| (self.draft.step_name(*step).to_owned(), response.shown()));
+        let responses =
+            self.responses.iter().map(|(step, response)| (self.draft.step_name(*step).to_owned(), response.shown()));
         let mut shown = Map::from_iter([("responses".to_owned(), Value::Object(responses.collect()))]);
         if !self.variables.is_empty() {
             shown.insert("variables".to_owned(), self.variables.clone().into());
         }
         if !files.is_empty() {
             let file = json!({ "content": FILE_CONTENT, "bytes": FILE_CONTENT.len() });
-            shown.insert("local_files".to_owned(), Value::Object(files.iter().map(|name| (name.clone(), file.clone())).collect()));
+            shown.insert(
+                "local_files".to_owned(),
+                Value::Object(files.iter().map(|name| (name.clone(), file.clone())).collect()),
+            );
         }
         shown.into()
     }
@@ -124,7 +134,12 @@ impl<'a> World<'a> {
         self.responses.entry(step).or_default().body.get_or_insert_with(|| json!({}))
     }
 
-    fn within<T>(&self, step: usize, variables: &dyn Variables, read: impl FnOnce(&Scope<'_>) -> Option<T>) -> Option<T> {
+    fn within<T>(
+        &self,
+        step: usize,
+        variables: &dyn Variables,
+        read: impl FnOnce(&Scope<'_>) -> Option<T>,
+    ) -> Option<T> {
         let response = self.responses.get(&step).cloned().unwrap_or_default();
         let violations = || Ok(if response.conforms == Some(false) { vec![String::new()] } else { Vec::new() });
         read(&Scope { observation: &response.observation(), variables, root: Path::new(""), conformance: &violations })
@@ -151,11 +166,14 @@ impl Response {
         let mut headers: Vec<(String, String)> = Vec::new();
         for (subject, value) in self.outside.iter().filter_map(|(subject, value)| Some((subject, value.as_ref()?))) {
             match subject {
-                Subject::HttpStatus => status = value.as_u64().and_then(|code| u16::try_from(code).ok()).unwrap_or(status),
+                Subject::HttpStatus => {
+                    status = value.as_u64().and_then(|code| u16::try_from(code).ok()).unwrap_or(status)
+                }
                 Subject::Duration => duration = Duration::from_millis(value.as_u64().unwrap_or_default()),
                 Subject::Body => text = parts::scalar_text(value),
                 Subject::Header(name) => headers.push((name.to_lowercase(), parts::scalar_text(value))),
-                Subject::Form(name) => text.push_str(&format!("<form><input name=\"{name}\" value=\"{}\"></form>", parts::scalar_text(value))),
+                Subject::Form(name) => text
+                    .push_str(&format!("<form><input name=\"{name}\" value=\"{}\"></form>", parts::scalar_text(value))),
                 _ => {}
             }
         }
@@ -174,10 +192,15 @@ impl Response {
                 (None, value) => *own = value.as_ref().map(parts::scalar_text),
                 (Some(_), None | Some(Value::Bool(false))) => {}
                 (Some(attribute), Some(Value::Bool(true))) => attributes.push_str(&format!("; {attribute}")),
-                (Some(attribute), Some(value)) => attributes.push_str(&format!("; {attribute}={}", parts::scalar_text(value))),
+                (Some(attribute), Some(value)) => {
+                    attributes.push_str(&format!("; {attribute}={}", parts::scalar_text(value)))
+                }
             }
         }
-        cookies.into_iter().filter_map(|(name, (own, attributes))| Some(format!("{name}={}{attributes}", own?))).collect()
+        cookies
+            .into_iter()
+            .filter_map(|(name, (own, attributes))| Some(format!("{name}={}{attributes}", own?)))
+            .collect()
     }
 
     fn shown(&self) -> Value {
