@@ -141,6 +141,12 @@ pub(super) fn implied<'a>(
     let fields = words.fields(call);
     let first = operands(statement).next()?;
     if let Operand::Text(word) = first {
+        // 取消订单 is an order and 不能取消 a ban; only 已取消 or 取消了 is a state.
+        let is_stated = statement.has_any(&[Class::Copula, Class::Be, Class::Outcome, Class::Whether, Class::Doubt])
+            && !statement.has(Class::ObjectMarker);
+        if word.is_any(&[Class::Act, Class::Verb, Class::Remove]) && !is_stated {
+            return None;
+        }
         match fields.holding(&word.key, is_repeated(statement)).as_slice() {
             [] => {}
             // "Returns created" could be 201 as well.

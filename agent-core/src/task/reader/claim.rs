@@ -97,7 +97,8 @@ fn complete(statement: &mut Statement, on: &Occasion, context: &Context, words: 
     if statement.predicates.is_empty() {
         // "A is paid but B is not".
         if let Some(previous) = previous.filter(|_| !has_topic && !statement.subjects.is_empty()) {
-            let is_echo = statement.frame.iter().all(|class| matches!(class, Copula | Modal | Be | Of | For));
+            let is_echo =
+                statement.frame.iter().all(|class| matches!(class, Copula | Modal | Be | Of | For | Not | Outcome));
             (is_echo && previous.negations == 0 && statement.negations == 1 && previous.deadline.is_none())
                 .then_some(())?;
             statement.topics.clone_from(&previous.topics);
@@ -119,6 +120,14 @@ fn complete(statement: &mut Statement, on: &Occasion, context: &Context, words: 
         return answers.then_some(());
     }
     let own = implied(statement, &on.call, false, words);
+    let is_bare = statement.predicates.iter().all(|p| !p.explicit) && statement.negations == 0;
+    // "The amount is 199 and 200" and "is paid, created" are lists that were not understood.
+    let is_listed = is_bare && statement.subjects.is_empty() && !statement.has_any(&[Modal, Copula, Be, Returns]);
+    if let (Some(previous), Some(Aspect::Field(slot))) = (previous.filter(|p| is_listed && p.negations == 0), &own)
+        && operands(previous).any(|operand| matches!(operand, Operand::Text(word) if slot.value(&word.key).is_some()))
+    {
+        return None;
+    }
     let Some(previous) = previous.filter(|previous| !previous.topics.iter().flatten().all(is_thing)) else {
         let leans =
             previous.is_some_and(|p| !p.predicates.is_empty() && p.has(Returns)) && statement.subjects.is_empty();
@@ -128,7 +137,6 @@ fn complete(statement: &mut Statement, on: &Occasion, context: &Context, words: 
         return Some(());
     };
     let announced = previous.predicates.is_empty();
-    let is_bare = statement.predicates.iter().all(|p| !p.explicit) && statement.negations == 0;
     let about_whole = statement.predicates.iter().any(|p| {
         matches!(
             p.test,
@@ -148,13 +156,7 @@ fn complete(statement: &mut Statement, on: &Occasion, context: &Context, words: 
         }
         (!statement.has(Pronoun)).then_some(())?;
     }
-    // "The amount is 199 and 200" is a list that was not understood.
-    if is_bare
-        && !announced
-        && statement.subjects.is_empty()
-        && previous.negations == 0
-        && !statement.has_any(&[Modal, Copula, Be])
-    {
+    if is_listed && !announced && previous.negations == 0 {
         return None;
     }
     statement.topics.clone_from(&previous.topics);

@@ -56,6 +56,10 @@ pub(super) enum Class {
     AsEnd,
     Anonymous,
     BadCredentials,
+    /// Says that the subject is not there: "the nonexistent order X".
+    Absent,
+    /// Of several subjects, means their sum.
+    Together,
     /// "The same for".
     Repeat,
     Run,
@@ -155,6 +159,8 @@ pub(super) enum Class {
     /// May overturn other sentences too.
     Reversal,
     Act,
+    /// Makes the verb before it part of a noun: 关闭时间.
+    Noun,
     Scene,
     Outcome,
     Clean,

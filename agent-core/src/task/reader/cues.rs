@@ -21,6 +21,8 @@ const EXPECTING: [Class; 25] = [
     Exists, Missing, Empty, NotEmpty, Starts, Ends, Unique, Ascending, Descending, Outcome,
 ];
 
+const DEMANDING: [Class; 9] = [Check, Whether, Doubt, Modal, Returns, FailsWith, Outcome, Same, Valid];
+
 /// What kind of thing a run of words is.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Signs {
@@ -35,37 +37,23 @@ pub(super) struct Signs {
 impl Signs {
     pub(super) fn of(tokens: &[Token]) -> Self {
         let outside = outside_brackets(tokens);
-        let order = outside
+        let lead = outside
             .iter()
             .position(|token| !token.is_any(&[Filler, Then, Again, Finally, Polite]) || token.is_any(&[Act, Scene]));
-        let is_order = |at: usize, token: &Token| {
-            let is_verb = token.is_any(&[Act, Remove, Clean, Verb]) || (token.is(Lookup) && token.is_chinese());
-            let before = outside.get(..at).unwrap_or_default();
-            let is_told = before
-                .iter()
-                .any(|word| word.is_any(&[Modal, Outcome, Not, Whether, Has]) || (word.is(Copula) && !word.is(For)));
-            let is_noun = outside.get(at + 1).is_some_and(|next| {
-                next.is_any(&[Of, Outcome]) && token.is_chinese()
-                    || next.is_any(&[Modal, Copula, Name]) && !token.is_chinese() && !next.is(Resource)
-            });
-            let follows_and = at > 0 && before.last().is_some_and(|word| word.is_any(&[And, Comma, Then]));
-            is_verb && !is_told && !is_noun && (token.is_chinese() || Some(at) == order || follows_and)
-        };
-        let ordered = outside.iter().enumerate().position(|(at, token)| is_order(at, token));
+        let order = order(&outside, lead);
         let sets_scene =
-            outside.iter().enumerate().any(|(at, token)| token.is(Scene) && (token.is_chinese() || Some(at) == order));
-        let acts = ordered.is_some() || sets_scene;
-        // Within an order, "as", "at", 为 and 有 describe what is to be made.
-        let is_weak = |token: &Token| {
-            acts && token.is_any(&[For, As, ObjectMarker, Has, Filler]) && !token.is_any(&[Outcome, Modal, Not])
-                || (acts && matches!(token.key.as_str(), "at" | "only"))
-        };
-        let expects = outside.iter().enumerate().any(|(at, token)| {
-            let is_the_order = Some(at) == ordered;
-            !is_the_order
-                && token.is_any(&EXPECTING)
-                && !is_weak(token)
-                && !(token.is(Filler) && !token.is(Outcome) && !token.is(Modal))
+            outside.iter().enumerate().any(|(at, token)| token.is(Scene) && (token.is_chinese() || Some(at) == lead));
+        let acts = order.is_some() || sets_scene;
+        let expects = outside.iter().enumerate().any(|(at, token)| match order {
+            // Within an order, "as", "is", 为 and 有 describe what is to be made, and a last 验证 says only why.
+            Some(order) => {
+                at != order
+                    && token.is_any(&DEMANDING)
+                    && !token.is(ObjectMarker)
+                    && token.key != "only"
+                    && !(token.is(Check) && at + 1 == outside.len())
+            }
+            None => token.is_any(&EXPECTING) && (!token.is(Filler) || token.is(Outcome)),
         });
         let compares = !acts && outside.iter().any(|token| token.is_any(&[Eq, Ne, Gt, Ge, Lt, Le]));
         let has = |class| outside.iter().any(|token| token.is(class));
@@ -92,6 +80,25 @@ impl Signs {
             words: self.words + other.words,
         }
     }
+}
+
+/// Where the verb is that tells someone to do something. In English it leads; in Chinese its setting may come first.
+fn order(tokens: &[&Token], lead: Option<usize>) -> Option<usize> {
+    let mut is_reported = false;
+    tokens.iter().enumerate().position(|(at, token)| {
+        let is_verb = token.is_any(&[Act, Remove, Clean, Verb]) || (token.is(Lookup) && token.is_chinese());
+        let is_noun = match tokens.get(at + 1) {
+            Some(next) if token.is_chinese() => next.is_any(&[Of, Outcome, Noun, Response]) && !next.is(Lookup),
+            Some(next) => next.is_any(&[Modal, Copula, Name]) && !next.is_any(&[Resource, As, Filler]),
+            // "199 and change" orders nothing.
+            None => !token.is_chinese() && !token.is(Clean) && !token.text.contains(' '),
+        };
+        let follows_and =
+            at.checked_sub(1).and_then(|at| tokens.get(at)).is_some_and(|word| word.is_any(&[And, Comma, Then]));
+        let is_order = is_verb && !is_reported && !is_noun && (token.is_chinese() || Some(at) == lead || follows_and);
+        is_reported |= token.is_any(&[Modal, Outcome, Not, Whether, Has]) || (token.is(Copula) && !token.is(For));
+        is_order
+    })
 }
 
 /// Brackets hold asides, such as a time limit, unless they hold an expectation of their own.

@@ -56,7 +56,15 @@ pub(super) fn pieces(tokens: &[Token], sentence: Range<usize>) -> Vec<Piece> {
     let mut depth = 0_usize;
     for at in sentence.clone() {
         let (Some(token), Some(piece)) = (tokens.get(at), pieces.last_mut()) else { break };
-        let joint = joint(token).filter(|_| depth == 0);
+        // `read:user` has a colon and is one thing.
+        let is_tight = token.is(Colon)
+            && tokens.get(at + 1).is_some_and(|next| {
+                next.span.start == token.span.end
+                    && !next.is_chinese()
+                    && token.span.len() == 1
+                    && next.form == Form::Word
+            });
+        let joint = if is_tight { Some(Joint::Weak) } else { joint(token) }.filter(|_| depth == 0);
         depth = (depth + usize::from(token.is(Open))).saturating_sub(usize::from(token.is(Close)));
         let after_comma = token.is(Comma);
         if let Some(joint) = joint.filter(|_| at == piece.start) {
@@ -93,5 +101,6 @@ fn joint(token: &Token) -> Option<Joint> {
 /// "amount 199 status paid" has no word between its statements.
 fn runs_on(before: Option<&Token>, token: &Token) -> bool {
     before.is_some_and(|before| before.is_literal() || before.is_any(&[Value, Money, Valid]))
-        && token.is_any(&[Name, Http, Duration])
+        && token.is_any(&[Name, Http, Duration, Not])
+        || (before.is_some_and(|before| before.is(Value)) && token.is(Filler) && token.is_chinese())
 }

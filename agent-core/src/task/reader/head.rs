@@ -7,7 +7,7 @@ use super::class::Class::{self, *};
 use super::cursor::Cursor;
 use super::mention::{identity, parts, subject};
 use super::predicate::predicates;
-use super::syntax::{Operand, Part, Predicate, Said, Statement, Unit};
+use super::syntax::{Mention, Operand, Part, Predicate, Said, Statement, Unit};
 use super::token::Token;
 use super::vocabulary::Vocabulary;
 use crate::check::Comparison;
@@ -16,7 +16,9 @@ use crate::check::Comparison;
 const STEPS: usize = 600;
 
 /// Words that may stand before the predicate and only colour the statement.
-const BEFORE: [Class; 34] = [
+const BEFORE: &[Class] = &[
+    Absent,
+    Together,
     Check,
     Lookup,
     Ask,
@@ -52,9 +54,9 @@ const BEFORE: [Class; 34] = [
     Sorted,
     Repeat,
 ];
-const AFTER: [Class; 15] = [
-    Whether, For, When, Of, Lookup, Returns, Response, FieldWord, TypeWord, ErrorWord, Length, Sorted, Pronoun, Plural,
-    Again,
+const AFTER: &[Class] = &[
+    Together, Outcome, Whether, For, When, Of, Lookup, Returns, Response, FieldWord, TypeWord, ErrorWord, Length,
+    Sorted, Pronoun, Plural, Again,
 ];
 /// After a negation these would be what is negated: "do not check", 不一定, "not both".
 const NOT_AFTER_NEGATION: [Class; 8] = [Check, Lookup, Modal, Both, Every, Any, Whether, Repeat];
@@ -66,6 +68,7 @@ enum Last {
     Subject,
     Topic,
     Predicate,
+    Preposition,
 }
 
 #[derive(Clone, Default)]
@@ -74,6 +77,10 @@ struct State {
     last: Last,
     /// The kind of thing before an "and", which the thing after it must be too.
     joined: Option<Last>,
+    /// In "A's amount and B's amount", the topic must be said again after B.
+    owes_topic: bool,
+    /// What comes straight after a field's name is its value: `message "gone"`.
+    after_name: bool,
 }
 
 struct Parser<'a> {
@@ -93,7 +100,7 @@ impl Parser<'_> {
         self.steps += 1;
         let mut next = start;
         let Some(token) = next.next().filter(|_| self.steps <= STEPS) else {
-            self.found.extend(state.joined.is_none().then(|| state.statement.clone()));
+            self.found.extend((state.joined.is_none() && !state.owes_topic).then(|| state.statement.clone()));
             return;
         };
         let only_filler = token.classes == [Filler];
@@ -117,11 +124,18 @@ impl Parser<'_> {
     /// A framing word brings all its classes at once, since they never contradict each other.
     fn frame(&mut self, token: &Token, next: Cursor<'_>, state: &State) -> bool {
         let said = &state.statement;
-        let allowed: &[Class] = if said.predicates.is_empty() { &BEFORE } else { &AFTER };
+        let allowed = if said.predicates.is_empty() { BEFORE } else { AFTER };
         let mut classes: Vec<_> = token.classes.iter().copied().filter(|class| allowed.contains(class)).collect();
         let begun = !said.subjects.is_empty() || !said.topics.is_empty();
         classes.retain(|class| match class {
             Then | Neither => !begun,
+            Absent => subject(&mut { next }, self.words).is_some(),
+            Together => !token.is(Name),
+            Outcome => token.is(Filler),
+            // After a predicate, anything but "when queried" makes a condition of it.
+            When if !said.predicates.is_empty() => {
+                next.sees(Lookup) || token.is_chinese() && said.predicates.iter().all(is_deadline)
+            }
             // "The tags include x" is a predicate; "the response includes tags" is not.
             Contains => !said.topics.iter().flatten().any(|part| !is_thing(part)),
             class if NOT_AFTER_NEGATION.contains(class) => {
@@ -136,10 +150,13 @@ impl Parser<'_> {
         let statement = &mut state.statement;
         statement.topic_is_subject |= state.last == Last::Topic && token.is_any(&[Copula, Modal, Whether]);
         statement.negations += usize::from(classes.contains(&Lacks));
-        if !classes.iter().all(|class| matches!(class, Of | FieldWord)) {
+        if classes.contains(&For) && !classes.contains(&Copula) {
+            state.last = Last::Preposition;
+        } else if !classes.iter().all(|class| matches!(class, Of | FieldWord | Outcome)) {
             state.last = Last::Other;
         }
         statement.frame.extend(classes);
+state.after_name = false;
         self.go(next, &state);
         true
     }
@@ -154,7 +171,8 @@ impl Parser<'_> {
         statement.topic_is_subject |= state.last == Last::Topic;
         statement.frame.extend((token.is(Has) || token.key == "no").then_some(Has));
         // "Isn't" and 不能 are verbs of their own; a bare "not" leans on an earlier one.
-        statement.frame.extend((token.text.contains('\'') || token.is_chinese()).then_some(Copula));
+        statement.frame.extend((token.text.contains('\'') || token.is_chinese()).then_some(Not));
+        statement.frame.extend(token.is(Outcome).then_some(Outcome));
         state.last = Last::Other;
         self.go(next, &state);
     }
@@ -198,13 +216,15 @@ impl Parser<'_> {
         let Some(mention) = subject(&mut cursor, self.words) else { return };
         let fits = match state.joined {
             Some(Last::Subject) => true,
-            // "A's amount and B's amount": the topic must then be said again, and be the same.
+
             Some(_) => !said.subjects.is_empty() && said.topics.len() == 1 && said.predicates.is_empty(),
             None => said.subjects.is_empty() && state.last != Last::Predicate && !said.has(Pronoun),
         };
         let denied = said.negations > 0 && said.topics.is_empty() && said.predicates.is_empty();
-        if fits && !denied {
-            let mut state = State { last: Last::Subject, joined: None, ..state.clone() };
+        let is_value = state.after_name && state.joined.is_none() && matches!(mention, Mention::Id { thing: None, .. });
+if fits && !denied && !is_value {
+            let owes_topic = state.joined == Some(Last::Topic);
+            let mut state = State { last: Last::Subject, joined: None, owes_topic, ..state.clone() };
             state.statement.subjects.push(mention);
             self.go(cursor, &state);
         }
@@ -259,15 +279,30 @@ impl Parser<'_> {
                 // "Fetch the paid order" claims nothing.
                 continue;
             }
-            state.last = Last::Topic;
+            state.owes_topic &= is_thing(&part);
+state.after_name = !is_thing(&part) && state.statement.predicates.is_empty();
+            if !is_thing(&part) || state.last != Last::Predicate {
+                state.last = Last::Topic;
+            }
             self.go(cursor, &state);
         }
     }
 
     fn predicate(&mut self, start: Cursor<'_>, state: &State) {
         for (predicate, cursor) in predicates(start, &state.statement, self.words) {
+            // "Costs from 200" is not "costs 200".
+            let is_bare_number = !predicate.explicit && matches!(predicate.test, Said::Compare(_, Operand::Number(..)));
+            if state.last == Last::Preposition && is_bare_number {
+                continue;
+            }
             let mut state = State { last: Last::Predicate, ..state.clone() };
             let statement = &mut state.statement;
+            if let Some(topic) = topic_within(start, cursor) {
+                match statement.topics.last_mut() {
+                    Some(words) => words.push(topic),
+                    None => statement.topics.push(vec![topic]),
+                }
+            }
             match statement.predicates.as_slice() {
                 [] => statement.predicates.push(predicate),
                 _ if statement.negations > 0 && !is_kind(&predicate) => continue,
@@ -284,6 +319,17 @@ impl Parser<'_> {
             self.go(cursor, &state);
         }
     }
+}
+
+/// The topic that a comparison names as it goes: "cheaper than B", "a higher amount than B".
+fn topic_within(start: Cursor<'_>, end: Cursor<'_>) -> Option<Part> {
+    let taken = start.rest.get(..start.rest.len() - end.rest.len())?;
+    let own = taken.iter().find(|token| token.is(Name) && token.is_any(&[Gt, Lt, Bigger, Smaller]));
+    let between = taken.windows(2).find_map(|pair| match pair {
+        [name, than] if name.is(Name) && than.is(Than) && !than.is_chinese() => Some(name),
+        _ => None,
+    });
+    own.or(between).cloned().map(Part::Name)
 }
 
 /// A word for the subject itself, and for none of its fields.

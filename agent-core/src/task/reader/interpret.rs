@@ -167,17 +167,29 @@ fn carried(statement: &Statement, context: &Context) -> Option<Vec<Occasion>> {
 }
 
 fn sense(statement: &mut Statement, subjects: &[Occasion], context: &Context, words: &Vocabulary<'_>) -> Option<Sense> {
+    let is_request = statement.has(Lookup) || matches!(statement.subjects.first(), Some(Mention::Request(_)));
+    let is_together = statement.has(Together)
+        || statement.topics.iter().flatten().any(|part| matches!(part, Part::Name(word) if word.is(Together)));
+    if (statement.has(When) && !is_request && statement.verb.is_none())
+        || (is_together && subjects.len() > 1 && !statement.has_any(&[Both, Respectively]))
+    {
+        return None;
+    }
     if !statement.predicates.is_empty()
         || (statement.has_any(&ASSERTING) && !statement.has(Ask))
         || statement.negations > 0
     {
-        let hoped_against = statement.has(Doubt) && !statement.predicates.iter().all(|p| matches!(p.test, Said::Valid));
+        let hoped_against = statement.has(Doubt)
+            && !statement.predicates.iter().all(|p| match &p.test {
+                Said::Compare(Comparison::Eq, Operand::Text(word)) => word.is(Value),
+                test => matches!(test, Said::Valid),
+            });
         if hoped_against || (statement.has(Ask) && !statement.has(Repeat)) {
             return None;
         }
         return claims(statement, subjects, context, words).map(Sense::Claims);
     }
-    if statement.has_any(&[When, Every, Any, Neither, Sorted]) {
+    if statement.has_any(&[Every, Any, Neither, Sorted]) {
         return None;
     }
     let mut paths = Vec::new();

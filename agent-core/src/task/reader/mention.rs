@@ -39,7 +39,12 @@ fn thing_and_id(cursor: &mut Cursor<'_>, words: &Vocabulary<'_>) -> Option<Menti
     let word = cursor.next().filter(|word| word.is_any(&[Class::Resource, Class::Name]))?;
     let (thing, mut keyed) =
         if word.is(Class::Resource) { (word.key.clone(), false) } else { (keyed_thing(word, words)?, true) };
-    keyed |= cursor.attempt(|cursor| (cursor.eat(Class::With) | true).then(|| cursor.token(Class::Key))?).is_some();
+    keyed |= cursor
+        .attempt(|cursor| {
+            cursor.eat(Class::With);
+            cursor.token(Class::Key)
+        })
+        .is_some();
     let stated = keyed && cursor.eat_any(&[Class::Copula, Class::Eq]);
     if !stated && cursor.attempt(|cursor| cursor.next().filter(|token| token.is(Class::Colon))).is_none() {
         cursor.attempt(|cursor| cursor.next().filter(|token| token.is(Class::Open)));
@@ -108,7 +113,8 @@ pub(super) fn parts<'a>(start: Cursor<'a>) -> Vec<(Part, Cursor<'a>)> {
     let mut cursor = start;
     let Some(token) = cursor.next() else { return Vec::new() };
     let mut found = Vec::new();
-    if token.is_any(&[Class::Name, Class::Resource, Class::StatusWord]) {
+    let compares = token.is_any(&[Class::Gt, Class::Lt, Class::Bigger, Class::Smaller]);
+    if token.is_any(&[Class::Name, Class::Resource, Class::StatusWord]) && !compares {
         found.push((Part::Name(token.clone()), cursor));
     }
     found.extend(token.is(Class::Http).then_some((Part::Http, cursor)));

@@ -53,7 +53,7 @@ fn number(cursor: &mut Cursor<'_>) -> Option<Operand> {
 fn word(cursor: &mut Cursor<'_>) -> Option<Operand> {
     cursor.take(|token| {
         let is_word = token.is_any(&[Class::Value, Class::State, Class::Status, Class::Identity]);
-        let is_foreign = token.form == Form::Word && (token.is_unknown() || token.classes == [Class::Json]);
+        let is_foreign = token.form == Form::Word && (token.is_unknown() || token.key == "json");
         match status_class(token) {
             Some(_) if token.form == Form::Code => Some(Operand::Status(token.key.clone())),
             _ if is_word || is_foreign || matches!(token.form, Form::Quoted | Form::Code) => {
@@ -108,7 +108,7 @@ pub(super) fn list(cursor: &mut Cursor<'_>) -> Option<List> {
     let open = cursor.eat(Class::Open);
     let mut list = List { values: vec![value(cursor)?], has_or: false, has_and: false };
     while let Some((next, or, and)) = cursor.attempt(|cursor| {
-        let comma = cursor.eat(Class::Comma);
+        let comma = !cursor.sees(Class::To) && cursor.eat(Class::Comma);
         let or = cursor.eat(Class::Or);
         let and = !or && cursor.eat_any(&[Class::And, Class::AndNoun]);
         if or {

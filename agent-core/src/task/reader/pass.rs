@@ -206,14 +206,19 @@ impl Reader<'_> {
             about.dedup();
             numbered.push((found.tokens, meaning, about));
         }
-        let (mut clauses, mut spans) = (Vec::new(), Vec::new());
+        let (mut clauses, mut spans): (Vec<Clause>, _) = (Vec::new(), Vec::new());
         for (range, meaning, about) in numbered {
+            let goes_on =
+                range.start.checked_sub(1).and_then(|at| self.tokens.get(at)).is_some_and(|token| token.is(Comma));
             let own = self.slice(range);
             let (Some(first), Some(last)) = (own.first(), own.last()) else { continue };
             let span = first.span.start..last.span.end;
             let subjects: Vec<_> = about.iter().filter_map(|&call| calls.list.get(call)).collect();
             let mut cues = cues(own, &subjects, self.words);
-            cues.expects |= matches!(meaning, Some(Meaning::Expectation(_)));
+            // "…must hold 3, newest first" goes on expecting.
+            let adds_to_claim =
+                goes_on && meaning.is_none() && !cues.acts && clauses.last().is_some_and(|last| last.cues.expects);
+            cues.expects |= adds_to_claim || matches!(meaning, Some(Meaning::Expectation(_)));
             clauses.push(Clause {
                 text: self.task.get(span.clone()).unwrap_or_default().to_owned(),
                 meaning,

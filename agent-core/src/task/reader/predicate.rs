@@ -4,9 +4,11 @@ use serde_json::Value;
 
 use super::class::Class;
 use super::cursor::Cursor;
+use super::lexicon::LEXICON;
 use super::operand::{compared, list, value};
 use super::scan::Form;
-use super::syntax::{Operand, Predicate, Said, Statement};
+use super::syntax::{Operand, Part, Predicate, Said, Statement};
+use super::token::Token;
 use super::vocabulary::Vocabulary;
 use crate::check::{Comparison, Kind};
 
@@ -38,7 +40,8 @@ pub(super) fn predicates<'a>(start: Cursor<'a>, so_far: &Statement, words: &Voca
     let mut found = adjectives(start, so_far);
     found.extend(comparisons(start, words));
     found.extend(comparatives(start, words));
-    for read in [range, choice, text, order] {
+    found.extend(split_comparatives(start, words));
+    for read in [range, choice, text, message, order] {
         let mut cursor = start;
         found.extend(read(&mut cursor, so_far).map(|predicate| (predicate, cursor)));
     }
@@ -110,6 +113,40 @@ fn comparatives<'a>(mut cursor: Cursor<'a>, words: &Vocabulary<'_>) -> Found<'a>
     ended.collect()
 }
 
+/// "A higher amount than X", "the same status as X".
+fn split_comparatives<'a>(mut cursor: Cursor<'a>, words: &Vocabulary<'_>) -> Found<'a> {
+    let adjectives = [
+        (Class::Bigger, Comparison::Gt),
+        (Class::Smaller, Comparison::Lt),
+        (Class::Same, Comparison::Eq),
+        (Class::Different, Comparison::Ne),
+    ];
+    let comparison = cursor.choose(&adjectives).filter(|_| cursor.eat(Class::Name) && cursor.eat(Class::Than));
+    let Some(comparison) = comparison else { return Vec::new() };
+    compared(cursor, words)
+        .into_iter()
+        .map(|(operand, after)| (Said::Compare(comparison, operand).into(), after))
+        .collect()
+}
+
+/// A message that is left unquoted: "the message is Order not found".
+fn message(cursor: &mut Cursor<'_>, so_far: &Statement) -> Option<Predicate> {
+    let Some(Part::Name(topic)) = so_far.topics.last()?.last() else { return None };
+    let is_message = topic.key == "message" || LEXICON.names.words("message").contains(&topic.key);
+    let text = cursor.rest.iter().map(|token| token.text.as_str()).collect::<Vec<_>>().join(" ");
+    let is_wording = |token: &Token| {
+        token.form == Form::Word
+            && !token.is_chinese()
+            && !token.is_any(&[Class::And, Class::Or, Class::But, Class::With, Class::For, Class::Condition])
+    };
+    let is_sentence = text.starts_with(char::is_uppercase) && text.contains(' ') && text.contains(char::is_lowercase);
+    let token = Token { text, form: Form::Quoted, classes: Vec::new(), ..cursor.rest.first()?.clone() };
+    (is_message && is_sentence && cursor.rest.iter().all(is_wording)).then(|| {
+        cursor.rest = &[];
+        Said::Compare(Comparison::Eq, Operand::Text(token)).into()
+    })
+}
+
 fn range(cursor: &mut Cursor<'_>, _: &Statement) -> Option<Predicate> {
     let between = cursor.eat(Class::Between);
     let low = value(cursor)?;
@@ -147,9 +184,7 @@ fn text(cursor: &mut Cursor<'_>, _: &Statement) -> Option<Predicate> {
     let piece = |cursor: &mut Cursor<'_>| {
         let spelt =
             cursor.attempt(|cursor| cursor.next().filter(|token| token.text.chars().all(|c| c.is_ascii_uppercase())));
-        spelt
-            .map(|token| Operand::Text(super::token::Token { form: Form::Quoted, ..token.clone() }))
-            .or_else(|| value(cursor))
+        spelt.map(|token| Operand::Text(Token { form: Form::Quoted, ..token.clone() })).or_else(|| value(cursor))
     };
     let test = match cursor.choose(&classes) {
         Some(Class::Starts) => Said::Starts(piece(cursor)?),

@@ -121,6 +121,7 @@ impl Scanner<'_> {
         }
         match c {
             ' ' | '`' => at + 1,
+            '-' if self.atoms.last().is_some_and(|atom| atom.text.eq_ignore_ascii_case("non")) => at + 1,
             '\n' => self.line_end(at),
             '\'' if matches!(next, 's' | 'S') && !in_word(self.char(at + 2)) => self.push(at, at + 2, Form::Word),
             '\'' if self.before(at) == 's' => at + 1,
@@ -258,7 +259,8 @@ impl Scanner<'_> {
         loop {
             let next = self.char(end + 1);
             let joins = match self.char(end) {
-                '-' | '@' => true,
+                '-' => !head.eq_ignore_ascii_case("non"),
+                '@' => true,
                 '.' => !next.is_uppercase() || matches!(head.as_str(), "header" | "cookie"),
                 ':' => self.before(end).is_ascii_digit() && next.is_ascii_digit() && self.char(start).is_ascii_digit(),
                 '/' | '+' => matches!(head.as_str(), "application" | "text" | "image" | "multipart"),

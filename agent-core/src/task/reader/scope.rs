@@ -74,7 +74,7 @@ fn withdraw_under_negation(runs: &mut [Run], tokens: &[Token]) {
         let (Some(first), Some(second)) = (statement(left), statement(right)) else { continue };
         let own = right.own(tokens);
         let is_chinese = own.iter().any(Token::is_chinese) || left.own(tokens).iter().any(Token::is_chinese);
-        let has_verb = second.has_any(&[Modal, Copula, Whether])
+        let has_verb = second.has_any(&[Modal, Copula, Whether, Not])
             || (second.has_any(&[Has, Returns]) && own.iter().any(|t| t.key.ends_with('s')));
         let has_topic = own.iter().any(|token| token.is_any(&[Name, Http, Duration]));
         let is_apart = right.piece.joint == Joint::But
@@ -92,13 +92,18 @@ fn withdraw_under_negation(runs: &mut [Run], tokens: &[Token]) {
 
 fn stand_apart(last: &Run, left: Signs, run: &Run, right: Signs, tokens: &[Token]) -> bool {
     let (left_known, right_known) = (last.understood.is_some(), run.understood.is_some());
+    let own = run.own(tokens);
+    if is_first_of_several(last, run, tokens) {
+        return false;
+    }
     if left_known && right_known {
         return true;
     }
-    let own = run.own(tokens);
+    let joining = tokens.get(run.piece.tokens.start..run.piece.start).unwrap_or_default();
     let left_stands = left_known || left.stands();
     match run.piece.joint {
         Joint::Weak => false,
+        _ if joining.iter().any(|token| token.is(With)) && !right.stands() => false,
         _ if right_known => left_stands || (run.piece.joint != Joint::And && left.words > 1),
         Joint::And | Joint::But => left_stands && (right.stands() || (left_known && right.names_field)),
         // After an understood statement, loose words are more likely a rider on it: "199, give or take".
@@ -110,6 +115,17 @@ fn stand_apart(last: &Run, left: Signs, run: &Run, right: Signs, tokens: &[Token
                 && (right.stands() || right.words > 1 || own.iter().any(Token::is_chinese))
         }
     }
+}
+
+/// In "A and B are …" that was not understood as a whole, A is no action and B is not the only subject.
+fn is_first_of_several(last: &Run, run: &Run, tokens: &[Token]) -> bool {
+    let Some(Understood { sense: sense @ (Sense::Action | Sense::Announcement(_)), .. }) = &last.understood else {
+        return false;
+    };
+    let first = run.own(tokens).iter().find(|token| !token.is(Filler));
+    let is_alike = first
+        .is_some_and(|token| token.is_literal() || token.is(Resource) || (token.is(Name) && *sense != Sense::Action));
+    matches!(run.piece.joint, Joint::And | Joint::Weak) && !run.piece.after_comma && is_alike
 }
 
 fn withdraw_near_unknown(runs: &mut [Run], tokens: &[Token]) {
