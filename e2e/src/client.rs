@@ -20,7 +20,7 @@ impl Fetch {
         let rest = url.as_ref().strip_prefix("http://").expect("a plain HTTP URL");
         let (host, target) = rest.split_once('/').unwrap_or((rest, ""));
         // HTTP/1.0, so that the answer is never chunked and ends with the connection.
-        let head = format!("{method} /{target} HTTP/1.0\r\nHost: {host}\r\n");
+        let head = format!("{method} /{target} HTTP/1.0\r\nHost: {host}\r\nConnection: close\r\n");
         Self { host: host.to_owned(), head, body: Vec::new() }
     }
 

@@ -25,7 +25,7 @@
 //! | Have the order API, with a log file or seeded bugs | [`Mock`] |
 //! | Have any other API, healthy or not | [`Server`], [`Reply`], [`ClosedPort`] |
 //! | Ask a server directly | [`Fetch`], [`Mock::token`] |
-//! | Stand in for a model | [`ScriptedModel`], [`model`] |
+//! | Stand in for a model | [`ScriptedModel`], [`model`], [`Recording`] |
 //! | Reach Gitea, Meilisearch, the databases and Python | [`Services`] |
 //! | Find files | [`repo_dir`], [`shared_dir`], [`binary`] |
 
@@ -35,6 +35,7 @@ mod mock;
 pub mod model;
 mod output;
 mod paths;
+mod recording;
 mod reply;
 mod request;
 mod sandbox;
@@ -47,6 +48,7 @@ pub use mock::{Mock, MockBuilder};
 pub use model::ScriptedModel;
 pub use output::Output;
 pub use paths::{binary, repo_dir, shared_dir};
+pub use recording::Recording;
 pub use reply::Reply;
 pub use request::Request;
 pub use sandbox::Sandbox;
