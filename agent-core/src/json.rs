@@ -229,6 +229,9 @@ impl Digits {
 
 /// The exact order of two numbers; `None` only where [`Digits::of`] gives up.
 pub(crate) fn compare(a: &Number, b: &Number) -> Option<Ordering> {
+    if let (Some(a), Some(b)) = (a.as_i64(), b.as_i64()) {
+        return Some(a.cmp(&b));
+    }
     if a.as_str() == b.as_str() {
         return Some(Ordering::Equal);
     }
@@ -258,5 +261,57 @@ pub(crate) fn type_name(value: &Value) -> &'static str {
         Value::String(_) => "string",
         Value::Array(_) => "array",
         Value::Object(_) => "object",
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn json_that_could_be_read_two_ways_is_refused_with_the_cause() {
+        for (text, cause) in [
+            (r#"{"a": {"b": 1, "\u0062": 2}}"#, "duplicate key \"b\""),
+            ("[NaN]", "NaN"),
+            (" ", "empty"),
+            ("{} {}", "more text"),
+            ("{\n \"a\": 1,", "ends too early at line 2 column 9"),
+            (&"[".repeat(5_000), "limit of 120 levels"),
+        ] {
+            assert!(parse(text).unwrap_err().to_string().contains(cause), "{text}");
+        }
+    }
+
+    #[test]
+    fn an_object_is_never_taken_for_a_number() {
+        assert!(parse(r#"{"$serde_json::private::Number": "199"}"#).unwrap().is_object());
+    }
+
+    #[test]
+    fn it_accepts_what_serde_json_accepts() {
+        let fragments = [
+            "[", "]", "{\"a\":", "}", ",", " ", "\"", "\\", "\\ud83e", "\\uddfe", "n", "0", "1", "-", ".", "e", "null",
+            "支", "\n",
+        ];
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..50_000 {
+            let text: String = (0..rng.usize(1..7)).map(|_| rng.choice(fragments).unwrap()).collect();
+            assert_eq!(parse(&text).ok(), serde_json::from_str::<Value>(&text).ok(), "{text}");
+        }
+    }
+
+    #[test]
+    fn numbers_compare_as_their_decimals_do() {
+        let texts = [
+            "0", "-0.0", "0e5", "1", "1.0", "10", "1e1", "0.1", "0.10", "0.09", "-1", "-10", "-0.1", "99e-2", "1e-200",
+            "1e200",
+        ];
+        let numbers = texts.map(|text| text.parse::<Number>().unwrap());
+        for a in &numbers {
+            assert!(same(&number(&decimal(a).unwrap()), &Value::Number(a.clone())), "{a}");
+            for b in &numbers {
+                assert_eq!(compare(a, b), Some(decimal(a).cmp(&decimal(b))), "{a} {b}");
+            }
+        }
     }
 }

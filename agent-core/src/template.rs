@@ -236,3 +236,57 @@ pub(crate) fn escape_value(value: &Value) -> Value {
         other => other.clone(),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn with_v(value: Value) -> Map<String, Value> {
+        Map::from_iter([("v".to_owned(), value)])
+    }
+
+    #[test]
+    fn a_whole_variable_keeps_its_type_and_a_value_is_never_filled_again() {
+        let template = json!(["${v}", "${v:string}", "n${v}", "$${v}", {"k${v}": "$5"}]);
+        assert_eq!(fill_value(&template, &with_v(json!(7))), Ok(json!([7, "7", "n7", "${v}", {"k7": "$5"}])));
+        assert_eq!(fill_text("${v}", &with_v(json!("${env.KEY}"))).unwrap(), "${env.KEY}");
+    }
+
+    #[test]
+    fn a_value_stays_in_its_segment_or_query_value() {
+        let fill = |target, value: &str| fill_target(target, &with_v(value.into())).unwrap();
+        assert_eq!(
+            fill("/a/${v}?q=${v}", "x/y?z=1&w #%"),
+            "/a/x%2Fy%3Fz%3D1%26w%20%23%25?q=x%2Fy%3Fz%3D1%26w%20%23%25"
+        );
+        assert_eq!(fill("/a/${v:path}/单", "me/my repo"), "/a/me/my%20repo/%E5%8D%95");
+        assert_eq!(fill("/a?q=${v}#1", ".."), "/a?q=..%231");
+        assert_eq!(fill("${v}", "/a?page=2&q=%20"), "/a?page=2&q=%20");
+        assert_eq!(fill("${v}/pay", "/orders/1"), "/orders/1/pay");
+    }
+
+    #[test]
+    fn a_value_cannot_lead_to_another_path() {
+        for value in [json!(".."), json!("."), json!(""), json!("../a"), json!("a/../b"), json!("..\\a"), json!(null)] {
+            for target in ["/a/${v}", "/a/${v:path}/b"] {
+                assert!(fill_target(target, &with_v(value.clone())).is_err(), "{target} {value}");
+            }
+        }
+        assert!(fill_target("/a/%2e%2E/b", &Map::new()).is_err());
+    }
+
+    #[test]
+    fn an_undefined_or_malformed_variable_is_an_error() {
+        assert_eq!(fill_text("${id}", &Map::new()), Err(TemplateError::Undefined("id".into())));
+        assert!(["${id", "${}", "${a b}", "${id:int}"].iter().all(|text| names(text).is_err()));
+    }
+
+    #[test]
+    fn escaped_text_stands_for_itself() {
+        for text in ["${a}", "$${a}", "$$${", "a$", "${${}}"] {
+            assert_eq!(fill_text(&escape(text), &Map::new()).unwrap(), text);
+        }
+    }
+}

@@ -206,3 +206,73 @@ pub(crate) fn inside(root: &Path, name: &str) -> Result<std::path::PathBuf, Text
     }
     Ok(file)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_reads_the_same_however_it_was_saved() {
+        let clean = "name: 订单已支付\nsteps: []\n";
+        let windows = clean.replace('\n', "\r\n");
+        let marked = format!("\u{feff}{windows}");
+        let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect::<Vec<_>>();
+        for saved in [
+            marked.clone().into_bytes(),
+            clean.replace('\n', "\r").into_bytes(),
+            utf16(&marked, u16::to_le_bytes),
+            utf16(&marked, u16::to_be_bytes),
+            utf16(&windows, u16::to_le_bytes),
+            utf16(&windows, u16::to_be_bytes),
+            GB18030.encode(&windows).0.into_owned(),
+        ] {
+            assert_eq!(decode(&saved).unwrap(), clean);
+        }
+    }
+
+    #[test]
+    fn other_encodings_and_binary_files_are_refused_and_not_misread() {
+        for bytes in
+            [&b"name: caf\xe9s"[..], b"name: \xe6\x94\xaf\xe4\xbb", b"name: a long line of text\0", b"\xff\xfea\0\0\0"]
+        {
+            assert!(decode(bytes).unwrap_err().to_string().contains("save it as UTF-8"), "{bytes:?}");
+        }
+    }
+
+    #[test]
+    fn a_written_file_is_read_up_to_the_limit() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("新 folder/a.txt");
+        write_atomically(&file, b"old").unwrap();
+        write_atomically(&file, &[b'a'; 1025]).unwrap();
+        assert_eq!(read(&file, 1025).unwrap().len(), 1025);
+        assert!(read(&file, 1024).unwrap_err().to_string().ends_with("a.txt: it is over the limit of 1 KiB"));
+        assert_eq!(std::fs::read_dir(file.parent().unwrap()).unwrap().count(), 1);
+    }
+
+    #[test]
+    fn shown_text_has_no_escapes_and_is_cut_between_characters() {
+        assert_eq!(printable("a\u{1b}[31mb\u{1b}]0;title\u{7}c\r\n\u{202e}d"), "abc\nd");
+        assert_eq!([shorten("支付失败", 4), shorten("支付失败", 3), shorten("a", 0)], ["支付失败", "支付…", ""]);
+    }
+
+    #[test]
+    fn only_a_likely_misspelling_gets_a_suggestion() {
+        let meant = |word| nearest(word, ["expect", "http_status", "as"]);
+        assert_eq!(
+            ["exepct", "httpStatus", "id", "colour"].map(meant),
+            [Some("expect"), Some("http_status"), None, None]
+        );
+    }
+
+    #[test]
+    fn a_duration_needs_a_unit_and_prints_back() {
+        for text in ["500ms", "2s", "1500ms", "3m", "1h", "0.001ms", "0s", "1000ms"] {
+            assert_eq!(print_duration(parse_duration(text).unwrap()), text.replace("1000ms", "1s"));
+        }
+        assert_eq!(parse_duration("1.5 s").unwrap(), Duration::from_millis(1500));
+        for text in ["5", "s", "-1s", "1.2.3s", "1d", "99999999999999999999h", "9999999h"] {
+            assert!(parse_duration(text).is_err(), "{text}");
+        }
+    }
+}

@@ -60,7 +60,6 @@ pub(super) const ONLY_FOR_REQUESTS: &[&str] = &[
     "retry_on",
     "idempotency_key",
     "paginate",
-    "http_status",
 ];
 
 /// Words from other tools, with our key for each.

@@ -4,6 +4,8 @@ mod file;
 mod keys;
 mod model;
 mod read;
+#[cfg(test)]
+mod tests;
 mod write;
 
 pub(crate) use file::{Problem, parse, read};

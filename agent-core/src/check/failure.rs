@@ -17,7 +17,7 @@ use crate::template::TemplateError;
 static SAY: Phrases = Phrases::new(include_str!("../../data/phrases/check.toml"));
 
 /// The most values that a report lists for one check.
-const MAX_SHOWN: usize = 20;
+pub(super) const MAX_SHOWN: usize = 20;
 
 pub(super) type Computed<T> = Result<T, Stop>;
 

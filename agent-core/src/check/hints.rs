@@ -38,12 +38,13 @@ pub(super) fn blame_look_alike(text: &str, error: ParseError) -> ParseError {
     let mut mended = String::new();
     let mut open_quote = None;
     let mut escaped = false;
+    let unpaired = ['"', '\''].map(|quote| (text.matches(quote).count() % 2 == 1).then_some(quote));
     for (column, c) in text.chars().enumerate() {
         let plain = plain_form(c);
         let is_smart_quote = plain.as_deref() == Some("\"");
         // In a string that plain quotes close, smart ones are ordinary text.
         let closes = open_quote.is_some_and(|open: char| {
-            let smart_closes = !open.is_ascii() || text.matches(open).count() % 2 == 1;
+            let smart_closes = !open.is_ascii() || unpaired.contains(&Some(open));
             !escaped && (c == open || (is_smart_quote && smart_closes) || (c == '"' && !open.is_ascii()))
         });
         match plain.filter(|_| open_quote.is_none() || closes) {

@@ -87,7 +87,7 @@ impl<'a> Evaluator<'a> {
             }
             Test::In { negated, list } => {
                 let items = self.many(list, "in", false)?;
-                Ok((self.among(left, &items, *negated), items.iter().map(Operand::shown).collect()))
+                Ok((self.among(left, &items, *negated), listed(items.iter().map(Operand::shown))))
             }
             Test::Contains { negated, part } => {
                 let part = self.right_side(part, left.text().is_some())?;

@@ -16,6 +16,8 @@ mod pattern;
 mod print;
 mod quantify;
 mod scope;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use ast::{Check, Comparison, Expr, Function, Kind, Operator, Quantifier, Subject, Test};
 pub(crate) use cursor::ParseError;

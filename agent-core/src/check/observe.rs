@@ -9,7 +9,7 @@ use super::compute::Evaluator;
 use super::failure::{Computed, Failure, Stop, fail, listed};
 use super::html::form_field;
 use super::operand::Operand;
-use super::path::{JsonPath, Selection, misspelt_in_filter, walk};
+use super::path::{JsonPath, Selection, Slip, slip_in_filter, walk};
 use super::scope::{Scope, Unreadable};
 use crate::json;
 use crate::phrases::Lang;
@@ -169,12 +169,19 @@ impl<'a> Evaluator<'a> {
         self.slip(followed).or_else(|| followed.selection.end.map(broken)).unwrap_or_default()
     }
 
-    /// A misspelt field in the filter that left nothing.
+    /// A mistake in the filter that left nothing.
     pub(super) fn slip(&self, followed: &Followed<'a, '_>) -> Option<Failure> {
         let end = followed.selection.end?;
-        let (written, meant) = misspelt_in_filter(followed.path.steps.get(end.step)?, end.parent)?;
-        let note = self.say("filter_slip", &[("written", &written), ("meant", &meant)]);
-        Some(Failure { note: Some(note), near_miss: Some(format!("@.{meant}")), ..Failure::default() })
+        let (note, near_miss) = match slip_in_filter(followed.path.steps.get(end.step)?, end.parent)? {
+            Slip::Misspelt { written, meant } => {
+                (self.say("filter_slip", &[("written", &written), ("meant", &meant)]), Some(format!("@.{meant}")))
+            }
+            Slip::OnlyTypeDiffers { found, asked } => (
+                self.say("filter_type", &[("left", &json::type_name(found)), ("right", &json::type_name(asked))]),
+                None,
+            ),
+        };
+        Some(Failure { note: Some(note), near_miss, ..Failure::default() })
     }
 
     /// Fails when some element lacked what the path asks of it.

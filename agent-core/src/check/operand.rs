@@ -142,7 +142,7 @@ impl<'a> Operand<'a> {
     }
 }
 
-fn likeness(left: &Value, right: &Value) -> Likeness {
+pub(super) fn likeness(left: &Value, right: &Value) -> Likeness {
     if json::same(left, right) {
         Likeness::Same
     } else if left.is_null() || right.is_null() {

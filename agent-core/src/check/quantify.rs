@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::ast::{Check, Expr, Function, Quantifier, Subject, Test, Word};
 use super::compute::Evaluator;
-use super::failure::{Computed, fail, listed};
+use super::failure::{Computed, MAX_SHOWN, fail, listed};
 use super::operand::Operand;
 use super::path::{JsonPath, Step, is_singular};
 use super::scope::{Judgement, Unreadable};
@@ -112,12 +112,35 @@ impl<'a> Evaluator<'a> {
         Ok(elements)
     }
 
+    fn depends_on_element(&self, expr: &Expr) -> bool {
+        match expr {
+            Expr::Call(function, argument) if function.is_aggregate() => {
+                self.inside_aggregate(*function, argument).depends_on_element(argument)
+            }
+            Expr::Subject(Subject::Path(path)) => self.element_on(path).is_some(),
+            _ => {
+                self.element_for(expr).is_some()
+                    || expr.children().into_iter().any(|child| self.depends_on_element(child))
+            }
+        }
+    }
+
+    /// The check with its right side worked out, if that is the same number for every element. A sum of all the
+    /// elements would otherwise be added up again for each.
+    fn worked_out(&self, check: &'a Check) -> Option<Check> {
+        let Test::Compare(comparison, right @ (Expr::Call(..) | Expr::Binary(..))) = &check.test else { return None };
+        let value = (!self.depends_on_element(right)).then(|| self.value(right).ok())??;
+        let number = Expr::Literal(value.json().filter(|value| value.is_number())?.clone());
+        Some(Check { test: Test::Compare(*comparison, number), ..check.clone() })
+    }
+
     pub(super) fn quantified(&self, check: &'a Check, quantifier: Quantifier) -> Computed<Judgement> {
         let axis = check.axis().ok_or_else(|| Unreadable::Other(format!("`{check}` has no path to many values")))?;
         let operands = self.elements(axis, quantifier)?;
         let elements: Vec<&Value> = operands.iter().filter_map(Operand::json).collect();
-        let judge =
-            |value, explains| Evaluator { element: Some(Element { axis, value }), explains, ..*self }.judge(check);
+        let at = |value, explains| Evaluator { element: Some(Element { axis, value }), explains, ..*self };
+        let worked_out = elements.first().and_then(|first| at(*first, false).worked_out(check));
+        let judge = |value, explains| at(value, explains).judge(worked_out.as_ref().unwrap_or(check));
         let (mut held, mut first_failed, mut expected, mut actuals) = (0, None, None, Vec::new());
         for element in &elements {
             let judgement = judge(element, false)?;
@@ -127,7 +150,7 @@ impl<'a> Evaluator<'a> {
             held += usize::from(judgement.passed);
             first_failed = first_failed.or((!judgement.passed).then_some(*element));
             expected = expected.or(judgement.expected);
-            actuals.extend(judgement.actual);
+            actuals.extend(judgement.actual.filter(|_| actuals.len() <= MAX_SHOWN));
         }
         let Some(failed) = first_failed else {
             return Ok(Judgement {

@@ -7,6 +7,8 @@ mod fields;
 mod load;
 mod node;
 mod print;
+#[cfg(test)]
+mod tests;
 mod traps;
 
 pub(crate) use fields::Fields;

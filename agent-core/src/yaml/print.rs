@@ -2,6 +2,8 @@
 
 use serde_json::Value;
 
+use crate::text::parse_duration;
+
 /// The longest list that is written on one line.
 const INLINE_WIDTH: usize = 60;
 /// YAML limits a key that is not introduced by `?` to 1024 characters.
@@ -79,7 +81,8 @@ fn suits_literal_block(text: &str) -> bool {
 /// Plain only where every YAML reader, old ones too, would read a string.
 fn string(text: &str) -> String {
     const TYPED: [&str; 9] = ["null", "true", "false", "yes", "no", "on", "off", "y", "n"];
-    let is_plain = text.starts_with(|c: char| c.is_alphabetic() || !c.is_ascii() || "$/_(".contains(c))
+    let starts_as_text = text.starts_with(|c: char| c.is_alphabetic() || !c.is_ascii() || "$/_(".contains(c));
+    let is_plain = (starts_as_text || parse_duration(text).is_ok())
         && text.trim() == text
         && !text.ends_with(':')
         && !text.contains(": ")

@@ -12,5 +12,5 @@ mod select;
 
 pub(crate) use ast::{JsonPath, Segment};
 pub(super) use ast::{Step, is_singular};
-pub(super) use near_miss::{locate, misspelt_in_filter, near_miss};
+pub(super) use near_miss::{Slip, locate, near_miss, slip_in_filter};
 pub(super) use select::{Gap, Selection, walk};

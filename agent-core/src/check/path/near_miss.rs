@@ -6,6 +6,8 @@ use serde_json::Value;
 
 use super::ast::{Filter, JsonPath, Selector, Step, Term};
 use super::select::{Gap, children, walk};
+use crate::check::Comparison;
+use crate::check::operand::{Likeness, likeness};
 use crate::text::nearest;
 
 /// A suggestion is not worth a walk through a huge body.
@@ -72,34 +74,51 @@ pub(in crate::check) fn locate(target: &Value, root: &Value) -> Option<JsonPath>
     Some(path)
 }
 
-/// When a filter kept nothing because it compares a field that no element has, while they have one that is a slip of
-/// the pen away: the name as written, and that one.
-pub(in crate::check) fn misspelt_in_filter<'a>(step: &'a Step, parent: &'a Value) -> Option<(&'a str, &'a str)> {
+/// A mistake in a filter, which made it keep nothing whatever the data.
+pub(in crate::check) enum Slip<'a> {
+    /// No element has the field, while they have one that is a slip of the pen away.
+    Misspelt { written: &'a str, meant: &'a str },
+    /// An element has the very value that is asked for, but for its quotes.
+    OnlyTypeDiffers { found: &'a Value, asked: &'a Value },
+}
+
+/// Why the filter of `step` kept none of `parent`'s children, if that was by mistake.
+pub(in crate::check) fn slip_in_filter<'a>(step: &'a Step, parent: &'a Value) -> Option<Slip<'a>> {
     let Some(Selector::Filter(filter)) = step.only() else { return None };
     let mut waiting = vec![&**filter];
     while let Some(filter) = waiting.pop() {
-        match filter {
-            Filter::Or(filters) | Filter::And(filters) => waiting.extend(filters),
-            Filter::Compare(Term::Singular(query), ..) | Filter::Pattern { text: Term::Singular(query), .. }
-                if query.relative =>
-            {
-                let slip = slip_in(&query.steps, parent);
-                if slip.is_some() {
-                    return slip;
-                }
+        let (field, asked) = match filter {
+            Filter::Or(filters) | Filter::And(filters) => {
+                waiting.extend(filters);
+                continue;
             }
-            _ => {}
+            Filter::Compare(Term::Singular(field), Comparison::Eq, Term::Literal(asked)) => (field, Some(asked)),
+            Filter::Compare(Term::Singular(field), ..) | Filter::Pattern { text: Term::Singular(field), .. } => {
+                (field, None)
+            }
+            _ => continue,
+        };
+        let slip = || misspelling(&field.steps, parent).or_else(|| mistyping(&field.steps, asked?, parent));
+        if let Some(slip) = field.relative.then(slip).flatten() {
+            return Some(slip);
         }
     }
     None
 }
 
-fn slip_in<'a>(steps: &'a [Step], parent: &'a Value) -> Option<(&'a str, &'a str)> {
+fn mistyping<'a>(steps: &[Step], asked: &'a Value, parent: &'a Value) -> Option<Slip<'a>> {
+    let mut values = children(parent).flat_map(|element| walk(steps, element, element).values);
+    let found = values.find(|value| likeness(value, asked) == Likeness::OnlyTypeDiffers)?;
+    Some(Slip::OnlyTypeDiffers { found, asked })
+}
+
+fn misspelling<'a>(steps: &'a [Step], parent: &'a Value) -> Option<Slip<'a>> {
     let ends: Vec<Gap<'_>> =
         children(parent).map(|element| walk(steps, element, element).end).collect::<Option<_>>()?;
     let furthest = ends.into_iter().max_by_key(|end| end.step)?;
     let written = name_of(steps.get(furthest.step)?)?;
     let fold = |name: &str| name.replace(['_', '-'], "").to_lowercase();
     let meant = nearest(written, keys(furthest.parent))?;
-    (strsim::osa_distance(&fold(written), &fold(meant)) <= usize::from(written.len() > 4)).then_some((written, meant))
+    (strsim::osa_distance(&fold(written), &fold(meant)) <= usize::from(written.len() > 4))
+        .then_some(Slip::Misspelt { written, meant })
 }

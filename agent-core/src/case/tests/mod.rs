@@ -1,0 +1,3 @@
+mod reading;
+mod refusals;
+mod schema;

@@ -1,0 +1,6 @@
+mod compliance;
+mod evaluation;
+mod explanations;
+mod properties;
+mod response;
+mod syntax;
