@@ -4,7 +4,7 @@ use serde_json::{Map, Value, json};
 
 use super::budget::Budget;
 use super::memory::Memory;
-use super::session::{Consent, Session};
+use super::session::{Consent, Examination, Session};
 use super::state::State;
 use super::stop::Stop;
 use super::{SAY, guided, offline, tool_calling};
@@ -237,6 +237,7 @@ impl Agent {
     async fn plan_with(&self, model: &Model, session: &mut Session, notes: &mut Vec<String>) -> Result<(), Stop> {
         session.examiner = Some(model.clone());
         if session.planner == "tool-calling" {
+            session.examination = Examination::Sheet;
             match tool_calling::plan(session, model).await {
                 Err(stop) if stop.faults_tool_calling() && self.options.planner != Planner::ToolCalling => {
                     let lang = self.runner.lang();

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::budget::Budget;
-use super::examiner;
+use super::{examiner, guided};
 use super::state::State;
 use super::stop::Stop;
 use crate::audit::{CheckProposal, Draft, Refusal, StepProposal, Ticket};
@@ -34,6 +34,15 @@ pub(super) enum Proposal {
 /// For an accepted step, its index.
 pub(super) type Answer = Result<Option<usize>, Refusal>;
 
+/// How cross-examination is put to the model.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Examination {
+    /// The whole paper in one call.
+    Sheet,
+    /// In pieces that a small model can answer.
+    OneByOne,
+}
+
 pub(super) struct Session {
     pub runner: Runner,
     pub draft: Draft,
@@ -41,6 +50,7 @@ pub(super) struct Session {
     pub planner: &'static str,
     /// Answers cross-examination.
     pub examiner: Option<Model>,
+    pub examination: Examination,
     pub consent: Option<Consent>,
     pub refused_calls: u64,
     /// `None` in a dry run.
@@ -68,6 +78,7 @@ impl Session {
             budget,
             planner,
             examiner: None,
+            examination: Examination::Sheet,
             consent: None,
             refused_calls: 0,
             execution,
@@ -219,12 +230,16 @@ impl Session {
     async fn cross_examine(&mut self) -> Result<Vec<(Ticket, Refusal)>, Stop> {
         let (paper, mut refused) = self.draft.paper();
         let answers = match &self.examiner {
-            Some(model) if !paper.questions.is_empty() => {
+            _ if paper.questions.is_empty() => Ok(Vec::new()),
+            Some(model) if self.examination == Examination::OneByOne => {
+                guided::examine(model, &mut self.budget, &paper).await
+            }
+            Some(model) => {
                 let earlier = self.draft.earlier().turns.iter();
                 let task: Vec<&str> = earlier.chain([&self.draft.reading().task]).map(String::as_str).collect();
                 examiner::examine(model, &mut self.budget, &task.join("\n"), &paper).await
             }
-            _ => Ok(Vec::new()),
+            None => Ok(Vec::new()),
         };
         refused.extend(self.draft.mark(&paper, answers.as_deref().unwrap_or_default()));
         answers.map(|_| refused)
