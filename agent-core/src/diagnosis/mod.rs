@@ -17,3 +17,6 @@ mod trail;
 
 pub(crate) use diagnose::diagnose;
 pub(crate) use explain::explain;
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,175 @@
+//! Why a case failed, as code alone tells it.
+
+use std::collections::HashSet;
+use std::fs::File;
+use std::io::Write;
+use std::time::Duration;
+
+use e2e::{ClosedPort, Invocation, Mock, Reply, Request, Sandbox, Server, Value, json};
+
+const PROJECT: &str = "[operation.query_order_detail]\nrequest = 'GET /api/orders/{order_id}'\n";
+const LOGS: &str = "[logs.app]\npath = 'logs/*.log'\n";
+const SECRET: &str = "tok-5f1d9c2ab7";
+
+fn project(sections: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("test-agent.toml", format!("{PROJECT}{sections}"));
+    sandbox
+}
+
+fn logging_mock(sandbox: &Sandbox) -> Mock {
+    Mock::builder().log_file(sandbox.path("logs/app.log")).start()
+}
+
+/// A service that writes `entry` to its log after `delay`, and answers 500 at once.
+fn failing_service(sandbox: &Sandbox, delay: Duration, entry: fn(&Request) -> String) -> Server {
+    let log = sandbox.write("logs/app.log", "10:00:00 ERROR an old failure of GET /api/orders/A0\n");
+    Server::start(move |request| {
+        let (mut log, entry) = (File::options().append(true).open(&log).unwrap(), entry(request));
+        let write = std::thread::spawn(move || (std::thread::sleep(delay), log.write_all(entry.as_bytes())));
+        if delay.is_zero() {
+            write.join().unwrap().1.unwrap();
+        }
+        Reply::json(500, json!({"message": "Internal Server Error"}))
+    })
+}
+
+fn trace_id(request: &Request) -> &str {
+    request.header("traceparent").unwrap().split('-').nth(1).unwrap()
+}
+
+/// One case for each path and check.
+fn suite(sandbox: &Sandbox, url: &str, cases: &[(impl AsRef<str>, &str)]) -> Invocation {
+    let case = |(number, (path, check)): (usize, &(_, &str))| {
+        let path: &str = AsRef::as_ref(path);
+        format!("---\nname: case {number}\nsteps:\n  - request: GET {path}\n    expect: [{}]\n", json!(check))
+    };
+    sandbox.write("cases.yaml", cases.iter().enumerate().map(case).collect::<String>());
+    sandbox.command(["test", "cases.yaml", "--jobs", "8", "--base-url", url])
+}
+
+fn diagnoses(run: Invocation) -> Vec<Value> {
+    let report = run.args(["--format", "json"]).run().json();
+    report["cases"].as_array().unwrap().iter().map(|case| case["diagnosis"].clone()).collect()
+}
+
+fn quoted(diagnosis: &Value) -> Vec<&str> {
+    diagnosis["evidence"].as_array().unwrap().iter().map(|evidence| evidence["text"].as_str().unwrap()).collect()
+}
+
+#[test]
+fn each_kind_of_failure_gets_its_category() {
+    let sandbox = project(LOGS);
+    let mock = logging_mock(&sandbox);
+    let cases = [
+        ("/api/orders/SERVER_ERROR", "$.code == 200"),
+        ("/api/orders/DB_DOWN", "$.code == 200"),
+        ("/api/orders/ORDER1002", "$.data.amount == 199"),
+        ("/api/orders/NOT_FOUND", "$.code == 200"),
+        ("/api/oders/ORDER1001", "$.code == 200"),
+        ("/api/orders/ORDER1001", "$.data.amuont == 199"),
+        ("/api/orders/ORDER1001", "http_status == 401"),
+        ("/api/orders/ORDER1001", "$.data.amount == 199"),
+    ];
+    let found = diagnoses(suite(&sandbox, mock.url(), &cases));
+    let categories: Value = found.iter().map(|diagnosis| diagnosis["category"].clone()).collect();
+    assert_eq!(categories, json!(["code", "environment", "data", "data", "test", "test", "code", null]));
+    assert!(found[4]["summary"].as_str().unwrap().contains("GET /api/orders/{order_id}"), "{}", found[4]);
+
+    let evidence = &found[0]["evidence"][0];
+    let line = usize::try_from(evidence["line"].as_u64().unwrap()).unwrap();
+    assert_eq!(evidence["source"], "logs/app.log");
+    assert_eq!(evidence["text"], sandbox.read("logs/app.log").lines().nth(line - 1).unwrap());
+    assert!(quoted(&found[0])[0].contains("NullPointerException"));
+}
+
+#[test]
+fn a_stopped_server_is_the_environment_in_either_language() {
+    let (sandbox, port) = (project(""), ClosedPort::reserve());
+    let run = || suite(&sandbox, port.url(), &[("/a", "$.a == 1"), ("/b", "$.a == 1")]);
+    let found = diagnoses(run());
+    assert_eq!((&found[0]["category"], &found[0]["cause"]), (&json!("environment"), &found[1]["cause"]));
+    assert_eq!(run().args(["--lang", "zh"]).run().assert_code(3).stdout.matches("无法连接服务。").count(), 1);
+}
+
+#[test]
+fn without_evidence_it_is_unknown_and_a_missing_log_is_only_a_note() {
+    let (sandbox, server) =
+        (project(LOGS), Server::replies([Reply::json(500, json!({"message": "Internal Server Error"}))]));
+    let run = suite(&sandbox, server.url(), &[("/a", "$.a == 1")]).args(["--format", "json"]).run();
+    let diagnosis = &run.assert_code(3).json()["cases"][0]["diagnosis"];
+    assert_eq!((&diagnosis["category"], &diagnosis["evidence"]), (&json!("unknown"), &json!([])));
+    assert!(diagnosis["notes"][0].as_str().unwrap().contains("no file matches logs/*.log"));
+    assert_eq!(server.requests().len(), 3, "code alone sends nothing again");
+}
+
+#[test]
+fn with_eight_jobs_each_failure_quotes_its_own_lines_and_causes_are_grouped() {
+    let sandbox = project(LOGS);
+    let mock = logging_mock(&sandbox);
+    let cases =
+        [("/api/orders/SERVER_ERROR", "http_status == 200"), ("/api/orders/DB_DOWN", "http_status == 200")].repeat(8);
+    let report = suite(&sandbox, mock.url(), &cases).args(["--format", "json"]).run().json();
+    let mut causes = HashSet::new();
+    for case in report["cases"].as_array().unwrap() {
+        let ids = case["steps"][0]["trace_ids"].as_array().unwrap();
+        let lines = quoted(&case["diagnosis"]);
+        assert!(
+            !lines.is_empty() && lines.iter().all(|line| ids.iter().any(|id| line.contains(id.as_str().unwrap()))),
+            "{case}"
+        );
+        causes.insert(case["diagnosis"]["cause"].to_string());
+    }
+    assert_eq!(causes.len(), 2);
+}
+
+#[test]
+fn a_late_stack_trace_is_quoted_whole() {
+    const TRACE: &str = "Traceback (most recent call last):\n  File \"shop.py\", line 7, in total\n    rate = rates[sku]\nKeyError: 'TEA'";
+    let sandbox = project(&format!("{LOGS}[env.test]\nretries = 0\n"));
+    let entry =
+        |request: &Request| format!("10:00:01 ERROR [{}] failed\n{TRACE}\n10:00:02 INFO idle\n", trace_id(request));
+    let server = failing_service(&sandbox, Duration::from_millis(150), entry);
+    let found = diagnoses(suite(&sandbox, server.url(), &[("/a", "$.a == 1")]));
+    assert_eq!(found[0]["summary"], "The service's code failed: KeyError: 'TEA'");
+    assert!(quoted(&found[0])[0].ends_with(TRACE), "{}", found[0]);
+}
+
+#[test]
+fn the_id_that_the_server_returns_is_followed() {
+    let sandbox = project(LOGS);
+    let log = sandbox.write("logs/app.log", "");
+    let server = Server::start(move |_| {
+        std::fs::write(&log, "ERROR req-71 out of memory\nERROR req-710 KeyError\n").unwrap();
+        Reply::status(501).header("X-Request-Id", "req-71")
+    });
+    assert_eq!(
+        quoted(&diagnoses(suite(&sandbox, server.url(), &[("/a", "$.a == 1")]))[0]),
+        ["ERROR req-71 out of memory"]
+    );
+}
+
+#[test]
+fn a_log_without_ids_is_matched_by_path_unless_two_requests_could_be_meant() {
+    let sandbox = project(LOGS);
+    let server = failing_service(&sandbox, Duration::ZERO, |request| format!("ERROR {} broke\n", request.line()));
+    let cases = ["A0", "A01", "B", "B"].map(|id| (format!("/api/orders/{id}"), "$.a == 1"));
+    let found = diagnoses(suite(&sandbox, server.url(), &cases));
+    assert_eq!(quoted(&found[0]), ["ERROR GET /api/orders/A0 broke"]);
+    assert_eq!(quoted(&found[1]), ["ERROR GET /api/orders/A01 broke"]);
+    assert_eq!((&found[2]["category"], &found[3]["evidence"]), (&json!("unknown"), &json!([])));
+}
+
+#[test]
+fn secrets_and_escape_codes_in_a_log_stay_off_the_screen() {
+    let sandbox = project(LOGS);
+    let entry = |request: &Request| {
+        format!(
+            "\x1b[31mERROR\x1b[0m {} KeyError: tok-5f1d\x1b[1m9c2ab7 password=hunter22\x1b]0;title\x07\n",
+            trace_id(request)
+        )
+    };
+    let server = failing_service(&sandbox, Duration::ZERO, entry);
+    let run = suite(&sandbox, server.url(), &[("/a", "$.a == 1")]).env("DEPLOY_TOKEN", SECRET).run();
+    run.assert_stdout_has("KeyError").assert_lacks("9c2ab7").assert_lacks("hunter22").assert_lacks("\x1b");
+}

@@ -1,0 +1,138 @@
+use std::process::Command;
+
+use e2e::{ClosedPort, Output, Sandbox, Services, Value, json};
+
+use crate::case;
+
+fn query_in(sandbox: &Sandbox, url: &str, sql: &str, with: Value, expect: &[&str]) -> Output {
+    let project = format!(
+        "[database.main]\nurl = '${{env.DB_URL}}'\n[query.q]\ndatabase = 'main'\nmax_rows = 3\ntimeout = '5s'\nsql = {}",
+        json!(sql)
+    );
+    case(sandbox, &project, &[json!({"db": "q", "with": with, "expect": expect})]).env("DB_URL", url).run()
+}
+
+fn query(url: &str, sql: &str, with: Value, expect: &[&str]) -> Output {
+    query_in(&Sandbox::new(), url, sql, with, expect)
+}
+
+fn assert_refused(url: &str, sql: &str, message: &str) {
+    query(url, sql, json!({}), &["$.rows exists"]).assert_code(3).assert_has(message);
+}
+
+fn exact(digits: &str) -> Value {
+    serde_json::from_str(digits).unwrap()
+}
+
+/// An empty file is a database without tables.
+fn empty_sqlite() -> (Sandbox, String) {
+    let sandbox = Sandbox::new();
+    let url = format!("sqlite://{}", sandbox.write("shop.db", "").display());
+    (sandbox, url)
+}
+
+fn assert_binds_and_limits(url: &str) {
+    let with = json!({"text": "x' or '1'='1'; -- :other", "none": null});
+    let expect = [r#"$.rows[0].a == "x' or '1'='1'; -- :other""#, r#"$.rows[0].b == ":text""#, "count($.rows) == 1"];
+    query(url, "select :text as a, ':text' as b where :none is null; -- :other", with, &expect).assert_code(0);
+    assert_refused(url, "select 1 union select 2 union select 3 union select 4", "more than 3 rows");
+    assert_refused(url, "select 1 as a, 2 as a", "two columns named `a`");
+}
+
+#[test]
+fn sqlite_binds_values_and_never_cuts_rows_silently() {
+    let (sandbox, url) = empty_sqlite();
+    assert_binds_and_limits(&url);
+    let expect = ["$.rows[0].big == 9007199254740993", "$.rows[0].real == 0.1", r#"$.rows[0].raw == "\\x00ff""#];
+    let with = json!({"big": 9_007_199_254_740_993_u64, "real": 0.1});
+    query_in(&sandbox, "sqlite:shop.db", "select :big big, :real real, x'00ff' raw", with, &expect).assert_code(0);
+}
+
+#[test]
+fn sqlite_writes_nothing_and_creates_no_file() {
+    let (sandbox, url) = empty_sqlite();
+    assert_refused(&format!("{url}?mode=rwc"), "create table t (a)", "read-only");
+    assert_refused(&url, "select 1; create table t (a)", "more than one statement");
+    assert_refused(&format!("{url}.missing?mode=rwc"), "select 1", "there is no file");
+    query(&url, &format!("vacuum into '{}'", sandbox.path("copy.db").display()), json!({}), &["$.rows exists"])
+        .assert_code(3);
+    assert_eq!((sandbox.files(""), sandbox.read("shop.db")), (vec!["shop.db".into()], String::new()));
+}
+
+#[test]
+fn an_endless_query_is_stopped() {
+    let (_sandbox, url) = empty_sqlite();
+    assert_refused(
+        &url,
+        "with recursive n(i) as (select 1 union all select i + 1 from n) select max(i) from n",
+        "did not end",
+    );
+}
+
+#[test]
+fn an_unreachable_database_is_an_error_that_hides_the_password() {
+    let port = ClosedPort::reserve();
+    for scheme in ["postgres", "mysql"] {
+        let url = port.url().replace("http://", &format!("{scheme}://qa:s3cret-Pw@")) + "/shop";
+        let run = query(&url, "select 1", json!({}), &["$.rows exists"]);
+        run.assert_code(3).assert_has("cannot reach the database").assert_lacks("s3cret-Pw");
+        assert_eq!(run.json()["cases"][0]["diagnosis"]["category"], "environment");
+    }
+}
+
+#[test]
+#[ignore = "needs scripts/test-services"]
+fn giteas_own_file_is_read_while_it_runs_and_cannot_be_written() {
+    let url = format!("sqlite://{}", Services::load().gitea_db.display());
+    let sql = "select name, is_admin from user where lower_name = :name";
+    query(&url, sql, json!({"name": "bob"}), &[r#"$.rows[0].name == "bob""#, "$.rows[0].is_admin == 0"]).assert_code(0);
+    assert_refused(&url, "update user set full_name = full_name where id = 0", "read-only");
+}
+
+#[test]
+#[ignore = "needs scripts/test-services"]
+fn postgres_keeps_every_type_exact_and_refuses_writes() {
+    let url = Services::load().postgres_url;
+    assert_binds_and_limits(&url);
+    let sql = "select :n + 0.10 as n, :id::uuid as id, date '2026-01-05' as day, :doc::jsonb as doc, array[1, 2] as list, \
+               timestamptz '2026-01-05 17:30:00+08' as at, 'abc'::char(3) = :code as same where 2 = any(:ids) and 7 = :seven";
+    let id = "a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11";
+    let with = json!({"n": exact("12345678901234567890.01"), "id": id, "doc": {"a": 1}, "code": "abc", "ids": [1, 2], "seven": "7"});
+    let row = json!({
+        "n": exact("12345678901234567890.11"), "id": id, "day": "2026-01-05", "doc": {"a": 1}, "list": [1, 2],
+        "at": "2026-01-05T09:30:00+00:00", "same": true,
+    });
+    query(&url, sql, with, &[&format!("$.rows[0] == {row}")]).assert_code(0);
+    query(&url, "show transaction_read_only", json!({}), &[r#"$.rows[0].* == "on""#]).assert_code(0);
+    assert_refused(&url, "create table refused (a int)", "read-only");
+    assert_refused(&url, "do $$ begin create table refused (a int); end $$", "read-only");
+    assert_refused(&url, "select pg_sleep(60)", "did not end");
+}
+
+#[test]
+#[ignore = "needs scripts/test-services"]
+fn mariadb_keeps_every_type_exact_and_refuses_writes() {
+    let url = Services::load().mysql_url;
+    assert_binds_and_limits(&url);
+    let (account, place) = url.trim_start_matches("mysql://").split_once('@').unwrap();
+    let ((user, password), (_, port)) = (account.split_once(':').unwrap(), place.split_once(':').unwrap());
+    let table = "create or replace table typed (n decimal(30, 2), big bigint unsigned, day date, at datetime(3), \
+                 span time, doc json, id uuid, f float, y year, z decimal(5, 2) zerofill); insert into typed values \
+                 (12345678901234567890.11, 18446744073709551615, '2026-01-05', '2026-01-05 09:30:00.120', '-01:02:03', \
+                 '{\"a\": 1}', 'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11', 0.1, 2026, 0.5)";
+    let mut client = Command::new("mariadb");
+    client.args(["-h127.0.0.1", "-P", port.trim_end_matches("/tests"), "-u", user, "tests", "-e", table]);
+    assert!(client.env("MYSQL_PWD", password).status().unwrap().success());
+
+    for write in ["delete from typed", "drop table typed", "create table refused (a int)"] {
+        assert_refused(&url, write, "read-only");
+    }
+    let row = json!({
+        "n": exact("12345678901234567890.11"), "big": u64::MAX, "day": "2026-01-05", "at": "2026-01-05T09:30:00.12",
+        "span": "-01:02:03", "doc": {"a": 1}, "id": "a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11", "f": 0.1, "y": 2026, "z": 0.5,
+    });
+    let find = |n, check: &str| query(&url, "select * from typed where n = :n", json!({"n": exact(n)}), &[check]);
+    find("12345678901234567890.11", &format!("$.rows[0] == {row}")).assert_code(0);
+    find("12345678901234567890.12", "count($.rows) == 0").assert_code(0);
+    assert_refused(&url, "select sleep(60)", "did not end");
+}
