@@ -143,11 +143,12 @@ impl Search {
     }
 
     async fn once(&self, log: &Log) -> Result<Found, SearchError> {
-        // A JSON line may spell other characters as escapes, which only the parsed entry reveals.
-        let literal = |text: &&String| text.chars().all(|c| c.is_ascii_alphanumeric() || "-_.:".contains(c));
+        // JSON escapes, colours and GBK change the bytes of all but plain words, so only those can be looked for raw.
+        let words = self.contains.iter().flat_map(|text| text.split(|c: char| !c.is_ascii_alphanumeric()));
+        let longest = words.filter(|word| !word.is_empty()).max_by_key(|word| word.len());
         let needles = match self.scope {
             Scope::Case => self.ids.clone(),
-            _ => self.contains.iter().filter(literal).take(1).cloned().collect(),
+            _ => longest.map(String::from).into_iter().collect(),
         };
         let search = self.clone();
         let (mut found, ended) =
