@@ -1,14 +1,15 @@
-//! Why a case failed, as code alone tells it.
+//! Why a case failed: by code alone, and with a model that cannot be trusted.
 
 use std::collections::HashSet;
 use std::fs::File;
 use std::io::Write;
 use std::time::Duration;
 
-use e2e::{ClosedPort, Invocation, Mock, Reply, Request, Sandbox, Server, Value, json};
+use e2e::{ClosedPort, Invocation, Mock, Reply, Request, Sandbox, ScriptedModel, Server, Value, json, model};
 
 const PROJECT: &str = "[operation.query_order_detail]\nrequest = 'GET /api/orders/{order_id}'\n";
 const LOGS: &str = "[logs.app]\npath = 'logs/*.log'\n";
+const NO_RETRIES: &str = "[env.test]\nretries = 0\n";
 const SECRET: &str = "tok-5f1d9c2ab7";
 
 fn project(sections: &str) -> Sandbox {
@@ -126,7 +127,7 @@ fn with_eight_jobs_each_failure_quotes_its_own_lines_and_causes_are_grouped() {
 #[test]
 fn a_late_stack_trace_is_quoted_whole() {
     const TRACE: &str = "Traceback (most recent call last):\n  File \"shop.py\", line 7, in total\n    rate = rates[sku]\nKeyError: 'TEA'";
-    let sandbox = project(&format!("{LOGS}[env.test]\nretries = 0\n"));
+    let sandbox = project(&format!("{LOGS}{NO_RETRIES}"));
     let entry =
         |request: &Request| format!("10:00:01 ERROR [{}] failed\n{TRACE}\n10:00:02 INFO idle\n", trace_id(request));
     let server = failing_service(&sandbox, Duration::from_millis(150), entry);
@@ -172,4 +173,74 @@ fn secrets_and_escape_codes_in_a_log_stay_off_the_screen() {
     let server = failing_service(&sandbox, Duration::ZERO, entry);
     let run = suite(&sandbox, server.url(), &[("/a", "$.a == 1")]).env("DEPLOY_TOKEN", SECRET).run();
     run.assert_stdout_has("KeyError").assert_lacks("9c2ab7").assert_lacks("hunter22").assert_lacks("\x1b");
+}
+
+fn conclusion(category: &str, summary: &str, quotation: &str) -> Reply {
+    model::tool_call("conclude", json!({"category": category, "summary": summary, "quotations": [quotation]}))
+}
+
+/// The one case of a suite about `order`, diagnosed with the model's help.
+fn investigate(sandbox: &Sandbox, url: &str, order: &str, llm: &ScriptedModel) -> Value {
+    let run = suite(sandbox, url, &[(format!("/api/orders/{order}"), "$.code == 200")]);
+    let run = run.args(["--diagnose", "--format", "json"]).envs(llm.env()).env("DEPLOY_TOKEN", SECRET).run();
+    run.assert_code(3).json()["cases"][0].clone()
+}
+
+#[test]
+fn a_line_that_the_model_invents_is_dropped_and_a_real_one_counts() {
+    let sandbox = project(&format!("{LOGS}{NO_RETRIES}"));
+    let mock = logging_mock(&sandbox);
+    let liar =
+        ScriptedModel::replies([conclusion("environment", "The disk is full.", "ERROR No space left on device")]);
+    let found = &investigate(&sandbox, mock.url(), "SERVER_ERROR", &liar)["diagnosis"];
+    assert_eq!((&found["category"], &found["by_model"]), (&json!("code"), &json!(false)));
+    assert!(!found.to_string().contains("No space"), "{found}");
+
+    let honest =
+        ScriptedModel::replies([conclusion("data", "The order has no coupon.", r#"because "order.coupon" is null"#)]);
+    let found = &investigate(&sandbox, mock.url(), "SERVER_ERROR", &honest)["diagnosis"];
+    assert_eq!((&found["category"], &found["summary"]), (&json!("data"), &json!("The order has no coupon.")));
+}
+
+#[test]
+fn a_read_is_sent_again_only_once_and_its_success_leaves_the_verdict() {
+    let sandbox = project(LOGS);
+    sandbox.write("logs/app.log", "");
+    let server = Server::replies([Reply::status(501), Reply::json(200, json!({"code": 200}))]);
+    let rerun = || model::tool_call("rerun", json!({}));
+    let llm =
+        ScriptedModel::replies([rerun(), rerun(), conclusion("environment", "It passed.", r#""http_status":200"#)]);
+    let case = investigate(&sandbox, server.url(), "A1", &llm);
+    assert_eq!((&case["verdict"], &case["steps"][0]["http_status"]), (&json!("error"), &json!(501)));
+    assert!(case["diagnosis"]["notes"].to_string().contains("comes and goes"), "{case}");
+    assert_eq!(server.requests().len(), 2);
+}
+
+#[test]
+fn a_write_is_never_sent_again() {
+    let (sandbox, server) = (project(LOGS), Server::replies([Reply::status(500)]));
+    sandbox.write("logs/app.log", "");
+    sandbox.write("a.yaml", "name: a\nsteps:\n  - request: POST /pay\n    http_status: 200\n");
+    let llm = ScriptedModel::replies([model::tool_call("rerun", json!({}))]);
+    let run = sandbox.command(["test", "a.yaml", "--diagnose", "--allow-writes", "--base-url", server.url()]);
+    run.envs(llm.env()).run().assert_code(1);
+    assert!(llm.transcript().contains("not safe to repeat"));
+    assert_eq!(server.lines(), ["POST /pay"]);
+}
+
+#[test]
+fn a_failing_model_and_an_unreachable_database_are_notes_and_the_model_sees_no_secret() {
+    let port = ClosedPort::reserve();
+    let url = port.url().replace("http://", "postgres://qa:s3cret-Pw@");
+    let query = format!("[database.main]\nurl = '{url}'\n[query.row]\ndatabase = 'main'\nsql = 'select 1'\n");
+    let sandbox = project(&format!("{LOGS}{NO_RETRIES}{query}"));
+    let entry = |request: &Request| format!("ERROR {} \x1b[31mKeyError: {SECRET}\n", trace_id(request));
+    let server = failing_service(&sandbox, Duration::ZERO, entry);
+    let llm = ScriptedModel::replies([model::tool_call("run_query", json!({"name": "row"}))]);
+    let found = &investigate(&sandbox, server.url(), "A1", &llm)["diagnosis"];
+    let notes = found["notes"].to_string();
+    assert!(notes.contains("cannot reach the database") && notes.contains("did not finish"), "{found}");
+    assert_eq!(found["category"], "code");
+    let sent = llm.transcript();
+    assert!(sent.contains("KeyError") && [SECRET, "s3cret-Pw", "[31m"].iter().all(|hidden| !sent.contains(hidden)));
 }

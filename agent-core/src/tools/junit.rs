@@ -162,7 +162,7 @@ mod tests {
 
     #[test]
     #[ignore = "needs ../shared/data/junit"]
-    fn reports_of_real_tools_are_counted_right() {
+    fn public_reports_of_real_tools_are_counted_right() {
         let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/data/junit");
         for row in std::fs::read_to_string(folder.join("expected.tsv")).unwrap().lines().skip(1) {
             let file = row.split('\t').next().unwrap();

@@ -5,11 +5,22 @@ use e2e::{ClosedPort, Output, Sandbox, Services, Value, json};
 use crate::case;
 
 fn query_in(sandbox: &Sandbox, url: &str, sql: &str, with: Value, expect: &[&str]) -> Output {
-    let project = format!(
-        "[database.main]\nurl = '${{env.DB_URL}}'\n[query.q]\ndatabase = 'main'\nmax_rows = 3\ntimeout = '5s'\nsql = {}",
-        json!(sql)
-    );
+    let project = project(sql, "60s");
     case(sandbox, &project, &[json!({"db": "q", "with": with, "expect": expect})]).env("DB_URL", url).run()
+}
+
+fn project(sql: &str, timeout: &str) -> String {
+    let query = format!("database = 'main'\nmax_rows = 3\ntimeout = '{timeout}'\nsql = {}", json!(sql));
+    format!("[database.main]\nurl = '${{env.DB_URL}}'\n[query.q]\n{query}")
+}
+
+fn assert_stopped(url: &str, sql: &str) {
+    let step = json!({"db": "q", "expect": ["$.rows exists"]});
+    case(&Sandbox::new(), &project(sql, "500ms"), &[step])
+        .env("DB_URL", url)
+        .run()
+        .assert_code(3)
+        .assert_has("did not end");
 }
 
 fn query(url: &str, sql: &str, with: Value, expect: &[&str]) -> Output {
@@ -62,11 +73,7 @@ fn sqlite_writes_nothing_and_creates_no_file() {
 #[test]
 fn an_endless_query_is_stopped() {
     let (_sandbox, url) = empty_sqlite();
-    assert_refused(
-        &url,
-        "with recursive n(i) as (select 1 union all select i + 1 from n) select max(i) from n",
-        "did not end",
-    );
+    assert_stopped(&url, "with recursive n(i) as (select 1 union all select i + 1 from n) select max(i) from n");
 }
 
 #[test]
@@ -106,7 +113,7 @@ fn postgres_keeps_every_type_exact_and_refuses_writes() {
     query(&url, "show transaction_read_only", json!({}), &[r#"$.rows[0].* == "on""#]).assert_code(0);
     assert_refused(&url, "create table refused (a int)", "read-only");
     assert_refused(&url, "do $$ begin create table refused (a int); end $$", "read-only");
-    assert_refused(&url, "select pg_sleep(60)", "did not end");
+    assert_stopped(&url, "select pg_sleep(60)");
 }
 
 #[test]
@@ -134,5 +141,5 @@ fn mariadb_keeps_every_type_exact_and_refuses_writes() {
     let find = |n, check: &str| query(&url, "select * from typed where n = :n", json!({"n": exact(n)}), &[check]);
     find("12345678901234567890.11", &format!("$.rows[0] == {row}")).assert_code(0);
     find("12345678901234567890.12", "count($.rows) == 0").assert_code(0);
-    assert_refused(&url, "select sleep(60)", "did not end");
+    assert_stopped(&url, "select sleep(60)");
 }

@@ -213,7 +213,7 @@ mod tests {
 
     #[test]
     #[ignore = "needs ../shared/data/logs"]
-    fn real_logs_are_cut_into_their_entries() {
+    fn public_logs_are_cut_into_their_entries() {
         let read =
             |name| std::fs::read(format!("{}/../../shared/data/logs/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap();
         let spans = |name, needle| -> Vec<_> {

@@ -14,6 +14,10 @@ use super::rows;
 const STEPS_BETWEEN_LOOKS: i32 = 10_000;
 
 pub(super) async fn fetch(call: &Call<'_>) -> Result<Vec<Value>, SqlError> {
+    // These create another file before the read-only mode of this one can stop them.
+    if ["vacuum", "attach"].contains(&call.statement.keyword.as_str()) {
+        return Err(SqlError::Statement("would create a file, and queries are read-only"));
+    }
     let options = SqliteConnectOptions::from_str(&call.url).map_err(rows::unreachable)?;
     let file = call.root.join(options.get_filename());
     if !file.is_file() {
