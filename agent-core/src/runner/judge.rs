@@ -117,9 +117,12 @@ impl Runner {
         // A failed check already says what is wrong. That the rest of such a response cannot be read only follows.
         let failed = judged.checks.iter().any(|check| check.passed == Some(false));
         judged.error = judged.error.filter(|_| !wrong_status);
+        let is_rejected = observation.status.is_some_and(|status| (400..500).contains(&status));
         for (capture, value) in captures {
             match value {
                 Ok(value) => drop(judged.captured.insert(capture.name.clone(), value)),
+                // A step that expects to be refused captures an id only to clean up should it be accepted.
+                Err(_) if is_rejected && is_for_cleanup(capture, step) => {}
                 Err(error) if !failed => judged.error = judged.error.or(Some(error)),
                 Err(_) => {}
             }
@@ -296,6 +299,10 @@ impl Judge<'_> {
             Unreadable::Other(message) => StepError { kind: ErrorKind::InvalidRequest, retryable: false, message },
         }
     }
+}
+
+fn is_for_cleanup(capture: &Capture, step: &Step) -> bool {
+    step.cleanup.as_ref().is_some_and(|cleanup| cleanup.inputs().contains(&capture.name))
 }
 
 fn learn_all(value: &Value, redactor: &Redactor) {

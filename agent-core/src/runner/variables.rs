@@ -144,7 +144,7 @@ pub(super) fn round_variables(step: &Step, round: usize, outer: &dyn Variables) 
     locals
 }
 
-/// Letters and digits, beginning with a letter: a valid name almost anywhere.
+/// Twelve letters and digits, beginning with a letter: a valid name almost anywhere. Generated cases rely on the length.
 pub(super) fn new_unique() -> String {
     let alphanumeric = || fastrand::digit(36);
     std::iter::once(fastrand::lowercase()).chain(std::iter::repeat_with(alphanumeric).take(11)).collect()

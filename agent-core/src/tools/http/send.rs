@@ -99,3 +99,29 @@ fn causes<'a>(error: &'a (dyn Error + 'static)) -> impl Iterator<Item = &'a (dyn
         None => error.source(),
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use reqwest::dns::{Name, Resolve, Resolving};
+
+    use super::*;
+
+    struct NoSuchHost;
+
+    impl Resolve for NoSuchHost {
+        fn resolve(&self, _: Name) -> Resolving {
+            Box::pin(async { Err("no such host".into()) })
+        }
+    }
+
+    #[tokio::test]
+    async fn a_name_that_does_not_resolve_is_a_dns_error_that_reached_nobody() {
+        let url: Url = "http://shop.invalid/".parse().unwrap();
+        // For its side effect: reqwest needs a TLS provider.
+        crate::tools::net::client(&url, &Default::default()).unwrap();
+        let client = Client::builder().no_proxy().tls_certs_only([]).dns_resolver(NoSuchHost).build().unwrap();
+        let (headers, timeout) = (HeaderMap::new(), Duration::from_secs(60));
+        let broken = send(&client, &Outgoing { method: Method::POST, url, headers, payload: None, timeout }).await;
+        assert!(matches!(broken, Err(Broken { kind: ErrorKind::Dns, reached: false, .. })));
+    }
+}

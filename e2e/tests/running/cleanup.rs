@@ -1,0 +1,95 @@
+//! Clean-up runs, in reverse, for what the run may have made and for nothing else.
+
+use std::time::Duration;
+
+use e2e::{Reply, Server, json};
+
+use crate::support::{Store, case, project, run_steps};
+
+const MAKE: &str = "  - request: POST /things\n    json: {name: NAME}\n    capture: {id: $.id}\n    \
+                    cleanup: DELETE /things/${id}\n";
+
+fn make(name: &str) -> String {
+    MAKE.replace("NAME", name)
+}
+
+fn deletions(server: &Server) -> Vec<String> {
+    server.lines().into_iter().filter_map(|line| line.strip_prefix("DELETE /things/").map(str::to_owned)).collect()
+}
+
+#[test]
+fn it_runs_in_reverse_after_a_failure_and_for_each_round_of_a_loop() {
+    let store = Store::default();
+    let server = store.serve(|_| None);
+    let steps =
+        make("a") + &make("'b${index}'") + "    repeat: 2\n  - request: GET /things/${id}\n    http_status: 418\n";
+    run_steps(&project(server.url(), "writes = true"), &steps).assert_code(1);
+    assert_eq!(deletions(&server), ["id-b2", "id-b1", "id-a"]);
+    assert!(store.ids().is_empty());
+}
+
+#[test]
+fn a_rejected_create_cleans_up_nothing() {
+    let store = Store::default();
+    let server = store.serve(|_| None);
+    let sandbox = project(server.url(), "writes = true");
+    let create = "  - request: POST /things\n    json: {name: theirs}\n";
+    run_steps(&sandbox, create);
+    run_steps(&sandbox, &format!("{create}    cleanup: DELETE /things/id-theirs\n")).assert_code(3);
+    assert_eq!(store.ids(), ["id-theirs"]);
+}
+
+#[test]
+fn a_create_that_should_be_refused_is_cleaned_up_only_if_it_was_not() {
+    let store = Store::default();
+    let server = store.serve(|request| request.text().contains("bad").then(|| Reply::status(400)));
+    let sandbox = project(server.url(), "writes = true");
+    run_steps(&sandbox, &(make("bad") + "    http_status: 400\n")).assert_code(0);
+    run_steps(&sandbox, &(make("accepted") + "    http_status: 400\n")).assert_code(1);
+    assert_eq!(deletions(&server), ["id-accepted"]);
+}
+
+#[test]
+fn a_create_that_may_have_happened_is_cleaned_up_or_listed() {
+    let server = Server::start(|request| Reply::status(if request.method == "POST" { 502 } else { 404 }));
+    let sandbox = project(server.url(), "writes = true\n[vars]\nid = \"precious\"");
+    let run = run_steps(&sandbox, "  - request: POST /things\n    cleanup: DELETE /things/known\n");
+    assert_eq!(case(run.assert_code(3))["left_behind"], json!([]));
+    let run = run_steps(&sandbox, &make("a"));
+    assert!(case(run.assert_code(3))["left_behind"][0].as_str().unwrap().contains("may have taken effect"), "{run}");
+    assert_eq!(deletions(&server), ["known"]);
+}
+
+#[test]
+fn one_that_fails_is_an_error_is_listed_and_does_not_stop_the_others() {
+    let store = Store::default();
+    let server = store.serve(|request| (request.line() == "DELETE /things/id-b").then(|| Reply::status(500)));
+    let run = run_steps(&project(server.url(), "writes = true"), &(make("a") + &make("b") + "    http_status: 201\n"));
+    assert!(case(run.assert_code(3))["left_behind"][0].as_str().unwrap().starts_with("DELETE /things/id-b"), "{run}");
+    assert_eq!(deletions(&server), ["id-b", "id-a"]);
+}
+
+#[test]
+fn what_is_already_gone_counts_as_removed() {
+    let server = Store::default().serve(|_| None);
+    let steps = make("a") + "  - request: DELETE /things/${id}\n    http_status: 204\n";
+    run_steps(&project(server.url(), "writes = true"), &steps).assert_code(0);
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_waits_for_a_write_cleans_up_and_writes_the_report() {
+    let store = Store::default();
+    let slow = store.clone();
+    let server = Server::start(move |request| slow.answer(request).delay(Duration::from_millis(500)));
+    let sandbox = project(server.url(), "writes = true");
+    let wait = "  - request: GET /things/${id}\n    poll: {until: '$.id == \"\"', every: 60s, timeout: 100s}\n";
+    sandbox.write("a.yaml", format!("name: a\nsteps:\n{}{wait}---\nname: b\nsteps:\n{}", make("a"), make("b")));
+    let running = sandbox.command(["test", "a.yaml", "--jobs", "1", "--report-json", "r.json"]).spawn();
+    server.wait_for_requests(1);
+    running.interrupt();
+    running.wait().assert_code(130);
+    assert_eq!(deletions(&server), ["id-a"]);
+    assert!(store.ids().is_empty());
+    assert_eq!(crate::support::column(&sandbox.read_json("r.json"), "verdict"), ["inconclusive", "skipped"]);
+}

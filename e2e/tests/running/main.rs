@@ -1,0 +1,13 @@
+//! Case files through the real binary: what is sent, what is refused, and what survives a crash.
+
+mod cleanup;
+mod flows;
+mod identities;
+mod network;
+mod policy;
+mod responses;
+mod resume;
+mod retries;
+mod secrets;
+mod suites;
+mod support;
