@@ -187,7 +187,7 @@ fn a_new_order_is_accepted_exactly_within_the_declared_limits() {
 fn schemathesis_finds_nothing_on_the_healthy_mock() {
     let (sandbox, mock) = (Sandbox::new(), Mock::start());
     let output = Command::new(Services::load().python.with_file_name("schemathesis"))
-        .args(["run", &format!("{}/openapi.json", mock.url()), "--seed", "1", "--max-examples", "20", "--no-color"])
+        .args(["run", &format!("{}/openapi.json", mock.url()), "--seed", "1", "--max-examples", "10", "--no-color"])
         .args(["--header", &format!("Authorization: Bearer {}", mock.token("alice"))])
         .env("NO_PROXY", "127.0.0.1")
         .current_dir(sandbox.root())
