@@ -1,1 +1,88 @@
 //! `generate`.
+
+use std::path::Path;
+
+use serde_json::json;
+
+use super::{Error, Printout, Report, Tester};
+use crate::case::{self, Case};
+use crate::generate::output::{self, GeneratedFile, OutputError};
+use crate::generate::spec::{Suite, Summary};
+use crate::generate::without_writes;
+
+const COVERAGE_PAGE: &str = "spec-coverage.md";
+
+/// How to generate.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct GenerateOptions {
+    /// Runs the cases once they are written.
+    pub run: bool,
+    /// Lets cases from a spec create what no operation can delete.
+    pub leave_data: bool,
+}
+
+/// What was generated, and how it ran.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Generated {
+    /// The files, what they cover and what they leave out.
+    pub summary: Printout,
+    /// With [`GenerateOptions::run`].
+    pub report: Option<Report>,
+}
+
+impl From<OutputError> for Error {
+    fn from(error: OutputError) -> Self {
+        if matches!(error, OutputError::Write { .. }) { Self::environment(error) } else { Self::usage(error) }
+    }
+}
+
+impl Tester {
+    /// Writes cases for the project's operations into `folder`, with no model. A file there that the user has edited
+    /// is left as it is.
+    pub async fn generate_from_spec(&self, folder: &Path, options: &GenerateOptions) -> Result<Generated, Error> {
+        if !self.project.catalogue.has_source() {
+            return Err(Error::usage(
+                "there is nothing to generate from; give --spec, --requirements or --conversations, or set `spec` in \
+                 the project file",
+            ));
+        }
+        let lang = self.settings.lang.unwrap_or_default();
+        let mut suite = Suite::design(&self.project, folder, options.leave_data, lang);
+        let files = suite.files();
+        let written = output::write(folder, "spec", &files)?;
+        suite.adopt_edits(folder, &written.kept);
+        let summary = Summary::of(&suite, &self.project);
+        let page = |report: Option<&Report>| {
+            let text = summary.markdown(report.map(|report| &report.outcome));
+            output::write(folder, "spec coverage", &[GeneratedFile { name: COVERAGE_PAGE.to_owned(), text }])
+        };
+        page(None)?;
+        let report = if options.run { Some(self.run_generated(folder, &files).await?) } else { None };
+        if report.is_some() {
+            page(report.as_ref())?;
+        }
+        let mut json = summary.json();
+        json.as_object_mut().into_iter().for_each(|fields| drop(fields.insert("files".to_owned(), json!(written))));
+        let text = format!("{}\n{}", written.describe(folder, lang), summary.text(&folder.join(COVERAGE_PAGE)));
+        Ok(Generated { summary: Printout { text, json, exit_code: 0 }, report })
+    }
+
+    /// Runs the case files among `files` as they are on disk, so with the user's edits.
+    pub(crate) async fn run_generated(&self, folder: &Path, files: &[GeneratedFile]) -> Result<Report, Error> {
+        let (mut cases, mut problems) = (Vec::<Case>::new(), Vec::new());
+        for file in files.iter().filter(|file| file.name.ends_with(".yaml")) {
+            match case::read(&folder.join(&file.name)) {
+                Ok(more) => cases.extend(more),
+                Err(more) => problems.extend(more.iter().map(ToString::to_string)),
+            }
+        }
+        if !problems.is_empty() {
+            return Err(Error::usage(problems.join("\n")));
+        }
+        let lang = self.settings.lang.unwrap_or_default();
+        let warnings = without_writes(&self.project, &mut cases, lang).into_iter().collect();
+        self.run_cases(cases, None, lang, warnings, Vec::new()).await
+    }
+}

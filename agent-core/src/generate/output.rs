@@ -9,14 +9,13 @@ use std::path::{Component, Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::phrases::{Lang, Phrases};
+use super::SAY;
+use crate::phrases::Lang;
 use crate::text;
 
 const MANIFEST: &str = ".generated.json";
 const FORMAT: u64 = 1;
 const LONGEST_STEM: usize = 60;
-
-static SAY: Phrases = Phrases::new(include_str!("../../data/phrases/generate.toml"));
 
 pub(crate) struct GeneratedFile {
     /// Below the output folder, with `/` between its parts.

@@ -10,7 +10,7 @@ use url::Url;
 use super::catalogue::{Catalogue, Declared, Mount};
 use super::file::ProjectFile;
 use super::policy::{Access, Policy};
-use super::{Command, Identity, LogSource, Query, Rule, Target, dotenv, origin, target};
+use super::{Command, Identity, LogSource, Operation, Query, Rule, Target, dotenv, origin, target};
 use crate::api::Settings;
 use crate::check::Check;
 use crate::text;
@@ -205,6 +205,11 @@ impl Project {
     /// `path` is as in a case: below the base URL, without a query, perhaps percent-encoded.
     pub(crate) fn access(&self, method: &str, path: &str) -> Access {
         self.policy.access(&self.target, method, path)
+    }
+
+    /// Whether `allow` or `deny` rules the operation out, whatever is permitted of writes.
+    pub(crate) fn excludes(&self, operation: &Operation) -> bool {
+        self.policy.refusal(&self.target, &operation.method, &operation.path).is_some()
     }
 
     /// `text` with its `${env.X}` filled in.

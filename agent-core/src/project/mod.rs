@@ -6,15 +6,15 @@ mod file;
 mod load;
 mod origin;
 mod parts;
+mod pattern;
 mod policy;
-mod route;
 mod target;
 #[cfg(test)]
 mod tests;
 
 pub(crate) use catalogue::{
-    Catalogue, Field, Operation, Parameter, Place, RequestBody, Response, SPEC_LIMIT, glossary, placeholders,
-    schema_type,
+    Catalogue, Field, Operation, Parameter, Place, RequestBody, Response, SPEC_LIMIT, glossary, keywords, placeholders,
+    route, schema_type, stem,
 };
 pub(crate) use load::{FILE_NAME, Project, ProjectError};
 pub(crate) use origin::{BASE_URL, is_web_url, without_query};

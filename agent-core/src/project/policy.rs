@@ -1,7 +1,7 @@
 //! Which requests may be sent.
 
 use super::Target;
-use super::route::{Pattern, Readings};
+use super::pattern::{Pattern, Readings};
 
 const READS: [&str; 4] = ["GET", "HEAD", "OPTIONS", "QUERY"];
 
@@ -34,22 +34,33 @@ impl Policy {
         }
     }
 
+    /// Why `allow` or `deny` refuses the request, if one does.
+    pub(super) fn refusal(&self, target: &Target, method: &str, path: &str) -> Option<String> {
+        if self.deny.is_empty() && self.allow.is_empty() {
+            return None;
+        }
+        let path = self.readings(target, path);
+        if let Some(pattern) = self.deny.iter().find(|pattern| pattern.may_match(method, &path)) {
+            return Some(format!("the project file's `deny` has \"{}\"", pattern.text));
+        }
+        let allowed = self.allow.iter().all(|list| list.iter().any(|pattern| pattern.must_match(method, &path)));
+        (!allowed).then(|| "it is not in the project file's `allow` list".to_owned())
+    }
+
+    fn readings(&self, target: &Target, path: &str) -> Readings {
+        let path = path.split(['?', '#']).next().unwrap_or_default();
+        Readings::of(&format!("{}/{path}", target.base_url.path()), &self.prefixes)
+    }
+
     pub(super) fn access(&self, target: &Target, method: &str, path: &str) -> Access {
         let method = method.trim().to_uppercase();
-        let mut reads = READS.contains(&method.as_str());
-        if !(self.deny.is_empty() && self.allow.is_empty() && self.safe.is_empty()) {
-            let path = path.split(['?', '#']).next().unwrap_or_default();
-            let path = Readings::of(&format!("{}/{path}", target.base_url.path()), &self.prefixes);
-            if let Some(pattern) = self.deny.iter().find(|pattern| pattern.may_match(&method, &path)) {
-                return Access::Denied(format!("the project file's `deny` has \"{}\"", pattern.text));
-            }
-            let listed = |list: &[Pattern]| list.iter().any(|pattern| pattern.must_match(&method, &path));
-            if !self.allow.iter().all(|list| listed(list)) {
-                return Access::Denied("it is not in the project file's `allow` list".to_owned());
-            }
-            reads = reads || listed(&self.safe);
-        }
-        if reads {
+        let is_safe = || {
+            let path = self.readings(target, path);
+            self.safe.iter().any(|pattern| pattern.must_match(&method, &path))
+        };
+        if let Some(reason) = self.refusal(target, &method, path) {
+            Access::Denied(reason)
+        } else if READS.contains(&method.as_str()) || (!self.safe.is_empty() && is_safe()) {
             Access::Read
         } else if target.protected {
             let origin = target.base_url.origin().ascii_serialization();

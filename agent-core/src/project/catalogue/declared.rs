@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{Catalogue, Operation, Parameter, Place, RequestBody, Response, placeholders};
+use super::{Catalogue, Operation, Parameter, Place, RequestBody, Response, placeholders, route};
 use crate::check::Check;
 use crate::text;
 
@@ -80,12 +80,6 @@ impl Catalogue {
     }
 }
 
-/// A path without the names of its parameters.
-fn route(path: &str) -> String {
-    let path = path.trim_end_matches('/');
-    placeholders(path).iter().fold(path.to_owned(), |route, name| route.replace(&format!("{{{name}}}"), "{}"))
-}
-
 /// The project's names win, since its `always` checks use them.
 fn rename_path_parameters(operation: &mut Operation, declared_path: &str) {
     let old_path = operation.path.clone();
@@ -125,7 +119,7 @@ fn add_examples(operation: &mut Operation, declared: &Declared) {
     }
     if let Some(example) = &declared.returns {
         if !operation.responses.iter().any(|response| response.status.starts_with('2')) {
-            operation.responses.push(Response { status: "2XX".to_owned(), description: String::new(), schema: None });
+            operation.responses.push(Response { status: "2XX".to_owned(), ..Response::default() });
         }
         for response in operation.responses.iter_mut().filter(|response| response.status.starts_with('2')) {
             response.schema.get_or_insert_with(|| schema_like(example));

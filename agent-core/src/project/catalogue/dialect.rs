@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 use serde_json::{Map, Value, json};
 
 use super::document::Document;
-use super::openapi::flag;
+use super::keywords::flag;
 
 const TYPES: [&str; 7] = ["string", "number", "integer", "boolean", "array", "object", "null"];
 /// Other formats are hints that servers and validators read too differently.

@@ -5,7 +5,7 @@ use std::collections::{HashSet, VecDeque};
 use serde_json::Value;
 
 use super::document::reference;
-use super::openapi::{list, members, string};
+use super::keywords::{list, members, string};
 use super::{Catalogue, Field, Operation, schema_type};
 use crate::shape::child_path;
 

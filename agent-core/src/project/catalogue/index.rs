@@ -51,6 +51,11 @@ impl Catalogue {
         self.operations.iter().find(|operation| operation.id == id)
     }
 
+    /// There is a spec, even an empty one, or a declared operation.
+    pub(crate) fn has_source(&self) -> bool {
+        !(self.operations.is_empty() && self.document.texts.is_empty())
+    }
+
     /// What stands between the base URL and the spec's own paths: `/api/v1`, or nothing.
     pub(crate) fn prefix(&self) -> &str {
         &self.prefix

@@ -7,6 +7,7 @@ use serde_json::{Map, Value, json};
 use url::Url;
 
 use super::document::Document;
+use super::keywords::{flag, list, members, string};
 use super::operation::is_fit_id;
 use super::{Operation, Parameter, Place, RequestBody, Response};
 
@@ -198,10 +199,17 @@ impl<'a> Reader<'a> {
         let produces = self.media_types("produces");
         let swagger = (produces.is_empty() || produces.iter().any(|name| may_be_json(name))).then_some(source);
         let schema = media.or(swagger).and_then(|owner| owner.get("schema"));
+        let followed =
+            |key| members(source, key).filter_map(|(name, entry)| Some((name, self.document.follow(entry)?)));
         Some(Response {
             status: if status == "default" { status.to_owned() } else { status.trim().to_uppercase() },
             description: string(source, "description"),
             schema: schema.filter(|schema| string(schema, "type") != "file").cloned(),
+            required_headers: followed("headers")
+                .filter(|(_, header)| flag(header, "required"))
+                .map(|(name, _)| name.clone())
+                .collect(),
+            links: followed("links").map(|(_, link)| string(link, "operationId")).collect(),
         })
     }
 }
@@ -255,20 +263,4 @@ fn make_ids_unique(operations: &mut [Operation]) {
         let free = (2..).map(|number| format!("{stem}_{number}")).find(|id| taken.insert(id.clone()));
         operation.id = free.unwrap_or_default();
     }
-}
-
-pub(super) fn string(owner: &Value, key: &str) -> String {
-    owner.get(key).and_then(Value::as_str).unwrap_or_default().trim().to_owned()
-}
-
-pub(super) fn flag(owner: &Value, key: &str) -> bool {
-    owner.get(key).is_some_and(|value| *value == true || *value == "true")
-}
-
-pub(super) fn list<'a>(owner: &'a Value, key: &str) -> impl Iterator<Item = &'a Value> + use<'a> {
-    owner.get(key).and_then(Value::as_array).into_iter().flatten()
-}
-
-pub(super) fn members<'a>(owner: &'a Value, key: &str) -> impl Iterator<Item = (&'a String, &'a Value)> + use<'a> {
-    owner.get(key).and_then(Value::as_object).into_iter().flatten()
 }

@@ -51,12 +51,15 @@ pub(crate) struct RequestBody {
     pub example: Option<Value>,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Response {
     /// `200`, `4XX` or `default`.
     pub status: String,
     pub description: String,
     pub schema: Option<Value>,
+    pub required_headers: Vec<String>,
+    /// The ids of the operations that its `links` say can follow.
+    pub links: Vec<String>,
 }
 
 /// One node of a schema, flattened.
@@ -119,6 +122,12 @@ impl Parameter {
 /// The names between braces in a path, in order.
 pub(crate) fn placeholders(path: &str) -> Vec<&str> {
     path.split('{').skip(1).filter_map(|piece| Some(piece.split_once('}')?.0)).collect()
+}
+
+/// A path without the names of its parameters.
+pub(crate) fn route(path: &str) -> String {
+    let path = path.trim_end_matches('/');
+    placeholders(path).iter().fold(path.to_owned(), |route, name| route.replace(&format!("{{{name}}}"), "{}"))
 }
 
 /// Whether providers accept `id` as the name of a tool.

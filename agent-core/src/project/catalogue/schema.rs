@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 
 use super::Catalogue;
 use super::document::reference;
-use super::openapi::list;
+use super::keywords::list;
 
 /// How many schemas may be merged into one; it also ends a circle of `allOf`s.
 const MOST_PARTS: usize = 64;

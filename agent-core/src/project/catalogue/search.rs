@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::openapi::{list, members};
+use super::keywords::{list, members};
 use super::terms::{Concept, Vocabulary};
 use super::{Catalogue, Operation};
 use crate::text;

@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 use super::table::{Entry, reference};
 use super::{identity, keys};
 use crate::project::origin::parse_base_url;
-use crate::project::route::Pattern;
+use crate::project::pattern::Pattern;
 
 const MOST_RETRIES: usize = 10;
 

@@ -9,7 +9,7 @@ use super::table::{Entry, Faults, Table, reference};
 use super::{identity, keys, sections};
 use crate::check::Check;
 use crate::project::catalogue::Declared;
-use crate::project::route::Pattern;
+use crate::project::pattern::Pattern;
 use crate::project::{Command, Identity, LogSource, ProjectError, Query, Rule};
 
 const FORMAT: usize = 1;

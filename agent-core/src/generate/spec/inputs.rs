@@ -1,0 +1,135 @@
+//! What a request sends, apart from its path.
+
+use serde_json::{Map, Value};
+
+use super::obstacle::Obstacle;
+use super::sample::{FILE, Sampler, Slot};
+use crate::case::{Body, Part, Request};
+use crate::project::{Operation, Parameter, Place, Project};
+use crate::template::as_text;
+
+const JSON: &str = "application/json";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Encoding {
+    Json,
+    Form,
+    Multipart,
+    Text,
+}
+
+impl Encoding {
+    pub(super) fn of(operation: &Operation) -> Option<Self> {
+        match operation.body.as_ref()?.content_type.as_str() {
+            name if name.contains("json") => Some(Self::Json),
+            name if name.contains("x-www-form-urlencoded") => Some(Self::Form),
+            name if name.starts_with("multipart/form-data") => Some(Self::Multipart),
+            name if name.starts_with("text/plain") => Some(Self::Text),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct Inputs {
+    pub query: Map<String, Value>,
+    pub headers: Map<String, Value>,
+    pub body: Option<Value>,
+    /// Sent in place of `body`, as it is.
+    pub raw: Option<String>,
+}
+
+impl Inputs {
+    /// What the operation requires, and what its example of a body has.
+    pub(super) fn sample(project: &Project, operation: &Operation, sampler: &Sampler<'_>) -> Result<Self, Obstacle> {
+        let mut inputs = Self::default();
+        let mut cookies = Vec::new();
+        for parameter in operation.parameters.iter().filter(|p| p.required && is_ours_to_send(project, p)) {
+            let Parameter { name, schema, example, .. } = parameter;
+            let value = sampler.value(Slot { name, schema, example: example.as_ref(), depth: 1 })?;
+            match (parameter.place, value) {
+                (Place::Query, Value::Object(fields)) => inputs.query.extend(fields.into_iter().map(flat)),
+                (Place::Query, value) => inputs.query.extend([flat((name.clone(), value))]),
+                (Place::Header, value) => drop(inputs.headers.insert(name.clone(), joined(value).into())),
+                (_, value) => cookies.push(format!("{name}={}", joined(value))),
+            }
+        }
+        if !cookies.is_empty() {
+            inputs.headers.insert("Cookie".to_owned(), cookies.join("; ").into());
+        }
+        let Some(body) = &operation.body else { return Ok(inputs) };
+        let slot = Slot { name: "", schema: &body.schema, example: body.example.as_ref(), depth: 0 };
+        let value = match (Encoding::of(operation), sampler.value(slot)) {
+            (Some(Encoding::Form | Encoding::Multipart), Ok(value)) if value.is_object() => Ok(value),
+            (Some(Encoding::Json | Encoding::Text), value) | (Some(_), value @ Err(_)) => value,
+            _ => Err(Obstacle::MediaType(body.content_type.clone())),
+        };
+        // Many specs forget `required` on a body, so a write is not tried without one that it describes.
+        inputs.body = if body.required || !["GET", "HEAD", "DELETE"].contains(&operation.method.as_str()) {
+            Some(value?)
+        } else {
+            value.ok().filter(|_| operation.method == "DELETE")
+        };
+        Ok(inputs)
+    }
+
+    pub(super) fn uploads(&self) -> bool {
+        self.body.as_ref().is_some_and(|body| body.to_string().contains(FILE))
+    }
+
+    pub(super) fn request(&self, operation: &Operation, target: &str, upload: &str) -> Request {
+        let encoding = Encoding::of(operation);
+        let fields = |value: &Value| value.as_object().cloned().unwrap_or_default().into_iter().map(flat);
+        let body = match (&self.raw, self.body.as_ref().zip(encoding)) {
+            (Some(text), _) => Some(Body::Text(text.clone())),
+            (_, Some((value, Encoding::Json))) => Some(Body::Json(value.clone())),
+            (_, Some((value, Encoding::Text))) => Some(Body::Text(as_text(value.clone()))),
+            (_, Some((value, Encoding::Form))) => Some(Body::Form(fields(value).collect())),
+            (_, Some((value, Encoding::Multipart))) => {
+                let part = |value| match joined(value) {
+                    text if text == FILE => Part::File { file: upload.to_owned(), content_type: None, filename: None },
+                    text => Part::Text(text),
+                };
+                Some(Body::Multipart(fields(value).map(|(name, value)| (name, part(value))).collect()))
+            }
+            (None, None) => None,
+        };
+        let mut headers = self.headers.clone();
+        let stated = operation.body.as_ref().map(|body| body.content_type.as_str()).filter(|stated| match &body {
+            Some(Body::Json(_)) => !stated.starts_with(JSON) || stated.contains("patch"),
+            other => matches!(other, Some(Body::Text(_))),
+        });
+        headers.extend(stated.map(|stated| ("Content-Type".to_owned(), crate::template::escape(stated).into())));
+        let body = body.filter(|body| match body {
+            Body::Form(fields) => !fields.is_empty(),
+            Body::Multipart(parts) => !parts.is_empty(),
+            _ => true,
+        });
+        let (method, target) = (operation.method.clone(), target.to_owned());
+        Request { method, target, query: self.query.clone(), headers, body, ..Request::default() }
+    }
+}
+
+/// Not the path's, the HTTP client's, or one that the environment or an identity supplies.
+pub(super) fn is_ours_to_send(project: &Project, parameter: &Parameter) -> bool {
+    let is_it = |name: &str| name.eq_ignore_ascii_case(&parameter.name);
+    let identities = project.identities.values().flat_map(|one| [&one.headers, &one.query, &one.cookies]);
+    let is_supplied = identities.chain([&project.target.headers]).flat_map(Map::keys).any(|name| is_it(name));
+    let is_the_clients = ["accept", "authorization", "content-type", "content-length", "host"].into_iter().any(is_it);
+    let is_fit = reqwest::header::HeaderName::from_bytes(parameter.name.as_bytes()).is_ok() && !is_the_clients;
+    parameter.place != Place::Path && !is_supplied && (parameter.place != Place::Header || is_fit)
+}
+
+/// A field as a query or a form can carry it: what is nested goes as JSON text.
+fn flat((name, value): (String, Value)) -> (String, Value) {
+    let is_nested =
+        value.is_object() || value.as_array().is_some_and(|items| items.iter().any(|i| i.is_object() || i.is_array()));
+    (name, if is_nested { value.to_string().into() } else { value })
+}
+
+fn joined(value: Value) -> String {
+    match value {
+        Value::Array(items) => items.into_iter().map(as_text).collect::<Vec<_>>().join(","),
+        other => as_text(other),
+    }
+}

@@ -1,0 +1,160 @@
+//! The cases of a whole spec, and their files.
+
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::names::plain;
+use super::obstacle::Obstacle;
+use super::resources::Resources;
+use super::{SAY, cases};
+use crate::case::{Body, Case, Part};
+use crate::generate::output::{GeneratedFile, file_stem};
+use crate::phrases::Lang;
+use crate::project::{Access, Operation, Project};
+use crate::secret::is_secret_name;
+use crate::template;
+
+const UPLOAD: &str = "upload.txt";
+/// The variable that names a file of the user's own to upload.
+const UPLOAD_VARIABLE: &str = "upload";
+
+/// What every case is designed against.
+pub(super) struct Context<'a> {
+    pub project: &'a Project,
+    pub resources: Resources<'a>,
+    pub lang: Lang,
+    pub leave_data: bool,
+    /// The project's variables as templates, by plain name.
+    pub given: HashMap<String, String>,
+    /// The file to upload, from the project's folder.
+    pub upload: Option<String>,
+    pub has_credentials: bool,
+    /// The identity that cases name, when the environment has no default.
+    pub stand_in: Option<&'a str>,
+}
+
+impl<'a> Context<'a> {
+    fn new(project: &'a Project, folder: &Path, leave_data: bool, lang: Lang) -> Self {
+        let variables = project.vars.keys().filter(|name| template::is_name(name));
+        let given: HashMap<_, _> = variables.map(|name| (plain(name), format!("${{{name}}}"))).collect();
+        let first = project.identities.keys().next().map(String::as_str);
+        Self {
+            project,
+            resources: Resources::of(&project.catalogue),
+            lang,
+            leave_data,
+            upload: given.get(UPLOAD_VARIABLE).cloned().or_else(|| upload_path(&project.root, folder)),
+            given,
+            has_credentials: first.is_some() || project.target.headers.keys().any(|name| is_secret_name(name)),
+            stand_in: first.filter(|_| project.target.identity.is_none()),
+        }
+    }
+
+    pub(super) fn identity(&self) -> Option<&'a str> {
+        self.project.target.identity.as_deref().or(self.stand_in)
+    }
+
+    pub(super) fn is_read(&self, operation: &Operation) -> bool {
+        self.project.access(&operation.method, &operation.path) == Access::Read
+    }
+
+    /// It changes no data.
+    pub(super) fn is_harmless(&self, operation: &Operation) -> bool {
+        self.is_read(operation) || self.login_body(operation).is_some()
+    }
+
+    /// The body with which an identity logs in through this operation, with no secret spelt out in it.
+    pub(super) fn login_body(&self, operation: &Operation) -> Option<Value> {
+        let mut identities: Vec<_> = self.project.identities.iter().filter(|_| operation.method == "POST").collect();
+        identities.sort_by_key(|(name, _)| Some(name.as_str()) != self.identity());
+        identities.into_iter().find_map(|(name, identity)| {
+            let request = identity.login.as_ref()?.request()?;
+            let same_path = request.target.trim_end_matches('/') == operation.path.trim_end_matches('/');
+            let body = match request.body.as_ref().filter(|_| same_path && request.method == operation.method)? {
+                Body::Json(value) => value.clone(),
+                Body::Form(fields) => Value::Object(fields.clone()),
+                _ => return None,
+            };
+            without_secrets("", body, &format!("${{identity.{name}.password}}"), identity.password.as_deref())
+        })
+    }
+}
+
+/// `None` when a secret other than the password is written out.
+fn without_secrets(name: &str, value: Value, reference: &str, password: Option<&str>) -> Option<Value> {
+    match value {
+        Value::Object(fields) => (fields.into_iter())
+            .map(|(name, field)| without_secrets(&name, field, reference, password).map(|field| (name, field)))
+            .collect(),
+        Value::String(text) if text.starts_with("${") => Some(text.into()),
+        Value::String(text) if Some(text.as_str()) == password => Some(reference.into()),
+        other => (!is_secret_name(name)).then_some(other),
+    }
+}
+
+/// A case can upload only what is inside the project and not hidden.
+fn upload_path(root: &Path, folder: &Path) -> Option<String> {
+    let file = std::path::absolute(folder.join(UPLOAD)).ok()?;
+    let parts = file.strip_prefix(std::path::absolute(root).ok()?).ok()?.iter().map(|part| part.to_str());
+    let parts: Vec<&str> = parts.collect::<Option<_>>()?;
+    (!parts.iter().any(|part| part.starts_with('.'))).then(|| template::escape(&parts.join("/")))
+}
+
+/// What was designed for one operation.
+pub(super) struct Entry {
+    pub file: String,
+    pub cases: Vec<Case>,
+    /// Why its happy path does not run.
+    pub obstacle: Option<Obstacle>,
+}
+
+/// One entry for each operation, in the catalogue's order.
+pub(crate) struct Suite {
+    pub(super) entries: Vec<Entry>,
+    pub(super) lang: Lang,
+}
+
+impl Suite {
+    /// `folder` is where the files are going to be. `leave_data` permits creating what nothing can delete.
+    pub(crate) fn design(project: &Project, folder: &Path, leave_data: bool, lang: Lang) -> Self {
+        let context = Context::new(project, folder, leave_data, lang);
+        let mut taken = HashSet::new();
+        let entries = project.catalogue.operations.iter().map(|operation| {
+            let (cases, obstacle) = cases::design(&context, operation);
+            let stem = file_stem(&operation.id);
+            let mut names = std::iter::once(stem.clone()).chain((2..).map(|number| format!("{stem}-{number}")));
+            let file = names.find(|name| taken.insert(name.clone())).unwrap_or_default() + ".yaml";
+            Entry { file, cases, obstacle }
+        });
+        Self { entries: entries.collect(), lang }
+    }
+
+    pub(crate) fn files(&self) -> Vec<GeneratedFile> {
+        let heading = SAY.say(self.lang, "file_heading", &[]);
+        let file = |entry: &Entry| {
+            let documents: Vec<String> = entry.cases.iter().map(Case::to_yaml).collect();
+            GeneratedFile { name: entry.file.clone(), text: format!("# {heading}\n{}", documents.join("---\n")) }
+        };
+        let mut files: Vec<_> = self.entries.iter().filter(|entry| !entry.cases.is_empty()).map(file).collect();
+        let requests = self.entries.iter().flat_map(|entry| &entry.cases).flat_map(|case| &case.steps);
+        let uploads_ours = requests.filter_map(|step| step.request()?.body.as_ref()).any(|body| {
+            let Body::Multipart(parts) = body else { return false };
+            parts.iter().any(|(_, part)| matches!(part, Part::File { file, .. } if file.ends_with(UPLOAD)))
+        });
+        files.extend(
+            uploads_ours.then(|| GeneratedFile { name: UPLOAD.to_owned(), text: "A file to upload.\n".to_owned() }),
+        );
+        files
+    }
+
+    /// Takes the cases of files that the user edited in place of ours, since theirs are what runs.
+    pub(crate) fn adopt_edits(&mut self, folder: &Path, kept: &[String]) {
+        for entry in self.entries.iter_mut().filter(|entry| kept.contains(&entry.file)) {
+            entry.cases = crate::case::read(&folder.join(&entry.file)).unwrap_or_default();
+            let runs_happily = |case: &Case| case.skip.is_none() && case.tags.iter().any(|tag| tag == "happy");
+            entry.obstacle.take_if(|_| entry.cases.iter().any(runs_happily));
+        }
+    }
+}
