@@ -105,6 +105,11 @@ fn children<'a>(parents: &[&'a Value], kind: &str) -> IndexMap<Option<&'a str>, 
 
 /// The path of a member, as `check::JsonPath` prints it.
 pub(crate) fn child_path(parent: &str, name: &str) -> String {
+    if name.starts_with(|c: char| c.is_ascii_alphabetic())
+        && name.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_')
+    {
+        return format!("{parent}.{name}");
+    }
     let step = JsonPath::from_segments(&[Segment::Name(name.to_owned())]).to_string();
     format!("{parent}{}", step.strip_prefix('$').unwrap_or(&step))
 }

@@ -46,6 +46,7 @@ pub(super) fn design<'a>(context: &'a Context<'a>, operation: &'a Operation) -> 
     designer.unknown_id();
     designer.credentials();
     designer.another_user();
+    designer.unknown_user();
     designer.wrong_states();
     designer.idempotency();
     // After the happy path, more skipped cases would only repeat its reason.

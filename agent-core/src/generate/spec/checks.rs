@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::names::{is_state, last_fixed};
+use super::names::{is_free_text, is_state, last_fixed};
 use super::resources::own_fields;
 use super::sample::UNIQUE;
 use super::stage::Call;
@@ -66,7 +66,7 @@ pub(super) fn equals(path: &str, value: &Value) -> Option<Check> {
 }
 
 /// That the response of `shown_by` has what `call` sent. Only for values that a server has no reason to rewrite:
-/// numbers, booleans, a listed value, or the text that we made up.
+/// numbers, booleans, a listed value, free text, or a name that we made up.
 pub(super) fn echoes(catalogue: &Catalogue, call: &Call<'_>, shown_by: &Operation) -> Vec<Check> {
     let mut sent = call.inputs.body.as_ref().and_then(Value::as_object);
     if let Some(fields) = sent.filter(|fields| fields.len() == 1) {
@@ -77,7 +77,7 @@ pub(super) fn echoes(catalogue: &Catalogue, call: &Call<'_>, shown_by: &Operatio
         let field = shown.iter().find(|field| field.name == *name && field.kind == json::type_name(value))?;
         let is_plain = match value {
             Value::String(text) if text.contains(UNIQUE) => template::names(text).is_ok_and(|names| names.len() == 1),
-            Value::String(_) => field.values.contains(value),
+            Value::String(_) => field.values.contains(value) || is_free_text(name),
             other => other.is_number() || other.is_boolean(),
         };
         let is_the_servers = is_state(name) && call.operation.method == "POST";

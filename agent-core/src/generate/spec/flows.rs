@@ -36,13 +36,36 @@ impl Designer<'_> {
             let is_same_user = *name == own || (user(name).is_some() && user(name) == user(own));
             !is_same_user && !PRIVILEGED.iter().any(|word| name.to_lowercase().contains(word))
         };
-        if let Some(other) = identities.keys().find(is_stranger).filter(|_| OWNERSHIP.iter().any(|w| said.contains(w)))
-        {
-            let mut stage = self.ready.clone();
-            let step = self.refused(&mut stage, &self.call, &[403]);
-            stage.steps.push(self.sent_as(other, step));
-            self.add(stage, "permission", "another_user", &[("name", other)]);
+        if !OWNERSHIP.iter().any(|words| said.contains(words)) {
+            return;
         }
+        let stranger = identities.keys().find(is_stranger).map(|name| (name.as_str(), "another_user", &[403][..]));
+        // Where credentials are optional, what is closed to another user cannot be open to everybody.
+        let nobody = (!self.operation().secured).then_some(("anonymous", "anonymous", &[401, 403][..]));
+        for (identity, key, statuses) in stranger.into_iter().chain(nobody) {
+            let mut stage = self.ready.clone();
+            let step = self.refused(&mut stage, &self.call, statuses);
+            stage.steps.push(self.sent_as(identity, step));
+            self.add(stage, "permission", key, &[("name", &identity)]);
+        }
+    }
+
+    /// With a made-up user, so that no real account is locked.
+    pub(super) fn unknown_user(&mut self) {
+        let operation = self.operation();
+        if self.context.login_body(operation).is_none() || checks::documented(operation, &[401]).is_empty() {
+            return;
+        }
+        let users: Vec<&String> =
+            self.context.project.identities.values().filter_map(|one| one.user.as_ref()).collect();
+        let mut call = self.call.clone();
+        let mut fields = call.inputs.body.iter_mut().filter_map(Value::as_object_mut).flat_map(|body| body.iter_mut());
+        let Some((name, user)) = fields.find(|(_, value)| users.iter().any(|user| **value == **user)) else { return };
+        *user = if name.contains("mail") { format!("{UNIQUE}@example.com") } else { UNIQUE.to_owned() }.into();
+        let mut stage = self.ready.clone();
+        let step = self.refused(&mut stage, &call, &[401]);
+        stage.steps.push(step);
+        self.add(stage, "permission", "invalid", &[]);
     }
 
     pub(super) fn wrong_states(&mut self) {

@@ -14,6 +14,8 @@ use crate::project::{Field, Parameter, Place, route};
 use crate::shape::child_path;
 
 const PAGE: [&str; 5] = ["page", "pageno", "pagenum", "pagenumber", "pageindex"];
+/// As in `$.data.items[*].id`.
+const DEEPEST_FIELD: usize = 4;
 const OFFSET: [&str; 2] = ["offset", "skip"];
 const SIZE: [&str; 5] = ["pagesize", "perpage", "limit", "size", "pagelimit"];
 
@@ -38,7 +40,7 @@ impl<'a> Designer<'a> {
         let (operation, resources) = (self.operation(), &self.context.resources);
         let creator =
             resources.product(resources.at("POST", &route(&operation.path)).filter(|_| operation.method == "GET")?)?;
-        let all = self.context.project.catalogue.response_fields(operation);
+        let all = self.context.project.catalogue.response_fields_down_to(operation, DEEPEST_FIELD);
         let elements =
             all.iter().filter(|field| field.kind == "object").filter_map(|field| field.path.strip_suffix("[*]"));
         let path = elements.filter(|path| !path.contains('*')).min_by_key(|path| path.matches('.').count())?.to_owned();

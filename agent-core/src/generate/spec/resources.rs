@@ -112,10 +112,11 @@ impl<'a> Resources<'a> {
     fn find_creator(&self, item: &str, parameter: &str) -> Option<Creator<'a>> {
         let collection = item.strip_suffix("/{}").filter(|collection| !collection.ends_with('}'))?;
         let beside = CREATING.iter().filter_map(|verb| self.at("POST", &format!("{collection}/{verb}")));
+        let name = last_fixed(item);
         // `/issues/comments/{id}` is made at `/issues/{index}/comments`.
         let deeper = self.catalogue.operations.iter().filter(|other| {
             other.method == "POST"
-                && !other.path.ends_with('}')
+                && other.path.ends_with(name)
                 && fixed_segments(&other.path) == fixed_segments(item)
                 && other.path.matches('{').count() == item.matches('{').count()
         });
@@ -181,17 +182,17 @@ pub(super) fn id_names(parameter: &str, collection: &str) -> Vec<String> {
 /// The response's fields that describe the thing itself: those in its envelope, or else those at the top. The id of
 /// an object that is merely nested in it, such as its author, is never among them.
 pub(super) fn own_fields(catalogue: &Catalogue, operation: &Operation, collection: &str) -> Vec<Field> {
-    let fields = catalogue.response_fields(operation);
-    let children = |parent: &str| {
-        let is_child = |field: &&Field| field.path == crate::shape::child_path(parent, &field.name);
-        fields.iter().filter(|field| field.path.matches('.').count() <= 2).filter(is_child).cloned().collect::<Vec<_>>()
+    let children = |parent: &str, depth| {
+        let mut fields = catalogue.response_fields_down_to(operation, depth);
+        fields.retain(|field| field.path == crate::shape::child_path(parent, &field.name));
+        fields
     };
-    let top = children("$");
+    let top = children("$", 1);
     let is_wrapper = |field: &&Field| {
         field.kind == "object" && (is_among(&field.name, &ENVELOPES) || same_noun(&field.name, collection))
     };
     match top.iter().find(is_wrapper) {
-        Some(wrapper) if !top.iter().any(|field| is_among(&field.name, &["id", "uuid"])) => children(&wrapper.path),
+        Some(wrapper) if !top.iter().any(|field| is_among(&field.name, &["id", "uuid"])) => children(&wrapper.path, 2),
         _ => top,
     }
 }

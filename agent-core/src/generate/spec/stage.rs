@@ -322,7 +322,8 @@ impl<'a> Stage<'a> {
             let name = plain(&field);
             let is_settled = known.contains_key(&name) || own_id.contains(&name) || context.given.contains_key(&name);
             if let Some(creator) = context.resources.referred_to(&field).filter(|_| !is_settled) {
-                self.bind(creator.operation, &creator.item, &creator.parameter, &[Source::Created])?;
+                // When it cannot be created, an example may still do.
+                self.bind(creator.operation, &creator.item, &creator.parameter, &[Source::Created]).ok();
                 known.extend(self.bindings.get(&creator.item).map(|binding| (name, binding.text.clone())));
             }
         }
@@ -336,7 +337,7 @@ fn references(context: &Context<'_>, operation: &Operation) -> Vec<String> {
     let required = operation.parameters_in(Place::Query).filter(|parameter| parameter.required);
     let mut names: Vec<String> = required.map(|parameter| parameter.name.clone()).collect();
     if let Some(body) = &operation.body {
-        let fields = context.project.catalogue.fields(&body.schema);
+        let fields = context.project.catalogue.fields_down_to(&body.schema, 3);
         let schema = context.project.catalogue.resolve(&body.schema);
         let example = body.example.as_ref().or(schema.get("example"));
         let is_sent = |name: &str| {

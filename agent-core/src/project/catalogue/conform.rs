@@ -51,8 +51,9 @@ impl Catalogue {
 
     /// Whether the spec describes the body for `status` fully enough for `body conforms`.
     pub(crate) fn describes_body(&self, operation: &Operation, status: u16) -> bool {
+        let is_whole = *self.is_whole.get_or_init(|| self.document.dangling().is_empty());
         (self.response_schema(operation, status))
-            .is_ok_and(|(_, schema)| dialect::translate(&self.document, schema).dangling.is_none())
+            .is_ok_and(|(_, schema)| is_whole || dialect::translate(&self.document, schema).dangling.is_none())
     }
 
     fn response_schema<'a>(&self, operation: &'a Operation, status: u16) -> Result<(&'a str, &'a Value), String> {

@@ -72,7 +72,7 @@ impl Document {
     pub(super) fn dangling(&self) -> Vec<&str> {
         let (mut pending, mut found) = (vec![&self.root], BTreeSet::new());
         while let Some(value) = pending.pop() {
-            found.extend(reference(value).filter(|reference| self.target(reference).is_none()));
+            found.extend(reference(value).filter(|_| self.follow(value).is_none()));
             match value {
                 Value::Object(members) => pending.extend(members.values()),
                 Value::Array(items) => pending.extend(items),

@@ -26,13 +26,18 @@ impl Catalogue {
     /// Containers too, in document order; bounded on recursive schemas, shallow fields kept first.
     /// The root is listed unless it is an object.
     pub(crate) fn fields(&self, schema: &Value) -> Vec<Field> {
+        self.fields_down_to(schema, DEEPEST)
+    }
+
+    /// `depth` counts names and `[*]` alike.
+    pub(crate) fn fields_down_to(&self, schema: &Value, depth: usize) -> Vec<Field> {
         let field = Field { path: "$".to_owned(), required: true, ..Field::default() };
         let root = Pending { field, schema: schema.clone(), position: Vec::new(), ancestors: Vec::new() };
         let (mut queue, mut found, mut paths) = (VecDeque::from([root]), Vec::new(), HashSet::new());
         while let Some(mut node) = queue.pop_front() {
-            let own = self.resolve(&node.schema).into_owned();
+            let own = self.resolve(&node.schema);
             let choices = list(&own, "oneOf").chain(list(&own, "anyOf")).map(|choice| self.resolve(choice));
-            let forms: Vec<_> = std::iter::once(std::borrow::Cow::Borrowed(&own)).chain(choices).collect();
+            let forms: Vec<_> = std::iter::once(std::borrow::Cow::Borrowed(own.as_ref())).chain(choices).collect();
             let kind = forms.iter().map(|form| schema_type(form)).find(|kind| !kind.is_empty()).unwrap_or_default();
             node.field.kind = if kind == "integer" { "number" } else { kind }.to_owned();
             node.field.description = ["description", "title"].map(|key| string(&own, key)).join(" ").trim().to_owned();
@@ -42,7 +47,7 @@ impl Catalogue {
             let repeats = node.ancestors.iter().filter(|ancestor| Some(*ancestor) == here.as_ref()).count();
             node.ancestors.extend(here);
             // A schema is opened once inside itself, so that `parent.id` is known.
-            if repeats < 2 && node.position.len() < DEEPEST {
+            if repeats < 2 && node.position.len() < depth {
                 let children = forms.iter().enumerate().flat_map(|(n, form)| children(&node.field, form, n == 0));
                 for (number, (field, schema)) in children.enumerate() {
                     if paths.len() < MOST_FIELDS && paths.insert(field.path.clone()) {
@@ -61,6 +66,10 @@ impl Catalogue {
 
     /// The fields of the operation's 2xx responses.
     pub(crate) fn response_fields(&self, operation: &Operation) -> Vec<Field> {
+        self.response_fields_down_to(operation, DEEPEST)
+    }
+
+    pub(crate) fn response_fields_down_to(&self, operation: &Operation, depth: usize) -> Vec<Field> {
         let has_success = operation.responses.iter().any(|response| response.status.starts_with('2'));
         let mut paths = HashSet::new();
         (operation.responses.iter())
@@ -68,7 +77,7 @@ impl Catalogue {
                 |response| if has_success { response.status.starts_with('2') } else { response.status == "default" },
             )
             .filter_map(|response| response.schema.as_ref())
-            .flat_map(|schema| self.fields(schema))
+            .flat_map(|schema| self.fields_down_to(schema, depth))
             .filter(|field| paths.insert(field.path.clone()))
             .collect()
     }

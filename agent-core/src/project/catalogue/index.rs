@@ -19,6 +19,7 @@ pub(crate) struct Catalogue {
     pub(super) document: Document,
     pub(super) prefix: String,
     pub(super) words: IndexMap<String, Vec<String>>,
+    pub(super) is_whole: OnceLock<bool>,
     pub(super) validators: Validators,
     pub(super) search_index: OnceLock<SearchIndex>,
 }
