@@ -1,6 +1,6 @@
 //! Runs on disk: `show` and `resume`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -50,7 +50,13 @@ impl StoredRun {
         let take = |folder: Folder| folder.claim().and_then(|claim| Past::read(folder, Some(claim)));
         let past = match name {
             Some(name) => Folder::named(&root, name).and_then(take).map_err(Error::usage)?,
-            None => take(latest_interrupted(&root)?).map_err(Error::usage)?,
+            None => {
+                let all = Folder::all(&root);
+                let waiting = all.iter().filter(|folder| !folder.is_finished() && !folder.is_live()).cloned();
+                let is_scenario = |past: &Past| past.header.kind == RunKind::Scenario;
+                let latest = waiting.map(take).find(|past| !past.as_ref().is_ok_and(is_scenario));
+                latest.ok_or_else(|| nothing_to_resume(&root, &all))?.map_err(Error::usage)?
+            }
         };
         if past.header.kind == RunKind::Scenario {
             return Err(Error::usage("scenarios cannot be resumed, because their agent has ended; run them again"));
@@ -157,11 +163,12 @@ fn root(settings: &Settings) -> Result<PathBuf, Error> {
     Ok(Project::load(settings).map_err(Error::usage)?.root)
 }
 
-fn latest_interrupted(root: &std::path::Path) -> Result<Folder, Error> {
-    let all = Folder::all(root);
-    let latest = all.first().ok_or_else(|| Error::usage(Folder::none(root)))?;
-    let state = if latest.is_live() { "is still running" } else { "has finished" };
-    let nothing =
-        Error::usage(format!("there is no interrupted run to resume; the latest, {}, {state}", latest.name()));
-    all.into_iter().find(|folder| !folder.is_finished() && !folder.is_live()).ok_or(nothing)
+fn nothing_to_resume(root: &Path, all: &[Folder]) -> Error {
+    let Some(latest) = all.first() else { return Error::usage(Folder::none(root)) };
+    let state = match (latest.is_finished(), latest.is_live()) {
+        (true, _) => "has finished",
+        (false, true) => "is still running",
+        (false, false) => "is of scenarios, which cannot be resumed",
+    };
+    Error::usage(format!("there is no interrupted run to resume; the latest, {}, {state}", latest.name()))
 }

@@ -8,7 +8,7 @@ use super::Runner;
 use super::call::{Exchange, Purpose};
 use super::secrets::{hide_in_check, is_secret_subject};
 use super::variables::{CaseState, Lookup};
-use crate::case::{Action, Capture, Expectation, Poll, Repetition, Step};
+use crate::case::{Action, Capture, Expectation, Poll, Repetition, Request, Step};
 use crate::check::{Check, Observation, Scope, Subject, Test, Unreadable};
 use crate::outcome::{Basis, CheckOutcome, ErrorKind, StepError};
 use crate::project::Operation;
@@ -135,7 +135,11 @@ impl Runner {
         let skipped = |check: &Check| skipped(check, self.redactor());
         let until = poll_of(step).map(|poll| CheckOutcome { automatic: state.planned, ..skipped(&poll.until) });
         let own = step.checks.iter().map(|expectation| labelled(skipped(&expectation.check), Some(expectation), step));
-        Judged { checks: until.into_iter().chain(own).collect(), ..Judged::default() }
+        let path = |request: &Request| request.target.split('?').next().unwrap_or_default().to_owned();
+        let operation =
+            step.request().and_then(|request| self.project().catalogue.find(&request.method, &path(request)));
+        let operation = operation.map(|(operation, _)| operation.id.clone());
+        Judged { operation, checks: until.into_iter().chain(own).collect(), ..Judged::default() }
     }
 
     /// Whether the step says that it may get this status.
