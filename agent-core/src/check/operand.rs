@@ -87,7 +87,9 @@ impl<'a> Operand<'a> {
     pub(super) fn shown(&self) -> Value {
         match self {
             Self::Json(value) => value.as_ref().clone(),
-            Self::Duration(millis) => format!("{}ms", json::number(&millis.round(1).normalized())).into(),
+            Self::Duration(millis) => {
+                format!("{}ms", json::number(&millis.round(if *millis < 1 { 6 } else { 1 }).normalized())).into()
+            }
             Self::StatusClass(class) => format!("{class}xx").into(),
             Self::Content { text, .. } => text.as_ref().into(),
         }

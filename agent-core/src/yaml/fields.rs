@@ -130,10 +130,18 @@ impl Node {
         Some(self.one_or_many().iter().filter_map(|item| item.text(what, faults)).collect())
     }
 
+    /// A setting that is on or off. Data follows JSON's rules, but here `False` or `no` can mean only one thing.
+    pub(crate) fn switch(&self) -> Option<bool> {
+        let Content::Scalar(Scalar { text, plain: true, .. }) = &self.content else { return None };
+        match text.to_ascii_lowercase().as_str() {
+            "true" | "yes" | "on" => Some(true),
+            "false" | "no" | "off" => Some(false),
+            _ => None,
+        }
+    }
+
     pub(crate) fn boolean(&self, what: &str, faults: &mut Faults) -> Option<bool> {
-        let wanted = "`true` or `false`";
-        let scalar = self.scalar(what, wanted, faults)?;
-        scalar.typed().and_then(|value| value.as_bool()).or_else(|| self.mismatch(what, wanted, faults))
+        self.switch().or_else(|| self.mismatch(what, "`true` or `false`", faults))
     }
 
     /// A whole number from 0.

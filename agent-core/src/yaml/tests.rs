@@ -39,6 +39,8 @@ fn each_trap_is_refused_with_its_line_and_its_fix() {
         ("a: x: y", "put the whole value in quotes: \"x: y\""),
         ("a:\n\tb: 1", "line 2: not valid YAML"),
         ("a: 1\nb：2\nc: 3", "full-width"),
+        ("```yaml\na: 1\n```", "line 1: this line is a Markdown code fence"),
+        ("a:\u{a0}1\nb: 2", "line 1: a no-break or full-width space"),
         ("a: &x [*x]", "inside its own anchor"),
     ];
     let wrong: Vec<_> =

@@ -7,6 +7,9 @@ use super::print::quoted;
 use crate::json::MAX_DEPTH;
 use crate::text::shorten;
 
+/// What a web page or a Chinese input method leaves where a space should be.
+const ODD_SPACES: [char; 2] = ['\u{a0}', '\u{3000}'];
+
 /// The text of a file, for looking at how a scalar was written.
 pub(super) struct Source<'a> {
     lines: Vec<&'a str>,
@@ -127,6 +130,13 @@ pub(super) fn explain(error: &ScanError, text: &str) -> YamlError {
     }
     if let Some(line) = (line.saturating_sub(30)..=line).find(opens_quote).filter(|_| cause.contains("quote")) {
         return YamlError { line, message: "an unclosed quote starts here; close it on this line".into() };
+    }
+    if written(line).starts_with("```") {
+        return YamlError { line, message: "this line is a Markdown code fence; remove it".into() };
+    }
+    if let Some(line) = (line.saturating_sub(1)..=line).find(|line| written(*line).contains(ODD_SPACES)) {
+        let message = "a no-break or full-width space is not a space to YAML; retype the spaces of this line".into();
+        return YamlError { line, message };
     }
     let full_width_colon = |line: &usize| written(*line).split(':').next().is_some_and(|key| key.contains('：'));
     line = (line.saturating_sub(1)..=line).find(full_width_colon).unwrap_or(line);

@@ -70,8 +70,8 @@ fn labels(node: &Node, what: &str, faults: &mut Faults) -> Option<Vec<String>> {
 }
 
 fn skip(node: &Node, what: &str, faults: &mut Faults) -> Option<String> {
-    match node.typed() {
-        Some(Value::Bool(skipped)) => skipped.then(|| "no reason given".to_owned()),
+    match node.switch() {
+        Some(skipped) => skipped.then(|| "no reason given".to_owned()),
         _ => node.label(what, faults),
     }
 }

@@ -56,7 +56,7 @@ fn poll(node: &Node, faults: &mut Faults) -> Option<Poll> {
 
 fn paginate(node: &Node, faults: &mut Faults) -> Option<Paginate> {
     let by_link = || NextPage::Url(Subject::Header(keys::NEXT_PAGE_HEADER.to_owned()));
-    if let Some(Value::Bool(wanted)) = node.typed() {
+    if let Some(wanted) = node.switch() {
         return wanted.then(|| Paginate { next: by_link(), items: JsonPath::default(), max: keys::MAX_PAGES });
     }
     let fields =

@@ -150,8 +150,8 @@ fn statuses(node: &Node, what: &str, faults: &mut Faults) -> Option<Vec<u16>> {
 }
 
 fn idempotency_key(node: &Node, what: &str, faults: &mut Faults) -> Option<String> {
-    match node.typed() {
-        Some(Value::Bool(wanted)) => wanted.then(|| "${unique}".to_owned()),
+    match node.switch() {
+        Some(wanted) => wanted.then(|| "${unique}".to_owned()),
         _ => values::text(node, what, faults),
     }
 }

@@ -37,6 +37,12 @@ fn short_forms_mean_their_long_ones() {
 }
 
 #[test]
+fn a_switch_is_read_however_it_is_spelt_and_data_is_not() {
+    let case = only("skip: False\nserial: yes\nvars: {a: False}\nsteps: [request: GET /a]");
+    assert_eq!((case.skip, case.serial, &case.vars["a"]), (None, true, &json!("False")));
+}
+
+#[test]
 fn steps_and_checks_know_their_lines() {
     let case = only(
         "# why\nname: a\nsteps:\n  - request: GET /a\n    http_status: 200\n    expect:\n      - >-\n        $.a ==\n        1\n      - $.b == 2 # two\n",

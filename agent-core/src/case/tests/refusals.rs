@@ -33,7 +33,7 @@ fn a_wrong_heading_is_refused() {
                 "steps: [request: GET /a]\nexpect: [$.a exists]",
                 "line 2: unknown key `expect` in a case; check its indentation",
             ),
-            ("steps: [request: GET /a]\nserial: yes", "`true` or `false`"),
+            ("steps: [request: GET /a]\nserial: maybe", "`true` or `false`"),
             ("steps: [request: GET /a]\nvars: {unique: 1}", "built in"),
         ],
     );

@@ -13,7 +13,7 @@ use crate::text::nearest;
 /// A suggestion is not worth a walk through a huge body.
 const MAX_SEARCHED: usize = 5_000;
 
-/// A path much like `path` that does lead somewhere: one name respelt, or the field at another depth.
+/// A path much like `path` that gets further: one name respelt, or the field at another depth.
 pub(in crate::check) fn near_miss(path: &JsonPath, gap: Gap<'_>, root: &Value) -> Option<JsonPath> {
     let (before, [broken, after @ ..]) = path.steps.split_at_checked(gap.step)? else { return None };
     let around = |middle: &[Step]| {
@@ -21,13 +21,16 @@ pub(in crate::check) fn near_miss(path: &JsonPath, gap: Gap<'_>, root: &Value) -
         (!candidate.select(root).is_empty()).then_some(candidate)
     };
     let respelt = name_of(broken).and_then(|name| nearest(name, keys(gap.parent)));
+    let respelt = respelt.map(|name| [Step::child(Selector::Name(name.to_owned()))]);
     let wanted = path.steps.last().and_then(name_of);
     respelt
-        .and_then(|name| around(&[Step::child(Selector::Name(name.to_owned()))]))
+        .as_ref()
+        .and_then(|step| around(step))
         .or_else(|| around(&[Step::child(Selector::Index(0)), broken.clone()]))
         .or_else(|| (!gap.fits && gap.parent.is_object() && !after.is_empty()).then(|| around(&[]))?)
         // When the path is right and only this element lacks the field, the field of another is no help.
         .or_else(|| elsewhere(wanted.filter(|_| !passes_element(path, gap))?, root))
+        .or_else(|| Some(JsonPath { steps: [before, &respelt?, after].concat() }))
 }
 
 fn passes_element(path: &JsonPath, gap: Gap<'_>) -> bool {

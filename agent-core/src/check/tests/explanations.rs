@@ -24,6 +24,7 @@ fn a_near_miss_names_the_field_that_was_meant() {
         ("every $.data.lines[*].prise > 0", Some("$.data.lines[*].price")),
         ("sum($.data.line[*].price) > 0", Some("$.data.lines[*].price")),
         ("header.X-RequestId exists", Some("header.x-request-id")),
+        ("$.dta.secret missing", Some("$.data.secret")),
         ("$.data.colour == 1", None),
         ("$.data.lines[2].price == 1", None),
     ] {
