@@ -6,5 +6,5 @@ mod reports;
 mod streams;
 
 pub(crate) use progress::{clear_progress, progress};
-pub(crate) use reports::report;
+pub(crate) use reports::{report, report_files};
 pub(crate) use streams::{error, notice, print};

@@ -9,6 +9,21 @@ use crate::context::{Context, Failure};
 
 /// Prints the report as the flags ask, writes the report files, and gives the exit code.
 pub(crate) fn report(report: &Report, context: &Context) -> Result<u8, Failure> {
+    // Files come first: stdout may be a pipe that nobody reads.
+    let written = report_files(report, context);
+    show(report, &context.shared);
+    // A lost report spoils a pass, but does not hide a failure behind another exit code.
+    match (written, report.exit_code()) {
+        (Err(failure), 0) => Err(failure),
+        (written, code) => {
+            written.unwrap_or_else(|failure| error(&failure.message));
+            Ok(code)
+        }
+    }
+}
+
+/// Writes the files that the flags ask for. One that cannot be written does not stop the others.
+pub(crate) fn report_files(report: &Report, context: &Context) -> Result<(), Failure> {
     let shared = &context.shared;
     let files = [
         (Format::Json, &shared.report_json),
@@ -16,16 +31,9 @@ pub(crate) fn report(report: &Report, context: &Context) -> Result<u8, Failure> 
         (Format::Markdown, &shared.report_md),
         (Format::Html, &shared.report_html),
     ];
-    // Files come first: stdout may be a pipe that nobody reads.
-    let mut unwritten: Vec<_> =
-        files.into_iter().filter_map(|(format, path)| report.write(format, path.as_ref()?).err()).collect();
-    show(report, shared);
-    // A lost report spoils a pass, but does not hide a failure behind another exit code.
-    let fatal = if report.exit_code() == 0 { unwritten.pop() } else { None };
-    for failure in unwritten {
-        error(&failure.to_string());
-    }
-    fatal.map_or(Ok(report.exit_code()), |failure| Err(failure.into()))
+    let failures = files.into_iter().filter_map(|(format, path)| report.write(format, path.as_ref()?).err());
+    let join = |all: Failure, next: Failure| Failure { message: format!("{}\n{}", all.message, next.message), ..all };
+    failures.map(Failure::from).reduce(join).map_or(Ok(()), Err)
 }
 
 fn show(report: &Report, shared: &Shared) {

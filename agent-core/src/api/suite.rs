@@ -178,7 +178,7 @@ fn mark(case: &Case) -> String {
     schedule::digest(std::iter::once(case))
 }
 
-fn refuse(problems: &[Problem]) -> Result<(), Error> {
+pub(super) fn refuse(problems: &[Problem]) -> Result<(), Error> {
     let lines: Vec<_> = problems.iter().map(Problem::to_string).collect();
     match lines.as_slice() {
         [] => Ok(()),

@@ -51,7 +51,9 @@ fn visit(report: String, actions: &str) -> (Value, Vec<String>) {
 #[ignore = "needs chromium"]
 fn markup_stays_text_and_the_controls_work() {
     let (sandbox, server) = (every_verdict(), server());
-    sandbox.run(["test", "cases", "--base-url", server.url(), "--report-html", "r.html", "--lang", "zh"]).assert_code(1);
+    sandbox
+        .run(["test", "cases", "--base-url", server.url(), "--report-html", "r.html", "--lang", "zh"])
+        .assert_code(1);
     let actions = r##"{
         all: click("#expand"),
         title: page.title,

@@ -35,7 +35,8 @@ fn close(schema: &mut Value) {
 fn every_format_gives_the_same_counts() {
     let (sandbox, server) = (every_verdict(), server());
     let run = sandbox.command(["test", "cases", "--base-url", server.url()]).args(ALL_REPORTS).run();
-    run.assert_code(1).assert_stdout_has("FAIL  10 cases: 4 passed, 2 failed, 2 errors, 1 inconclusive, 1 skipped, 1 flaky.");
+    run.assert_code(1)
+        .assert_stdout_has("FAIL  10 cases: 4 passed, 2 failed, 2 errors, 1 inconclusive, 1 skipped, 1 flaky.");
     run.assert_stdout_has("--> cases/b.yaml:5").assert_stdout_has("Reproduce: curl").assert_lacks("\u{1b}");
 
     let summary = json!({"cases": 10, "pass": 4, "fail": 2, "error": 2, "inconclusive": 1, "skipped": 1, "flaky": 1, "unverified": 0});
@@ -65,7 +66,8 @@ fn the_json_report_fits_its_schema_and_is_alone_on_stdout() {
     let mut schema: Value = serde_json::from_str(&schema).unwrap();
     close(&mut schema);
     let validator = jsonschema::validator_for(&schema).unwrap();
-    let faults: Vec<_> = validator.iter_errors(&report).map(|fault| format!("{}: {fault}", fault.instance_path())).collect();
+    let faults: Vec<_> =
+        validator.iter_errors(&report).map(|fault| format!("{}: {fault}", fault.instance_path())).collect();
     assert!(faults.is_empty(), "{faults:#?}");
     report["cases"][0]["verdict"] = "fine".into();
     assert!(!validator.is_valid(&report));
@@ -74,7 +76,10 @@ fn the_json_report_fits_its_schema_and_is_alone_on_stdout() {
 #[test]
 fn fail_on_flaky_reaches_every_report() {
     let (sandbox, server) = (every_verdict(), server());
-    let run = sandbox.command(["test", "cases/d.yaml", "--fail-on-flaky", "--base-url", server.url()]).args(ALL_REPORTS).run();
+    let run = sandbox
+        .command(["test", "cases/d.yaml", "--fail-on-flaky", "--base-url", server.url()])
+        .args(ALL_REPORTS)
+        .run();
     run.assert_code(1).assert_stdout_has("1 failed").assert_stdout_has("--fail-on-flaky");
     assert_eq!(elements(&sandbox.read("out/r.xml"))["failure"], 1);
     sandbox.run(["merge", "out/r.json"]).assert_code(1);
@@ -85,7 +90,11 @@ fn github_actions_gets_annotations_from_its_root_and_a_summary() {
     let (sandbox, server) = (every_verdict(), server());
     let summary = sandbox.write("summary.md", "An earlier step.\n");
     let run = sandbox.command(["test", ".", "--base-url", server.url()]).current_dir("cases");
-    let run = run.env("GITHUB_ACTIONS", "true").env("GITHUB_WORKSPACE", sandbox.root()).env("GITHUB_STEP_SUMMARY", summary).run();
+    let run = run
+        .env("GITHUB_ACTIONS", "true")
+        .env("GITHUB_WORKSPACE", sandbox.root())
+        .env("GITHUB_STEP_SUMMARY", summary)
+        .run();
     let token = run.stdout.lines().next().unwrap().strip_prefix("::stop-commands::").unwrap();
     let (_, commands) = run.stdout.split_once(&format!("\n::{token}::\n")).unwrap();
     assert!(commands.starts_with("::error file=cases/b.yaml,line=5,title=FAIL case b::"), "{run}");
@@ -98,7 +107,8 @@ fn github_actions_gets_annotations_from_its_root_and_a_summary() {
 fn ctrl_c_still_writes_every_report_and_none_is_green() {
     let (sandbox, server) = (Sandbox::new(), server());
     sandbox.write("a.yaml", case("quick", "/ok") + "---\n" + &case("slow", "/slow"));
-    let running = sandbox.command(["test", "a.yaml", "--jobs", "1", "--base-url", server.url()]).args(ALL_REPORTS).spawn();
+    let running =
+        sandbox.command(["test", "a.yaml", "--jobs", "1", "--base-url", server.url()]).args(ALL_REPORTS).spawn();
     server.wait_for_requests(2);
     running.interrupt();
     running.wait().assert_code(130).assert_stdout_has("interrupted");
@@ -111,9 +121,19 @@ fn ctrl_c_still_writes_every_report_and_none_is_green() {
 fn a_report_that_cannot_be_written_spoils_a_pass_and_spares_the_others() {
     let (sandbox, server) = (every_verdict(), server());
     let flags = ["--base-url", server.url(), "--report-json", "cases/a.yaml/r.json", "--report-md", "r.md"];
-    sandbox.command(["test", "cases/a.yaml"]).args(flags).run().assert_code(3).assert_stderr_has("cannot write the report");
+    sandbox
+        .command(["test", "cases/a.yaml"])
+        .args(flags)
+        .run()
+        .assert_code(3)
+        .assert_stderr_has("cannot write the report");
     assert!(sandbox.exists("r.md"));
-    sandbox.command(["test", "cases/b.yaml"]).args(flags).run().assert_code(1).assert_stderr_has("cannot write the report");
+    sandbox
+        .command(["test", "cases/b.yaml"])
+        .args(flags)
+        .run()
+        .assert_code(1)
+        .assert_stderr_has("cannot write the report");
 }
 
 #[test]

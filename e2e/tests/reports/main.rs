@@ -9,8 +9,16 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 const MARKUP: &str = "</pre></script><img src=/leak onerror=\"document.title='hit'\"><script>document.title='hit'</script>\
                       ]]> & ``` \u{1b}[2J\u{0}\u{8}\n::error::forged";
-const ALL_REPORTS: [&str; 8] =
-    ["--report-json", "out/r.json", "--report-junit", "out/r.xml", "--report-md", "out/r.md", "--report-html", "out/r.html"];
+const ALL_REPORTS: [&str; 8] = [
+    "--report-json",
+    "out/r.json",
+    "--report-junit",
+    "out/r.xml",
+    "--report-md",
+    "out/r.md",
+    "--report-html",
+    "out/r.html",
+];
 
 /// `/ok`, `/markup`, `/shaky` (which fails once) and `/slow`; anything else is a 404.
 fn server() -> Server {
@@ -31,7 +39,8 @@ fn case(name: &str, path: &str) -> String {
 /// Ten cases: four that pass (one of them flaky), two failures, two errors, one inconclusive and one skipped.
 fn every_verdict() -> Sandbox {
     let sandbox = Sandbox::new();
-    for (file, path) in [("a", "/ok"), ("b", "/markup"), ("c", "/gone"), ("d", "/shaky"), ("e", "/ok"), ("f", "/lost")] {
+    for (file, path) in [("a", "/ok"), ("b", "/markup"), ("c", "/gone"), ("d", "/shaky"), ("e", "/ok"), ("f", "/lost")]
+    {
         sandbox.write(format!("cases/{file}.yaml"), case(&format!("case {file}"), path));
     }
     sandbox.write("cases/g.yaml", case("'<b id=\"bold\">订单</b>'", "/markup"));

@@ -7,7 +7,8 @@ use crate::{case, every_verdict, server};
 /// What must not depend on how a suite was split.
 fn essence(report: &Value) -> Value {
     let cases = report["cases"].as_array().unwrap().iter();
-    let cases: Vec<_> = cases.map(|case| json!([case["name"], case["position"], case["verdict"], case["reason"]])).collect();
+    let cases: Vec<_> =
+        cases.map(|case| json!([case["name"], case["position"], case["verdict"], case["reason"]])).collect();
     json!([report["verdict"], report["summary"], cases])
 }
 
@@ -42,7 +43,10 @@ fn four_shards_merge_to_the_unsharded_result() {
 fn a_missing_or_repeated_shard_is_inconclusive() {
     let sandbox = passing_suite(8);
     run_four_shards(&sandbox, server().url());
-    sandbox.run(["merge", "1.json", "2.json", "3.json", "4.json"]).assert_code(0).assert_stdout_has("8 cases: 8 passed");
+    sandbox
+        .run(["merge", "1.json", "2.json", "3.json", "4.json"])
+        .assert_code(0)
+        .assert_stdout_has("8 cases: 8 passed");
     let three = sandbox.run(["merge", "1.json", "2.json", "4.json", "--report-junit", "r.xml"]);
     three.assert_code(4).assert_stdout_has("INCONCLUSIVE").assert_stdout_has("no report for shard 3 of 4");
     assert!(sandbox.read("r.xml").contains("<error"));
@@ -72,9 +76,11 @@ fn files_that_do_not_belong_together_are_refused_by_name() {
 #[cfg(unix)]
 #[test]
 fn the_commands_of_the_example_pipelines_work() {
-    for (file, variable, first) in
-        [("github-actions.yml", "SHARD", 1), ("gitlab-ci.yml", "CI_NODE_INDEX", 1), ("kubernetes-job.yml", "JOB_COMPLETION_INDEX", 0)]
-    {
+    for (file, variable, first) in [
+        ("github-actions.yml", "SHARD", 1),
+        ("gitlab-ci.yml", "CI_NODE_INDEX", 1),
+        ("kubernetes-job.yml", "JOB_COMPLETION_INDEX", 0),
+    ] {
         let (sandbox, server) = (passing_suite(8), server());
         let pipeline = std::fs::read_to_string(repo_dir().join("docs/examples/ci").join(file)).unwrap();
         let lines_with = |parts: &[&str]| {
@@ -100,6 +106,7 @@ fn the_commands_of_the_example_pipelines_work() {
 #[test]
 #[ignore = "needs actionlint"]
 fn the_github_workflow_passes_actionlint() {
-    let output = Command::new("actionlint").arg(repo_dir().join("docs/examples/ci/github-actions.yml")).output().unwrap();
+    let output =
+        Command::new("actionlint").arg(repo_dir().join("docs/examples/ci/github-actions.yml")).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stdout));
 }

@@ -16,7 +16,7 @@ const SCRIPT: &str = include_str!("../../../data/report/page.js");
 /// The worst cases are laid out in full and the rest as text, which keeps a page of 10,000 quick to open.
 const CASES_IN_FULL: usize = 500;
 const OPEN_PROBLEMS: usize = 5;
-const REVIEW_ROWS: usize = 50;
+const REVIEW_ROWS: usize = 12;
 const CAUSES: usize = 10;
 
 pub(crate) fn render(run: &RunOutcome) -> String {

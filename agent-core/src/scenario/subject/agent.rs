@@ -1,0 +1,153 @@
+//! An agent is how to reach one; a subject is one conversation with it.
+
+use std::fmt::Display;
+use std::time::Duration;
+
+use super::bare::{Bare, BareChat};
+use super::own::{Own, OwnChat};
+use super::program::{Program, ProgramChat};
+use super::service::{Service, ServiceChat};
+use crate::api::Tester;
+use crate::monitor::Interrupt;
+use crate::outcome::{ErrorKind, ModelUsage};
+use crate::runner::Runner;
+use crate::scenario::file::Turn;
+use crate::scenario::reply::Reply;
+use crate::template::Variables;
+use crate::text::nearest;
+
+pub(in crate::scenario) enum Agent {
+    Own(Box<Own>),
+    Program(Program),
+    Service(Box<Service>),
+    Bare(Bare),
+}
+
+pub(in crate::scenario) enum Subject<'a> {
+    Own(OwnChat<'a>),
+    Program(Box<ProgramChat<'a>>),
+    Service(ServiceChat<'a>),
+    Bare(BareChat<'a>),
+}
+
+pub(in crate::scenario) struct Prompt<'a> {
+    /// With its variables filled in.
+    pub turn: &'a Turn,
+    pub variables: &'a (dyn Variables + Sync),
+    pub limit: Duration,
+    pub interrupt: &'a Interrupt,
+}
+
+/// A turn that brought no usable reply. The message is not yet redacted.
+pub(in crate::scenario) struct Mishap {
+    pub kind: ErrorKind,
+    pub message: String,
+}
+
+impl Mishap {
+    pub(in crate::scenario) fn new(kind: ErrorKind, message: impl Display) -> Self {
+        Self { kind, message: message.to_string() }
+    }
+
+    pub(super) fn subject(message: impl Display) -> Self {
+        Self::new(ErrorKind::Subject, message)
+    }
+}
+
+impl Prompt<'_> {
+    /// Ends when the turn must.
+    pub(super) async fn cut_off(&self) -> Mishap {
+        tokio::select! {
+            () = self.interrupt.triggered() => Mishap::new(ErrorKind::Interrupted, ""),
+            () = tokio::time::sleep(self.limit) => Mishap::new(ErrorKind::Timeout, ""),
+        }
+    }
+
+    async fn bound(&self, answer: impl Future<Output = Result<Reply, Mishap>>) -> Result<Reply, Mishap> {
+        tokio::select! {
+            biased;
+            mishap = self.cut_off() => Err(mishap),
+            answer = answer => answer,
+        }
+    }
+}
+
+impl Agent {
+    /// The error says what to change in the project file.
+    pub(in crate::scenario) fn named(
+        name: Option<&str>,
+        tester: &Tester,
+        runner: &Runner,
+        variables: &dyn Variables,
+    ) -> Result<Self, String> {
+        let Some(name) = name else { return Own::new(tester).map(|own| Self::Own(own.into())) };
+        let agents = &tester.project.agents;
+        let table = agents.get(name).ok_or_else(|| match nearest(name, agents.keys().map(String::as_str)) {
+            Some(meant) => format!("the project has no agent `{name}`; did you mean `{meant}`?"),
+            None => format!("the project has no agent `{name}`; add [agent.{name}] to test-agent.toml"),
+        })?;
+        let has = |keys: &[&str]| keys.iter().any(|key| table.get(key).is_some());
+        let agent = if has(&["command"]) {
+            Program::new(table, runner, variables).map(Self::Program)
+        } else if has(&["url"]) {
+            Service::new(table, runner, variables).map(|service| Self::Service(service.into()))
+        } else if has(&["system", "system_file"]) {
+            Bare::new(table, runner).map(Self::Bare)
+        } else {
+            Err("give it `command` (a program), `url` (an HTTP service) or `system` (a bare model)".to_owned())
+        };
+        agent.map_err(|why| format!("[agent.{name}]: {}", runner.redactor().text(&why)))
+    }
+
+    pub(in crate::scenario) fn subject(&self) -> Subject<'_> {
+        match self {
+            Self::Own(own) => Subject::Own(own.chat()),
+            Self::Program(program) => Subject::Program(program.chat().into()),
+            Self::Service(service) => Subject::Service(service.chat()),
+            Self::Bare(bare) => Subject::Bare(bare.chat()),
+        }
+    }
+
+    /// Why a scenario's result for `tool` would go unused, if it would.
+    pub(in crate::scenario) fn cannot_stub(&self, tool: &str) -> Option<String> {
+        match self {
+            Self::Bare(bare) if bare.offers(tool) => None,
+            Self::Bare(_) => Some(format!("`tool_results` names `{tool}`, which is not among the agent's `tools`")),
+            _ => Some("`tool_results` is for a bare model; this agent runs its own tools".to_owned()),
+        }
+    }
+
+    pub(in crate::scenario) fn usage(&self) -> ModelUsage {
+        match self {
+            Self::Own(own) => own.usage(),
+            Self::Bare(bare) => bare.model.usage(),
+            Self::Program(_) | Self::Service(_) => ModelUsage::default(),
+        }
+    }
+
+    pub(in crate::scenario) fn warning(&self) -> Option<String> {
+        if let Self::Bare(bare) = self { bare.model.warning() } else { None }
+    }
+}
+
+impl Subject<'_> {
+    pub(in crate::scenario) async fn answer(&mut self, prompt: &Prompt<'_>) -> Result<Reply, Mishap> {
+        match self {
+            Self::Own(chat) => chat.answer(prompt).await,
+            Self::Program(chat) => prompt.bound(chat.answer(&prompt.turn.input)).await,
+            Self::Service(chat) => prompt.bound(chat.answer(prompt)).await,
+            Self::Bare(chat) => prompt.bound(chat.answer(prompt.turn)).await,
+        }
+    }
+
+    /// Ends a program after a turn went wrong: adds how it exited to `message`, and gives the end of its stderr.
+    pub(in crate::scenario) async fn last_words(&mut self, message: &mut String) -> Option<String> {
+        if let Self::Program(chat) = self { chat.last_words(message).await } else { None }
+    }
+
+    pub(in crate::scenario) async fn end(self) {
+        if let Self::Program(chat) = self {
+            chat.end().await;
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! Any program that reads a line of JSON and writes one.
+
+use std::time::Duration;
+
+use futures_util::FutureExt;
+use indexmap::IndexMap;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{Mishap, settings};
+use crate::json;
+use crate::runner::Runner;
+use crate::scenario::reply::{Reply, tool_uses};
+use crate::secret::Redactor;
+use crate::template::Variables;
+use crate::text::shorten;
+use crate::tools::process::{Dialogue, Launch, ProcessError};
+
+/// For a program to tidy up once its input is closed.
+const TIME_TO_LEAVE: Duration = Duration::from_secs(1);
+const STDERR_LINES: usize = 20;
+const LINE_LIMIT: usize = 300;
+const PROTOCOL: &str = r#"write one line for each turn, {"response": "…", "tool_calls": []}, and send logs to stderr"#;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Settings {
+    command: Vec<String>,
+    #[serde(default)]
+    env: IndexMap<String, String>,
+}
+
+pub(in crate::scenario) struct Program {
+    launch: Launch,
+    redactor: Redactor,
+}
+
+pub(in crate::scenario) struct ProgramChat<'a> {
+    program: &'a Program,
+    /// Started by the first turn.
+    child: Option<Dialogue>,
+    has_left: bool,
+}
+
+impl Program {
+    pub(super) fn new(table: &Value, runner: &Runner, variables: &dyn Variables) -> Result<Self, String> {
+        if table.get("command").and_then(Value::as_array).is_none_or(Vec::is_empty) {
+            return Err(
+                r#"`command` is a list of a program and its arguments, such as ["python3", "bot.py"]"#.to_owned()
+            );
+        }
+        let Settings { command, env } = settings::read(table)?;
+        let arguments = command.iter().map(|part| settings::fill(part, variables)).collect::<Result<_, _>>()?;
+        let mut launch = Launch::new(runner.project(), arguments);
+        // On a pipe Python holds its output back, and takes its encoding from the locale.
+        for (name, value) in [("PYTHONUNBUFFERED", "1"), ("PYTHONIOENCODING", "utf-8")] {
+            launch.environment.entry(name.to_owned()).or_insert_with(|| value.to_owned());
+        }
+        for (name, value) in env {
+            launch.environment.insert(name, settings::fill(&value, variables)?);
+        }
+        Ok(Self { launch, redactor: runner.redactor().clone() })
+    }
+
+    pub(super) fn chat(&self) -> ProgramChat<'_> {
+        ProgramChat { program: self, child: None, has_left: false }
+    }
+
+    fn quote(&self, line: &str) -> String {
+        shorten(&self.redactor.text(line), LINE_LIMIT).into_owned()
+    }
+
+    fn read(&self, line: &str) -> Result<Reply, Mishap> {
+        let no_reply = |why: &str| Mishap::subject(format!("{why}: `{}`; {PROTOCOL}", self.quote(line)));
+        let Ok(Value::Object(mut extra)) = json::parse(line) else {
+            return Err(no_reply("the agent wrote a line that is not a JSON object"));
+        };
+        let Some(Value::String(response)) = extra.shift_remove("response") else {
+            return Err(no_reply("the agent's reply has no `response` text"));
+        };
+        let tool_calls = match extra.shift_remove("tool_calls") {
+            None | Some(Value::Null) => None,
+            Some(Value::Array(calls)) => Some(tool_uses(&calls).map_err(Mishap::subject)?),
+            Some(_) => return Err(no_reply("the agent's `tool_calls` is not a list")),
+        };
+        Ok(Reply { response, tool_calls, extra })
+    }
+
+    /// A line that nobody asked for would be taken for the answer to the next turn.
+    fn expect_silence(&self, child: &mut Dialogue) -> Result<(), Mishap> {
+        match child.receive().now_or_never() {
+            Some(Ok(Some(line))) if !line.trim().is_empty() => {
+                Err(Mishap::subject(format!("the agent wrote more than one line: `{}`; {PROTOCOL}", self.quote(&line))))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+impl ProgramChat<'_> {
+    pub(super) async fn answer(&mut self, input: &str) -> Result<Reply, Mishap> {
+        let program = self.program;
+        let child = match &mut self.child {
+            Some(child) => program.expect_silence(child).map(|()| child)?,
+            unstarted => unstarted.insert(program.launch.converse().map_err(Mishap::subject)?),
+        };
+        // If it has gone, reading finds that out.
+        let _ = child.send(&json!({ "input": input }).to_string()).await;
+        loop {
+            let flooded = |error: ProcessError| Mishap::subject(format!("the agent's reply cannot be read: {error}"));
+            match child.receive().await.map_err(flooded)? {
+                Some(line) if line.trim().is_empty() => tokio::task::yield_now().await,
+                Some(line) => {
+                    return program.read(&line).and_then(|reply| program.expect_silence(child).map(|()| reply));
+                }
+                None => break,
+            }
+        }
+        self.has_left = true;
+        Err(Mishap::subject("the agent ended before it replied"))
+    }
+
+    pub(super) async fn last_words(&mut self, message: &mut String) -> Option<String> {
+        let grace = if self.has_left { TIME_TO_LEAVE } else { Duration::ZERO };
+        let finished = self.child.take()?.close(grace).await.ok()?;
+        if let Some(status) = finished.status.filter(|_| self.has_left) {
+            *message = format!("{message} ({status})");
+        }
+        let mut lines: Vec<_> = finished.stderr.trim_end().lines().rev().take(STDERR_LINES).collect();
+        lines.reverse();
+        let lines: Vec<_> = lines.into_iter().map(|line| self.program.quote(line)).collect();
+        (!lines.is_empty()).then(|| lines.join("\n"))
+    }
+
+    pub(super) async fn end(self) {
+        if let Some(child) = self.child {
+            // Its group is killed either way, and how it leaves is no part of the scenario.
+            let _ = child.close(TIME_TO_LEAVE).await;
+        }
+    }
+}

@@ -1,0 +1,225 @@
+//! Any HTTP service: a request template, and JSONPaths into its answer.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use reqwest::header::{COOKIE, HeaderMap, HeaderName, HeaderValue};
+use reqwest::{Client, Method};
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+use url::Url;
+
+use super::{Mishap, Prompt, settings};
+use crate::check::JsonPath;
+use crate::outcome::{ErrorKind, ToolUse};
+use crate::project::Access;
+use crate::runner::Runner;
+use crate::scenario::reply::{Reply, tool_uses};
+use crate::secret::is_secret_name;
+use crate::template::{self, Variables};
+use crate::text::shorten;
+use crate::tools::http::{self, Jar, Outgoing, Payload};
+use crate::tools::net;
+
+const BODY_QUOTED: usize = 300;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Settings {
+    url: String,
+    method: Option<String>,
+    #[serde(default)]
+    headers: IndexMap<String, String>,
+    json: Option<Value>,
+    response: Option<String>,
+    tool_calls: Option<String>,
+    conversation_id: Option<String>,
+}
+
+pub(in crate::scenario) struct Service {
+    runner: Runner,
+    client: Client,
+    method: Method,
+    url: String,
+    headers: IndexMap<String, String>,
+    body: Option<Value>,
+    response: JsonPath,
+    tool_calls: JsonPath,
+    /// What must be there for an empty match of `tool_calls` to mean that no tool was called.
+    tool_list: JsonPath,
+    conversation_id: Option<JsonPath>,
+}
+
+pub(in crate::scenario) struct ServiceChat<'a> {
+    service: &'a Service,
+    /// Null until a service that makes its own ids has given one.
+    id: Value,
+    messages: Vec<Value>,
+    cookies: Jar,
+}
+
+/// A turn's own variables, over the scenario's.
+struct Said<'a>(Map<String, Value>, &'a dyn Variables);
+
+impl Variables for Said<'_> {
+    fn get(&self, name: &str) -> Option<Value> {
+        self.0.get(name).cloned().or_else(|| self.1.get(name))
+    }
+}
+
+impl Service {
+    pub(super) fn new(table: &Value, runner: &Runner, variables: &dyn Variables) -> Result<Self, String> {
+        let settings: Settings = settings::read(table)?;
+        let project = runner.project();
+        let path = |text: &str| JsonPath::parse(text).map_err(|error| format!("`{text}`: {error}"));
+        let method = settings.method.unwrap_or_else(|| "POST".to_owned()).to_uppercase();
+        let method: Method = method.parse().map_err(|_| format!("`{method}` is not an HTTP method"))?;
+        let base = project.target.base_url.as_str().trim_end_matches('/');
+        let url = if settings.url.starts_with('/') { template::escape(base) + &settings.url } else { settings.url };
+        let usual = || json!({"input": "${input}", "conversation_id": "${conversation_id}"});
+        let body = settings.json.or_else(|| (method != Method::GET).then(usual));
+        let names = template::names_in(&json!([url, body])).map_err(|error| error.to_string())?;
+        if !names.iter().any(|name| name == "input" || name == "messages") {
+            return Err("the request never says what the user said; put ${input} or ${messages} in `json`".to_owned());
+        }
+        let address = address(&url, &said("", &json!("id"), &[], variables))?;
+        if let Some(below) = address.as_str().strip_prefix(base).filter(|below| below.starts_with('/'))
+            && let Access::Denied(why) = project.access(method.as_str(), below.split('?').next().unwrap_or(below))
+        {
+            return Err(why);
+        }
+        let calls = settings.tool_calls.as_deref().unwrap_or("$.tool_calls");
+        let list_end = ["[*", "[?", ".*"].iter().filter_map(|many| calls.find(many)).min();
+        let service = Self {
+            runner: runner.clone(),
+            client: net::client(&address, &project.target.connection).map_err(|error| error.to_string())?,
+            method,
+            url,
+            headers: settings.headers,
+            body,
+            response: path(settings.response.as_deref().unwrap_or("$.response"))?,
+            tool_calls: path(calls)?,
+            tool_list: path(list_end.and_then(|end| calls.get(..end)).unwrap_or(calls))?,
+            conversation_id: settings.conversation_id.as_deref().map(path).transpose()?,
+        };
+        service.request(&said("", &json!("id"), &[], variables))?;
+        Ok(service)
+    }
+
+    pub(super) fn chat(&self) -> ServiceChat<'_> {
+        let id = if self.conversation_id.is_some() { Value::Null } else { random_id().into() };
+        ServiceChat { service: self, id, messages: Vec::new(), cookies: Jar::default() }
+    }
+
+    /// An id that is not known yet is left out of the headers and the body.
+    fn request(&self, said: &Said<'_>) -> Result<Outgoing, String> {
+        let fill = |value: &Value| template::fill_value(value, said).map_err(|error| error.to_string());
+        let mut headers = HeaderMap::new();
+        for (name, written) in &self.headers {
+            let Some(value) = Some(fill(&written.as_str().into())?).filter(|value| !value.is_null()) else { continue };
+            let value = template::as_text(value);
+            if is_secret_name(name) {
+                self.runner.redactor().learn_if_distinctive(value.rsplit(' ').next().unwrap_or(&value));
+            }
+            let invalid = || format!("the header `{name}` holds a character that a header cannot");
+            headers.insert(
+                HeaderName::try_from(name).map_err(|_| invalid())?,
+                HeaderValue::try_from(value).map_err(|_| invalid())?,
+            );
+        }
+        let mut body = self.body.as_ref().map(fill).transpose()?;
+        body.iter_mut().filter_map(Value::as_object_mut).for_each(|fields| fields.retain(|_, value| !value.is_null()));
+        let payload = body.map(|body| Arc::new(Payload::json(body)));
+        // The turn's own limit bounds the request.
+        let timeout = std::time::Duration::MAX;
+        Ok(Outgoing { method: self.method.clone(), url: address(&self.url, said)?, headers, payload, timeout })
+    }
+
+    fn calls(&self, body: &Value) -> Result<Option<Vec<ToolUse>>, String> {
+        if self.tool_list.select(body).iter().all(|list| list.is_null()) {
+            return Ok(None);
+        }
+        let found = self.tool_calls.select(body);
+        tool_uses(found.into_iter().flat_map(|item| item.as_array().map_or(std::slice::from_ref(item), Vec::as_slice)))
+            .map(Some)
+    }
+}
+
+impl ServiceChat<'_> {
+    /// A turn is never sent twice: the service may have acted on it.
+    pub(super) async fn answer(&mut self, prompt: &Prompt<'_>) -> Result<Reply, Mishap> {
+        let (service, input) = (self.service, prompt.turn.input.as_str());
+        self.messages.push(json!({"role": "user", "content": input}));
+        let request = service.request(&said(input, &self.id, &self.messages, prompt.variables));
+        let mut request = request.map_err(|why| Mishap::new(ErrorKind::InvalidRequest, why))?;
+        if let Some(cookies) = self.cookies.header(&request.url).and_then(|cookies| cookies.parse().ok()) {
+            request.headers.append(COOKIE, cookies);
+        }
+        let origin = request.url.origin().ascii_serialization();
+        let sent = http::send(&service.client, &request).await;
+        let answer =
+            sent.map_err(|broken| Mishap::new(broken.kind, format!("no answer from {origin}: {}", broken.detail)))?;
+        for (_, cookie) in answer.headers.iter().filter(|(name, _)| name == "set-cookie") {
+            self.cookies
+                .store(&request.url, cookie)
+                .inspect(|value| service.runner.redactor().learn_if_distinctive(value));
+        }
+        let unusable = |kind, what: String| {
+            Mishap::new(
+                kind,
+                format!("{what}: {}", shorten(&service.runner.redactor().text(&answer.text), BODY_QUOTED)),
+            )
+        };
+        if let Some(status) = answer.status.filter(|status| !(200..300).contains(status)) {
+            return Err(unusable(ErrorKind::HttpStatus, format!("the agent answered {status}")));
+        }
+        let body = answer
+            .json
+            .as_ref()
+            .map_err(|why| unusable(ErrorKind::InvalidBody, format!("the answer is not JSON ({why})")))?;
+        let texts: Vec<_> = service.response.select(body).into_iter().filter_map(Value::as_str).collect();
+        if texts.is_empty() {
+            return Err(unusable(
+                ErrorKind::Subject,
+                format!("the answer has no text at {} (`response`)", service.response),
+            ));
+        }
+        if let Some(path) = &service.conversation_id {
+            let given =
+                path.select(body).into_iter().find(|id| !id.is_null()).or(Some(&self.id).filter(|id| !id.is_null()));
+            self.id = given
+                .cloned()
+                .ok_or_else(|| unusable(ErrorKind::Subject, format!("the answer has no id at {path}")))?;
+        }
+        let response = texts.join("\n");
+        self.messages.push(json!({"role": "assistant", "content": response}));
+        let tool_calls = service.calls(body).map_err(Mishap::subject)?;
+        Ok(Reply { response, tool_calls, extra: body.as_object().cloned().unwrap_or_default() })
+    }
+}
+
+fn said<'a>(input: &str, id: &Value, messages: &[Value], outer: &'a dyn Variables) -> Said<'a> {
+    let own = [("input", input.into()), ("conversation_id", id.clone()), ("messages", messages.into())];
+    Said(own.into_iter().map(|(name, value)| (name.to_owned(), value)).collect(), outer)
+}
+
+/// What the user and the service said is encoded, so it stays inside its segment; the project's variables are not.
+fn address(url: &str, said: &Said<'_>) -> Result<Url, String> {
+    let encoded = |value: &Value| match value {
+        Value::Null => String::new(),
+        value => utf8_percent_encode(&template::as_text(value.clone()), NON_ALPHANUMERIC).to_string(),
+    };
+    let said = Said(said.0.iter().map(|(name, value)| (name.clone(), encoded(value).into())).collect(), said.1);
+    let url = Url::parse(&settings::fill(url, &said)?).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    url.ok_or_else(|| "`url` must be a path on the target, or start with http:// or https://".to_owned())
+}
+
+/// A version 4 UUID, since many services accept no other form.
+fn random_id() -> String {
+    let digit = |place| match place {
+        'x' => fastrand::digit(16),
+        other => other,
+    };
+    "xxxxxxxx-xxxx-4xxx-8xxx-xxxxxxxxxxxx".chars().map(digit).collect()
+}

@@ -1,0 +1,83 @@
+//! Subjects behind HTTP: a service, and a bare model.
+
+use e2e::{Reply, Sandbox, ScriptedModel, Server, json, model};
+
+use crate::{case, report_of};
+
+#[test]
+fn a_service_is_driven_through_its_template_and_keeps_its_conversation() {
+    let server = Server::start(|request| {
+        let calls = json!([{"type": "tool", "tool": "find", "args": {"q": request.json()["query"]}}, {"type": "text"}]);
+        Reply::json(200, json!({"data": {"answer": "found", "thread": "t/1", "events": calls}}))
+            .header("Set-Cookie", "node=a")
+    });
+    let sandbox = Sandbox::new();
+    let project = r#"
+        [agent.web]
+        url = "/chat?thread=${conversation_id}"
+        headers = { Authorization = "Bearer ${env.BOT_TOKEN}" }
+        json = { query = "${input}", thread = "${conversation_id}" }
+        response = "$.data.answer"
+        tool_calls = "$.data.events[?@.type == 'tool']"
+        conversation_id = "$.data.thread"
+    "#;
+    sandbox.write("test-agent.toml", project);
+    sandbox.write("a.yaml", "steps:\n  - {user_input: 'say \"你好\"', tool_called: find}\n  - {user_input: more, tool_arguments: {find: {q: more}}}\n");
+    let run = || {
+        sandbox
+            .command(["scenario", "a.yaml", "--agent", "web", "--base-url", server.url()])
+            .env("BOT_TOKEN", "tk-7731aa90")
+            .run()
+    };
+    run().assert_code(0);
+    let requests = server.requests();
+    assert_eq!(
+        [requests[0].json(), requests[1].json()],
+        [json!({"query": "say \"你好\""}), json!({"query": "more", "thread": "t/1"})]
+    );
+    assert_eq!(server.lines()[1], "POST /chat?thread=t%2F1");
+    assert_eq!(
+        [requests[1].header("authorization"), requests[1].header("cookie")],
+        [Some("Bearer tk-7731aa90"), Some("node=a")]
+    );
+
+    sandbox.write("test-agent.toml", project.replace("events[", "evnts["));
+    run().assert_code(3).assert_stdout_has("no `tool_calls`");
+    sandbox.write("test-agent.toml", format!("[env.prod]\nbase_url = '{}'\nprotected = true\n{project}", server.url()));
+    run().assert_code(2).assert_stderr_has("protected");
+    assert_eq!(server.requests().len(), 3);
+}
+
+#[test]
+fn each_conversation_has_its_own_id_and_a_failed_turn_is_not_sent_again() {
+    let server = Server::start(|_| Reply::json(503, json!({"response": "fine"})));
+    let sandbox = Sandbox::new();
+    sandbox.write("test-agent.toml", format!("[agent.web]\nurl = '{}/chat'\n", server.url()));
+    sandbox.write("a.yaml", "agent: web\nsteps: [{user_input: hi, response_contains: fine}]\n");
+    sandbox.run(["scenario", "a.yaml", "--repeat", "2"]).assert_code(3).assert_stdout_has("answered 503");
+    let ids: Vec<_> = server.requests().iter().map(|request| request.json()["conversation_id"].clone()).collect();
+    assert!(ids.len() == 2 && ids[0] != ids[1], "{ids:?}");
+}
+
+#[test]
+fn a_bare_model_gets_the_scenarios_tool_results_and_cannot_loop_for_ever() {
+    let llm = ScriptedModel::start(|request| match model::last_message(request) {
+        said if said.contains("shipped") => model::text("It has shipped."),
+        _ => model::tool_call("query_order", json!({"id": "7"})),
+    });
+    let sandbox = Sandbox::new();
+    sandbox.write("prompt.md", "You work in support.");
+    sandbox.write(
+        "test-agent.toml",
+        "[agent.bare]\nsystem_file = 'prompt.md'\n[agent.bare.tools.query_order]\ndescription = 'Finds an order'\n",
+    );
+    let scenario = "agent: bare\ntool_results: {query_order: {status: shipped}}\nsteps: [{user_input: where is 7?, tool_called: query_order}]\n";
+    sandbox.write("good.yaml", scenario);
+    sandbox.write("loops.yaml", scenario.replace("shipped", "unknown"));
+    sandbox.command(["scenario", ".", "--report-json", "r.json"]).envs(llm.env()).run().assert_code(1);
+    let report = report_of(&sandbox);
+    assert_eq!(case(&report, "good")["steps"][0]["turn"]["response"], "It has shipped.");
+    assert!(case(&report, "loops")["reason"].as_str().unwrap().contains("query_order → query_order → query_order"));
+    assert_eq!((&report["model"]["calls"], llm.requests().len()), (&json!(8), 8));
+    assert_eq!(llm.requests()[0]["messages"][0]["content"], "You work in support.");
+}
