@@ -147,6 +147,11 @@ impl Words {
         self.say(key, &[("expected", &value(&check.expected)), ("actual", &actual)])
     }
 
+    /// A turn shows its reply and calls above its checks, so one that held need not repeat them.
+    pub(super) fn finding_in(self, step: &StepOutcome, check: &CheckOutcome) -> String {
+        if step.turn.is_some() && check.passed == Some(true) { String::new() } else { self.finding(check) }
+    }
+
     /// `create: POST /api/orders`, with its role where that is not the usual one.
     pub(super) fn step_title(self, step: &StepOutcome) -> String {
         let request = &step.request;

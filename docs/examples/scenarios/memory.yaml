@@ -4,4 +4,4 @@ steps:
     expect: $.verdict == "pass"
   - user_input: 那它的状态呢?
     tool_arguments: { query_order_detail: { order_id: ORDER1001 } }
-    response_contains: paid
+    response_contains: '"status": "paid"'

@@ -58,7 +58,7 @@ fn markup_stays_text_and_the_controls_work() {
         all: click("#expand"),
         title: page.title,
         foreign_elements: page.querySelectorAll("img, #bold, body script").length,
-        as_text: ["<script>document.title='hit'</script>", '<b id="bold">订单</b>'].map((text) => page.body.innerText.includes(text)),
+        as_text: ["<script>document.title='hit'<\/script>", '<b id="bold">订单</b>'].map((text) => page.body.innerText.includes(text)),
         filters: ["pass", "fail", "error", "inconclusive", "skipped", "flaky", "all"].map((name) => click(`[data-filter=${name}]`)),
         searches: ["订单", "/GONE 404", "no such words", ""].map(search),
         theme_changes: background() !== (click("#theme"), background()),

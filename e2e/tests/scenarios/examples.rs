@@ -10,10 +10,10 @@ fn examples() -> Sandbox {
 fn our_own_agent_passes_the_example_scenarios() {
     let (sandbox, mock) = (examples(), Mock::start());
     let run = sandbox
-        .command(["scenario", ".", "--base-url", mock.url(), "-v"])
+        .command(["scenario", ".", "--base-url", mock.url(), "--allow-writes"])
         .env("ALICE_PASSWORD", "alice-password")
         .run();
-    run.assert_code(0).assert_stdout_has("4 scenarios: 4 passed").assert_stdout_has("Turns: 7 of 7 passed");
+    run.assert_code(0).assert_stdout_has("4 scenarios: 4 passed").assert_stdout_has("Turns: 8 of 8 passed");
 }
 
 #[test]

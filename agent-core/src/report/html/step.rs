@@ -49,12 +49,12 @@ fn checks(html: &mut Markup, step: &StepOutcome, words: Words) {
     let with_clauses = shown.iter().any(|check| check.clause.is_some());
     html.literal(r#"<table class="checks">"#);
     for check in shown {
-        row(html, check, with_clauses, words);
+        row(html, step, check, with_clauses, words);
     }
     html.literal("</table>");
 }
 
-fn row(html: &mut Markup, check: &CheckOutcome, with_clause: bool, words: Words) {
+fn row(html: &mut Markup, step: &StepOutcome, check: &CheckOutcome, with_clause: bool, words: Words) {
     let (tone, mark) = match check.passed {
         Some(true) => ("pass", '✓'),
         Some(false) => ("fail", '✗'),
@@ -66,12 +66,12 @@ fn row(html: &mut Markup, check: &CheckOutcome, with_clause: bool, words: Words)
     }
     html.put("<td><code>{}</code> ", &[&check.check]);
     if check.automatic {
-        html.put(r#"<span class="faint">{}</span> "#, &[&words.get("project_rule")]);
+        html.put(r#"<span class="faint">{}</span> "#, &[&words.get("automatic")]);
     }
     if check.basis == Basis::Model {
         html.put(r#"<i class="chip flag">{}</i> "#, &[&words.get("review")]);
     }
-    html.put(r#"</td><td class="found">{} "#, &[&words.finding(check)]);
+    html.put(r#"</td><td class="found">{} "#, &[&words.finding_in(step, check)]);
     if let Some(note) = &check.note {
         html.put("<small>{}</small>", &[note]);
     }

@@ -10,6 +10,7 @@ use crate::text::shorten;
 const WIDEST_COLUMN: usize = 48;
 const STEP_COLUMN: usize = 44;
 const HELD_CHECKS_SHOWN: usize = 12;
+const EVIDENCE_LINES: usize = 6;
 const DATA_LINES: usize = 60;
 const UTTERANCE_LIMIT: usize = 2000;
 const LINE_LIMIT: usize = 300;
@@ -121,7 +122,7 @@ impl CaseView<'_> {
                 held <= HELD_CHECKS_SHOWN
             }
         };
-        let rows: Vec<_> = step.checks.iter().filter(is_shown).map(|check| (check, self.cells(check))).collect();
+        let rows: Vec<_> = step.checks.iter().filter(is_shown).map(|check| (check, self.cells(check, step))).collect();
         let widest = |column: usize| {
             let widths = rows.iter().filter_map(|(_, cells)| cells.get(column)).map(Span::width);
             widths.filter(|width| *width <= WIDEST_COLUMN).max().unwrap_or_default()
@@ -142,7 +143,7 @@ impl CaseView<'_> {
     }
 
     /// The mark with the clause, the check, what it found, and whether to review it. With no clause, the check moves up.
-    fn cells(&self, check: &CheckOutcome) -> [Span; 4] {
+    fn cells(&self, check: &CheckOutcome, step: &StepOutcome) -> [Span; 4] {
         let (mark, style, finding) = match check.passed {
             Some(true) => ('✓', Style::Plain, Style::Faint),
             Some(false) => ('✗', Style::Bad, Style::Plain),
@@ -150,13 +151,13 @@ impl CaseView<'_> {
         };
         let (lead, written) = match &check.clause {
             Some(clause) => (clause.clone(), check.check.as_str()),
-            None if check.automatic => (format!("{} {}", check.check, self.words.get("project_rule")), ""),
+            None if check.automatic => (format!("{} {}", check.check, self.words.get("automatic")), ""),
             None => (check.check.clone(), ""),
         };
         [
             style.on(format!("{mark} {lead}")),
             finding.on(written),
-            finding.on(self.words.finding(check)),
+            finding.on(self.words.finding_in(step, check)),
             Style::Doubtful.on(if check.basis == Basis::Model { self.words.get("review") } else { String::new() }),
         ]
     }
@@ -203,7 +204,14 @@ impl CaseView<'_> {
             &self.words.labelled(&self.words.diagnosis_label(diagnosis), &diagnosis.summary),
         );
         for evidence in &diagnosis.evidence {
-            screen.paragraph(4, Style::Faint, &format!("{}  {}", words::source(evidence), evidence.text));
+            let (lines, width) =
+                if screen.look.verbose { (usize::MAX, usize::MAX) } else { (EVIDENCE_LINES, LINE_LIMIT) };
+            let shown: Vec<_> = evidence.text.lines().take(lines).map(|line| shorten(line, width)).collect();
+            screen.paragraph(4, Style::Faint, &format!("{}  {}", words::source(evidence), shown.join("\n")));
+            if evidence.text.lines().count() > lines {
+                screen
+                    .line(8, [Style::Faint.on(self.words.number("more_lines", evidence.text.lines().count() - lines))]);
+            }
         }
         for note in &diagnosis.notes {
             screen.paragraph(4, Style::Plain, note);

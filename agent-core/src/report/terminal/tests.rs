@@ -78,3 +78,12 @@ fn colour_adds_nothing_but_colour() {
     assert!(coloured.contains("\x1b[1;31mFAIL\x1b[0m"));
     assert_eq!(crate::text::printable(&coloured), plain(&mixed()));
 }
+
+#[test]
+fn a_long_stack_trace_is_folded_unless_verbose() {
+    let evidence = vec![Evidence { source: "app.log".into(), line: Some(4), text: "at frame\n".repeat(40) }];
+    let run =
+        task(case_with(vec![failing()], |case| case.diagnosis = Some(Diagnosis { evidence, ..Diagnosis::default() })));
+    assert!(plain(&run).contains("34 more lines"));
+    assert_eq!(render(&run, Look { colour: false, verbose: true }).matches("at frame").count(), 40);
+}
