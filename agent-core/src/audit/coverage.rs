@@ -68,6 +68,9 @@ impl Draft {
 
     /// Whether anything that a model proposes could still cover the clause.
     pub(crate) fn is_coverable(&self, clause: usize) -> bool {
-        self.is_understood(clause) || self.audit_examinable(clause).is_ok()
+        // A shape that is still to come may let the reader understand it.
+        let calls = self.clause(clause).map(|clause| clause.calls.as_slice()).unwrap_or_default();
+        let awaits_shape = calls.iter().any(|&call| self.step_of_call(call).is_none());
+        self.is_understood(clause) || awaits_shape || self.audit_examinable(clause).is_ok()
     }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::draft::{Draft, Entry};
+use super::draft::{Draft, Entry, Planned};
 use super::parts;
 use super::refusal::{Refusal, refuse};
 use super::steps::{describe_call, is_about};
@@ -52,6 +52,14 @@ impl Draft {
             self.steps_for(index).into_iter().filter_map(|at| Some(&self.steps.get(at)?.step)).collect();
         if checks.is_empty() && states_an_outcome(clause) {
             return refuse("needs_a_check", &[("clause", &number)]);
+        }
+        // A clause that orders nothing calls for a write only to see how that write is answered.
+        let is_unasked = |(at, planned): (usize, &Planned)| {
+            let is_answer_checked = entries.iter().any(|entry| entry.step == at && parts::is_on_status(&entry.check));
+            planned.clauses.contains(&index) && self.changes_a_subject(&planned.step) && !is_answer_checked
+        };
+        if !clause.cues.acts && self.steps.iter().enumerate().any(is_unasked) {
+            return refuse("write_not_asked", &[]);
         }
         for call in clause.calls.iter().filter_map(|&call| self.reading.calls.get(call)) {
             let names_subject = |step: &&Step| {

@@ -146,13 +146,11 @@ impl Draft {
             let calls: Vec<String> = self.reading.calls.iter().map(describe_call).collect();
             return refuse("step_not_asked", &[("calls", &calls.join("; "))]);
         }
-        let path = step.request().map(|request| parts::segments(&request.target)).unwrap_or_default();
-        let mut subjects = self.reading.calls.iter().flat_map(|call| call.arguments.values());
         let asked = clauses.iter().any(|&clause| {
             !self.is_understood(clause)
                 && self.clause(clause).is_ok_and(|clause| clause.cues.acts || clause.cues.status)
         });
-        if self.writes(step) && !asked && subjects.any(|subject| path.contains(&parts::scalar_text(subject))) {
+        if !asked && self.changes_a_subject(step) {
             return refuse("write_not_asked", &[]);
         }
         Ok(())
@@ -169,6 +167,13 @@ impl Draft {
             Subject::File(file) => self.audit_file(file),
             _ => Ok(()),
         }
+    }
+
+    /// Whether the step writes to something that the task names.
+    pub(super) fn changes_a_subject(&self, step: &Step) -> bool {
+        let path = step.request().map(|request| parts::segments(&request.target)).unwrap_or_default();
+        let mut subjects = self.reading.calls.iter().flat_map(|call| call.arguments.values());
+        self.writes(step) && subjects.any(|subject| path.contains(&parts::scalar_text(subject)))
     }
 
     pub(super) fn writes(&self, step: &Step) -> bool {

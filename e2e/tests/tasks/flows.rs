@@ -94,13 +94,17 @@ fn a_model_supplies_no_host_secret_or_foreign_clean_up() {
 #[test]
 fn a_model_cannot_write_to_make_a_check_true() {
     let mock = Mock::start();
-    for (task, code) in
-        [("ORDER500001 is refunded.", "step_not_asked"), ("ORDER500001 has gone refunded on us.", "write_not_asked")]
-    {
-        let llm = planner(
-            vec![vec![("call", json!({"request": "POST /api/orders/ORDER500001/refund", "clauses": [1]}))]],
-            |_, _| true,
-        );
+    let tasks = [
+        ("ORDER500001 is refunded.", "step_not_asked"),
+        ("ORDER500001 has wound up refunded on us.", "write_not_asked"),
+        ("ORDER500001 has gone refunded on us.", "write_not_asked"),
+    ];
+    for (task, code) in tasks {
+        let refund = json!({"request": "POST /api/orders/ORDER500001/refund", "clauses": [1]});
+        let checks = json!([{"clause": 1, "check": "$.data.status == \"refunded\""}]);
+        let read = json!({"step": "read", "request": "GET /api/orders/ORDER500001", "checks": checks});
+        let is_refunded = |_: &str, responses: &Value| responses["read"]["body"]["data"]["status"] == "refunded";
+        let llm = planner(vec![vec![("call", refund), ("call", read)]], is_refunded);
         plan(&shop(&mock), mock.url(), &llm, task, &[]).assert_code(4);
         assert!(llm.transcript().contains(code), "{}", llm.transcript());
     }

@@ -89,7 +89,7 @@ impl Candidates {
             Subject::Cookie { attribute: Some(_), .. } if !source.values.iter().any(Value::is_string) => {
                 vec![true.into(), false.into()]
             }
-            _ => source.texts(&format!("other {}", subject.to_string().rsplit('.').next().unwrap_or_default())),
+            _ => source.texts("something-else"),
         };
         let absent =
             source.asks_presence() && !matches!(subject, Subject::HttpStatus | Subject::Duration | Subject::Body);
