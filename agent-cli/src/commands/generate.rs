@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use agent_core::{GenerateOptions, Generated};
 use clap::Args;
 
+use super::run::PlanningArgs;
 use super::setup::show;
 use crate::args::OutputFormat;
 use crate::context::{Context, Failure};
@@ -13,25 +14,38 @@ use crate::output;
 #[derive(Args)]
 #[command(after_help = "Examples:
   test-agent generate --out cases/spec
-  test-agent generate --out cases/spec --var owner=qa --var repo=demo --run --allow-writes")]
+  test-agent generate --out cases/spec --var owner=qa --var repo=demo --run --allow-writes
+  test-agent generate --out cases/requirements --requirements requirements.md")]
 pub(crate) struct GenerateArgs {
     /// The folder to write to. Files there that you have edited are left alone
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
+    /// Design from these requirements, with the model: Markdown, text, CSV or a spreadsheet
+    #[arg(long, value_name = "FILE")]
+    requirements: Option<PathBuf>,
+    /// How many requests to the model may be open at once [default: 4]
+    #[arg(long, value_name = "N")]
+    jobs: Option<usize>,
     /// Run the new cases, and add their verdicts
     #[arg(long)]
     run: bool,
     /// Also create things that no operation of the spec can delete
     #[arg(long)]
     leave_data: bool,
+    #[command(flatten)]
+    planning: PlanningArgs,
 }
 
 pub(crate) async fn generate(args: GenerateArgs, context: &Context) -> Result<u8, Failure> {
     let mut options = GenerateOptions::default();
     options.run = args.run;
     options.leave_data = args.leave_data;
+    options.jobs = args.jobs;
     let tester = context.tester().await?;
-    let generated = tester.generate_from_spec(&args.out, &options).await?;
+    let generated = match &args.requirements {
+        Some(file) => tester.generate_from_requirements(file, &args.out, &options, &args.planning.options()).await?,
+        None => tester.generate_from_spec(&args.out, &options).await?,
+    };
     present(&generated, context)
 }
 

@@ -64,7 +64,7 @@ pub(crate) struct Attempt {
     /// What its steps captured.
     pub(super) variables: Map<String, Value>,
     /// Between the task and the spec; they are among the outcome's warnings too.
-    disagreements: Vec<String>,
+    pub disagreements: Vec<String>,
 }
 
 impl Agent {
@@ -79,7 +79,7 @@ impl Agent {
         Ok(Self { runner, options, main, fallback, consent: None })
     }
 
-    pub(super) fn model(&self) -> Option<&Model> {
+    pub(crate) fn model(&self) -> Option<&Model> {
         self.main.as_ref().map(|(_, model)| model)
     }
 
@@ -111,34 +111,7 @@ impl Agent {
 
     /// Plans, runs and judges. `position` is the case's place in the run.
     pub(crate) async fn run(&self, reading: Reading, earlier: Earlier, position: usize) -> Attempt {
-        let memory = self.memory(&reading, &earlier);
-        let draft = self.understand(reading, earlier);
-        let mut attempt = match memory.as_ref().and_then(Memory::recall) {
-            Some((case, disagreements)) => {
-                State::Execute.enter(self.runner.journal(), "memory");
-                let mut outcome = self.runner.run(&case, position).await;
-                outcome.warnings.extend(disagreements.iter().cloned());
-                Attempt {
-                    case,
-                    outcome,
-                    planner: "memory",
-                    refused_calls: 0,
-                    asks: false,
-                    variables: Map::new(),
-                    disagreements,
-                }
-            }
-            None => {
-                let attempt = self.attempt(draft, Some(position)).await;
-                let is_sound = attempt.case.uncovered.is_empty()
-                    && matches!(attempt.outcome.verdict, Verdict::Pass | Verdict::Fail);
-                let yaml = attempt.case.to_yaml();
-                if let Some(memory) = memory.filter(|_| is_sound && self.runner.redactor().known(&yaml) == yaml) {
-                    memory.keep(yaml, attempt.disagreements.clone());
-                }
-                attempt
-            }
-        };
+        let mut attempt = self.recall_or_attempt(reading, earlier, Some(position)).await;
         if attempt.outcome.verdict != Verdict::Pass {
             self.diagnose(&mut attempt).await;
         }
@@ -148,7 +121,32 @@ impl Agent {
 
     /// Plans, and sends nothing to the target.
     pub(crate) async fn plan(&self, reading: Reading, earlier: Earlier) -> Attempt {
-        self.attempt(self.understand(reading, earlier), None).await
+        self.recall_or_attempt(reading, earlier, None).await
+    }
+
+    async fn recall_or_attempt(&self, reading: Reading, earlier: Earlier, position: Option<usize>) -> Attempt {
+        // A plan that has never met the server is not one to run in place of planning.
+        let memory = self.memory(&reading, &earlier, position.is_none());
+        let draft = self.understand(reading, earlier);
+        if let Some((case, disagreements)) = memory.as_ref().and_then(Memory::recall) {
+            let mut outcome = CaseOutcome::default();
+            if let Some(position) = position {
+                State::Execute.enter(self.runner.journal(), "memory");
+                outcome = self.runner.run(&case, position).await;
+            }
+            outcome.warnings.extend(disagreements.iter().cloned());
+            let (refused_calls, asks, variables) = (0, false, Map::new());
+            return Attempt { case, outcome, planner: "memory", refused_calls, asks, variables, disagreements };
+        }
+        let attempt = self.attempt(draft, position).await;
+        let worked = position.is_none() || matches!(attempt.outcome.verdict, Verdict::Pass | Verdict::Fail);
+        if let Some(memory) = memory.filter(|_| worked && attempt.case.uncovered.is_empty()) {
+            let yaml = attempt.case.to_yaml();
+            if self.runner.redactor().known(&yaml) == yaml {
+                memory.keep(yaml, attempt.disagreements.clone());
+            }
+        }
+        attempt
     }
 
     fn understand(&self, reading: Reading, earlier: Earlier) -> Draft {
@@ -166,10 +164,10 @@ impl Agent {
         }
     }
 
-    fn memory(&self, reading: &Reading, earlier: &Earlier) -> Option<Memory> {
+    fn memory(&self, reading: &Reading, earlier: &Earlier, is_dry: bool) -> Option<Memory> {
         let (config, _) = self.main.as_ref().filter(|_| !self.options.no_cache && earlier.turns.is_empty())?;
         let fallback = self.fallback.as_ref().map(|(config, _)| config.fingerprint()).unwrap_or_default();
-        let how = format!("{:?} {} {:?}", self.options.planner, self.options.strict, self.runner.lang());
+        let how = format!("{:?} {} {:?} {is_dry}", self.options.planner, self.options.strict, self.runner.lang());
         Some(Memory::new(self.runner.project(), &[&reading.task, &config.fingerprint(), &fallback, &how]))
     }
 

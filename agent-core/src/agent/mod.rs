@@ -2,6 +2,7 @@
 
 mod budget;
 mod chat;
+pub(crate) mod describe;
 mod examiner;
 mod guided;
 pub(crate) mod library;

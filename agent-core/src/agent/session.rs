@@ -5,9 +5,9 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::budget::Budget;
-use super::{examiner, guided};
 use super::state::State;
 use super::stop::Stop;
+use super::{examiner, guided};
 use crate::audit::{CheckProposal, Draft, Refusal, StepProposal, Ticket};
 use crate::case::{Capture, Step};
 use crate::llm::Model;
@@ -177,6 +177,9 @@ impl Session {
         }
         refused.extend(self.cross_examine().await?);
         refused.extend(self.execute().await?);
+        if self.is_dry() {
+            refused.extend(self.draft.give_up_on_shapes());
+        }
         for (ticket, refusal) in refused {
             if let Some(answer) = ticket.checked_sub(first).and_then(|at| answers.get_mut(at)) {
                 *answer = Err(refusal);

@@ -8,21 +8,25 @@ use std::fmt::Display;
 #[error("{message}")]
 pub struct Error {
     message: String,
-    unreachable: bool,
+    exit_code: u8,
 }
 
 impl Error {
     pub(crate) fn usage(message: impl Display) -> Self {
-        Self { message: message.to_string(), unreachable: false }
+        Self { message: message.to_string(), exit_code: 2 }
     }
 
     /// Something outside the user's files did not work: the target that serves the spec, the model, the disk.
     pub(crate) fn environment(message: impl Display) -> Self {
-        Self { message: message.to_string(), unreachable: true }
+        Self { message: message.to_string(), exit_code: 3 }
     }
 
-    /// 2 for bad flags or files, 3 when something that the work needs could not be reached.
+    pub(crate) fn interrupted(self) -> Self {
+        Self { exit_code: 130, ..self }
+    }
+
+    /// 2 for bad flags or files, 3 when something that the work needs could not be reached, 130 when interrupted.
     pub fn exit_code(&self) -> u8 {
-        if self.unreachable { 3 } else { 2 }
+        self.exit_code
     }
 }

@@ -20,6 +20,8 @@ pub struct GenerateOptions {
     pub run: bool,
     /// Lets cases from a spec create what no operation can delete.
     pub leave_data: bool,
+    /// How many requests to the model may be open at once; by default four.
+    pub jobs: Option<usize>,
 }
 
 /// What was generated, and how it ran.

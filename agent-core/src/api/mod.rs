@@ -5,6 +5,7 @@ mod error;
 mod eval;
 mod generate;
 mod report;
+mod requirements;
 mod scenario;
 mod setup;
 mod stored;

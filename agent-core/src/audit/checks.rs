@@ -110,6 +110,17 @@ impl Draft {
         self.place_held()
     }
 
+    /// Refuses the checks that wait for a shape, when none will come.
+    pub(crate) fn give_up_on_shapes(&mut self) -> Vec<(Ticket, Refusal)> {
+        let held: Vec<Entry> = self.checks.extract_if(.., |entry| entry.stage == Stage::Held).collect();
+        let refuse = |entry: Entry| {
+            let refusal = Refusal::new("not_in_spec", &[("check", &entry.check)]);
+            self.reopen(entry.clause, &refusal);
+            (entry.ticket, refusal)
+        };
+        held.into_iter().map(refuse).collect()
+    }
+
     pub(super) fn place_held(&mut self) -> Vec<(Ticket, Refusal)> {
         let mut refused = Vec::new();
         for mut entry in std::mem::take(&mut self.checks) {

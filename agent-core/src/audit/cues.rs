@@ -151,7 +151,10 @@ fn in_step(literal: &Literal, step: &Step) -> bool {
         map.insert("target".to_owned(), decoded.into_owned().into());
     }
     let holds = |value: &Value| match value {
-        Value::String(sent) => parts::holds_word(sent, &text) || sent.contains(&format!("{text}-${{")),
+        Value::String(sent) => {
+            let is_its_length = count.is_some_and(|count| count >= parts::LONG_TEXT && sent.chars().count() == count);
+            is_its_length || parts::holds_word(sent, &text) || sent.contains(&format!("{text}-${{"))
+        }
         Value::Object(map) => map.keys().any(|key| key.eq_ignore_ascii_case(&text)),
         other => json::same(other, &literal.value) || count.is_some_and(|count| is_count_of(count, other)),
     };

@@ -6,6 +6,21 @@ use unicode_normalization::UnicodeNormalization;
 use crate::case::Step;
 use crate::check::{Check, Expr, JsonPath, Segment, Subject};
 
+/// From this length on, a text is there for its length, which no model can be trusted to count.
+pub(super) const LONG_TEXT: usize = 16;
+
+/// `value` with each long run of one character written as `${text:N}`, as the planner wrote it.
+pub(super) fn with_lengths(value: Value) -> Value {
+    match value {
+        Value::String(text) if text.len() >= LONG_TEXT && text.bytes().all(|byte| byte == b'x') => {
+            format!("${{text:{}}}", text.len()).into()
+        }
+        Value::Array(items) => items.into_iter().map(with_lengths).collect(),
+        Value::Object(map) => Value::Object(map.into_iter().map(|(name, value)| (name, with_lengths(value))).collect()),
+        other => other,
+    }
+}
+
 pub(super) fn subjects(check: &Check) -> impl Iterator<Item = &Subject> {
     check.expressions().into_iter().filter_map(|expr| match expr {
         Expr::Subject(subject) => Some(subject),

@@ -3,6 +3,7 @@
 pub(crate) mod coverage;
 pub(crate) mod output;
 mod read_only;
+pub(crate) mod requirements;
 pub(crate) mod spec;
 
 use crate::phrases::Phrases;

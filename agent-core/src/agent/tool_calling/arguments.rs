@@ -9,7 +9,27 @@ use crate::llm::{Tool, ToolCall};
 pub(super) fn validate(call: &ToolCall, tool: &Tool) -> Result<Map<String, Value>, Refusal> {
     let arguments =
         call.arguments.as_ref().map_err(|problem| Refusal::new("broken_arguments", &[("problem", problem)]))?;
-    object(arguments, &tool.parameters, &tool.name)
+    object(&with_texts(arguments), &tool.parameters, &tool.name)
+}
+
+/// Models cannot count characters, so `${text:N}` stands for a text of that length.
+fn with_texts(value: &Value) -> Value {
+    match value {
+        Value::String(text) => {
+            let mut pieces = text.split("${text:");
+            let start = pieces.next().unwrap_or_default().to_owned();
+            let filled = pieces.map(|piece| {
+                let sized = piece.split_once('}').and_then(|(length, rest)| Some((length.parse::<u16>().ok()?, rest)));
+                sized.map_or_else(|| format!("${{text:{piece}"), |(length, rest)| "x".repeat(length.into()) + rest)
+            });
+            std::iter::once(start).chain(filled).collect::<String>().into()
+        }
+        Value::Array(items) => items.iter().map(with_texts).collect(),
+        Value::Object(map) => {
+            Value::Object(map.iter().map(|(name, value)| (name.clone(), with_texts(value))).collect())
+        }
+        other => other.clone(),
+    }
 }
 
 fn object(value: &Value, schema: &Value, owner: &str) -> Result<Map<String, Value>, Refusal> {

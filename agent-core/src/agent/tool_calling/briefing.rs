@@ -98,13 +98,7 @@ fn likely(session: &Session) -> Vec<&Operation> {
     let catalogue = &session.runner.project().catalogue;
     let clauses = session.draft.reading().clauses.iter().take(MOST_HITS);
     let hits: Vec<Vec<&Operation>> = clauses.map(|clause| catalogue.search(&clause.text, HITS_A_CLAUSE)).collect();
-    let mut likely: Vec<&Operation> = Vec::new();
-    for operation in (0..HITS_A_CLAUSE).flat_map(|rank| hits.iter().filter_map(move |hits| hits.get(rank))) {
-        if likely.len() < MOST_HITS && !likely.iter().any(|known| known.id == operation.id) {
-            likely.push(operation);
-        }
-    }
-    likely
+    describe::best_of(&hits, MOST_HITS)
 }
 
 /// Whether the step worked, and its shape.

@@ -2,11 +2,11 @@
 
 mod arguments;
 mod briefing;
-mod describe;
 mod dialogue;
 mod intent;
 mod registry;
 
+use super::describe;
 pub(super) use dialogue::plan;
 
 static PROMPTS: crate::prompts::Prompts =

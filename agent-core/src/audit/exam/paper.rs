@@ -146,7 +146,7 @@ impl Draft {
 
     fn shown(&self, index: usize) -> Option<Value> {
         let step = &self.steps.get(index)?.step;
-        let mut shown = parts::sent(step);
+        let mut shown = parts::with_lengths(parts::sent(step));
         let map = shown.as_object_mut()?;
         if let Some(operation) = self.operation(step).filter(|operation| !operation.summary.is_empty()) {
             map.insert("purpose".to_owned(), operation.summary.clone().into());

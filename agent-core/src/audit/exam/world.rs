@@ -127,7 +127,7 @@ impl<'a> World<'a> {
                 Value::Object(files.iter().map(|name| (name.clone(), file.clone())).collect()),
             );
         }
-        shown.into()
+        parts::with_lengths(shown.into())
     }
 
     fn body(&mut self, step: usize) -> &mut Value {

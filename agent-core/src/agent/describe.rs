@@ -8,6 +8,7 @@ use crate::text;
 pub(super) const LONGEST_DESCRIPTION: usize = 100;
 const MOST_FIELDS: usize = 70;
 const MOST_VALUES: usize = 10;
+const LIMITS: [&str; 6] = ["minimum", "maximum", "minLength", "maxLength", "maxItems", "default"];
 
 pub(super) fn in_a_line(operation: &Operation) -> String {
     let summary = if operation.summary.is_empty() { &operation.description } else { &operation.summary };
@@ -31,6 +32,33 @@ pub(super) fn in_full(catalogue: &Catalogue, operation: &Operation) -> String {
         lines.push(format!("  answers {}: {returns}", statuses.join("/")));
     }
     lines.join("\n")
+}
+
+/// With the limits that the spec sets on what is sent, for comparing it with requirements.
+pub(crate) fn with_limits(catalogue: &Catalogue, operation: &Operation) -> String {
+    let body = operation.body.as_ref().map(|body| catalogue.resolve(&body.schema));
+    let properties = body.iter().filter_map(|body| body.get("properties")?.as_object()).flatten();
+    let inputs = operation.parameters.iter().map(|parameter| (&parameter.name, &parameter.schema)).chain(properties);
+    let limits = inputs.filter_map(|(name, schema)| {
+        let schema = catalogue.resolve(schema);
+        let set: Vec<String> = LIMITS.iter().filter_map(|key| Some(format!("{key} {}", schema.get(key)?))).collect();
+        (!set.is_empty()).then(|| format!("{name} ({})", set.join(", ")))
+    });
+    let limits: Vec<String> = limits.take(MOST_FIELDS).collect();
+    let described = in_full(catalogue, operation);
+    if limits.is_empty() { described } else { format!("{described}\n  limits: {}", limits.join(", ")) }
+}
+
+/// The first hit of each search, then the second, and so on, without repeats.
+pub(crate) fn best_of<'a>(searches: &[Vec<&'a Operation>], most: usize) -> Vec<&'a Operation> {
+    let deepest = searches.iter().map(Vec::len).max().unwrap_or_default();
+    let mut best: Vec<&Operation> = Vec::new();
+    for operation in (0..deepest).flat_map(|rank| searches.iter().filter_map(move |hits| hits.get(rank))) {
+        if best.len() < most && !best.iter().any(|known| known.id == operation.id) {
+            best.push(operation);
+        }
+    }
+    best
 }
 
 pub(super) fn type_of(schema: &Value) -> &str {

@@ -1,0 +1,15 @@
+//! Cases from requirements: the model writes test points, and each is planned like any task.
+
+mod document;
+mod points;
+mod prose;
+mod table;
+mod trace;
+mod workbook;
+
+pub(crate) use document::Document;
+pub(crate) use points::design;
+pub(crate) use trace::Trace;
+
+pub(crate) static SAY: crate::phrases::Phrases =
+    crate::phrases::Phrases::new(include_str!("../../../data/phrases/requirements.toml"));

@@ -1,0 +1,237 @@
+//! Traceability: what became of each requirement, and what of the API no case reaches.
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::SAY;
+use super::document::{Document, Requirement};
+use super::points::{Design, Note, Point};
+use crate::agent::Attempt;
+use crate::case::Case;
+use crate::generate::coverage::{self, Reach};
+use crate::generate::output::{self, GeneratedFile};
+use crate::outcome::{RunOutcome, Verdict};
+use crate::phrases::Lang;
+use crate::project::Project;
+use crate::secret::Redactor;
+use crate::text;
+
+const STANDINGS: [&str; 5] = ["tested", "partly_tested", "untested", "ambiguous", "at_odds"];
+
+pub(crate) struct Trace {
+    lang: Lang,
+    document: Document,
+    notes: Vec<Note>,
+    points: Vec<Traced>,
+    reach: Vec<Reach>,
+}
+
+#[derive(Serialize)]
+struct Traced {
+    #[serde(flatten)]
+    point: Point,
+    /// `None` when no case could be made.
+    file: Option<String>,
+    /// Why there is no case, or what the case leaves out.
+    shortfall: Vec<String>,
+    disagreements: Vec<String>,
+    verdict: Option<Verdict>,
+    #[serde(skip)]
+    case: Option<Case>,
+}
+
+impl Trace {
+    /// `attempts` has one for each of the design's points.
+    pub(crate) fn new(
+        project: &Project,
+        document: Document,
+        design: Design,
+        attempts: Vec<Attempt>,
+        lang: Lang,
+    ) -> Self {
+        let mut points: Vec<Traced> = Vec::new();
+        for (point, attempt) in design.points.into_iter().zip(attempts) {
+            let has_check = attempt.case.steps.iter().any(|step| !step.checks.is_empty());
+            let stem = output::file_stem(&format!("{} {}", point.requirements.join(" "), point.title));
+            let mut names = std::iter::once(format!("{stem}.yaml")).chain((2..).map(|n| format!("{stem}-{n}.yaml")));
+            let file =
+                names.find(|name| points.iter().all(|other| other.file.as_ref() != Some(name))).filter(|_| has_check);
+            let left_out = attempt.case.uncovered.iter().map(|clause| SAY.say(lang, "left_out", &[("clause", clause)]));
+            let mut shortfall: Vec<String> = attempt.outcome.stopped.into_iter().chain(left_out).collect();
+            shortfall.extend((!has_check && shortfall.is_empty()).then(|| SAY.say(lang, "no_check", &[])));
+            let case = has_check.then(|| Case {
+                name: one_line(&point.title),
+                description: Some(text::printable(&point.quote).into_owned()),
+                tags: vec!["requirements".to_owned(), point.kind.clone()],
+                covers: point.requirements.clone(),
+                ..attempt.case
+            });
+            points.push(Traced { point, file, shortfall, disagreements: attempt.disagreements, verdict: None, case });
+        }
+        points.extend(design.refused.into_iter().map(|(point, fault)| Traced {
+            point,
+            file: None,
+            shortfall: vec![fault],
+            disagreements: Vec::new(),
+            verdict: None,
+            case: None,
+        }));
+        let reach = coverage::reach(&project.catalogue, points.iter().filter_map(|traced| traced.case.as_ref()));
+        Self { lang, document, notes: design.notes, points, reach }
+    }
+
+    pub(crate) fn files(&self, redactor: &Redactor) -> Vec<GeneratedFile> {
+        let file = |traced: &Traced| {
+            Some(GeneratedFile { name: traced.file.clone()?, text: redactor.known(&traced.case.as_ref()?.to_yaml()) })
+        };
+        self.points.iter().filter_map(file).collect()
+    }
+
+    pub(crate) fn add_verdicts(&mut self, outcome: &RunOutcome) {
+        for traced in &mut self.points {
+            let is_its_file =
+                |file: &str| traced.file.as_ref().is_some_and(|name| std::path::Path::new(file).ends_with(name));
+            traced.verdict = outcome
+                .cases
+                .iter()
+                .find(|case| case.file.as_deref().is_some_and(is_its_file))
+                .map(|case| case.verdict);
+        }
+    }
+
+    pub(crate) fn json(&self) -> Value {
+        let requirement = |item: &Requirement| {
+            let files: Vec<&String> = self.points_of(item).filter_map(|traced| traced.file.as_ref()).collect();
+            let Requirement { id, text, place, .. } = item;
+            json!({"id": id, "text": text, "place": place, "standing": self.standings(item), "cases": files, "reasons": self.reasons(item)})
+        };
+        let requirements: Vec<Value> = self.document.requirements.iter().map(requirement).collect();
+        json!({"format": 1, "requirements": requirements, "points": self.points, "operations": self.reach, "skipped_sheets": self.document.skipped_sheets})
+    }
+
+    /// The counts, and each requirement that needs a person's eye.
+    pub(crate) fn text(&self) -> String {
+        let mut lines = vec![self.counts()];
+        for item in &self.document.requirements {
+            if !matches!(self.standings(item).as_slice(), ["tested" | "background"]) {
+                lines.push(format!(
+                    "  {} ({}): {}",
+                    item.id,
+                    self.standing_words(item),
+                    one_line(&self.reasons(item).join(" "))
+                ));
+            }
+        }
+        lines.extend(self.skipped());
+        lines.join("\n")
+    }
+
+    pub(crate) fn markdown(&self) -> String {
+        let say = |key: &str| SAY.say(self.lang, key, &[]);
+        let mut lines = vec![format!("# {}\n", say("title")), format!("{}\n", self.counts())];
+        lines.extend(self.skipped().map(|line| format!("{}\n", cell(&line))));
+        lines.extend([say("requirement_columns"), "| --- | --- | --- | --- | --- |".to_owned()]);
+        for item in &self.document.requirements {
+            let case = |traced: &Traced| {
+                let verdict = traced.verdict.map(|verdict| format!(" **{}**", format!("{verdict:?}").to_uppercase()));
+                Some(format!(
+                    "[{}](<{}>) ({}){}",
+                    cell(&traced.point.title),
+                    traced.file.as_ref()?,
+                    traced.point.kind,
+                    verdict.unwrap_or_default()
+                ))
+            };
+            let cases: Vec<String> = self.points_of(item).filter_map(case).collect();
+            let (words, why) = (cell(&text::shorten(&item.text, 300)), cell(&self.reasons(item).join(" ")));
+            lines.push(format!(
+                "| {} | {words} | {} | {} | {why} |",
+                cell(&item.id),
+                self.standing_words(item),
+                cases.join("<br>")
+            ));
+        }
+        let gaps: Vec<&Reach> =
+            self.reach.iter().filter(|reach| !reach.reached || !reach.unreached_statuses.is_empty()).collect();
+        if !gaps.is_empty() {
+            lines.extend([
+                format!("\n## {}\n", say("unreached")),
+                say("unreached_columns"),
+                "| --- | --- |".to_owned(),
+            ]);
+        }
+        for reach in gaps {
+            let missing = if reach.reached { reach.unreached_statuses.join(", ") } else { say("never_called") };
+            lines.push(format!("| {} | {} |", cell(&reach.request), cell(&missing)));
+        }
+        lines.join("\n") + "\n"
+    }
+
+    fn points_of<'a>(&'a self, item: &'a Requirement) -> impl Iterator<Item = &'a Traced> {
+        self.points.iter().filter(|traced| traced.point.requirements.contains(&item.id))
+    }
+
+    /// How far it is tested, then what else is to be said of it.
+    fn standings(&self, item: &Requirement) -> Vec<&'static str> {
+        let noted =
+            |standing: &str| self.notes.iter().any(|note| note.requirement == item.id && note.standing == standing);
+        let points: Vec<&Traced> = self.points_of(item).collect();
+        let is_whole = points.iter().all(|traced| traced.shortfall.is_empty()) && !noted("untestable");
+        let extent = match points.iter().any(|traced| traced.file.is_some()) {
+            true if is_whole => "tested",
+            true => "partly_tested",
+            false if points.is_empty() && noted("background") => "background",
+            false => "untested",
+        };
+        let at_odds = noted("at_odds") || points.iter().any(|traced| !traced.disagreements.is_empty());
+        std::iter::once(extent)
+            .chain(noted("ambiguous").then_some("ambiguous"))
+            .chain(at_odds.then_some("at_odds"))
+            .collect()
+    }
+
+    fn standing_words(&self, item: &Requirement) -> String {
+        self.standings(item).into_iter().map(|key| SAY.say(self.lang, key, &[])).collect::<Vec<_>>().join(", ")
+    }
+
+    fn reasons(&self, item: &Requirement) -> Vec<String> {
+        let notes = self.notes.iter().filter(|note| note.requirement == item.id && note.standing != "background");
+        let of_point = |traced: &Traced| {
+            let all: Vec<&str> = traced.shortfall.iter().chain(&traced.disagreements).map(String::as_str).collect();
+            (!all.is_empty()).then(|| format!("{}: {}", traced.point.title, all.join("; ")))
+        };
+        let mut reasons: Vec<String> =
+            notes.map(|note| note.reason.clone()).chain(self.points_of(item).filter_map(of_point)).collect();
+        if reasons.is_empty() && self.standings(item) == ["untested"] {
+            reasons.push(SAY.say(self.lang, "no_point", &[]));
+        }
+        reasons
+    }
+
+    fn counts(&self) -> String {
+        let count = |standing: &&str| {
+            self.document.requirements.iter().filter(|item| self.standings(item).contains(standing)).count()
+        };
+        let counts: Vec<String> =
+            STANDINGS.iter().map(|key| format!("{} {}", count(key), SAY.say(self.lang, key, &[]))).collect();
+        let cases = self.points.iter().filter(|traced| traced.file.is_some()).count();
+        let total = self.document.requirements.len() - count(&"background");
+        SAY.say(self.lang, "counts", &[("cases", &cases), ("total", &total), ("counts", &counts.join(", "))])
+    }
+
+    fn skipped(&self) -> impl Iterator<Item = String> {
+        self.document
+            .skipped_sheets
+            .iter()
+            .map(|sheet| SAY.say(self.lang, "skipped_sheet", &[("sheet", &one_line(sheet))]))
+    }
+}
+
+fn one_line(words: &str) -> String {
+    text::printable(words).split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// Text that stays text in a Markdown table.
+fn cell(words: &str) -> String {
+    one_line(words).chars().flat_map(|c| "\\`*_[]<>|&!~".contains(c).then_some('\\').into_iter().chain([c])).collect()
+}
