@@ -3,6 +3,7 @@
 mod bounds;
 mod cases;
 mod checks;
+mod contents;
 mod flows;
 mod inputs;
 mod lifecycle;

@@ -42,7 +42,7 @@ pub(super) struct Sampler<'a> {
     /// Templates for required fields, by plain name: the path's parameters, and things made for the purpose.
     pub known: HashMap<String, String>,
     /// The user's variables, likewise. They also fill optional fields of a body.
-    pub given: &'a HashMap<String, String>,
+    pub given: HashMap<String, String>,
     /// The plain names of the thing's own id, when the request creates it.
     pub own_id: Vec<String>,
     /// The request names a thing, so its labels must be new.
@@ -143,6 +143,13 @@ impl Sampler<'_> {
             let is_title = |name: &str| is_among(name, &["name", "title"]) && !self.known.contains_key(&plain(name));
             let all = || properties.iter().map(|(name, _)| name.as_str());
             names.extend(all().find(|name| is_title(name)).or_else(|| all().find(|name| is_free_text(name))));
+        }
+        if names.is_empty() && slot.depth == 0 {
+            let is_stated = |(name, schema): &&(&String, &Value)| {
+                let is_id = referent(name).is_some() || plain(name) == "id" || self.own_id.contains(&plain(name));
+                !is_id && ["example", "enum"].iter().any(|key| self.catalogue.resolve(schema).get(key).is_some())
+            };
+            names.extend(properties.iter().find(is_stated).map(|(name, _)| name.as_str()));
         }
         let mut fields = Map::new();
         for (name, schema) in properties.into_iter().filter(|(name, _)| names.contains(&name.as_str())) {

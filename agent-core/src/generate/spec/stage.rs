@@ -2,22 +2,20 @@
 //!
 //! This is where the promise is kept that a case changes only what it created.
 
-use std::collections::HashMap;
-
 use indexmap::IndexMap;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 
-use super::inputs::{Encoding, Inputs};
+use super::inputs::Inputs;
 use super::names::{GENERIC_IDS, is_among, last_fixed, plain, singular};
 use super::obstacle::Obstacle;
-use super::resources::{Creator, IdSource, id_names, path_items};
-use super::sample::{Sampler, UNIQUE};
+use super::resources::{Creator, IdSource, path_items};
+use super::sample::UNIQUE;
 use super::suite::Context;
 use crate::case::{Action, As, Capture, Step};
 use crate::check::Subject;
-use crate::project::keywords::{list, members};
-use crate::project::{Operation, Place, route};
+use crate::project::keywords::list;
+use crate::project::{Operation, Place};
 use crate::shape::split_words;
 use crate::template::as_text;
 
@@ -27,7 +25,7 @@ const DISPLACING: [&str; 7] = ["rename", "transfer", "move", "fork", "clone", "c
 
 /// Where the value of a path parameter may come from, in order of preference.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Source {
+pub(super) enum Source {
     Given,
     Created,
     Example,
@@ -62,7 +60,8 @@ pub(super) struct Stage<'a> {
     pub serial: bool,
     pub writes: bool,
     depth: usize,
-    samples: usize,
+    /// How many things have been named so far.
+    pub samples: usize,
 }
 
 impl<'a> Stage<'a> {
@@ -78,18 +77,7 @@ impl<'a> Stage<'a> {
             return Err(Obstacle::Excluded);
         }
         let subject = self.bind_path(operation)?;
-        let sampler = self.sampler(operation, subject.as_deref())?;
-        let inputs = match context.login_body(operation) {
-            Some(body) => Inputs { body: Some(body), ..Inputs::default() },
-            None => Inputs::sample(context.project, operation, &sampler)?,
-        };
-        if inputs.uploads() {
-            if Encoding::of(operation) != Some(Encoding::Multipart) {
-                return Err(Obstacle::NoValue("body".to_owned()));
-            }
-            context.upload.as_ref().ok_or(Obstacle::NoUpload)?;
-        }
-        self.serial |= sampler.fixed_id.get();
+        let inputs = self.inputs(operation, subject.as_deref())?;
         Ok(Call { operation, target: self.target(operation), inputs, subject })
     }
 
@@ -130,7 +118,13 @@ impl<'a> Stage<'a> {
         Ok(is_ours.then(|| item.clone()))
     }
 
-    fn bind(&mut self, operation: &Operation, item: &str, name: &str, sources: &[Source]) -> Result<(), Obstacle> {
+    pub(super) fn bind(
+        &mut self,
+        operation: &Operation,
+        item: &str,
+        name: &str,
+        sources: &[Source],
+    ) -> Result<(), Obstacle> {
         if self.bindings.contains_key(item) {
             return Ok(());
         }
@@ -279,78 +273,9 @@ impl<'a> Stage<'a> {
         target
     }
 
-    fn suffix(&self) -> String {
+    pub(super) fn suffix(&self) -> String {
         if self.samples > 1 { self.samples.to_string() } else { String::new() }
     }
-
-    pub(super) fn plain_sampler(&self, operation: &Operation) -> Sampler<'a> {
-        let bound = path_items(&operation.path).into_iter().filter_map(|(item, name)| {
-            Some((plain(name), self.bindings.get(&item).filter(|binding| binding.creator.is_some())?.text.clone()))
-        });
-        // A bare `id` or `name` in a body is the body's own, not that of a parent in the path.
-        let known: HashMap<_, _> = bound.filter(|(name, _)| !is_among(name, &GENERIC_IDS)).collect();
-        Sampler {
-            catalogue: &self.context.project.catalogue,
-            known,
-            given: &self.context.given,
-            own_id: Vec::new(),
-            naming: false,
-            suffix: self.suffix(),
-            fixed_id: false.into(),
-            made: 0.into(),
-        }
-    }
-
-    /// Also creates what the body's fields refer to.
-    fn sampler(&mut self, operation: &'a Operation, subject: Option<&str>) -> Result<Sampler<'a>, Obstacle> {
-        let context = self.context;
-        let own_id = match context.resources.product(operation) {
-            Some(creator) => id_names(&creator.parameter, last_fixed(&creator.item)),
-            None if context.resources.creates(operation) => id_names("id", last_fixed(&operation.path)),
-            None => Vec::new(),
-        };
-        let mut known = self.plain_sampler(operation).known;
-        let edited = subject.filter(|item| *item == route(&operation.path)).and_then(|item| self.bindings.get(item));
-        if let Some(Binding { text, creator: Some(creator) }) = edited {
-            // Changing the id would hide the thing from its clean-up.
-            known.extend(
-                id_names(&creator.parameter, last_fixed(&creator.item)).into_iter().map(|id| (id, text.clone())),
-            );
-        }
-        let naming = edited.is_some() || !own_id.is_empty();
-        for field in references(context, operation) {
-            let name = plain(&field);
-            let is_settled = known.contains_key(&name) || own_id.contains(&name) || context.given.contains_key(&name);
-            if let Some(creator) = context.resources.referred_to(&field).filter(|_| !is_settled) {
-                // When it cannot be created, an example may still do.
-                self.bind(creator.operation, &creator.item, &creator.parameter, &[Source::Created]).ok();
-                known.extend(self.bindings.get(&creator.item).map(|binding| (name, binding.text.clone())));
-            }
-        }
-        self.samples += usize::from(naming);
-        Ok(Sampler { known, own_id, naming, ..self.plain_sampler(operation) })
-    }
-}
-
-/// The fields that the body is going to have, and the required parameters.
-fn references(context: &Context<'_>, operation: &Operation) -> Vec<String> {
-    let required = operation.parameters_in(Place::Query).filter(|parameter| parameter.required);
-    let mut names: Vec<String> = required.map(|parameter| parameter.name.clone()).collect();
-    if let Some(body) = &operation.body {
-        let fields = context.project.catalogue.fields_down_to(&body.schema, 3);
-        let schema = context.project.catalogue.resolve(&body.schema);
-        let example = body.example.as_ref().or(schema.get("example"));
-        let is_sent = |name: &str| {
-            list(&schema, "required").any(|required| required == name) || example.is_some_and(|e| e.get(name).is_some())
-        };
-        for (name, _) in members(&schema, "properties").filter(|(name, _)| is_sent(name)) {
-            let below = [format!("$.{name}."), format!("$.{name}[*].")];
-            let nested =
-                fields.iter().filter(|f| f.required && below.iter().any(|p| f.path == format!("{p}{}", f.name)));
-            names.extend(std::iter::once(name.clone()).chain(nested.map(|field| field.name.clone())));
-        }
-    }
-    names
 }
 
 /// A value from the spec as one segment of a path.
