@@ -9,9 +9,6 @@ use crate::template;
 /// The last segments of paths that exist to be tried.
 pub(super) const LIVENESS: [&str; 7] = ["health", "healthz", "ping", "version", "status", "ready", "info"];
 pub(super) const WHO_AM_I: [&str; 7] = ["me", "user", "whoami", "profile", "self", "account", "current"];
-/// Services have GETs that end a session or start work.
-const NOT_HARMLESS: [&str; 10] =
-    ["logout", "signout", "delete", "remove", "reset", "clear", "shutdown", "restart", "export", "send"];
 
 /// The GETs that need no input and that the policy allows: those ending in a `preferred` segment first, then the
 /// shortest.
@@ -29,11 +26,10 @@ pub(super) fn plain_reads<'a>(project: &'a Project, preferred: &[&str]) -> Vec<&
 }
 
 pub(super) fn is_harmless(project: &Project, operation: &Operation) -> bool {
-    let path = operation.path.to_lowercase();
     operation.method == "GET"
         && !operation.deprecated
         && project.access("GET", &operation.path) == Access::Read
-        && !NOT_HARMLESS.iter().any(|word| path.contains(word))
+        && !operation.sounds_like_a_write()
 }
 
 /// A case of one GET that takes any status as an answer.

@@ -104,10 +104,8 @@ impl<'a> Designer<'a> {
 
     /// The route of the thing that the call makes or edits, whose fields are then the call's.
     fn written(&self) -> Option<String> {
-        let operation = self.operation();
-        let is_edit = ["PUT", "PATCH"].contains(&operation.method.as_str());
-        let edited = self.call.subject.clone().filter(|item| is_edit && *item == route(&operation.path));
-        self.context.resources.product(operation).map(|creator| creator.item.clone()).or(edited)
+        let made = self.context.resources.product(self.operation()).map(|creator| creator.item.as_str());
+        made.or(self.call.edited()).map(str::to_owned)
     }
 
     fn happy_path(&mut self) -> Option<Obstacle> {

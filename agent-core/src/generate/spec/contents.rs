@@ -32,8 +32,9 @@ impl<'a> Stage<'a> {
         }
         // To add or change nothing would be a success that shows nothing.
         let adds = context.resources.creates(operation) && context.resources.product(operation).is_none();
-        let is_idle =
-            inputs.body == Some(json!({})) && (adds || ["PATCH", "DELETE"].contains(&operation.method.as_str()));
+        let edits = subject == Some(&route(&operation.path));
+        let is_idle = inputs.body == Some(json!({}))
+            && (adds || edits || ["PATCH", "DELETE"].contains(&operation.method.as_str()));
         let schema = operation.body.as_ref().filter(|_| is_idle).map(|body| sampler.chosen(&body.schema));
         match schema.as_ref().and_then(|schema| members(schema, "properties").next()) {
             Some((name, _)) => Err(Obstacle::NoValue(name.clone())),

@@ -140,16 +140,7 @@ impl Sampler<'_> {
         };
         let mut names: Vec<&str> = properties.iter().map(|(name, _)| name.as_str()).filter(|n| is_wanted(n)).collect();
         if names.is_empty() && slot.depth == 0 {
-            let is_title = |name: &str| is_among(name, &["name", "title"]) && !self.known.contains_key(&plain(name));
-            let all = || properties.iter().map(|(name, _)| name.as_str());
-            names.extend(all().find(|name| is_title(name)).or_else(|| all().find(|name| is_free_text(name))));
-        }
-        if names.is_empty() && slot.depth == 0 {
-            let is_stated = |(name, schema): &&(&String, &Value)| {
-                let is_id = referent(name).is_some() || plain(name) == "id" || self.own_id.contains(&plain(name));
-                !is_id && ["example", "enum"].iter().any(|key| self.catalogue.resolve(schema).get(key).is_some())
-            };
-            names.extend(properties.iter().find(is_stated).map(|(name, _)| name.as_str()));
+            names.extend(self.most_telling(&properties));
         }
         let mut fields = Map::new();
         for (name, schema) in properties.into_iter().filter(|(name, _)| names.contains(&name.as_str())) {
@@ -166,6 +157,24 @@ impl Sampler<'_> {
             );
         }
         Ok(Value::Object(fields))
+    }
+
+    /// For a body whose fields are all optional: the one that is safest to make up.
+    fn most_telling<'p>(&self, properties: &[(&'p String, &Value)]) -> Option<&'p str> {
+        let rank = |name: &str, schema: &Value| {
+            let is_text = schema_type(schema) == "string";
+            let is_id = referent(name).is_some() || plain(name) == "id" || self.known.contains_key(&plain(name));
+            let ways = [
+                is_text && is_among(name, &["name", "title"]),
+                is_text && is_free_text(name),
+                ["example", "enum"].iter().any(|key| schema.get(key).is_some()) && !self.own_id.contains(&plain(name)),
+                is_text && self.naming && plain(name).ends_with("name"),
+            ];
+            ways.iter().position(|holds| *holds && !is_id)
+        };
+        let ranked =
+            properties.iter().filter_map(|(name, schema)| Some((rank(name, &self.catalogue.resolve(schema))?, *name)));
+        ranked.min_by_key(|(rank, _)| *rank).map(|(_, name)| name.as_str())
     }
 
     fn array(&self, slot: Slot<'_>) -> Result<Value, Obstacle> {

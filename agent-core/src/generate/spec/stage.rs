@@ -9,13 +9,13 @@ use serde_json::Value;
 use super::inputs::Inputs;
 use super::names::{GENERIC_IDS, is_among, last_fixed, plain, singular};
 use super::obstacle::Obstacle;
-use super::resources::{Creator, IdSource, path_items};
+use super::resources::{Creator, IdSource, own_fields, path_items};
 use super::sample::UNIQUE;
 use super::suite::Context;
 use crate::case::{Action, As, Capture, Step};
 use crate::check::Subject;
 use crate::project::keywords::list;
-use crate::project::{Operation, Place};
+use crate::project::{Operation, Place, route};
 use crate::shape::split_words;
 use crate::template::as_text;
 
@@ -47,6 +47,14 @@ pub(super) struct Call<'a> {
     pub inputs: Inputs,
     /// The route of the innermost thing in its path, if the case made that.
     pub subject: Option<String>,
+}
+
+impl Call<'_> {
+    /// The route of the thing that the case made and that this call edits.
+    pub(super) fn edited(&self) -> Option<&str> {
+        let is_edit = ["PUT", "PATCH"].contains(&self.operation.method.as_str());
+        self.subject.as_deref().filter(|item| is_edit && *item == route(&self.operation.path))
+    }
 }
 
 #[derive(Clone)]
@@ -195,7 +203,7 @@ impl<'a> Stage<'a> {
         } else if operation.secured && !context.has_credentials {
             self.hold.get_or_insert(Obstacle::NoIdentity);
         }
-        if let Some(creator) = creator.or(context.resources.product(operation)) {
+        if let Some(creator) = creator.or(context.resources.product(operation)).or(self.renamed_by(call)) {
             self.adopt(&mut step, call, creator);
             if !expected && step.cleanup.is_none() {
                 step.captures.clear();
@@ -209,6 +217,15 @@ impl<'a> Stage<'a> {
             self.hold.get_or_insert(Obstacle::LeavesData(operation.request()));
         }
         step
+    }
+
+    /// The creator of the call's subject, when its id is a slug that an edit may change and the response tells.
+    fn renamed_by(&self, call: &Call<'a>) -> Option<&'a Creator<'a>> {
+        let creator =
+            self.bindings.get(call.edited()?)?.creator.filter(|creator| plain(&creator.parameter).ends_with("slug"))?;
+        let shown = own_fields(&self.context.project.catalogue, call.operation, last_fixed(&creator.item));
+        matches!(&creator.id, IdSource::Response(id) if shown.iter().any(|field| field.path == id.to_string()))
+            .then_some(creator)
     }
 
     /// Captures the new thing's id, and registers its deletion.

@@ -62,7 +62,8 @@ impl<'a> Context<'a> {
 
     /// It changes no data.
     pub(super) fn is_harmless(&self, operation: &Operation) -> bool {
-        self.is_read(operation) || self.login_body(operation).is_some()
+        let is_misnamed = operation.method == "GET" && operation.sounds_like_a_write();
+        (self.is_read(operation) && !is_misnamed) || self.login_body(operation).is_some()
     }
 
     /// The body with which an identity logs in through this operation, with no secret spelt out in it.

@@ -103,6 +103,13 @@ fn an_action_on_nothing_of_ours_and_an_excluded_operation_get_no_case() {
 }
 
 #[test]
+fn a_get_that_deletes_is_not_taken_for_a_read() {
+    let paths = json!({"/deleteAll": {"get": {"operationId": "wipe"}}, "/deleted": {"get": {"operationId": "list"}}});
+    assert_eq!(design("", &paths, "wipe"), (vec![], Some(Obstacle::NotOurs)));
+    assert_eq!(design("", &paths, "list").1, None);
+}
+
+#[test]
 fn a_password_from_the_project_file_stays_out_of_the_cases() {
     let body = requiring(&json!({"user": {"type": "string"}, "password": {"type": "string"}}));
     let paths = json!({"/login": {"post": {"operationId": "login", "requestBody": taking(&body)}}});

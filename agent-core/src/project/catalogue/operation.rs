@@ -4,6 +4,9 @@ use serde_json::Value;
 
 use crate::check::Check;
 
+const WRITING_VERBS: &str = "logout signout logoff delete del remove reset clear flush purge shutdown restart send add \
+                             create save update edit cancel enable disable revoke unsubscribe";
+
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Operation {
     /// Unique, and fit to be a tool's name (`^[a-zA-Z][a-zA-Z0-9_-]{2,63}$`): the `operationId` where that fits.
@@ -81,6 +84,15 @@ impl Operation {
     /// `GET /api/items/{id}`.
     pub(crate) fn request(&self) -> String {
         format!("{} {}", self.method, self.path)
+    }
+
+    /// Services have GETs that end a session or delete a record, so a request that nobody asked for by name goes by
+    /// more than its method.
+    pub(crate) fn sounds_like_a_write(&self) -> bool {
+        let last = self.path.rsplit('/').find(|segment| !segment.is_empty() && !segment.contains('{'));
+        let words = crate::shape::split_words(last.unwrap_or_default());
+        let starts = [1, 2].map(|count| words.iter().take(count).map(String::as_str).collect::<String>());
+        WRITING_VERBS.split_whitespace().any(|verb| starts.iter().any(|start| start == verb))
     }
 
     pub(crate) fn parameters_in(&self, place: Place) -> impl Iterator<Item = &Parameter> {
