@@ -234,13 +234,13 @@ impl Session {
         let (paper, mut refused) = self.draft.paper();
         let answers = match &self.examiner {
             _ if paper.questions.is_empty() => Ok(Vec::new()),
-            Some(model) if self.examination == Examination::OneByOne => {
-                guided::examine(model, &mut self.budget, &paper).await
-            }
             Some(model) => {
                 let earlier = self.draft.earlier().turns.iter();
                 let task: Vec<&str> = earlier.chain([&self.draft.reading().task]).map(String::as_str).collect();
-                examiner::examine(model, &mut self.budget, &task.join("\n"), &paper).await
+                match self.examination {
+                    Examination::Sheet => examiner::examine(model, &mut self.budget, &task.join("\n"), &paper).await,
+                    Examination::OneByOne => guided::examine(model, &mut self.budget, &task.join("\n"), &paper).await,
+                }
             }
             None => Ok(Vec::new()),
         };

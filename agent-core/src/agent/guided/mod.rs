@@ -1,18 +1,15 @@
 //! The `guided` planner: code drives, and the model chooses among listed options.
 
-use super::offline;
-use super::session::Session;
-use super::stop::Stop;
-use crate::llm::Model;
+mod ask;
+mod drive;
+mod exam;
+mod forms;
+mod menu;
+mod scene;
+mod subject;
 
-pub(super) async fn plan(session: &mut Session, model: &Model) -> Result<(), Stop> {
-    offline::plan(session).await
-}
+pub(super) use drive::plan;
+pub(super) use exam::examine;
 
-pub(super) async fn examine(
-    model: &Model,
-    budget: &mut super::budget::Budget,
-    paper: &crate::audit::Paper,
-) -> Result<Vec<Vec<bool>>, Stop> {
-    super::examiner::examine(model, budget, "", paper).await
-}
+static PROMPTS: crate::prompts::Prompts =
+    crate::prompts::Prompts::new(include_str!("../../../data/prompts/guided.toml"));

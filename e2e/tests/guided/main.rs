@@ -1,0 +1,5 @@
+//! The guided planner, through the real binary: with scripted models, and with recordings of a real small one.
+
+mod choices;
+mod safety;
+mod support;
