@@ -153,8 +153,8 @@ pub(super) fn implied<'a>(
             [slot] if !(word.is(Class::Status) && statement.has(Class::Returns)) => return Some(Aspect::Field(slot)),
             _ => return None,
         }
-        if let Some(owner) =
-            prefix(&word.text).filter(|_| statement.has(Class::Of) && words.settle(&word.text, None, None).is_none())
+        if let Some(owner) = prefix(&word.text)
+            .filter(|_| statement.has_any(&[Class::Of, Class::For]) && words.settle(&word.text, None, None).is_none())
             && let [slot] = fields.named(&[&owner], false).as_slice()
         {
             return Some(Aspect::Field(slot));

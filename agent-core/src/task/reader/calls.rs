@@ -105,6 +105,7 @@ pub(super) fn pass_unknown(tokens: &[Token], context: &mut Context, words: &Voca
                         && request.json.is_none()
                         && words.operation(request).is_none_or(|op| op.body.is_some()))
             }
+            Mention::OfTwo(_) => false,
             Mention::Id { id, thing: Some(_) } => {
                 !first.is(Name) || leads && context.current.is_empty() || words.settle(id, None, None).is_some()
             }

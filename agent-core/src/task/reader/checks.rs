@@ -5,8 +5,9 @@ use serde_json::Value;
 use super::aspect::{Aspect, is_repeated, operands};
 use super::class::Class;
 use super::context::{Draft, Occasion};
+use super::lexicon::{LEXICON, name_key};
 use super::request::writes;
-use super::syntax::{Operand, Predicate, Said, Statement, Unit};
+use super::syntax::{Operand, Part, Predicate, Said, Statement, Unit};
 use super::value::literal;
 use super::vocabulary::{Vocabulary, paths};
 use crate::check::{Check, Comparison, Expr, Function, JsonPath, Kind, Quantifier, Segment, Subject, Test};
@@ -149,7 +150,7 @@ impl Builder<'_> {
             Said::Empty if matches!(kind, "number" | "boolean") || (kind == "object" && predicate.negated) => {
                 vec![equals(Value::Null)]
             }
-            Said::Exists if kind != "measure" => vec![Test::Exists],
+            Said::Exists if kind != "measure" && self.means_the_field(aspect) => vec![Test::Exists],
             Said::Is(wanted) if kind != "measure" => vec![Test::Is(*wanted)],
             Said::Starts(start) if is_text => matches(format!("^{}", regex::escape(&Self::fragment(start)?))),
             Said::Ends(end) if is_text => matches(format!("{}$", regex::escape(&Self::fragment(end)?))),
@@ -178,6 +179,17 @@ impl Builder<'_> {
         };
         (tests.len() == 1 || quantifier != Some(Quantifier::Any)).then_some(())?;
         Some(tests.into_iter().map(|test| Check { quantifier, left: left.clone(), test }).collect())
+    }
+
+    /// "The user does not exist" is not about `user_id`, nor 提示不存在 about `message`.
+    fn means_the_field(&self, aspect: &Aspect<'_>) -> bool {
+        let (said, Aspect::Field(slot)) = (self.statement, aspect) else { return true };
+        let is_spelt =
+            |part: &Part| matches!(part, Part::Name(word) if name_key(&word.text) == name_key(&slot.field.name));
+        !(slot.is_key() || slot.is_named("message"))
+            || said.has_any(&[Class::FieldWord, Class::Has, Class::Contains, Class::Lacks])
+            || said.topics.iter().flatten().any(|part| is_spelt(part) || matches!(part, Part::Path(_)))
+            || said.topics.iter().flatten().any(|part| matches!(part, Part::Name(word) if slot.is_key() && !LEXICON.phrases.longest_ending(&word.text, Class::Key).is_empty()))
     }
 
     /// An array whose elements are not objects.

@@ -63,7 +63,7 @@ pub(super) fn claims(
                         let is_itself = names.is_empty() && matches!(aspect, Aspect::Field(slot) if slot.is_key() || slot.field.values.is_empty() && slot.field.kind != "number");
                         let is_sure = match mention {
                             Mention::Id { id, thing } => thing.is_some() || words.settle(id, None, None).is_some(),
-                            Mention::Request(_) => true,
+                            Mention::Request(_) | Mention::OfTwo(_) => true,
                         };
                         if !is_sure || (is_itself && !statement.predicates.iter().all(|p| p.explicit && is_other_kind(mention, aspect, words))) {
                             return None;
@@ -97,10 +97,15 @@ fn complete(statement: &mut Statement, on: &Occasion, context: &Context, words: 
     if statement.predicates.is_empty() {
         // "A is paid but B is not".
         if let Some(previous) = previous.filter(|_| !has_topic && !statement.subjects.is_empty()) {
-            let is_echo =
-                statement.frame.iter().all(|class| matches!(class, Copula | Modal | Be | Of | For | Not | Outcome));
-            (is_echo && previous.negations == 0 && statement.negations == 1 && previous.deadline.is_none())
-                .then_some(())?;
+            let is_echo = statement
+                .frame
+                .iter()
+                .all(|class| matches!(class, Copula | Modal | Be | Of | For | Not | Outcome | Likewise));
+            (is_echo
+                && previous.negations == 0
+                && statement.negations == usize::from(!statement.has(Likewise))
+                && previous.deadline.is_none())
+            .then_some(())?;
             statement.topics.clone_from(&previous.topics);
             statement.predicates.clone_from(&previous.predicates);
             statement.frame.extend(&previous.frame);

@@ -39,6 +39,12 @@ pub(super) enum Class {
     When,
     Pronoun,
     Plural,
+    Former,
+    Latter,
+    /// "So is X".
+    Likewise,
+    /// The id that was asked for.
+    Requested,
     Both,
     Neither,
     Every,
@@ -64,6 +70,8 @@ pub(super) enum Class {
     Repeat,
     Run,
     Cases,
+    /// Beside a word that picks cases: "module", "tagged".
+    Group,
 
     // Joints.
     And,

@@ -7,6 +7,7 @@ use super::class::Class::{self, *};
 use super::cursor::Cursor;
 use super::mention::{identity, parts, subject};
 use super::predicate::predicates;
+use super::scan::{Form, is_method};
 use super::syntax::{Mention, Operand, Part, Predicate, Said, Statement, Unit};
 use super::token::Token;
 use super::vocabulary::Vocabulary;
@@ -19,6 +20,8 @@ const STEPS: usize = 600;
 const BEFORE: &[Class] = &[
     Absent,
     Together,
+    Label,
+    Likewise,
     Check,
     Lookup,
     Ask,
@@ -129,6 +132,14 @@ impl Parser<'_> {
         let begun = !said.subjects.is_empty() || !said.topics.is_empty();
         classes.retain(|class| match class {
             Then | Neither => !begun,
+            // Only "responds to X with 200" has a "with" that joins nothing.
+            For if token.is(With) => said.has(Returns) && said.predicates.is_empty(),
+            Label => begun && next.rest.is_empty(),
+            Lookup | Returns
+                if is_method(&token.text) && next.rest.first().is_some_and(|next| next.form == Form::Path) =>
+            {
+                false
+            }
             Absent => subject(&mut { next }, self.words).is_some(),
             Together => !token.is(Name),
             Outcome => token.is(Filler),
@@ -150,13 +161,17 @@ impl Parser<'_> {
         let statement = &mut state.statement;
         statement.topic_is_subject |= state.last == Last::Topic && token.is_any(&[Copula, Modal, Whether]);
         statement.negations += usize::from(classes.contains(&Lacks));
-        if classes.contains(&For) && !classes.contains(&Copula) {
+        statement.may_be_order |= !begun
+            && said.frame.iter().all(|class| *class == Then)
+            && token.is_any(&[Returns, Be])
+            && !token.key.ends_with('s');
+        if classes.contains(&For) && !token.is_any(&[Copula, With]) {
             state.last = Last::Preposition;
         } else if !classes.iter().all(|class| matches!(class, Of | FieldWord | Outcome)) {
             state.last = Last::Other;
         }
         statement.frame.extend(classes);
-state.after_name = false;
+        state.after_name = false;
         self.go(next, &state);
         true
     }
@@ -222,7 +237,7 @@ state.after_name = false;
         };
         let denied = said.negations > 0 && said.topics.is_empty() && said.predicates.is_empty();
         let is_value = state.after_name && state.joined.is_none() && matches!(mention, Mention::Id { thing: None, .. });
-if fits && !denied && !is_value {
+        if fits && !denied && !is_value {
             let owes_topic = state.joined == Some(Last::Topic);
             let mut state = State { last: Last::Subject, joined: None, owes_topic, ..state.clone() };
             state.statement.subjects.push(mention);
@@ -253,6 +268,17 @@ if fits && !denied && !is_value {
 
     fn topic(&mut self, start: Cursor<'_>, state: &State) {
         for (part, cursor) in parts(start) {
+            // In 提示订单不存在 and "the message says the order is gone", the order is not what holds the field.
+            let has_field = state.statement.topics.iter().flatten().any(|part| !is_thing(part));
+            let is_owner = state.last == Last::Preposition || (state.last == Last::Topic && !state.after_name);
+            if is_thing(&part)
+                && has_field
+                && !is_owner
+                && state.statement.predicates.is_empty()
+                && state.last != Last::Subject
+            {
+                continue;
+            }
             let mut state = state.clone();
             let statement = &mut state.statement;
             match (state.joined.take(), statement.topics.last_mut()) {
@@ -280,7 +306,7 @@ if fits && !denied && !is_value {
                 continue;
             }
             state.owes_topic &= is_thing(&part);
-state.after_name = !is_thing(&part) && state.statement.predicates.is_empty();
+            state.after_name = !is_thing(&part) && state.statement.predicates.is_empty();
             if !is_thing(&part) || state.last != Last::Predicate {
                 state.last = Last::Topic;
             }

@@ -31,6 +31,11 @@ fn interpret(statement: &Statement, context: &Context, words: &Vocabulary<'_>) -
     if statement.has(Repeat) && statement.topics.iter().flatten().all(is_thing) && !statement.subjects.is_empty() {
         return repeat(statement, context, words);
     }
+    if let Some(placed) = place_former_and_latter(statement, context) {
+        let mut understood = interpret(&placed, context, words)?;
+        understood.after.recent.clone_from(&context.recent);
+        return Some(understood);
+    }
     if let Some(named) = names_subject(statement, context, words) {
         return interpret(&named, context, words);
     }
@@ -55,6 +60,24 @@ fn interpret(statement: &Statement, context: &Context, words: &Vocabulary<'_>) -
     Some(Understood { sense, subjects, after })
 }
 
+/// The statement with "the former" and "the latter" replaced by their calls, if it has either.
+fn place_former_and_latter(statement: &Statement, context: &Context) -> Option<Statement> {
+    let pair = Some(&context.recent)
+        .filter(|recent| recent.len() == 2 && !context.lost && !recent.iter().any(|one| writes(&one.call)))?;
+    let mut placed = statement.clone();
+    let others = placed.predicates.iter_mut().filter_map(|predicate| match &mut predicate.test {
+        Said::Compare(_, Operand::Other(mention, _)) => Some(mention),
+        _ => None,
+    });
+    let mut found = false;
+    for mention in placed.subjects.iter_mut().chain(others) {
+        if let Mention::OfTwo(place) = mention {
+            (*mention, found) = (Mention::Request(pair.get(*place)?.call.clone()), true);
+        }
+    }
+    found.then_some(placed)
+}
+
 /// "The order id is X", when no subject is known yet.
 fn names_subject(statement: &Statement, context: &Context, words: &Vocabulary<'_>) -> Option<Statement> {
     let is_first =
@@ -74,6 +97,7 @@ fn names_subject(statement: &Statement, context: &Context, words: &Vocabulary<'_
 pub(super) fn call(mention: &Mention, verb: Option<&str>, words: &Vocabulary<'_>) -> Option<Call> {
     match mention {
         Mention::Request(call) => verb.is_none().then(|| call.clone()),
+        Mention::OfTwo(_) => None,
         Mention::Id { id, thing } => {
             let guess = || words.only_candidate(id).filter(|_| thing.is_none() && verb.is_none());
             Some(words.settle(id, thing.as_deref(), verb).or_else(guess)?.call(id))
@@ -158,6 +182,7 @@ fn carried(statement: &Statement, context: &Context) -> Option<Vec<Occasion>> {
     let compares = statement.predicates.iter().any(|p| matches!(p.test, Said::Same | Said::Respectively(_)));
     let several = statement.has_any(&[Plural, Both, Neither]) || compares;
     let spreads_over_topics = statement.topics.len() > 1 && !statement.has(Plural);
+
     match context.current.len() {
         _ if context.lost => None,
         1 if several && !spreads_over_topics && context.recent.len() > 1 => Some(context.recent.clone()),
@@ -170,15 +195,20 @@ fn sense(statement: &mut Statement, subjects: &[Occasion], context: &Context, wo
     let is_request = statement.has(Lookup) || matches!(statement.subjects.first(), Some(Mention::Request(_)));
     let is_together = statement.has(Together)
         || statement.topics.iter().flatten().any(|part| matches!(part, Part::Name(word) if word.is(Together)));
-    if (statement.has(When) && !is_request && statement.verb.is_none())
+    if (statement.has(When)
+        && !is_request
+        && statement.verb.is_none()
+        && (!statement.topics.is_empty() || !statement.predicates.is_empty() || statement.has_any(&ASSERTING)))
         || (is_together && subjects.len() > 1 && !statement.has_any(&[Both, Respectively]))
     {
         return None;
     }
-    if !statement.predicates.is_empty()
-        || (statement.has_any(&ASSERTING) && !statement.has(Ask))
-        || statement.negations > 0
-    {
+    let says_nothing = statement.predicates.is_empty() && statement.negations == 0 && !statement.has(Likewise);
+    let may_be_order = says_nothing && statement.may_be_order && !statement.has(FieldWord);
+    if may_be_order && !statement.has(Lookup) {
+        return None;
+    }
+    if !says_nothing || (statement.has_any(&ASSERTING) && !statement.has(Ask) && !may_be_order) {
         let hoped_against = statement.has(Doubt)
             && !statement.predicates.iter().all(|p| match &p.test {
                 Said::Compare(Comparison::Eq, Operand::Text(word)) => word.is(Value),

@@ -12,8 +12,13 @@ use crate::check::JsonPath;
 
 /// `GET /a`, `POST /a with body {…}`, `/a`, `order X`, `order number 7`, `7 号订单`, or an id alone.
 pub(super) fn subject(cursor: &mut Cursor<'_>, words: &Vocabulary<'_>) -> Option<Mention> {
+    if let Some(place) = cursor.choose(&[(Class::Former, 0), (Class::Latter, 1)]) {
+        return Some(Mention::OfTwo(place));
+    }
     let request = cursor.attempt(|cursor| written_request(cursor, words));
-    request.or_else(|| cursor.attempt(|cursor| thing_and_id(cursor, words))).or_else(|| cursor.attempt(id_first))
+    request
+        .or_else(|| cursor.attempt(|cursor| thing_and_id(cursor, words)))
+        .or_else(|| cursor.attempt(|cursor| id_first(cursor, words)))
 }
 
 fn written_request(cursor: &mut Cursor<'_>, words: &Vocabulary<'_>) -> Option<Mention> {
@@ -45,6 +50,9 @@ fn thing_and_id(cursor: &mut Cursor<'_>, words: &Vocabulary<'_>) -> Option<Menti
             cursor.token(Class::Key)
         })
         .is_some();
+    if keyed {
+        cursor.attempt(|cursor| cursor.token(Class::Lookup).filter(|verb| verb.is_chinese()));
+    }
     let stated = keyed && cursor.eat_any(&[Class::Copula, Class::Eq]);
     if !stated && cursor.attempt(|cursor| cursor.next().filter(|token| token.is(Class::Colon))).is_none() {
         cursor.attempt(|cursor| cursor.next().filter(|token| token.is(Class::Open)));
@@ -56,7 +64,7 @@ fn thing_and_id(cursor: &mut Cursor<'_>, words: &Vocabulary<'_>) -> Option<Menti
     let known = id.is(Class::Identity) || words.settle(&id.text, None, None).is_some();
     let is_id = is_id(id) || id.number().is_some() || stands_out || known;
     // "The order id is X" is a claim; "订单号为 X 的订单" names the subject.
-    let names = !stated || cursor.sees(Class::Of);
+    let names = !stated || cursor.sees(Class::Of) || cursor.sees(Class::When);
     (is_id && as_typed && names).then(|| Mention::Id { id: id.text.clone(), thing: Some(thing) })
 }
 
@@ -74,13 +82,17 @@ pub(super) fn keyed_thing(word: &Token, words: &Vocabulary<'_>) -> Option<String
     owners.next().filter(|_| owners.next().is_none())?.things.last().cloned()
 }
 
-fn id_first(cursor: &mut Cursor<'_>) -> Option<Mention> {
+fn id_first(cursor: &mut Cursor<'_>, words: &Vocabulary<'_>) -> Option<Mention> {
     let id = cursor.next()?;
+    // "X as the order id".
+    let role =
+        cursor.attempt(|cursor| cursor.eat(Class::As).then(|| keyed_thing(cursor.token(Class::Name)?, words))?);
     let thing = cursor.attempt(|cursor| {
         let keyed = cursor.eat(Class::Key);
         let thing = cursor.token(Class::Resource).filter(|thing| !thing.is(Class::Name))?;
         (keyed || is_id(id)).then(|| thing.key.clone())
     });
+    let thing = role.or(thing);
     let is_number = id.number().is_some() && id.text.bytes().all(|byte| byte.is_ascii_digit());
     (is_id(id) || (is_number && thing.is_some())).then(|| Mention::Id { id: id.text.clone(), thing })
 }

@@ -60,6 +60,7 @@ fn word(cursor: &mut Cursor<'_>) -> Option<Operand> {
                 Some(Operand::Text(token.clone()))
             }
             _ if token.is(Class::Null) => Some(Operand::Null),
+            _ if token.is(Class::Requested) => Some(Operand::Requested),
             _ if token.is_any(&[Class::Yes, Class::No]) => Some(Operand::Boolean(token.is(Class::Yes))),
             _ => None,
         }

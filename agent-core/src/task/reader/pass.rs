@@ -86,7 +86,10 @@ impl Reader<'_> {
                 None => (None, pass_unknown(own, &mut self.context, self.words)),
             };
             if sense.is_none() {
-                self.clouded |= self.clouds(own, run.piece.tokens.end == sentence.end);
+                let is_colon = |token: Option<&Token>| token.is_some_and(|token| token.is(Colon));
+                let goes_on = self.tokens.get(sentence.end).is_some_and(|stop| stop.text == ";");
+                let is_heading = is_colon(own.last()) || (goes_on && is_colon(self.tokens.get(run.piece.tokens.end)));
+                self.clouded |= self.clouds(own, is_heading);
             }
             let first = if run.piece.start > run.piece.tokens.end || own.is_empty() {
                 run.piece.tokens.start
@@ -109,9 +112,8 @@ impl Reader<'_> {
     }
 
     /// Whether unknown text bears on the sentences after it.
-    fn clouds(&self, own: &[Token], ends_sentence: bool) -> bool {
+    fn clouds(&self, own: &[Token], is_heading: bool) -> bool {
         let signs = Signs::of(own);
-        let is_heading = ends_sentence && own.last().is_some_and(|token| token.is(Colon));
         let is_open_condition =
             own.first().is_some_and(|token| token.is(Condition)) && !own.iter().any(|token| token.is(Comma));
         // "Void the order." has no known verb, and neither has it a word of expectation.

@@ -88,6 +88,13 @@ fn comparisons<'a>(start: Cursor<'a>, words: &Vocabulary<'_>) -> Found<'a> {
         return compared(cursor, words).into_iter().map(compare).collect();
     }
     let Some(operand) = value(&mut cursor) else { return Vec::new() };
+    // In "A's owner is B's owner", B is no value.
+    if matches!(&operand, Operand::Text(id) if cursor.sees(Class::Of) && words.settle(&id.text, None, None).is_some()) {
+        let others = compared(start, words)
+            .into_iter()
+            .filter(|(other, _)| matches!(other, Operand::Other(_, names) if !names.is_empty()));
+        return others.map(|(other, after)| (Said::Compare(Comparison::Eq, other).into(), after)).collect();
+    }
     let after = matches!(operand, Operand::Number(..)).then(|| cursor.choose(&AFTER_VALUE)).flatten();
     if after.is_some() && matches!(operand, Operand::Number(_, None)) {
         cursor.eat(Class::Money);

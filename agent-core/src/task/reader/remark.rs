@@ -2,6 +2,7 @@
 
 use super::class::Class::*;
 use super::context::Sense;
+use super::lexicon::LEXICON;
 use super::request::is_open_variable;
 use super::scan::{Form, fold};
 use super::syntax::{Said, Statement};
@@ -11,6 +12,8 @@ use crate::check;
 
 /// How many words may stand before a written check.
 const LONGEST_LEAD: usize = 8;
+/// More words than this are a description of a test, not names of saved cases.
+const MOST_CASE_WORDS: usize = 4;
 
 pub(super) fn remark(tokens: &[Token]) -> Option<Sense> {
     saved_cases(tokens).or_else(|| is_directive(tokens).then_some(Sense::Directive))
@@ -35,31 +38,54 @@ fn is_directive(tokens: &[Token]) -> bool {
     !tokens.is_empty() && tokens.iter().all(is_heading)
 }
 
-/// "Run the smoke tests", 跑一下订单的用例.
+/// "Run the smoke tests", 把订单模块的用例跑一遍.
 fn saved_cases(tokens: &[Token]) -> Option<Sense> {
-    let run = tokens.iter().position(|token| token.is(Run))?;
-    let is_cases = |token: &Token| token.is(Cases) || (token.is(Label) && token.key.len() > 4 && !token.is(Response));
-    let lead = tokens.get(..run)?;
-    let fronted = lead.iter().any(|token| token.is(ObjectMarker));
+    let lead = tokens.get(..tokens.iter().position(|token| token.is(Run))?)?;
+    let is_cases = |token: &Token| !case_noun(token).is_empty();
+    // One Chinese character is a word of its own only if it is a joint; otherwise it is part of a name (用户, 下单).
+    let is_word = |token: &Token| !token.is_chinese() || token.text.chars().count() > 1;
     let is_idle = |token: &Token| {
-        token.is_any(&[Filler, Then, Again, Of, For, Every, Both, ObjectMarker, Run, Cases, And, AndNoun])
+        token.is_any(&[Of, Run, Cases, Group, And, AndNoun, Both])
+            || (is_word(token) && token.is_any(&[Filler, Then, Again, For, Every]))
     };
     let is_unclear = |token: &Token| {
-        token.is_any(&[
-            Not, Or, Condition, Reversal, Comma, Modal, Whether, Check, Outcome, State, StatusHint, With, As, Scene,
-        ]) || token.is_literal()
+        let unclear = [Or, Condition, Reversal, Modal, Whether, Outcome, StatusHint, With, As, Scene, Missing];
+        token.is(Not)
+            || token.key == "failed"
+            || (is_word(token) && token.is_any(&unclear))
+            || token.is_literal()
+            || token.key == ","
     };
-    let described: Vec<_> = tokens.iter().filter(|token| !is_idle(token)).collect();
-    let asks = tokens.iter().any(is_cases) && (fronted || lead.iter().all(is_idle));
-    // Words after "tests against …" or "tests on …" say where to run them, not which.
-    let after = tokens.iter().skip_while(|token| !is_cases(token)).skip(1);
-    let is_placed = after.clone().any(|token| token.is(For) && !matches!(token.key.as_str(), "for" | "about"));
-    let words = described.iter().map(|token| {
-        let noun = super::lexicon::LEXICON.phrases.longest_ending(&token.text, Cases);
-        token.text.strip_suffix(noun).unwrap_or(&token.text).trim().to_owned()
-    });
-    (asks && !is_placed && described.len() <= 4 && !described.iter().any(|token| is_unclear(token)))
-        .then(|| Sense::SavedCases(words.filter(|word| !word.is_empty()).collect()))
+    let opening = tokens.iter().take_while(|token| token.is_any(&[Filler, Then, Again, ObjectMarker, Run])).count();
+    // "Tests against …" and "tests on …" say where to run them, not which.
+    let is_placed = tokens.iter().skip_while(|token| !is_cases(token)).any(|token| token.is(For) && token.key != "for");
+    let is_order = lead.len() < opening || lead.iter().any(|token| token.is(ObjectMarker));
+    if !is_order || is_placed || !tokens.iter().any(is_cases) {
+        return None;
+    }
+    let mut words: Vec<std::string::String> = Vec::new();
+    for group in tokens.get(opening..)?.split(|token| is_idle(token) || token.key == "、") {
+        let mut is_open = false;
+        for token in group {
+            if is_unclear(token) {
+                return None;
+            }
+            let text = token.text.strip_suffix(case_noun(token)).unwrap_or(&token.text).trim();
+            let is_part = token.is_chinese() && (token.is_unknown() || !is_word(token));
+            match words.last_mut() {
+                Some(word) if is_open && is_part => word.push_str(text),
+                _ => words.push(text.to_owned()),
+            }
+            is_open = is_part;
+        }
+    }
+    words.retain(|word| !word.is_empty());
+    (words.len() <= MOST_CASE_WORDS).then_some(Sense::SavedCases(words))
+}
+
+/// The end of a token that means "cases": all of "tests", and the last two characters of 冒烟测试.
+fn case_noun(token: &Token) -> &str {
+    if token.is_any(&[Cases, Label]) { LEXICON.phrases.longest_ending(&token.text, Cases) } else { "" }
 }
 
 /// A check in the check language, perhaps after words that give its subject.

@@ -157,7 +157,7 @@ fn withdraw_near_unknown(runs: &mut [Run], tokens: &[Token]) {
 /// Unknown text that starts from its subject and says something of it frames nothing that follows.
 fn is_plain_claim(tokens: &[Token]) -> bool {
     let signs = Signs::of(tokens);
-    let first = tokens.iter().find(|token| !token.is_any(&[Filler, Check, Whether]));
+    let first = tokens.iter().find(|token| !token.is_any(&[Filler, Check, Whether, Modal]));
     let from_subject = first.is_some_and(|token| token.is_literal() || token.is_any(&[Name, Resource, Pronoun]));
     from_subject
         && signs.expects

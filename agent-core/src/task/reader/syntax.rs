@@ -27,6 +27,8 @@ pub(super) struct Statement {
     pub topic_follows: bool,
     /// A copula came after the topic, which is then what an "and is …" goes on about.
     pub topic_is_subject: bool,
+    /// It opens with a verb that may be an order: "return the amount", 给出金额.
+    pub may_be_order: bool,
     /// The classes of the words that framed it.
     pub frame: Vec<Class>,
 }
@@ -48,7 +50,12 @@ impl Statement {
 #[derive(Debug, Clone)]
 pub(super) enum Mention {
     Request(Call),
-    Id { id: String, thing: Option<String> },
+    Id {
+        id: String,
+        thing: Option<String>,
+    },
+    /// "The former" (0) or "the latter" (1).
+    OfTwo(usize),
 }
 
 #[derive(Debug, Clone)]
@@ -70,6 +77,8 @@ pub(super) enum Operand {
     Status(String),
     Boolean(bool),
     Null,
+    /// The id that the call asked for.
+    Requested,
     /// Quoted text, an id, a word for an enum value, or any word where only a value can stand.
     Text(Token),
     /// A field of another subject; with no words, the same field.

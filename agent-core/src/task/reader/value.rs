@@ -68,6 +68,12 @@ impl Builder<'_> {
                 (is_listed || (text.bytes().all(|b| b.is_ascii_digit()) && (slot.is_key() || text.len() > 6)))
                     .then(|| literal(&text))
             }
+            Operand::Requested if slot.is_key() && self.on.call.arguments.len() == 1 => {
+                let (parameter, id) = self.on.call.arguments.iter().next()?;
+                let is_own = slot.is_named(&key(parameter)) || slot.is_named("id");
+                (is_own && is(json::type_name(id)))
+                    .then(|| id.as_str().map_or_else(|| Expr::Literal(id.clone()), literal))
+            }
             Operand::Boolean(truth) if is("boolean") => Some(Expr::Literal(Value::Bool(*truth))),
             Operand::Text(word) if word.form == Form::Quoted && word.text.is_ascii() => {
                 (is("string") || explicit).then(|| literal(&word.text))
