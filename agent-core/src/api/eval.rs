@@ -1,1 +1,174 @@
-//! `eval`.
+//! Measuring a planner and a model on labelled tasks.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use futures_util::{StreamExt, stream};
+
+use super::{Error, Planner, TaskOptions, Tester};
+use crate::eval::{self, Labelled, Score, Trial};
+use crate::llm::ModelConfig;
+use crate::phrases::Lang;
+
+const REGRESSION_FILE: &str = "tasks.jsonl";
+
+/// Which labelled tasks to run, and how.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct EvalOptions {
+    /// How each task is planned. Remembered plans and the model's explanations are never used.
+    pub task: TaskOptions,
+    /// How many times to run each task; once by default.
+    pub repeat: Option<usize>,
+    /// How many tasks run at once; one by default.
+    pub jobs: Option<usize>,
+    /// A folder for the case of each task of the first round: `01.yaml`, `02.yaml` and so on.
+    pub save: Option<PathBuf>,
+    /// Only the tasks with this `service`.
+    pub service: Option<String>,
+    /// Only the first so many tasks of the file.
+    pub limit: Option<usize>,
+    /// A folder whose tasks are run too, and to which the tasks that go wrong are added.
+    pub regressions: Option<PathBuf>,
+    /// The share of right verdicts, in percent, below which the evaluation fails.
+    pub min_right: Option<f64>,
+}
+
+/// How a planner did on labelled tasks.
+#[derive(Debug, Clone)]
+pub struct Evaluation {
+    trials: Vec<Trial>,
+    model: Option<String>,
+    lang: Lang,
+    min_right: Option<f64>,
+    interrupted: bool,
+    unsaved: Option<String>,
+}
+
+impl Evaluation {
+    /// The tasks that went wrong, and then the figures.
+    pub fn to_text(&self) -> String {
+        eval::to_text(&self.trials, self.model.as_deref(), self.lang)
+    }
+
+    /// The figures and every trial as one JSON object, with a `format` version.
+    pub fn to_json(&self) -> String {
+        format!("{:#}", eval::to_json(&self.trials, self.model.as_deref(), self.interrupted))
+    }
+
+    /// Why the tasks that went wrong could not be added to the regression folder, if so.
+    pub fn warning(&self) -> Option<&str> {
+        self.unsaved.as_deref()
+    }
+
+    /// 1 for a false PASS or too few right verdicts; 3 when the target or the model did not answer, or the regression
+    /// folder could not be written; 130 when interrupted; otherwise 0.
+    pub fn exit_code(&self) -> u8 {
+        let score = Score::of(&self.trials);
+        if score.false_pass > 0 {
+            1
+        } else if self.interrupted {
+            130
+        } else if score.outages > 0 || self.unsaved.is_some() {
+            3
+        } else {
+            u8::from(self.min_right.is_some_and(|least| score.percent_right() < least))
+        }
+    }
+}
+
+impl Tester {
+    /// Runs the labelled tasks of a file or folder, and gives `progress` a line as each ends.
+    pub async fn evaluate(
+        &self,
+        path: &Path,
+        options: &EvalOptions,
+        progress: impl Fn(&str),
+    ) -> Result<Evaluation, Error> {
+        let kept = options.regressions.as_deref().filter(|folder| folder.exists()).map(eval::read).transpose();
+        let kept = kept.map_err(Error::usage)?.unwrap_or_default();
+        let tasks = select(path, &kept, options)?;
+        let planning = TaskOptions { no_cache: true, no_explain: true, save: None, ..options.task.clone() };
+        let model = match planning.planner {
+            Planner::Offline => None,
+            _ => ModelConfig::main(&self.project).map_err(Error::usage)?.map(|config| config.name().to_owned()),
+        };
+        let (lang, rounds) = (self.settings.lang.unwrap_or_default(), options.repeat.unwrap_or(1).max(1));
+        let (planning, digits) = (&planning, tasks.len().to_string().len().max(2));
+        let queue = (1..=rounds).flat_map(|round| (1..).zip(&tasks).map(move |(number, task)| (round, number, task)));
+        let runs = stream::iter(queue.take_while(|_| !self.monitor.interrupt.is_triggered())).map(
+            |(round, number, task)| async move {
+                let save = options
+                    .save
+                    .as_ref()
+                    .filter(|_| round == 1)
+                    .map(|folder| folder.join(format!("{number:0digits$}.yaml")));
+                let report = self.run(&task.task, &TaskOptions { save, ..planning.clone() }).await?;
+                // A run that Ctrl-C cut short says nothing about the planner.
+                Ok((!self.monitor.interrupt.is_triggered()).then(|| Trial::new(task, round, report.outcome)))
+            },
+        );
+        let mut runs = runs.buffered(options.jobs.unwrap_or(1).max(1));
+        let mut trials = Vec::new();
+        while let Some(ended) = runs.next().await {
+            match ended {
+                Ok(Some(trial)) => {
+                    progress(&eval::progress(&trial, trials.len() + 1, tasks.len().saturating_mul(rounds), lang));
+                    trials.push(trial);
+                }
+                Ok(None) => {}
+                Err(error) => {
+                    // Other tasks may be under way, and must reach their clean-up.
+                    self.monitor.interrupt.trigger();
+                    runs.count().await;
+                    return Err(error);
+                }
+            }
+        }
+        let interrupted = self.monitor.interrupt.is_triggered();
+        let unsaved = options.regressions.as_deref().and_then(|folder| keep_wrong(folder, &kept, &trials).err());
+        Ok(Evaluation { trials, model, lang, min_right: options.min_right, interrupted, unsaved })
+    }
+}
+
+fn select(path: &Path, kept: &[Labelled], options: &EvalOptions) -> Result<Vec<Labelled>, Error> {
+    let all = eval::read(path).map_err(Error::usage)?;
+    let is_wanted = |task: &&Labelled| options.service.is_none() || task.service == options.service;
+    let mut tasks: Vec<_> = all.iter().filter(is_wanted).take(options.limit.unwrap_or(usize::MAX)).cloned().collect();
+    if tasks.is_empty() {
+        let mut services: Vec<_> = all.iter().filter_map(|task| task.service.as_deref()).collect();
+        services.sort_unstable();
+        services.dedup();
+        return Err(Error::usage(match &options.service {
+            Some(service) if !services.is_empty() => {
+                format!(
+                    "no task in {} has the service `{service}`; choose among: {}",
+                    path.display(),
+                    services.join(", ")
+                )
+            }
+            Some(_) if !all.is_empty() => format!("no task in {} has a `service`; leave out --service", path.display()),
+            _ => format!(
+                "{} has no labelled task; write one JSON object a line, with `task` and `verdict`",
+                path.display()
+            ),
+        }));
+    }
+    let mut known: HashSet<String> = tasks.iter().map(|task| task.task.clone()).collect();
+    tasks.extend(kept.iter().filter(is_wanted).filter(|task| known.insert(task.task.clone())).cloned());
+    for task in &tasks {
+        super::task::admit(&task.task)
+            .map_err(|error| Error::usage(format!("{}:{}: {error}", task.file.display(), task.line)))?;
+    }
+    Ok(tasks)
+}
+
+fn keep_wrong(folder: &Path, kept: &[Labelled], trials: &[Trial]) -> Result<(), String> {
+    let mut known: HashSet<&str> = kept.iter().map(|task| task.task.as_str()).collect();
+    let wrong = trials.iter().filter(|trial| !trial.is_right() && !trial.is_outage).map(|trial| &trial.labelled);
+    let new: Vec<_> = wrong.filter(|task| known.insert(&task.task)).collect();
+    if new.is_empty() {
+        return Ok(());
+    }
+    eval::append(&folder.join(REGRESSION_FILE), &new).map_err(|error| error.to_string())
+}
