@@ -3,18 +3,19 @@
 use serde_json::Value;
 
 use super::failure::{Failure, route_of};
-use super::finding::Finding;
+use super::finding::{Finding, SAY};
 use super::signals::Sign;
 use super::status;
 use crate::check::{Check, Expr, JsonPath, Segment, Subject, Test as Predicate};
 use crate::json::type_name;
 use crate::outcome::Category::{Code, Data, Environment, Test, Unknown};
 use crate::outcome::{CheckOutcome, StepOutcome};
+use crate::phrases::Lang;
 use crate::project::{Access, Field, Project};
 
 const QUOTED: usize = 5;
 
-pub(super) fn explain(project: &Project, failure: &Failure<'_>) -> Option<Finding> {
+pub(super) fn explain(project: &Project, failure: &Failure<'_>, lang: Lang) -> Option<Finding> {
     let step = failure.step()?;
     if let Some(finding) = failure.body().filter(|_| step.http_status.is_none()).and_then(of_suite) {
         return Some(finding.at(failure));
@@ -31,8 +32,8 @@ pub(super) fn explain(project: &Project, failure: &Failure<'_>) -> Option<Findin
     }
     let subject = Check::parse(&first.check).map(|check| check.left.to_string()).unwrap_or_default();
     Some(step.failed_checks().take(QUOTED).fold(finding.at(failure).about(subject), |finding, check| {
-        let actual = if check.absent { "∅".to_owned() } else { check.actual.to_string() };
-        finding.citing("check", &format!("{} ← {actual}", check.check))
+        let key = if check.absent { "found_nothing" } else { "found" };
+        finding.citing("check", &SAY.say(lang, key, &[("check", &check.check), ("actual", &check.actual)]))
     }))
 }
 

@@ -18,7 +18,7 @@ pub(super) fn first_answer(runner: &Runner, failure: &Failure<'_>, gathered: &Ga
     let finding = from_log(failure, quotes)
         .or_else(|| failure.error().filter(|error| !is_status(error)).and_then(|error| from_error(failure, error)))
         .or_else(|| status::explain(project, failure))
-        .or_else(|| checks::explain(project, failure))
+        .or_else(|| checks::explain(project, failure, lang))
         .unwrap_or_else(|| Finding::new(Category::Unknown, "no_evidence").at(failure).about(&failure.case.reason));
 
     let mut diagnosis = finding.into_diagnosis(lang);

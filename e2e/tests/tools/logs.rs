@@ -51,6 +51,8 @@ fn a_search_cannot_pass_by_finding_nothing() {
     quiet(json!({"contains": "paid", "wait": "1ms"}), "$.count == 0").assert_code(3).assert_has("during the run");
     quiet(json!({"contains": "refund", "scope": "all"}), r#"$.text not contains "ERROR""#).assert_code(1);
     quiet(json!({"contain": "paid"}), "$.count == 0").assert_code(3).assert_has("did you mean `contains`");
+    sandbox.write("logs/app.log", b"\xff\xfep\0a\0i\0d\0");
+    quiet(json!({"contains": "paid", "scope": "all"}), "$.count == 0").assert_code(3).assert_has("UTF-16");
 }
 
 #[test]

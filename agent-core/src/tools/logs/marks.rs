@@ -104,6 +104,11 @@ impl LogFile {
         Ok(Self { path: path.to_owned(), gzipped, length: metadata.len(), modified: metadata.modified().ok(), head })
     }
 
+    /// As Windows PowerShell writes with `>`. No search would find anything in it.
+    pub(super) fn is_utf16(&self) -> bool {
+        matches!(self.head.as_slice(), [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [1..=0x7f, 0, 1..=0x7f, 0, ..])
+    }
+
     fn grew_from(&self, earlier: &Self) -> bool {
         let long_enough = self.gzipped || (!earlier.gzipped && self.length >= earlier.length);
         long_enough && !earlier.head.is_empty() && self.head.starts_with(&earlier.head)

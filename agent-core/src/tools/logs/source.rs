@@ -32,6 +32,8 @@ pub(crate) enum LogError {
     Template(#[from] TemplateError),
     #[error("no file matches {0}; paths start at the project file's folder")]
     NoFile(String),
+    #[error("{0} is in UTF-16; have the service write its log in UTF-8")]
+    Utf16(String),
     #[error("cannot read {file}: {cause}")]
     Unreadable { file: String, cause: io::Error },
     #[error("its command failed: {0}")]
@@ -86,6 +88,7 @@ impl Log {
         let mut files = Vec::new();
         for path in marks::paths(project, redactor, patterns)? {
             match LogFile::look(&path) {
+                Ok(file) if file.is_utf16() => return Err(LogError::Utf16(label(&path))),
                 Ok(file) => files.push(file),
                 // Rotation is deleting it, or has only begun to compress into it.
                 Err(cause) if matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::UnexpectedEof) => {}
