@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::Write;
 use std::time::Duration;
 
-use e2e::{ClosedPort, Invocation, Mock, Reply, Request, Sandbox, ScriptedModel, Server, Value, json, model};
+use e2e::{ClosedPort, Fetch, Invocation, Mock, Reply, Request, Sandbox, ScriptedModel, Server, Value, json, model};
 
 const PROJECT: &str = "[operation.query_order_detail]\nrequest = 'GET /api/orders/{order_id}'\n";
 const LOGS: &str = "[logs.app]\npath = 'logs/*.log'\n";
@@ -82,6 +82,19 @@ fn each_kind_of_failure_gets_its_category() {
     assert_eq!(evidence["source"], "logs/app.log");
     assert_eq!(evidence["text"], sandbox.read("logs/app.log").lines().nth(line - 1).unwrap());
     assert!(quoted(&found[0])[0].contains("NullPointerException"));
+}
+
+#[test]
+fn the_spec_says_whether_the_case_or_the_service_is_wrong() {
+    let (sandbox, mock) = (Sandbox::new(), Mock::start());
+    sandbox.write("openapi.json", Fetch::new("GET", format!("{}/openapi.json", mock.url())).send().text);
+    let categories = |url: &str, checks: [&str; 2]| -> Value {
+        let run = suite(&sandbox, url, &checks.map(|check| ("/api/orders/ORDER1001", check)));
+        diagnoses(run.args(["--spec", "openapi.json"])).iter().map(|found| found["category"].clone()).collect()
+    };
+    assert_eq!(categories(mock.url(), ["http_status == 201", r#"$.data.amount == "199""#]), json!(["test", "test"]));
+    let server = Server::replies([Reply::json(201, json!({"data": {"amount": "199"}}))]);
+    assert_eq!(categories(server.url(), ["http_status == 200", "$.data.amount == 199"]), json!(["code", "code"]));
 }
 
 #[test]

@@ -26,6 +26,7 @@ pub(super) fn explain(project: &Project, failure: &Failure<'_>) -> Option<Findin
     let plain = |category, rule| Finding::new(category, rule).with("status", status);
     let finding = match status {
         200..300 if unmet.is_some_and(expects_refusal) => Finding::new(Code, "accepted").at(failure),
+        200..300 => against_spec(failure.operation(project)?, status, unmet?)?.at(failure),
         _ if !is_unwanted => return None,
         _ if is_gateway(failure) => plain(Environment, "gateway"),
         500.. => match Sign::find(&wording(failure), None) {
@@ -42,6 +43,17 @@ pub(super) fn explain(project: &Project, failure: &Failure<'_>) -> Option<Findin
         _ => return None,
     };
     Some(finding.citing_response(failure))
+}
+
+/// Another success than the one expected: the spec says which of the two is right.
+fn against_spec(operation: &Operation, status: u16, unmet: &CheckOutcome) -> Option<Finding> {
+    let is_declared = |status: String| operation.responses.iter().any(|response| response.status == status);
+    let expected = unmet.expected.as_u64().filter(|expected| (200..300).contains(expected))?;
+    match (is_declared(status.to_string()), is_declared(expected.to_string())) {
+        (true, false) => Some(Finding::new(Test, "other_success").with("status", status)),
+        (false, true) => Some(Finding::new(Code, "breaks_spec")),
+        _ => None,
+    }
 }
 
 fn expects_refusal(check: &CheckOutcome) -> bool {
