@@ -137,7 +137,8 @@ fn real(path: &Path) -> Option<PathBuf> {
     Some(existing.canonicalize().ok()?.join(path.strip_prefix(existing).ok()?))
 }
 
-#[cfg(all(test, unix))]
+#[cfg(test)]
+#[cfg(unix)]
 mod tests {
     use std::os::unix::fs::symlink;
 
