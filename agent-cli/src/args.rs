@@ -2,13 +2,24 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::error::ErrorKind;
+use clap::parser::ValueSource;
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 
 use crate::commands::{chat, eval, generate, report, run, scenario, setup, suite};
 
+const EXAMPLES: &str = "Examples:
+  test-agent                                     the demo; needs no key and no server
+  test-agent run \"GET /health should answer 200\" --base-url http://localhost:3000
+  test-agent run \"ORDER1001 的金额为 199\" --save cases/amount.yaml
+  test-agent test cases --report-junit junit.xml
+
+A model is optional: set LLM_BASE_URL, LLM_MODEL and, if it needs one, LLM_API_KEY.
+Exit codes: 0 pass, 1 fail, 2 bad flags or files, 3 error, 4 inconclusive, 130 interrupted.";
+
 /// An AI test agent for HTTP APIs. Say what to test in plain English or Chinese; code decides the verdict.
 #[derive(Parser)]
-#[command(name = "test-agent", version)]
+#[command(name = "test-agent", version, after_help = EXAMPLES)]
 pub(crate) struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,
@@ -44,6 +55,35 @@ pub(crate) enum Command {
     Doctor(setup::DoctorArgs),
     /// List or search the API's operations
     Operations(setup::OperationsArgs),
+    /// Print a completion script for a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+impl Cli {
+    /// The flags of `run` also stand before any command, where a command would silently ignore them.
+    pub(crate) fn read() -> Self {
+        let mut definition = Self::command();
+        let matches = definition.get_matches_mut();
+        let own = definition.get_arguments().filter(|flag| !flag.is_global_set());
+        let mut given = own.filter(|flag| {
+            let id = flag.get_id().as_str();
+            matches.try_contains_id(id).unwrap_or(false) && matches.value_source(id) == Some(ValueSource::CommandLine)
+        });
+        if let (Some(command), Some(flag)) = (matches.subcommand_name(), given.next().and_then(clap::Arg::get_long)) {
+            let message = format!("--{flag} stands before `{command}`; write it after the command\n");
+            clap::Error::raw(ErrorKind::ArgumentConflict, message).exit();
+        }
+        Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
+    }
+
+    pub(crate) fn completions(shell: clap_complete::Shell) -> String {
+        let mut script = Vec::new();
+        clap_complete::generate(shell, &mut Self::command(), "test-agent", &mut script);
+        String::from_utf8_lossy(&script).into_owned()
+    }
 }
 
 #[derive(Args)]

@@ -9,13 +9,11 @@ mod output;
 
 use std::process::ExitCode;
 
-use clap::Parser;
-
 use args::{Cli, Command};
 use context::{Context, Failure};
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = Cli::read();
     let outcome = tokio::runtime::Builder::new_multi_thread()
         .enable_all()
         .build()
@@ -45,6 +43,10 @@ async fn dispatch(cli: Cli) -> Result<u8, Failure> {
         Some(Command::Show(args)) => commands::suite::show(args, &context).await,
         Some(Command::Resume(args)) => commands::suite::resume(args, &context).await,
         Some(Command::Merge(args)) => commands::report::merge(args, &context).await,
+        Some(Command::Completions { shell }) => {
+            output::print(&Cli::completions(shell));
+            Ok(0)
+        }
         Some(Command::Init(args)) => commands::setup::init(args, &context).await,
         Some(Command::Doctor(args)) => commands::setup::doctor(args, &context).await,
         Some(Command::Operations(args)) => commands::setup::operations(args, &context).await,

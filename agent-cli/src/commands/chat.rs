@@ -86,7 +86,7 @@ pub(crate) async fn chat(args: ChatArgs, context: &Context) -> Result<u8, Failur
         done.unwrap_or_else(|error| output::error(&error.to_string()));
     }
     let saved = args.save.map(|file| chat.save(&file)).transpose();
-    chat.end();
+    output::report_files(&chat.end(), context)?;
     saved?;
     Ok(0)
 }

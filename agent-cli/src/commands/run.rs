@@ -13,6 +13,10 @@ use crate::{demo, output};
 const INCONCLUSIVE: u8 = 4;
 
 #[derive(Args)]
+#[command(after_help = "Examples:
+  test-agent run \"Order ORDER1001 costs 199 and is paid\"
+  test-agent run \"GET /health 期望 200\" --base-url http://localhost:3000
+  test-agent run --task-file task.txt --allow-writes --save cases/task.yaml")]
 pub(crate) struct RunCommand {
     /// What to test, in plain English or Chinese; `-` reads it from standard input
     #[arg(value_name = "TASK", conflicts_with_all = ["task", "task_file"])]

@@ -132,6 +132,7 @@ fn in_check(literal: &Literal, check: &Check) -> bool {
         Expr::StatusClass(class) => literal.text.eq_ignore_ascii_case(&format!("{class}xx")),
         Expr::Duration(duration) => is_time(literal, *duration),
         Expr::Literal(Value::Array(items)) => literal.value == items.len(),
+        Expr::Subject(Subject::Path(path)) if parts::pick(path).is_some_and(|pick| as_constant(&pick.value)) => true,
         Expr::Subject(Subject::HttpStatus) => literal.text.eq_ignore_ascii_case("http"),
         // A field, header, cookie or file that the clause names, or the place of an element.
         Expr::Subject(subject) => {

@@ -35,7 +35,7 @@ impl Draft {
     }
 
     pub(super) fn field(&self, step: usize, path: &JsonPath) -> Option<Field> {
-        let segments = path.segments()?;
+        let segments = parts::route(path)?;
         self.fields(step).into_iter().find(|field| reaches(&segments, field))
     }
 
@@ -43,8 +43,13 @@ impl Draft {
         let fields = self.fields(step);
         let shape = self.shape(step);
         let mut presence = Presence::Known;
-        for path in parts::paths(check) {
-            let Some(segments) = path.segments() else { return refuse("path_too_clever", &[("path", path)]) };
+        // A filter on a misspelt key would keep nothing.
+        let key = |pick: parts::Pick| {
+            JsonPath::from_segments(&[pick.list, vec![Segment::Wildcard, Segment::Name(pick.key)]].concat())
+        };
+        let keys: Vec<JsonPath> = parts::paths(check).filter_map(parts::pick).map(key).collect();
+        for path in parts::paths(check).chain(&keys) {
+            let Some(segments) = parts::route(path) else { return refuse("path_too_clever", &[("path", path)]) };
             if segments.is_empty() || fields.iter().any(|field| reaches(&segments, field)) {
                 continue;
             }

@@ -63,8 +63,37 @@ pub(super) fn sent(step: &Step) -> Value {
     Step { name: None, checks: Vec::new(), captures: Vec::new(), ..step.clone() }.to_value()
 }
 
+/// The one filter that the audit can reason about: `$.list[?@.key == VALUE].rest`.
+pub(super) struct Pick {
+    pub list: Vec<Segment>,
+    pub key: String,
+    /// JSON, or `${variable}` as text.
+    pub value: Value,
+    pub rest: Vec<Segment>,
+}
+
+pub(super) fn pick(path: &JsonPath) -> Option<Pick> {
+    let text = path.to_string();
+    let (list, rest) = text.split_once("[?@.")?;
+    let (key, rest) = rest.split_once(" == ")?;
+    let (value, rest) = rest.split_once(']')?;
+    let value = if value.starts_with("${") && value.ends_with('}') && !value.contains(' ') {
+        value.into()
+    } else {
+        crate::json::parse(&value.replace('\'', "\"")).ok()?
+    };
+    let plain = |path: &str| JsonPath::parse(path).ok()?.segments();
+    let key = Some(key.to_owned()).filter(|key| key.chars().all(|c| c.is_alphanumeric() || c == '_'))?;
+    Some(Pick { list: plain(list)?, key, value, rest: plain(&format!("${rest}"))? })
+}
+
+/// The path's segments, with a [`Pick`] as a wildcard; `None` for any other filter, a slice or `..`.
+pub(super) fn route(path: &JsonPath) -> Option<Vec<Segment>> {
+    path.segments().or_else(|| pick(path).map(|pick| [pick.list, vec![Segment::Wildcard], pick.rest].concat()))
+}
+
 pub(super) fn names(path: &JsonPath) -> Vec<String> {
-    let names = path.segments().unwrap_or_default().into_iter().filter_map(|segment| match segment {
+    let names = route(path).unwrap_or_default().into_iter().filter_map(|segment| match segment {
         Segment::Name(name) => Some(name),
         _ => None,
     });

@@ -8,6 +8,7 @@ use crate::agent::session::Session;
 use crate::outcome::ErrorKind;
 use crate::project::{Operation, Project};
 use crate::task::Meaning;
+use crate::tools::{command, sql};
 
 const HITS_A_CLAUSE: usize = 4;
 const MOST_HITS: usize = 24;
@@ -33,26 +34,11 @@ pub(super) fn system(project: &Project, registry: &Registry) -> String {
     };
     list("identities", project.identities.keys().map(identity).collect());
     list("variables", project.vars.keys().map(|name| format!("${{{name}}}")).collect());
-    let bound = |sql: &str| {
-        let names = sql
-            .split(" :")
-            .chain(sql.split("=:"))
-            .skip(1)
-            .map(|rest| rest.chars().take_while(|c| c.is_alphanumeric() || *c == '_').collect());
-        names.filter(|name: &String| sql.contains(&format!(":{name}")) && !name.is_empty()).collect()
-    };
-    list(
-        "queries",
-        project.queries.iter().map(|(name, query)| described(name, &query.about, bound(&query.sql))).collect(),
-    );
-    let inputs = |run: &[String]| {
-        let names = run.iter().flat_map(|word| crate::template::names(word).unwrap_or_default());
-        names.filter(|name| name != "junit" && !name.starts_with("env.")).collect()
-    };
-    list(
-        "commands",
-        project.commands.iter().map(|(name, command)| described(name, &command.about, inputs(&command.run))).collect(),
-    );
+    let queries =
+        project.queries.iter().map(|(name, query)| described(name, &query.about, sql::parameters(&query.sql)));
+    list("queries", queries.collect());
+    let commands = project.commands.iter().map(|(name, run)| described(name, &run.about, command::parameters(run)));
+    list("commands", commands.collect());
     list("logs", project.logs.keys().cloned().collect());
     parts.join("\n\n")
 }

@@ -1,33 +1,23 @@
-//! What a clause's checks look at, and the values worth trying there: each side of every boundary.
+//! What a clause's checks look at: the slots of a made-up world, each with the ways to fill it.
 
-use bigdecimal::BigDecimal;
-use regex_syntax::hir::{Class, Hir, HirKind};
 use serde_json::{Value, json};
 
-use super::world::{FILE_CONTENT, Fill, Slot};
+use super::samples::{SOME_ID, Source};
+use super::world::{Fill, Slot};
 use crate::audit::draft::{Draft, Entry};
 use crate::audit::parts;
-use crate::check::{Check, Expr, Function, JsonPath, Segment, Subject, Test};
+use crate::check::{Expr, Function, JsonPath, Segment, Subject, Test};
 use crate::json;
-use crate::project::Field;
 
-const LONGEST_LIST: u64 = 60;
-const MOST_LISTED_VALUES: usize = 4;
-const SOME_TIME: &str = "2025-03-04T10:20:30Z";
+pub(super) const LONGEST_LIST: u64 = 60;
 
 /// The slots of a clause, each with its fills, the likeliest first.
 #[derive(Default)]
 pub(super) struct Candidates {
     pub slots: Vec<(Slot, Vec<Fill>)>,
     pub files: Vec<String>,
-}
-
-/// One check in view of its clause.
-struct Source<'a> {
-    draft: &'a Draft,
-    check: &'a Check,
-    /// The check's constants, then the clause's.
-    values: Vec<Value>,
+    /// What the filters ask for; each gets the element at its place here.
+    picks: Vec<(String, Value)>,
 }
 
 impl Candidates {
@@ -68,6 +58,7 @@ impl Candidates {
         }
         for name in check.variables() {
             match source.draft.capture(&name) {
+                _ if self.slots.iter().any(|(slot, _)| *slot == Slot::Variable(name.clone())) => {}
                 Some((from, capture)) if capture.regex.is_none() => self.add_subject(source, from, &capture.from, None),
                 None if name == "unique"
                     || name.starts_with("identity.")
@@ -85,11 +76,13 @@ impl Candidates {
             Subject::File(name) => return self.files.push(name.clone()),
             Subject::HttpStatus => source.statuses(),
             Subject::Duration => source.durations(),
-            Subject::Body => source.texts("some other text").into_iter().chain(source.file_text()).collect(),
+            Subject::Body => {
+                source.texts().into_iter().chain([json!("some other text")]).chain(source.file_text()).collect()
+            }
             Subject::Cookie { attribute: Some(_), .. } if !source.values.iter().any(Value::is_string) => {
                 vec![true.into(), false.into()]
             }
-            _ => source.texts("something-else"),
+            _ => source.texts().into_iter().chain(source.others()).collect(),
         };
         let absent =
             source.asks_presence() && !matches!(subject, Subject::HttpStatus | Subject::Duration | Subject::Body);
@@ -101,6 +94,12 @@ impl Candidates {
 
     fn add_path(&mut self, source: &Source<'_>, step: usize, path: &JsonPath, wrapper: Option<Function>) {
         let mut segments = path.segments().unwrap_or_default();
+        if let Some(pick) = parts::pick(path) {
+            segments = self.add_pick(step, &pick);
+            if pick.rest.is_empty() {
+                return;
+            }
+        }
         let mut field = source.draft.field(step, path).unwrap_or_default();
         let check = source.check;
         let is_left = matches!(&check.left, Expr::Subject(Subject::Path(left)) if left == path);
@@ -109,7 +108,7 @@ impl Candidates {
             matches!(wrapper, Some(Function::Sum | Function::Sorted | Function::SortedDesc | Function::Unique));
         let as_list = is_left
             && (check.quantifier.is_some() || field.kind == "array" && matches!(check.test, Test::Contains { .. }));
-        if !segments.contains(&Segment::Wildcard) && (counted || over_list || as_list) {
+        if !segments.contains(&Segment::Wildcard) && path.segments().is_some() && (counted || over_list || as_list) {
             segments.push(Segment::Wildcard);
             field = source.draft.field(step, &JsonPath::from_segments(&segments)).unwrap_or_default();
         }
@@ -146,7 +145,29 @@ impl Candidates {
         self.add(Slot::Leaf(step, segments), fills.into_iter().chain(source.asks_presence().then_some(Fill::Absent)));
     }
 
-    pub(super) fn add(&mut self, slot: Slot, fills: impl IntoIterator<Item = Fill>) {
+    /// Gives the list an element that the filter may keep, and the path to what is wanted of that element.
+    fn add_pick(&mut self, step: usize, pick: &parts::Pick) -> Vec<Segment> {
+        let asked = (pick.key.clone(), pick.value.clone());
+        let place = self.picks.iter().position(|known| *known == asked).unwrap_or_else(|| {
+            self.picks.push(asked);
+            self.picks.len() - 1
+        });
+        let variable = pick.value.as_str().and_then(|text| text.strip_prefix("${")?.strip_suffix('}'));
+        let value = variable.map_or_else(|| pick.value.clone(), |_| json!(SOME_ID));
+        if let Some(name) = variable {
+            self.add(Slot::Variable(name.to_owned()), [Fill::All(value.clone())]);
+        }
+        let other = if value.is_number() { json!(-1) } else { json!("something-else") };
+        let element = [pick.list.clone(), vec![Segment::Index(place.try_into().unwrap_or_default())]].concat();
+        self.add(Slot::Length(step, pick.list.clone()), [Fill::All((place + 1).into())]);
+        self.add(
+            Slot::Leaf(step, [element.clone(), vec![Segment::Name(pick.key.clone())]].concat()),
+            [value, other].map(Fill::All),
+        );
+        [element, pick.rest.clone()].concat()
+    }
+
+    fn add(&mut self, slot: Slot, fills: impl IntoIterator<Item = Fill>) {
         if !self.slots.iter().any(|(known, _)| *known == slot) {
             self.slots.push((slot.clone(), Vec::new()));
         }
@@ -156,168 +177,5 @@ impl Candidates {
                 known.push(fill);
             }
         }
-    }
-}
-
-impl Source<'_> {
-    fn asks_presence(&self) -> bool {
-        matches!(self.check.test, Test::Exists | Test::Missing)
-    }
-
-    fn statuses(&self) -> Vec<Value> {
-        let of_class = self.check.expressions().into_iter().filter_map(|expr| match expr {
-            Expr::StatusClass(3) => Some(302),
-            Expr::StatusClass(class) => Some(u64::from(*class) * 100),
-            _ => None,
-        });
-        let stated = self.values.iter().filter_map(Value::as_u64).filter(|code| (100..600).contains(code));
-        let mut codes: Vec<u64> = of_class.chain(stated).collect();
-        // One status of each class that is not yet there: a near neighbour would only start an argument.
-        let others: Vec<u64> =
-            [200, 404, 500].into_iter().filter(|other| codes.iter().all(|code| code / 100 != other / 100)).collect();
-        codes.extend(others);
-        codes.into_iter().map(Value::from).collect()
-    }
-
-    fn durations(&self) -> Vec<Value> {
-        let limits = self.check.expressions().into_iter().filter_map(|expr| match expr {
-            Expr::Duration(limit) => u64::try_from(limit.as_millis()).ok(),
-            Expr::Literal(limit) => limit.as_u64(),
-            _ => None,
-        });
-        limits.flat_map(|limit| [limit - limit / 10, limit.saturating_add(limit / 10 + 1)]).map(Value::from).collect()
-    }
-
-    fn lengths(&self) -> Vec<u64> {
-        let own: Vec<u64> = parts::constants(self.check).into_iter().filter_map(Value::as_u64).collect();
-        let own = if own.is_empty() { vec![3] } else { own };
-        own.into_iter().flat_map(|n| [n, n.saturating_add(1), n.saturating_sub(1)]).collect()
-    }
-
-    fn file_text(&self) -> Option<Value> {
-        parts::subjects(self.check).any(|subject| matches!(subject, Subject::File(_))).then(|| FILE_CONTENT.into())
-    }
-
-    /// Strings that meet the check's own text in different ways, and then `other`.
-    fn texts(&self, other: &str) -> Vec<Value> {
-        let mut texts: Vec<String> = Vec::new();
-        for value in self.values.iter().filter(|value| value.is_string() || value.is_number()) {
-            let text = parts::scalar_text(value);
-            let is_own = parts::constants(self.check).contains(&value);
-            match &self.check.test {
-                Test::Matches { .. } if is_own => {
-                    let example = regex_syntax::parse(&text).map(|pattern| example(&pattern)).unwrap_or_default();
-                    texts.extend([format!("{example}01"), format!("01{example}"), example]);
-                }
-                Test::Contains { .. } if is_own => texts.push(text),
-                _ if text.parse::<u64>().is_ok() => {
-                    texts.extend(around(&text.parse().unwrap_or_default()).iter().map(Value::to_string))
-                }
-                _ if is_own || self.check.test != Test::Missing => texts.push(text),
-                _ => {}
-            }
-        }
-        // A template stands for itself here, as it does in the requests that the examiner sees.
-        texts.into_iter().chain([other.to_owned()]).map(Value::from).collect()
-    }
-
-    fn scalars(&self, field: &Field, wrapper: Option<Function>, name: &str) -> Vec<Value> {
-        if let Test::Is(_) = self.check.test {
-            return vec![
-                json!(7),
-                json!(7.5),
-                json!("seven"),
-                json!(SOME_TIME),
-                json!(true),
-                json!([7]),
-                json!({"n": 7}),
-                Value::Null,
-            ];
-        }
-        let whole = self.check.expressions().into_iter().filter_map(|expr| match (expr, &self.check.test) {
-            (Expr::Literal(value @ (Value::Array(_) | Value::Object(_))), Test::Compare(..)) => Some(value.clone()),
-            _ => None,
-        });
-        let mut values: Vec<Value> = whole.flat_map(|value| [value, json!(["other"])]).collect();
-        let own = parts::constants(self.check);
-        let computes = self.check.expressions().iter().any(|expr| matches!(expr, Expr::Binary(..)));
-        let kind =
-            own.iter().find(|value| !value.is_null()).map_or(field.kind.as_str(), |value| json::type_name(value));
-        let numbers = self.values.iter().filter_map(Value::as_number).filter(|_| !computes);
-        match kind {
-            _ if !values.is_empty() => {}
-            _ if wrapper == Some(Function::Length) => values.extend(
-                self.lengths().into_iter().map(|n| "x".repeat(usize::try_from(n.min(999)).unwrap_or(0)).into()),
-            ),
-            "number" if own.is_empty() || computes => values.extend([json!(5), json!(8)]),
-            "number" => values.extend(numbers.filter_map(json::decimal).flat_map(|number| around(&number))),
-            "boolean" => values.extend([json!(true), json!(false)]),
-            "array" => values.push(json!([{}])),
-            "object" => values.push(json!({"id": 7})),
-            _ if ["_at", "At", "time", "Time", "date", "Date"].iter().any(|end| name.ends_with(end))
-                && !own.iter().any(|v| v.is_string()) =>
-            {
-                values.extend([json!(SOME_TIME), json!("2025-03-05T10:20:30Z")]);
-            }
-            "" | "null"
-                if wrapper.is_some() || self.check.expressions().iter().any(|e| matches!(e, Expr::Call(..))) =>
-            {
-                values.extend([json!(5), json!(8)])
-            }
-            _ => {
-                let listed = field.values.iter().take(MOST_LISTED_VALUES).cloned();
-                let other =
-                    own.iter().find_map(|value| sibling(value.as_str()?)).unwrap_or_else(|| format!("other {name}"));
-                let mut texts = self.texts(&other);
-                texts.retain(|text| {
-                    text.as_str().is_none_or(|text| text.parse::<u64>().is_err())
-                        || own.iter().any(|v| v.as_str().is_some_and(|v| v.parse::<u64>().is_ok()))
-                });
-                // Where the spec lists the values, one of those is a fairer "other".
-                if field.values.len() > 1 {
-                    texts.pop();
-                }
-                values.extend(texts.into_iter().chain(listed));
-            }
-        }
-        if own.iter().any(|value| value.is_null()) || self.check.test == Test::Exists {
-            values.push(Value::Null);
-        }
-        values
-    }
-}
-
-/// The number, and its neighbours in its last digit.
-pub(super) fn around(number: &BigDecimal) -> [Value; 3] {
-    let step = BigDecimal::new(1.into(), number.normalized().fractional_digit_count().max(0));
-    [json::number(number), json::number(&(number + &step)), json::number(&(number - &step))]
-}
-
-/// Another id of the same build: `U002` for `U001`.
-fn sibling(id: &str) -> Option<String> {
-    let stem = id.strip_suffix(|c: char| c.is_ascii_digit())?;
-    Some(format!("{stem}{}", if id.ends_with('7') { 8 } else { 7 }))
-}
-
-/// A short text that the pattern matches.
-fn example(pattern: &Hir) -> String {
-    match pattern.kind() {
-        HirKind::Literal(literal) => String::from_utf8_lossy(&literal.0).into_owned(),
-        HirKind::Class(Class::Unicode(class)) => {
-            let holds = |c: &char| class.iter().any(|range| (range.start()..=range.end()).contains(c));
-            ['a', 'A', '1']
-                .into_iter()
-                .find(holds)
-                .or(class.iter().next().map(|range| range.start()))
-                .into_iter()
-                .collect()
-        }
-        HirKind::Repetition(repetition) => {
-            example(&repetition.sub).repeat(usize::try_from(repetition.min.min(256)).unwrap_or(0))
-        }
-        HirKind::Capture(group) => example(&group.sub),
-        HirKind::Concat(parts) => parts.iter().map(example).collect(),
-        HirKind::Alternation(choices) => choices.first().map(example).unwrap_or_default(),
-        _ => String::new(),
     }
 }

@@ -2,7 +2,10 @@
 
 mod candidates;
 mod paper;
+mod samples;
 mod search;
+#[cfg(test)]
+mod tests;
 mod world;
 
 pub(crate) use paper::{Paper, Question, Situation};

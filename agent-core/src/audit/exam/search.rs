@@ -2,8 +2,9 @@
 
 use serde_json::Value;
 
-use super::candidates::{Candidates, around};
+use super::candidates::{Candidates, LONGEST_LIST};
 use super::paper::Situation;
+use super::samples::around;
 use super::world::{Fill, Slot, World};
 use crate::audit::draft::{Draft, Entry};
 use crate::audit::refusal::{Refusal, refuse};
@@ -26,7 +27,7 @@ pub(super) fn situations(draft: &Draft, clause: usize) -> Result<Vec<Situation>,
     if entries.len() > MOST_CHECKS {
         return refuse("too_many_checks", &[("most", &MOST_CHECKS)]);
     }
-    let Candidates { slots, files } = Candidates::of(draft, clause, &entries);
+    let Candidates { slots, files, .. } = Candidates::of(draft, clause, &entries);
     let (slots, pools) = slots.into_iter().unzip();
     let search = Search { draft, entries, slots, pools, files };
     let Some(base) = search.satisfying() else { return refuse("cannot_hold", &[("clause", &(clause + 1))]) };
@@ -108,8 +109,9 @@ impl Search<'_> {
         for entry in self.entries.iter().filter(|entry| relates_values(entry)) {
             let Some(judgement) = world.judge(entry) else { continue };
             for value in [judgement.expected, judgement.actual].into_iter().flatten() {
-                let is_short =
-                    |value: &Value| !matches!(slot, Slot::Length(..)) || value.as_u64().is_some_and(|n| n <= 60);
+                let is_short = |value: &Value| {
+                    !matches!(slot, Slot::Length(..)) || value.as_u64().is_some_and(|n| n <= LONGEST_LIST)
+                };
                 let even = self.world(&with(Fill::All(value.clone()))).judge(entry).filter(|_| is_short(&value));
                 let is_even = even.is_some_and(|j| j.expected.zip(j.actual).is_some_and(|(a, b)| json::same(&a, &b)));
                 let moves_it = || {
