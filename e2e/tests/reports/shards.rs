@@ -76,6 +76,7 @@ fn files_that_do_not_belong_together_are_refused_by_name() {
 #[cfg(unix)]
 #[test]
 fn the_commands_of_the_example_pipelines_work() {
+    let program = regex::Regex::new(r"(\./|bin/)?test-agent").unwrap();
     for (file, variable, first) in [
         ("github-actions.yml", "SHARD", 1),
         ("gitlab-ci.yml", "CI_NODE_INDEX", 1),
@@ -86,7 +87,6 @@ fn the_commands_of_the_example_pipelines_work() {
         let lines_with = |parts: &[&str]| {
             let lines = pipeline.lines().filter(|line| parts.iter().any(|part| line.contains(part)));
             let script = lines.map(|line| line.trim_start_matches([' ', '-'])).collect::<Vec<_>>().join("\n");
-            let program = regex::Regex::new(r"(\./|bin/)?test-agent").unwrap();
             program.replace_all(&script, "\"$$BINARY\"").replace("/reports/", "")
         };
         let shell = |script: String, index: usize| {
