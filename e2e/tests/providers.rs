@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use e2e::{ClosedPort, Invocation, Reply, Sandbox, ScriptedModel, Server, model};
+use e2e::{ClosedPort, Invocation, Reply, Sandbox, ScriptedModel, Server, json, model};
 
 /// One question to the model, by way of a scenario whose subject it is.
 fn ask(sandbox: &Sandbox) -> Invocation {
@@ -50,4 +50,25 @@ fn a_key_that_the_provider_echoes_is_hidden() {
     let sandbox = Sandbox::new();
     ask(&sandbox).envs(llm.env()).run().assert_code(3).assert_lacks(ScriptedModel::API_KEY);
     assert!(sandbox.files("").iter().all(|file| !sandbox.read(file).contains(ScriptedModel::API_KEY)));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_resumed_task_does_not_pay_for_its_plan_twice() {
+    let order = Reply::json(200, json!({"code": 200, "data": {"order_id": "ORDER7", "amount": 5}}));
+    let target = Server::replies([Reply::status(200).delay(Duration::from_secs(20)), order]);
+    let arguments = || json!({"order_id": "ORDER7"});
+    let llm = ScriptedModel::start(move |request| match request["messages"].as_array().unwrap().len() {
+        2 => model::tool_call("query_order_detail", arguments()),
+        _ => model::text("Done."),
+    });
+    let sandbox = Sandbox::new();
+    let flags = ["--base-url", target.url(), "--planner", "tool-calling"];
+    let running = sandbox.command(["run", "Look up order ORDER7"]).args(flags).envs(llm.env()).spawn();
+    target.wait_for_requests(1);
+    running.interrupt();
+    running.wait().assert_code(130);
+    sandbox.command(["resume"]).envs(llm.env()).run().assert_code(4).assert_stdout_has("amount");
+    let requests = llm.requests();
+    assert_eq!(requests.iter().filter(|request| **request == requests[0]).count(), 1);
 }

@@ -31,6 +31,14 @@ fn close(schema: &mut Value) {
     schema.as_object_mut().into_iter().flat_map(|fields| fields.values_mut()).for_each(close);
 }
 
+fn faults(report: &Value) -> Vec<String> {
+    let schema = std::fs::read_to_string(repo_dir().join("docs/schemas/report.schema.json")).unwrap();
+    let mut schema: Value = serde_json::from_str(&schema).unwrap();
+    close(&mut schema);
+    let validator = jsonschema::validator_for(&schema).unwrap();
+    validator.iter_errors(report).map(|fault| format!("{}: {fault}", fault.instance_path())).collect()
+}
+
 #[test]
 fn every_format_gives_the_same_counts() {
     let (sandbox, server) = (every_verdict(), server());
@@ -62,15 +70,13 @@ fn the_json_report_fits_its_schema_and_is_alone_on_stdout() {
     let (sandbox, server) = (every_verdict(), server());
     let run = sandbox.command(["test", "cases", "--base-url", server.url(), "--format", "json", "-v"]);
     let mut report = run.env("GITHUB_ACTIONS", "true").run().assert_stderr_has("::error file=").json();
-    let schema = std::fs::read_to_string(repo_dir().join("docs/schemas/report.schema.json")).unwrap();
-    let mut schema: Value = serde_json::from_str(&schema).unwrap();
-    close(&mut schema);
-    let validator = jsonschema::validator_for(&schema).unwrap();
-    let faults: Vec<_> =
-        validator.iter_errors(&report).map(|fault| format!("{}: {fault}", fault.instance_path())).collect();
-    assert!(faults.is_empty(), "{faults:#?}");
+    assert_eq!(faults(&report), [""; 0]);
     report["cases"][0]["verdict"] = "fine".into();
-    assert!(!validator.is_valid(&report));
+    assert_eq!(faults(&report).len(), 1);
+
+    sandbox.write("talk.yaml", "steps: [{user_input: GET /ok, max_tool_calls: 1}]\n");
+    let flags = ["--base-url", server.url(), "--repeat", "2", "--format", "json"];
+    assert_eq!(faults(&sandbox.command(["scenario", "talk.yaml"]).args(flags).run().json()), [""; 0]);
 }
 
 #[test]

@@ -127,6 +127,20 @@ mod tests {
     }
 
     #[test]
+    fn a_journal_gives_its_conversations_or_else_its_tasks() {
+        let header = json!({"run": {"format": 1}});
+        let turn = |conversation: &str| {
+            let data = json!({"input": conversation, "response": "ok", "tool_calls": [{"name": "look"}], "conversation": conversation});
+            json!({"note": {"kind": "turn", "data": data}})
+        };
+        let case = json!({"case": {"outcome": {"task": "A1 is paid", "steps": [{"tool": "get_order"}]}}});
+        let chats = generate(&[header.clone(), turn("a"), turn("b"), turn("a"), case.clone()]).unwrap();
+        assert_eq!(chats.iter().map(|(_, text)| text.matches("tool_called: look").count()).collect::<Vec<_>>(), [2, 1]);
+        let task = generate(&[header, case]).unwrap().remove(0).1;
+        assert!(task.ends_with("  - user_input: A1 is paid\n    tool_called: get_order\n"), "{task}");
+    }
+
+    #[test]
     fn a_line_of_another_kind_is_named() {
         let error = generate(&[json!({"messages": []}), json!({"text": "hi"})]).unwrap_err().to_string();
         assert!(error.contains(":2: "), "{error}");
