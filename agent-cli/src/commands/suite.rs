@@ -1,5 +1,6 @@
 //! `test`, `show` and `resume`.
 
+use std::mem::ManuallyDrop;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
@@ -85,7 +86,8 @@ pub(crate) async fn test(args: TestArgs, context: &Context) -> Result<u8, Failur
     options.rate = args.rate;
     options.diagnose = args.diagnose;
     let report = context.tester().await?.test(&args.paths, &options).await?;
-    output::report(&report, context)
+    // The process is about to end, and freeing a large suite's results piece by piece would only delay that.
+    output::report(&ManuallyDrop::new(report), context)
 }
 
 /// Showing a run works whatever its verdict was, so the exit code is 0.

@@ -59,9 +59,10 @@ impl Tester {
     /// nothing is sent and the error lists every fault.
     pub async fn test(&self, paths: &[PathBuf], options: &SuiteOptions) -> Result<Report, Error> {
         let lang = self.settings.lang.unwrap_or_default();
-        let library = if paths.is_empty() { Library::saved(&self.project) } else { Library::load(paths) };
+        let paths = if paths.is_empty() { &library::saved(&self.project) } else { paths };
+        let library = Library::load_in_parallel(paths).await;
         let warnings = library.warning(lang).into_iter().collect();
-        let cases = self.cases_of(library, if paths.is_empty() { &self.project.cases } else { paths })?;
+        let cases = self.cases_of(library, paths)?;
         let Selection { jobs, shard } = schedule::select(cases, options, &self.project).map_err(Error::usage)?;
         let model = self.diagnoser(options)?;
         self.begin_suite(
@@ -75,7 +76,7 @@ impl Tester {
 
     /// All the project's saved cases.
     pub(crate) fn saved_cases(&self) -> Result<Vec<Case>, Error> {
-        let library = Library::saved(&self.project);
+        let library = Library::load(&library::saved(&self.project));
         refuse(&library.problems)?;
         Ok(library.cases)
     }
@@ -100,7 +101,7 @@ impl Tester {
             refuse(&library.problems)?;
         }
         if library.cases.is_empty() {
-            let places: Vec<_> = paths.iter().map(|path| library::near(path).display().to_string()).collect();
+            let places: Vec<_> = paths.iter().map(|path| path.display().to_string()).collect();
             let hint = library.warning(Lang::En).unwrap_or("cases are .yaml or .yml files".to_owned());
             return Err(Error::usage(format!("no case selected: there is none in {}; {hint}", places.join(", "))));
         }

@@ -10,5 +10,6 @@ mod write;
 
 pub(crate) use file::{Problem, parse, read};
 pub(crate) use model::{
-    Action, As, Body, Capture, Case, Expectation, Named, NextPage, Paginate, Part, Poll, Repetition, Request, Step,
+    Action, As, Body, Capture, Case, Expectation, IdempotencyKey, Named, NextPage, Paginate, Part, Poll, Repetition,
+    Request, Step,
 };

@@ -70,8 +70,14 @@ pub(crate) struct Request {
     pub timeout: Option<Duration>,
     pub follow_redirects: bool,
     pub retry_on: Vec<u16>,
-    /// `idempotency_key: true` reads as `${unique}`.
-    pub idempotency_key: Option<String>,
+    pub idempotency_key: Option<IdempotencyKey>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum IdempotencyKey {
+    /// `true`: a new one for each step and each round of a loop, which its retries share.
+    Fresh,
+    Written(String),
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -233,7 +239,10 @@ impl Names {
     }
 
     fn request(&mut self, request: &Request) {
-        self.texts([&request.target].into_iter().chain(&request.idempotency_key));
+        self.texts([&request.target]);
+        if let Some(IdempotencyKey::Written(key)) = &request.idempotency_key {
+            self.texts([key]);
+        }
         self.fields(&request.query);
         self.fields(&request.headers);
         match &request.body {

@@ -3,7 +3,9 @@
 use serde_json::{Map, Value, json};
 
 use super::keys;
-use super::model::{Action, As, Body, Capture, Case, Expectation, NextPage, Paginate, Part, Repetition, Request, Step};
+use super::model::{
+    Action, As, Body, Capture, Case, Expectation, IdempotencyKey, NextPage, Paginate, Part, Repetition, Request, Step,
+};
 use crate::check::{Check, Comparison, Expr, Subject, Test};
 use crate::outcome::Basis;
 use crate::text::print_duration;
@@ -104,7 +106,13 @@ fn with_request(step: Mapping, request: &Request) -> Mapping {
     step.optional("timeout", request.timeout.map(print_duration))
         .filled("follow_redirects", request.follow_redirects)
         .filled("retry_on", request.retry_on.clone())
-        .optional("idempotency_key", request.idempotency_key.as_deref())
+        .optional(
+            "idempotency_key",
+            request.idempotency_key.as_ref().map(|key| match key {
+                IdempotencyKey::Fresh => Value::Bool(true),
+                IdempotencyKey::Written(key) => key.as_str().into(),
+            }),
+        )
 }
 
 fn multipart(parts: &[(String, Part)]) -> Map<String, Value> {

@@ -11,8 +11,7 @@ use crate::project::Project;
 use crate::text;
 
 const NEVER_ENTERED: [&str; 3] = ["node_modules", "target", "venv"];
-/// Below this many files, starting a thread costs more than it saves.
-const FILES_A_THREAD: usize = 32;
+const FILES_A_TASK: usize = 16;
 const FILES_NAMED: usize = 8;
 const LOOKED_AT: u64 = 64 << 20;
 const CASE_KEYS: [&str; 11] =
@@ -30,6 +29,7 @@ pub(crate) struct Library {
 }
 
 /// A file that a path leads to.
+#[derive(Clone)]
 pub(crate) struct Found {
     pub path: PathBuf,
     /// It was named itself, and not found in a folder.
@@ -37,12 +37,6 @@ pub(crate) struct Found {
 }
 
 impl Library {
-    /// The project's saved cases.
-    pub(crate) fn saved(project: &Project) -> Self {
-        let existing: Vec<_> = project.cases.iter().filter(|path| path.exists()).map(|path| near(path)).collect();
-        Self::load(&existing)
-    }
-
     /// Says what was passed over.
     pub(crate) fn warning(&self, lang: Lang) -> Option<String> {
         let names: Vec<_> = self.passed_over.iter().take(FILES_NAMED).map(|file| file.display().to_string()).collect();
@@ -56,9 +50,38 @@ impl Library {
     /// The cases in these files and folders.
     pub(crate) fn load(paths: &[PathBuf]) -> Self {
         let (files, problems) = yaml_files(paths);
+        let mut library = Self::read(&files);
+        library.problems.splice(..0, problems);
+        library
+    }
+
+    /// [`Library::load`] on the runtime's own threads, in short tasks. Those threads then run the cases, so the memory
+    /// that a finished case frees serves for the results; with threads of its own, a suite would take half as much again.
+    pub(crate) async fn load_in_parallel(paths: &[PathBuf]) -> Self {
+        let (files, problems) = yaml_files(paths);
+        let spawn = |share: &[Found]| {
+            let share = share.to_vec();
+            tokio::spawn(async move { Self::read(&share) })
+        };
+        let tasks: Vec<_> = files.chunks(FILES_A_TASK).map(spawn).collect();
         let mut library = Self { problems, ..Self::default() };
-        for (file, read) in files.iter().zip(in_parallel(&files, |file| case::read(&file.path))) {
-            match read {
+        for task in tasks {
+            match task.await {
+                Ok(Self { cases, passed_over, problems }) => {
+                    library.cases.extend(cases);
+                    library.passed_over.extend(passed_over);
+                    library.problems.extend(problems);
+                }
+                Err(error) => library.problems.push(Problem { file: None, line: None, message: error.to_string() }),
+            }
+        }
+        library
+    }
+
+    fn read(files: &[Found]) -> Self {
+        let mut library = Self::default();
+        for file in files {
+            match case::read(&file.path) {
                 Ok(cases) => library.cases.extend(cases),
                 Err(_) if !file.named && text::read(&file.path, LOOKED_AT).is_ok_and(|text| is_foreign(&text)) => {
                     library.passed_over.push(file.path.clone());
@@ -68,6 +91,11 @@ impl Library {
         }
         library
     }
+}
+
+/// Where the project's saved cases are.
+pub(crate) fn saved(project: &Project) -> Vec<PathBuf> {
+    project.cases.iter().map(|path| near(path)).collect()
 }
 
 /// [`Runner::problems`] of all the cases that will run, each told once.
@@ -143,22 +171,6 @@ impl Walk {
     fn refuse(&mut self, path: &Path, message: String) {
         self.problems.push(Problem { file: Some(path.to_owned()), line: None, message });
     }
-}
-
-fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
-    let all = |items: &[T]| items.iter().map(&work).collect::<Vec<_>>();
-    if items.len() < 2 * FILES_A_THREAD {
-        return all(items);
-    }
-    let threads = std::thread::available_parallelism().map_or(1, usize::from);
-    std::thread::scope(|scope| {
-        let shares = items.chunks(items.len().div_ceil(threads).max(FILES_A_THREAD));
-        let started: Vec<_> = shares.map(|share| scope.spawn(|| all(share))).collect();
-        started
-            .into_iter()
-            .flat_map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-            .collect()
-    })
 }
 
 /// Whether YAML that does not read as cases is clearly something else. A case with a typo must never be taken for that:

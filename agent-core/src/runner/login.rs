@@ -67,11 +67,6 @@ impl Runner {
         }
     }
 
-    /// Logs in as an identity of the project, as its first request would.
-    pub(crate) async fn try_identity(&self, name: &str) -> Result<(), StepError> {
-        self.credentials(name, None).await.map(drop)
-    }
-
     pub(super) async fn log_in(&self, name: &str, identity: &Identity) -> Result<Credentials, StepError> {
         let failed = |cause: StepError| StepError {
             retryable: cause.retryable,

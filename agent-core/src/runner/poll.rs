@@ -1,6 +1,6 @@
 //! Asking again until something is so.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use serde_json::{Map, Value};
 
@@ -12,6 +12,9 @@ use super::variables::CaseState;
 use crate::case::{Poll, Step};
 use crate::outcome::{CheckOutcome, StepError};
 use crate::text::print_duration;
+
+/// The last request leaves when the time is up, and has this long to come back.
+const LAST_ANSWER: Duration = Duration::from_secs(1);
 
 impl Runner {
     /// The last exchange, carrying the check that says how the wait ended.
@@ -29,7 +32,7 @@ impl Runner {
         loop {
             let mut exchange = self.perform(prepared, step, state, locals, purpose).await.after(earlier);
             let left = poll.timeout.saturating_sub(started.elapsed());
-            match self.ending(poll, &exchange, step, state, locals, left.is_zero()) {
+            match self.ending(poll, &exchange, step, state, locals, started.elapsed()) {
                 Ok(None) => {}
                 Ok(Some(check)) => return Exchange { checks: vec![check], ..exchange },
                 Err(None) => return exchange,
@@ -52,8 +55,9 @@ impl Runner {
         step: &Step,
         state: &CaseState,
         locals: &Map<String, Value>,
-        out_of_time: bool,
+        waited: Duration,
     ) -> Result<Option<CheckOutcome>, Option<StepError>> {
+        let out_of_time = waited >= poll.timeout;
         let observation = exchange.result.as_ref().map_err(|_| None)?;
         let is_awaited = |status| step.request().is_some_and(|request| request.retry_on.contains(&status));
         if !is_success(observation) && !names_status(step) {
@@ -65,6 +69,9 @@ impl Runner {
         until.line = step.line;
         let note = match (fatal, until.passed) {
             (Some(check), _) => self.say("poll_stopped", &[("check", check)]),
+            (None, Some(true)) if waited > poll.timeout.saturating_add(LAST_ANSWER) => {
+                self.say("poll_late", &[("limit", &print_duration(poll.timeout)), ("ms", &waited.as_millis())])
+            }
             (None, Some(true)) => return Ok(Some(CheckOutcome { automatic: state.planned, ..until })),
             // A job that is still running may well answer with no body.
             (None, _) if !out_of_time => return Ok(None),

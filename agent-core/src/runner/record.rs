@@ -11,6 +11,8 @@ use crate::text::shorten;
 use crate::tools::http::curl;
 
 const BODY_LIMIT: usize = 64 * 1024;
+/// A report or a journal nests a body further, and must still be readable.
+const DEPTH_LIMIT: usize = 64;
 const VALUE_LIMIT: usize = 2000;
 /// Redacted beyond a cut and then dropped, so that no secret can lie across it. None is longer than this.
 const OVERLAP: usize = 32 * 1024;
@@ -83,7 +85,7 @@ fn fit(value: &Value, limit: usize, redactor: &Redactor) -> (Value, bool) {
         return fit_text(text, limit, redactor);
     }
     let mut pruning = Pruning { left: limit, cut: false, redactor };
-    let pruned = pruning.prune(value);
+    let pruned = pruning.prune(value, 0);
     (redactor.value(&pruned), pruning.cut)
 }
 
@@ -105,13 +107,19 @@ struct Pruning<'a> {
 }
 
 impl Pruning<'_> {
-    fn prune(&mut self, value: &Value) -> Value {
+    fn prune(&mut self, value: &Value, depth: usize) -> Value {
         const PUNCTUATION: usize = 4;
         match value {
-            Value::Array(items) => items.iter().map_while(|item| self.spend(1).then(|| self.prune(item))).collect(),
+            Value::Array(_) | Value::Object(_) if depth == DEPTH_LIMIT => {
+                self.cut = true;
+                "…".into()
+            }
+            Value::Array(items) => {
+                items.iter().map_while(|item| self.spend(1).then(|| self.prune(item, depth + 1))).collect()
+            }
             Value::Object(fields) => (fields.iter())
                 .map_while(|(name, field)| {
-                    self.spend(name.len() + PUNCTUATION).then(|| (name.clone(), self.prune(field)))
+                    self.spend(name.len() + PUNCTUATION).then(|| (storable(name), self.prune(field, depth + 1)))
                 })
                 .collect(),
             Value::String(text) if self.spend(text.len()) => value.clone(),
@@ -135,6 +143,11 @@ impl Pruning<'_> {
         self.cut |= rest.is_none();
         rest.is_some()
     }
+}
+
+/// serde_json gives these names a meaning of its own, and could not read back a record that has one.
+fn storable(name: &str) -> String {
+    name.replacen("$serde_json::private::", "$serde_json:private:", 1)
 }
 
 #[cfg(test)]

@@ -120,7 +120,11 @@ impl Runner {
         if write && !draft.has_key && poll_of(step).is_some() {
             return Err(self.fault(ErrorKind::Refused, "polled_write", &[("request", &self.label(&draft.outgoing))]));
         }
-        let session = self.session(step.identity.as_ref(), state, locals).await?;
+        let session = tokio::select! {
+            biased;
+            session = self.session(step.identity.as_ref(), state, locals) => session?,
+            () = self.monitor().interrupt.triggered(), if purpose == Purpose::Test => return Err(self.interruption()),
+        };
         Ok(Prepared::Call(Box::new(Call { draft, session, write, purpose })))
     }
 

@@ -104,6 +104,10 @@ pub(super) fn is_secret_subject(subject: &Subject) -> bool {
 
 /// A check on a secret field has secrets for its expected and actual values, whether or not they are known ones.
 pub(super) fn hide_in_check(check: &Check, outcome: &mut CheckOutcome, redactor: &Redactor) {
+    let mut words = outcome.check.split(['.', '[', ']', '(', ')', '{', '}', '\'', '"', ':', ',']);
+    if !words.any(|word| is_secret_name(word) || word.split(' ').any(is_secret_name)) {
+        return;
+    }
     let expressions = check.expressions();
     let is_secret = |expression: &&Expr| match expression {
         Expr::Subject(subject) => is_secret_subject(subject),

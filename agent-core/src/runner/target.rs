@@ -1,7 +1,7 @@
 //! Where a request may go, and whether it may be sent.
 
 use serde_json::Value;
-use url::{Position, Url};
+use url::Url;
 
 use super::Runner;
 use crate::outcome::{ErrorKind, StepError};
@@ -19,17 +19,16 @@ impl Runner {
         if !target.starts_with('/') || (returned && (target.starts_with("//") || below(base, target).is_some())) {
             return self.follow(base, target);
         }
-        let written = [base[..Position::AfterPath].trim_end_matches('/'), target].concat();
-        self.on_origin(Url::parse(&written))
+        let (path, query) = target.split_once('?').map_or((target, None), |(path, query)| (path, Some(query)));
+        let mut url = base.clone();
+        url.set_path(&[base.path().trim_end_matches('/'), path].concat());
+        url.set_query(query);
+        Ok(url)
     }
 
     /// Where a link or a redirect from `page` leads.
     pub(super) fn follow(&self, page: &Url, link: &str) -> Result<Url, StepError> {
-        self.on_origin(page.join(link.trim()))
-    }
-
-    fn on_origin(&self, url: Result<Url, url::ParseError>) -> Result<Url, StepError> {
-        let mut url = url.map_err(|error| self.unbuildable(&error))?;
+        let mut url = page.join(link.trim()).map_err(|error| self.unbuildable(&error))?;
         let base = &self.project().target.base_url;
         let same_user = url.username() == base.username() && url.password() == base.password();
         if url.scheme() != base.scheme() || url.host() != base.host() || url.port() != base.port() || !same_user {

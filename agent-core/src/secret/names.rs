@@ -1,6 +1,7 @@
 //! Secrets that are known by their name or their form, not by their value.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
 /// What a secret's name ends in, once case and separators are gone.
 const ENDINGS: [&str; 28] = [
@@ -33,6 +34,8 @@ const ENDINGS: [&str; 28] = [
     "令牌",
     "密钥",
 ];
+static LAST_PAIRS: LazyLock<[u16; ENDINGS.len()]> =
+    LazyLock::new(|| ENDINGS.map(|ending| ending.as_bytes().last_chunk().map_or(0, |pair| u16::from_be_bytes(*pair))));
 /// Tokens that only mark a place in a list.
 const CURSORS: [&str; 5] = ["pagetoken", "nexttoken", "continuationtoken", "paginationtoken", "synctoken"];
 const LONGEST_NAME: usize = 64;
@@ -40,12 +43,21 @@ const LONGEST_NAME: usize = 64;
 /// Whether a field, header or variable of this name is taken to hold a secret.
 pub(crate) fn is_secret_name(name: &str) -> bool {
     let name = name.trim_end_matches(|c: char| c.is_ascii_digit());
-    ENDINGS.iter().any(|ending| ends_in(name, ending)) && !CURSORS.iter().any(|cursor| ends_in(name, cursor))
+    // This runs on every field of every response, and the last two letters rule out nearly all.
+    let mut last = letters_backwards(name);
+    let (Some(z), Some(y)) = (last.next(), last.next()) else { return false };
+    LAST_PAIRS.contains(&u16::from_be_bytes([y, z]))
+        && ENDINGS.iter().any(|ending| ends_in(name, ending))
+        && !CURSORS.iter().any(|cursor| ends_in(name, cursor))
 }
 
 fn ends_in(name: &str, ending: &str) -> bool {
-    let mut letters = name.bytes().rev().filter(|byte| !matches!(byte, b'_' | b'-' | b' '));
-    ending.bytes().rev().all(|wanted| letters.next().is_some_and(|letter| letter.to_ascii_lowercase() == wanted))
+    let mut letters = letters_backwards(name);
+    ending.bytes().rev().all(|wanted| letters.next() == Some(wanted))
+}
+
+fn letters_backwards(name: &str) -> impl Iterator<Item = u8> {
+    name.bytes().rev().filter(|byte| !matches!(byte, b'_' | b'-' | b' ')).map(|byte| byte.to_ascii_lowercase())
 }
 
 /// Whether `value` only refers to a secret (`${env.KEY}`, `$.data.token`), or is already hidden.
@@ -62,8 +74,9 @@ pub(super) fn find(text: &str) -> Vec<Range<usize>> {
             found.extend(url_password(text, at).or_else(|| named_value(text, at)));
         }
     }
-    for (at, scheme) in text.match_indices("Bearer ") {
-        let start = at + scheme.len();
+    for at in memchr::memchr_iter(b'B', text.as_bytes()) {
+        let Some(rest) = text.get(at..).and_then(|rest| rest.strip_prefix("Bearer ")) else { continue };
+        let start = text.len() - rest.len();
         let token = until(text, start, |c| !c.is_ascii_alphanumeric() && !"-._~+/=".contains(c));
         found.extend(text.get(token.clone()).filter(|token| !is_word(token)).map(|_| token));
     }

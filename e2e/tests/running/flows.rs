@@ -87,6 +87,19 @@ fn a_poll_fails_at_once_with_the_jobs_error_or_when_its_time_is_up() {
 }
 
 #[test]
+fn a_poll_whose_answer_comes_long_after_its_limit_fails() {
+    let server = Server::replies([job("done").delay(std::time::Duration::from_millis(1500))]);
+    run_steps(&project(server.url(), ""), &POLL.replace("LIMIT", "100ms")).assert_code(1).assert_has("only after");
+}
+
+#[test]
+fn a_post_with_no_body_says_so() {
+    let server = Server::replies([ok()]);
+    run_steps(&project(server.url(), "writes = true"), "  - request: POST /a\n");
+    assert_eq!(server.requests()[0].header("content-length"), Some("0"));
+}
+
+#[test]
 fn a_poll_can_wait_for_a_status() {
     let server = Server::replies([ok(), Reply::status(503), Reply::status(404)]);
     let steps = "  - request: GET /a\n    poll: {until: http_status == 404, every: 10ms, timeout: 60s}\n";

@@ -73,6 +73,16 @@ fn a_body_that_the_checks_cannot_read_is_an_error_that_says_why() {
 }
 
 #[test]
+fn no_body_makes_the_journal_unreadable() {
+    for body in ["[".repeat(120) + &"]".repeat(120), r#"{"a": {"$serde_json::private::Number": "x"}}"#.to_owned()] {
+        let server = Server::replies([Reply::json_text(200, body)]);
+        let sandbox = project(server.url(), "");
+        run_steps(&sandbox, "  - request: GET /a\n    expect:\n      - $ == 1\n").assert_code(1);
+        sandbox.run(["show"]).assert_code(0);
+    }
+}
+
+#[test]
 fn a_hundred_megabytes_are_refused_plain_or_gzipped() {
     let packed = gzip(&vec![b' '; 1 << 20]).repeat(100);
     assert_error(&against(Reply::json_text(200, vec![b' '; 100 << 20])), "body_too_large", "16 MiB");

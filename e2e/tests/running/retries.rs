@@ -63,6 +63,18 @@ fn a_write_is_sent_once_unless_it_has_a_key_or_is_listed_as_safe() {
 }
 
 #[test]
+fn each_step_and_round_gets_a_key_of_its_own_unless_one_is_written() {
+    let keys = |key: &str| {
+        let server = Server::replies([ok()]);
+        let step = format!("  - request: POST /a\n    idempotency_key: {key}\n    repeat: 2\n    http_status: 200\n");
+        run_steps(&project(server.url(), "writes = true"), &step.repeat(2)).assert_code(0);
+        let sent = server.requests().into_iter().map(|request| request.header("idempotency-key").unwrap().to_owned());
+        sent.collect::<std::collections::HashSet<_>>().len()
+    };
+    assert_eq!([keys("true"), keys("pay-${unique}")], [4, 1]);
+}
+
+#[test]
 fn a_write_that_timed_out_may_have_happened() {
     let server = Server::replies([ok().delay(Duration::from_secs(30))]);
     let run = run_steps(&project(server.url(), "writes = true"), "  - request: POST /a\n    timeout: 1s\n");

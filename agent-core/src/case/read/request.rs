@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 
 use super::values;
 use crate::case::keys;
-use crate::case::model::{As, Body, Part, Request};
+use crate::case::model::{As, Body, IdempotencyKey, Part, Request};
 use crate::template::{self, Piece};
 use crate::text::{nearest, shorten};
 use crate::yaml::{Content, Faults, Fields, Node};
@@ -149,10 +149,10 @@ fn statuses(node: &Node, what: &str, faults: &mut Faults) -> Option<Vec<u16>> {
     Some(node.one_or_many().iter().filter_map(status).collect())
 }
 
-fn idempotency_key(node: &Node, what: &str, faults: &mut Faults) -> Option<String> {
+fn idempotency_key(node: &Node, what: &str, faults: &mut Faults) -> Option<IdempotencyKey> {
     match node.switch() {
-        Some(wanted) => wanted.then(|| "${unique}".to_owned()),
-        _ => values::text(node, what, faults),
+        Some(wanted) => wanted.then_some(IdempotencyKey::Fresh),
+        _ => values::text(node, what, faults).map(IdempotencyKey::Written),
     }
 }
 

@@ -29,7 +29,7 @@ fn short_forms_mean_their_long_ones() {
     );
     let long = json!({
         "request": "GET /a",
-        "idempotency_key": "${unique}",
+        "idempotency_key": true,
         "paginate": {"next": "header.Link", "items": "$"},
         "expect": ["http_status in [200, 4xx]", "$.a exists"],
     });

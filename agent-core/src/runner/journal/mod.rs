@@ -2,6 +2,7 @@
 
 mod entry;
 mod past;
+mod sparse;
 pub(crate) mod store;
 mod trail;
 mod writer;

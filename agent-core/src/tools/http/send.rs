@@ -5,7 +5,7 @@ use std::io;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use reqwest::header::HeaderMap;
+use reqwest::header::{CONTENT_LENGTH, HeaderMap};
 use reqwest::{Client, Method};
 use url::Url;
 
@@ -55,6 +55,10 @@ async fn attempt(client: &Client, outgoing: &Outgoing, status: &mut Option<u16>)
     let mut request = reqwest::Request::new(outgoing.method.clone(), outgoing.url.clone());
     *request.headers_mut() = outgoing.headers.clone();
     *request.body_mut() = outgoing.payload.as_ref().map(|payload| payload.bytes.clone().into());
+    // Some servers answer 411 to a request that could have a body and does not say that it has none.
+    if outgoing.payload.is_none() && matches!(outgoing.method, Method::POST | Method::PUT | Method::PATCH) {
+        request.headers_mut().insert(CONTENT_LENGTH, 0.into());
+    }
     let mut response = client.execute(request).await.map_err(|error| unanswered(&error))?;
     *status = Some(response.status().as_u16());
     let status = *status;
