@@ -23,6 +23,9 @@ pub(crate) struct GenerateArgs {
     /// Design from these requirements, with the model: Markdown, text, CSV or a spreadsheet
     #[arg(long, value_name = "FILE")]
     requirements: Option<PathBuf>,
+    /// Make scenarios from these recorded conversations (JSON lines)
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["requirements", "run"])]
+    conversations: Option<PathBuf>,
     /// How many requests to the model may be open at once [default: 4]
     #[arg(long, value_name = "N")]
     jobs: Option<usize>,
@@ -42,9 +45,12 @@ pub(crate) async fn generate(args: GenerateArgs, context: &Context) -> Result<u8
     options.leave_data = args.leave_data;
     options.jobs = args.jobs;
     let tester = context.tester().await?;
-    let generated = match &args.requirements {
-        Some(file) => tester.generate_from_requirements(file, &args.out, &options, &args.planning.options()).await?,
-        None => tester.generate_from_spec(&args.out, &options).await?,
+    let generated = match (&args.requirements, &args.conversations) {
+        (Some(file), _) => {
+            tester.generate_from_requirements(file, &args.out, &options, &args.planning.options()).await?
+        }
+        (None, Some(file)) => tester.generate_from_conversations(file, &args.out)?,
+        (None, None) => tester.generate_from_spec(&args.out, &options).await?,
     };
     present(&generated, context)
 }

@@ -9,6 +9,8 @@ use crate::case::{self, Case};
 use crate::generate::output::{self, GeneratedFile, OutputError};
 use crate::generate::spec::{Suite, Summary};
 use crate::generate::without_writes;
+use crate::runner::Runner;
+use crate::scenario;
 
 const COVERAGE_PAGE: &str = "spec-coverage.md";
 
@@ -69,6 +71,20 @@ impl Tester {
         json.as_object_mut().into_iter().for_each(|fields| drop(fields.insert("files".to_owned(), json!(written))));
         let text = format!("{}\n{}", written.describe(folder, lang), summary.text(&folder.join(COVERAGE_PAGE)));
         Ok(Generated { summary: Printout { text, json, exit_code: 0 }, report })
+    }
+
+    /// Writes a scenario for each conversation that is recorded in `file`.
+    pub fn generate_from_conversations(&self, file: &Path, folder: &Path) -> Result<Generated, Error> {
+        let lang = self.settings.lang.unwrap_or_default();
+        let runner = Runner::unrecorded(self.project.clone(), lang, self.monitor.clone()).map_err(Error::usage)?;
+        let scenarios = scenario::from_conversations(file, runner.redactor()).map_err(Error::usage)?;
+        // Each log numbers its conversations from 1, and several logs may share the folder.
+        let log = output::file_stem(&file.file_stem().unwrap_or_default().to_string_lossy());
+        let files: Vec<_> =
+            scenarios.into_iter().map(|(name, text)| GeneratedFile { name: format!("{log}-{name}"), text }).collect();
+        let written = output::write(folder, &format!("conversations:{}", file.display()), &files)?;
+        let json = json!({"format": 1, "summary": {"scenarios": files.len()}, "files": written});
+        Ok(Generated { summary: Printout { text: written.describe(folder, lang), json, exit_code: 0 }, report: None })
     }
 
     /// Runs the case files among `files` as they are on disk, so with the user's edits.

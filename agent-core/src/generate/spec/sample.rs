@@ -129,6 +129,7 @@ impl Sampler<'_> {
         }
         // The only field of `{"article": {…}}` holds the thing's own fields.
         let wraps = slot.depth == 0
+            && slot.name.is_empty()
             && matches!(properties.as_slice(), [(_, only)] if schema_type(&self.catalogue.resolve(only)) == "object");
         let is_required = |name: &str| wraps || list(slot.schema, "required").any(|required| required == name);
         let is_wanted = |name: &str| {
@@ -145,7 +146,8 @@ impl Sampler<'_> {
         let mut fields = Map::new();
         for (name, schema) in properties.into_iter().filter(|(name, _)| names.contains(&name.as_str())) {
             let example = slot.example.and_then(|example| example.get(name));
-            let slot = Slot { name, schema, example, depth: if wraps { 0 } else { slot.depth + 1 } };
+            let slot =
+                Slot { name, schema, example, depth: if wraps && !name.is_empty() { 0 } else { slot.depth + 1 } };
             fields.insert(name.clone(), self.value(slot)?);
         }
         let described = |name: &str| slot.schema.get("properties").is_some_and(|known| known.get(name).is_some());

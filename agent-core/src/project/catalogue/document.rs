@@ -95,6 +95,7 @@ fn value(text: &str, name: &str) -> Result<Value, String> {
             "{name} is an HTML or XML page, not a spec. Give the JSON or YAML document that the page shows, often at \
              /openapi.json or /v3/api-docs"
         )),
+        Some('/') => Err(format!("{name} starts with a comment, which JSON does not allow; remove it")),
         Some('{' | '[') => serde_json::from_str(text).map_err(|error| format!("{name} is not valid JSON: {error}")),
         Some(_) => yaml::parse_lenient(text).map_err(|error| format!("{name} is not valid YAML: {error}")),
     }
@@ -114,6 +115,9 @@ fn recognise(root: &Value) -> Result<(), String> {
         Some(_) => Ok(()),
         None if root.get("item").is_some() && root.get("info").is_some() => {
             Err("is a Postman collection; export or convert it to OpenAPI first".to_owned())
+        }
+        None if root.to_string().contains(['\u{a0}', '\u{3000}', '：']) && root.to_string().contains("openapi") => {
+            Err("has no `openapi` key; look for a no-break space or a full-width colon beside it".to_owned())
         }
         None => Err("is not an OpenAPI or Swagger document: it has no `openapi` or `swagger` key".to_owned()),
     }

@@ -35,6 +35,8 @@ impl<'a> Faults<'a> {
         let written = self.text.lines().nth(line - 1).unwrap_or_default();
         let hint = if written.contains(['“', '”', '‘', '’', '＝', '，', '【', '［', '\u{3000}', '\u{a0}']) {
             "; the line has curly quotes or full-width characters, and TOML needs plain ones: \" ' = , [ ]"
+        } else if written.starts_with("```") {
+            "; this line is a Markdown code fence, so remove it"
         } else if written.contains('\\') {
             "; inside \"double quotes\" a backslash starts an escape, so use 'single quotes'"
         } else if written.contains(':') && !written.contains('=') {
