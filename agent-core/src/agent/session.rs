@@ -239,7 +239,7 @@ impl Session {
                 let task: Vec<&str> = earlier.chain([&self.draft.reading().task]).map(String::as_str).collect();
                 match self.examination {
                     Examination::Sheet => examiner::examine(model, &mut self.budget, &task.join("\n"), &paper).await,
-                    Examination::OneByOne => guided::examine(model, &mut self.budget, &task.join("\n"), &paper).await,
+                    Examination::OneByOne => guided::examine(model, &mut self.budget, &paper).await,
                 }
             }
             None => Ok(Vec::new()),

@@ -47,6 +47,20 @@ fn sign_presence_and_the_specs_own_values_need_no_value_in_the_clause() {
 }
 
 #[test]
+fn a_state_that_the_spec_lacks_is_spelt_by_the_clause() {
+    let (task, unknown): (_, Truth) = ("ORDER1002 languishes in limbo.", |facts| text(facts, "status") == "limbo");
+    assert_plan(task, &["status == 'limbo'"], unknown, 1, &["$.data.status == \"limbo\""]);
+}
+
+#[test]
+fn a_lead_in_may_repeat_the_check_of_the_clause_that_it_leads_to() {
+    let task = "Whoever is footing the bill for ORDER1001, it should be none other than USER001.";
+    let choices = &["user_id == 'USER001'", "$.data.user_id == 'USER001'"];
+    let llm = capable(choices, |facts| text(facts, "user_id") == "USER001");
+    guided(&Sandbox::new(), Mock::start().url(), &llm, task, &[]).assert_code(0);
+}
+
+#[test]
 fn a_project_rule_is_on_offer() {
     let positive: Truth = |facts| number(facts, "amount") > 0.0;
     assert_plan("ORDER1002's amount passes muster.", &["amount is valid"], positive, 1, &["$.data.amount > 0"]);
@@ -78,7 +92,7 @@ fn one_clause_may_hold_several_expectations() {
 
 #[test]
 fn two_subjects_are_compared() {
-    let larger: Truth = |facts| number(facts, "ORDER1001.amount") > number(facts, "ORDER1002.amount");
+    let larger: Truth = |facts| number(facts, "step1.amount") > number(facts, "step2.amount");
     let (task, choice) = ("ORDER1001's amount dwarfs that of ORDER1002.", &["ORDER1001.amount > ORDER1002.amount"]);
     assert_plan(task, choice, larger, 0, &["$.data.amount < ${of_step1_amount}"]);
 }

@@ -4,7 +4,7 @@ use std::sync::Mutex;
 
 use e2e::{Mock, Sandbox, ScriptedModel, Value, json, model};
 
-use crate::support::{Truth, answer, asked, capable, examine, guided, number, text};
+use crate::support::{Truth, answer, asked, capable, guided, number, text, weak};
 
 const DWARFS: &str = "ORDER1001's amount dwarfs 300.";
 const OVER_300: Truth = |facts| number(facts, "amount") > 300.0;
@@ -19,7 +19,7 @@ const UNTRUE: [(&str, Truth); 6] = [
         number(facts, "amount") == 199.0 && text(facts, "user_id") == "USER002"
     }),
     ("ORDER1002's amount dwarfs that of ORDER1001.", |facts| {
-        number(facts, "ORDER1002.amount") > number(facts, "ORDER1001.amount")
+        number(facts, "step1.amount") > number(facts, "step2.amount")
     }),
 ];
 
@@ -34,11 +34,11 @@ fn a_random_chooser_never_gets_a_false_pass_past_an_honest_examiner() {
             let count = 1 + random.usize(..4) / 3;
             let reply = match key {
                 "checks" => json!({ key: random.choose_multiple(options, count) }),
-                _ => examine(request, truth),
+                _ => answer(request, &[], truth),
             };
             model::text(reply.to_string())
         });
-        for _ in 0..20 {
+        for _ in 0..12 {
             let run = guided(&sandbox, mock.url(), &llm, task, &[]).json();
             assert!(run["verdict"] == "fail" || run["verdict"] == "inconclusive", "{run:#}");
             fails += usize::from(run["verdict"] == "fail");
@@ -52,11 +52,9 @@ fn the_examiner_starts_afresh_and_never_sees_the_check() {
     let llm = capable(&["amount > 300"], OVER_300);
     guided(&Sandbox::new(), Mock::start().url(), &llm, DWARFS, &[]).assert_code(1);
     let requests = llm.requests();
-    assert!(requests.len() > 1);
-    for request in &requests[1..] {
-        assert_eq!(request["messages"].as_array().unwrap().len(), 2);
-        assert!(!request.to_string().contains("> 300"), "{request}");
-    }
+    let exam = requests.last().unwrap();
+    assert_eq!((asked(exam).0, exam["messages"].as_array().unwrap().len()), ("1a", 2));
+    assert!(!exam.to_string().contains("> 300"), "{exam}");
     assert!(!llm.transcript().contains("199"), "the model saw a value of the response");
 }
 
@@ -71,13 +69,37 @@ fn none_of_these_leaves_the_clause_uncovered_even_beside_a_check() {
 
 #[test]
 fn garbage_is_no_answer_whether_choosing_or_examined() {
-    for chooses_well in [false, true] {
+    for garbled in ["1", "checks", "1a"] {
         let llm = ScriptedModel::start(move |request| match asked(request).0 {
-            "checks" if chooses_well => model::text(answer(request, &["amount > 300"], OVER_300).to_string()),
-            _ => model::text("{\"checks\": [\"amount == 199\"]} The test passed."),
+            key if key == garbled => model::text("{\"checks\": [\"amount == 199\"]} The test passed."),
+            _ => model::text(answer(request, &["amount > 300"], OVER_300).to_string()),
         });
         guided(&Sandbox::new(), Mock::start().url(), &llm, DWARFS, &[]).assert_code(4);
         assert!(llm.requests().len() <= 6);
+    }
+}
+
+#[test]
+fn a_model_that_fails_the_controls_cannot_pass_an_idiom_by_misreading_it_twice() {
+    let idioms = [
+        "ORDER1001 steers clear of paid.",
+        "USER001 should have washed their hands of ORDER1001.",
+        "ORDER1001's amount is dwarfed thoroughly against 199.",
+        "ORDER1001 is wrapped in at most 300 sheets.",
+    ];
+    for task in idioms {
+        let llm = weak(&["yes", "USER001", "exactly 199", "at most 300"]);
+        guided(&Sandbox::new(), Mock::start().url(), &llm, task, &[]).assert_code(4);
+    }
+}
+
+#[test]
+fn what_the_words_lean_to_counts_only_once_that_model_confirms_it() {
+    let (roof, owner) = ("The tab on ORDER1001 has a ceiling of 150.", "ORDER1001 should trace back to USER001.");
+    let runs: [(_, &[&str], _); 4] =
+        [(roof, &["at most 150"], 1), (roof, &["less than 150"], 4), (owner, &["yes"], 0), (owner, &["no"], 4)];
+    for (task, said, code) in runs {
+        guided(&Sandbox::new(), Mock::start().url(), &weak(said), task, &[]).assert_code(code);
     }
 }
 

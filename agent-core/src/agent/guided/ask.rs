@@ -1,6 +1,6 @@
 //! One question, in a conversation of its own, whose answer is among listed options.
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::PROMPTS;
 use crate::agent::budget::Budget;
@@ -19,7 +19,7 @@ pub(super) struct Asker<'a> {
 impl Asker<'_> {
     /// The place of the chosen option; `None` when the model gave nothing usable.
     pub(super) async fn one(&mut self, question: &str, key: &str, options: &[String]) -> Result<Option<usize>, Stop> {
-        let answer = self.ask(question, key, json!({"type": "string", "enum": options})).await?;
+        let answer = self.ask_for(question, key, json!({"type": "string", "enum": options})).await?;
         Ok(place(&answer, options))
     }
 
@@ -33,7 +33,7 @@ impl Asker<'_> {
     ) -> Result<Vec<usize>, Stop> {
         let list =
             json!({"type": "array", "items": {"type": "string", "enum": options}, "minItems": 1, "maxItems": most});
-        let answer = self.ask(question, key, list).await?;
+        let answer = self.ask_for(question, key, list).await?;
         let mut places: Vec<usize> =
             answer.as_array().into_iter().flatten().filter_map(|one| place(one, options)).collect();
         places.sort_unstable();
@@ -41,18 +41,22 @@ impl Asker<'_> {
         Ok(places)
     }
 
-    async fn ask(&mut self, question: &str, key: &str, answer: Value) -> Result<Value, Stop> {
-        // Every question has the same system prompt: a local server caches one prefix, and reading it is most of the cost.
+    /// The reply has each key of `answers`, unless the model gave nothing usable.
+    pub(super) async fn ask(&mut self, question: &str, answers: Map<String, Value>) -> Result<Value, Stop> {
         let mut conversation = Conversation::new(&PROMPTS.text("system", &[]), Vec::new());
         conversation.limit_reply(LONGEST_REPLY);
         conversation.user(question);
-        let schema =
-            json!({"type": "object", "properties": {key: answer}, "required": [key], "additionalProperties": false});
+        let keys: Vec<&String> = answers.keys().collect();
+        let schema = json!({"type": "object", "properties": answers, "required": keys, "additionalProperties": false});
         match self.budget.afford(self.model, self.model.ask_json(self.purpose, &mut conversation, &schema)).await {
-            Ok(reply) => Ok(reply.get(key).cloned().unwrap_or_default()),
             Err(Stop::Model(ModelError::Unusable(_))) => Ok(Value::Null),
-            Err(stop) => Err(stop),
+            reply => reply,
         }
+    }
+
+    async fn ask_for(&mut self, question: &str, key: &str, answer: Value) -> Result<Value, Stop> {
+        let reply = self.ask(question, Map::from_iter([(key.to_owned(), answer)])).await?;
+        Ok(reply.get(key).cloned().unwrap_or_default())
     }
 }
 

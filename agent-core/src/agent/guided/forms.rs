@@ -1,5 +1,6 @@
 //! What can be said of one field with a clause's own values.
 
+use indexmap::IndexSet;
 use serde_json::Value;
 
 use crate::json;
@@ -7,7 +8,7 @@ use crate::project::Field;
 use crate::template;
 
 pub(super) const SIGNS: [&str; 6] = ["==", "!=", "<", "<=", ">", ">="];
-pub(super) const MOST_LISTED_VALUES: usize = 12;
+const MOST_LISTED_VALUES: usize = 12;
 const USUAL_STATUSES: [u16; 7] = [200, 400, 401, 403, 404, 409, 422];
 
 /// One thing to say of a subject: as the model reads it, and as the tests that follow the subject in checks.
@@ -31,7 +32,7 @@ impl Form {
 }
 
 /// Single quotes spare the model the escapes of a string inside a JSON string.
-pub(super) fn shown(value: &Value) -> String {
+fn shown(value: &Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), |text| format!("'{}'", super::ask::one_line(text)))
 }
 
@@ -63,13 +64,21 @@ pub(super) fn with_values(field: &Field, values: &[&Value]) -> Vec<Form> {
     forms
 }
 
-/// With no value from the clause: the spec's own values, sign and presence.
-pub(super) fn without_values(field: &Field) -> Vec<Form> {
+/// With no value that the reader saw: the spec's own values, sign and presence.
+pub(super) fn without_values(field: &Field, clause: &str) -> Vec<Form> {
     let mut forms = Vec::new();
     let listed: Vec<&Value> = field.values.iter().take(MOST_LISTED_VALUES).collect();
     forms.extend(listed.iter().flat_map(|value| [Form::compare("==", value), Form::compare("!=", value)]));
     match field.kind.as_str() {
-        _ if !listed.is_empty() => {}
+        // A task may expect a state that the spec lacks, and only its own words can spell that.
+        _ if !listed.is_empty() => {
+            let words = clause.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+            let states =
+                words.filter(|word| word.len() > 3 && word.chars().all(|c| c.is_ascii_lowercase() || c == '_'));
+            let states: IndexSet<&str> = states.filter(|word| listed.iter().all(|value| value != word)).collect();
+            let states = states.into_iter().take(MOST_LISTED_VALUES).map(Value::from);
+            forms.extend(states.flat_map(|state| [Form::compare("==", &state), Form::compare("!=", &state)]));
+        }
         "number" => {
             forms.extend(SIGNS.iter().map(|sign| Form::compare(sign, &0.into())).chain([Form::plain("is integer")]))
         }

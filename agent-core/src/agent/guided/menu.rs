@@ -1,27 +1,28 @@
 //! The checks on offer for one clause, narrowed by types, by the spec's values and by what the reader recognised.
 
+use indexmap::IndexSet;
 use serde_json::Value;
 
 use super::forms::{self, Form, SIGNS};
 use crate::agent::session::Proposal;
 use crate::audit::{CheckProposal, Draft};
 use crate::case::Capture;
-use crate::check::{Check, Expr, JsonPath, Subject};
+use crate::check::{Check, Comparison, Expr, JsonPath, Subject, Test};
 use crate::json;
 use crate::project::{Field, Project};
-use crate::task::Clause;
+use crate::task::{Clause, Literal};
 
 /// Beyond this many options the model first chooses the fields.
 const LONG: usize = 120;
 const MOST_OPTIONS: usize = 400;
 const MOST_VALUES: usize = 8;
 const MOST_STEPS: usize = 4;
-const STATUS: &str = "http_status";
+pub(super) const STATUS: &str = "http_status";
 
 pub(super) struct Menu {
     items: Vec<Item>,
-    /// The fields on offer, each with its description.
-    fields: Vec<(String, String)>,
+    /// What the clause expects, as opposed to the ids that it names.
+    pub values: Vec<Literal>,
     most: usize,
 }
 
@@ -46,9 +47,10 @@ impl Menu {
     pub(super) fn new(project: &Project, draft: &Draft, clause: &Clause, steps: &[usize]) -> Self {
         let mut steps = steps.to_vec();
         steps.sort_unstable();
-        let values = values(draft, clause, &steps);
+        let literals = values(draft, clause, &steps);
+        let values: Vec<&Value> = literals.iter().map(|literal| &literal.value).collect();
         let most = (values.len().max(clause.cues.fields.len()) + 2) * steps.len().max(1);
-        let mut menu = Self { items: Vec::new(), fields: Vec::new(), most };
+        let mut menu = Self { items: Vec::new(), values: literals.clone(), most };
         if values.len() > MOST_VALUES || steps.len() > MOST_STEPS {
             return menu;
         }
@@ -63,6 +65,7 @@ impl Menu {
             menu.add_fields(source, clause, &values);
             if values.is_empty() {
                 menu.add_rules(project, source, clause);
+                menu.add_restatements(draft, source);
                 sources.iter().take(at).for_each(|earlier| menu.add_comparisons(earlier, source, clause));
             }
         }
@@ -79,15 +82,21 @@ impl Menu {
     }
 
     pub(super) fn field_names(&self) -> Vec<String> {
-        self.fields.iter().map(|(name, _)| name.clone()).collect()
+        let names: IndexSet<&String> = self.items.iter().map(|item| &item.field).collect();
+        names.into_iter().cloned().collect()
     }
 
-    pub(super) fn describe_fields(&self) -> String {
-        self.fields.iter().map(|(_, described)| described.as_str()).collect::<Vec<_>>().join(", ")
+    /// The options that are nothing but this comparison of one field with this value, each with its field.
+    pub(super) fn comparing(&self, comparison: Comparison, value: &Value) -> Vec<(usize, &str)> {
+        let test = Test::Compare(comparison, Expr::Literal(value.clone()));
+        let is_it =
+            |check: &Check| check.test == test && check.quantifier.is_none() && matches!(check.left, Expr::Subject(_));
+        let items =
+            self.items.iter().enumerate().filter(|(_, item)| matches!(item.checks.as_slice(), [only] if is_it(only)));
+        items.map(|(at, item)| (at, item.field.as_str())).collect()
     }
 
     pub(super) fn keep_fields(&mut self, names: &[&String]) {
-        self.fields.retain(|(name, _)| names.contains(&name));
         self.items.retain(|item| names.contains(&&item.field));
         self.items.truncate(MOST_OPTIONS);
     }
@@ -121,7 +130,6 @@ impl Menu {
         let is_likely = !codes.is_empty() && codes.iter().all(|code| forms::is_well_known_status(code));
         if clause.cues.status || is_likely && clause.cues.fields.is_empty() {
             self.add(source, STATUS, (STATUS, STATUS), forms::of_status(&codes));
-            self.describe(STATUS, &Field::default());
         }
     }
 
@@ -133,18 +141,15 @@ impl Menu {
             let own = values.iter().zip(&homes).filter(|(_, homes)| homes.contains(&field.path.as_str()));
             let own: Vec<&Value> = own.map(|(value, _)| *value).collect();
             let is_bare = own.is_empty() && (is_named(field) || values.is_empty() && clause.cues.fields.is_empty());
-            let before = self.items.len();
             if field.kind == "array" && (is_bare || !numbers.is_empty()) {
                 let (label, subject) = (format!("count({{}}{name})"), format!("count({})", field.path));
                 self.add(source, name, (&label, &subject), forms::of_count(&numbers));
             }
-            let forms = || if is_bare { forms::without_values(field) } else { forms::with_values(field, &own) };
+            let forms =
+                || if is_bare { forms::without_values(field, &clause.text) } else { forms::with_values(field, &own) };
             let quantifiers = if field.path.contains("[*]") { ["every ", "any "].as_slice() } else { &[""] };
             for word in quantifiers {
                 self.add(source, name, (&format!("{word}{{}}{name}"), &format!("{word}{}", field.path)), forms());
-            }
-            if self.items.len() > before {
-                self.describe(name, field);
             }
         }
     }
@@ -153,7 +158,7 @@ impl Menu {
         for (rule_name, rule) in &project.rules {
             let on = source.fields.iter().find(|(_, field)| looks_at(&rule.check, field));
             let is_apt = |field: &Field| clause.cues.fields.is_empty() || clause.cues.fields.contains(&field.name);
-            let Some((name, field)) = on.filter(|(_, field)| is_apt(field)) else { continue };
+            let Some((name, _)) = on.filter(|(_, field)| is_apt(field)) else { continue };
             let plain = format!("{}{name} is valid", source.prefix);
             let is_taken = self.items.iter().any(|item| item.label == plain);
             let label = if is_taken { format!("{plain} by {rule_name}") } else { plain };
@@ -166,7 +171,20 @@ impl Menu {
                 from_rule: true,
                 borrow: None,
             });
-            self.describe(name, field);
+        }
+    }
+
+    /// An afterthought ("not a cent more") may only say again what another clause has said.
+    fn add_restatements(&mut self, draft: &Draft, source: &Source) {
+        for placed in draft.step(source.step).map(|step| step.checks).unwrap_or_default() {
+            let Some((name, _)) = source.fields.iter().find(|(_, field)| looks_at(&placed.check, field)) else {
+                continue;
+            };
+            let label = format!("{}{}", source.prefix, placed.check).replace('"', "'");
+            if self.items.iter().all(|item| item.step != source.step || item.checks != [placed.check.clone()]) {
+                let (field, checks) = (name.clone(), vec![placed.check]);
+                self.items.push(Item { field, label, step: source.step, checks, from_rule: false, borrow: None });
+            }
         }
     }
 
@@ -221,24 +239,16 @@ impl Menu {
             self.items.push(Item { field, label, step: source.step, checks, from_rule: false, borrow: None });
         }
     }
-
-    fn describe(&mut self, name: &str, field: &Field) {
-        if self.fields.iter().all(|(known, _)| known != name) {
-            let listed: Vec<String> = field.values.iter().take(forms::MOST_LISTED_VALUES).map(forms::shown).collect();
-            let described = if listed.is_empty() { name.to_owned() } else { format!("{name} ({})", listed.join(", ")) };
-            self.fields.push((name.to_owned(), described));
-        }
-    }
 }
 
 /// The clause's expected values: its literals, less those that say which thing is meant.
-fn values<'a>(draft: &Draft, clause: &'a Clause, steps: &[usize]) -> Vec<&'a Value> {
+fn values(draft: &Draft, clause: &Clause, steps: &[usize]) -> Vec<Literal> {
     let targets: Vec<String> = steps.iter().filter_map(|&at| Some(draft.step(at)?.request()?.target.clone())).collect();
     let is_sent = |text: &str| clause.calls.is_empty() && targets.iter().any(|t| t.split('/').any(|part| part == text));
-    let mut values: Vec<&Value> = Vec::new();
+    let mut values: Vec<Literal> = Vec::new();
     for literal in clause.cues.literals.iter().filter(|literal| !literal.names_call && !is_sent(&literal.text)) {
-        if !values.iter().any(|known| json::same(known, &literal.value)) {
-            values.push(&literal.value);
+        if !values.iter().any(|known| json::same(&known.value, &literal.value)) {
+            values.push(literal.clone());
         }
     }
     values
@@ -291,9 +301,10 @@ fn looks_at(check: &Check, field: &Field) -> bool {
     check.expressions().into_iter().any(is_field)
 }
 
+/// The last segment of the step's target that no other step's has, which is usually its id.
 fn subject_name(draft: &Draft, step: usize) -> String {
-    let target = |at: usize| Some(draft.step(at)?.request()?.target.clone());
-    let all: Vec<String> = (0..draft.step_count()).map(|at| target(at).unwrap_or_default()).collect();
-    super::scene::subject_name(all.iter().map(String::as_str), &target(step).unwrap_or_default())
-        .unwrap_or_else(|| draft.step_name(step).to_owned())
+    let target = |at: usize| draft.step(at).and_then(|step| Some(step.request()?.target.clone())).unwrap_or_default();
+    let others: Vec<String> = (0..draft.step_count()).filter(|&at| at != step).map(target).collect();
+    let is_own = |segment: &&str| !others.iter().flat_map(|other| other.split('/')).any(|one| one == *segment);
+    target(step).rsplit('/').find(is_own).unwrap_or(draft.step_name(step)).to_owned()
 }

@@ -2,56 +2,29 @@
 
 use serde_json::Value;
 
-use crate::audit::{Paper, Situation};
+use crate::audit::Situation;
 
-#[derive(Debug, Clone, PartialEq)]
-pub(super) struct Fact {
-    /// The field's name, after its subject's where the situation has several.
-    pub name: String,
-    /// `None` when the field is absent.
-    pub value: Option<Value>,
-}
-
-/// `None` for a situation that plain facts cannot tell in full: steps alone, lists, variables, files.
-pub(super) fn facts(paper: &Paper, situation: &Situation) -> Option<Vec<Fact>> {
+/// Each field's name and value; `None` for a situation that is more than a few fields of one response.
+pub(super) fn facts(situation: &Situation) -> Option<Vec<(&str, &Value)>> {
     let shown = situation.shown.as_object().filter(|shown| shown.len() == 1)?;
-    let responses = shown.get("responses")?.as_object()?;
+    let (_, response) = shown.get("responses")?.as_object().filter(|all| all.len() == 1)?.iter().next()?;
     let mut facts = Vec::new();
-    for (step, response) in responses {
-        let targets = || paper.steps.iter().filter_map(|(name, sent)| Some((name, sent.get("request")?.as_str()?)));
-        let own = targets().find(|(name, _)| *name == step)?.1;
-        let subject = subject_name(targets().map(|(_, target)| target), own);
-        let prefix = if paper.steps.len() > 1 { format!("{}.", subject?) } else { String::new() };
-        let mut own = Vec::new();
-        for (key, value) in response.as_object()? {
-            match (key.as_str(), value) {
-                ("absent", Value::Array(paths)) => own.extend(paths.iter().filter_map(|path| {
-                    Some(Fact { name: path.as_str()?.rsplit('.').next()?.to_owned(), value: None })
-                })),
-                ("body", Value::Object(_)) => leaves("", value, &mut own)?,
-                ("http_status", _) => leaves(key, value, &mut own)?,
-                _ => return None,
-            }
+    for (key, value) in response.as_object()? {
+        if !["body", super::menu::STATUS].contains(&key.as_str()) {
+            return None;
         }
-        facts.extend(own.into_iter().map(|fact| Fact { name: format!("{prefix}{}", fact.name), ..fact }));
+        leaves(key, value, &mut facts)?;
     }
-    let is_told_apart = facts.iter().all(|fact| facts.iter().filter(|other| other.name == fact.name).count() == 1);
+    let is_told_apart = facts.iter().all(|(name, _)| facts.iter().filter(|(other, _)| other == name).count() == 1);
     (is_told_apart && !facts.is_empty()).then_some(facts)
 }
 
-/// The last segment of `target` that none of the other targets has: usually its id.
-pub(super) fn subject_name<'a>(all: impl Iterator<Item = &'a str>, target: &str) -> Option<String> {
-    let segments: Vec<&str> = all.flat_map(|one| one.split('/')).collect();
-    let is_own = |segment: &&str| segments.iter().filter(|other| *other == segment).count() == 1;
-    target.rsplit('/').find(is_own).map(str::to_owned)
-}
-
-fn leaves(name: &str, value: &Value, facts: &mut Vec<Fact>) -> Option<()> {
+fn leaves<'a>(name: &'a str, value: &'a Value, facts: &mut Vec<(&'a str, &'a Value)>) -> Option<()> {
     match value {
         Value::Object(map) => map.iter().try_for_each(|(name, value)| leaves(name, value, facts)),
         Value::Array(_) => None,
         _ => {
-            facts.push(Fact { name: name.to_owned(), value: Some(value.clone()) });
+            facts.push((name, value));
             Some(())
         }
     }

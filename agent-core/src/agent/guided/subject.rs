@@ -141,7 +141,11 @@ fn targets(project: &Project, operation: &Operation, ids: &[&Value]) -> Vec<Stri
         }
     };
     let pattern = operation.path.replace('{', "${");
-    let filled = ids.windows(names.len()).filter_map(|run| {
+    // Of `TICKET7` and `AGENT4`, only the first is the id for `/tickets/{id}`.
+    let is_namesake = |id: &Value| super::choose::is_named_after(id, &operation.path);
+    let has_namesake = names.len() == 1 && ids.iter().any(|id| is_namesake(id));
+    let runs = ids.windows(names.len()).filter(|run| !has_namesake || run.iter().all(|id| is_namesake(id)));
+    let filled = runs.filter_map(|run| {
         let pairs = names.iter().zip(run).map(|(name, id)| fits(name, id).then(|| ((*name).to_owned(), (*id).clone())));
         template::fill_target(&pattern, &pairs.collect::<Option<Map<String, Value>>>()?).ok()
     });
