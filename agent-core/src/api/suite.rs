@@ -60,10 +60,14 @@ impl Tester {
     pub async fn test(&self, paths: &[PathBuf], options: &SuiteOptions) -> Result<Report, Error> {
         let lang = self.settings.lang.unwrap_or_default();
         let paths = if paths.is_empty() { &library::saved(&self.project) } else { paths };
-        let library = Library::load_in_parallel(paths).await;
+        let library = Library::load_in_parallel(paths, &self.project).await;
+        let is_runnable = library.is_runnable;
         let warnings = library.warning(lang).into_iter().collect();
         let cases = self.cases_of(library, paths)?;
         let Selection { jobs, shard } = schedule::select(cases, options, &self.project).map_err(Error::usage)?;
+        if !is_runnable {
+            refuse(&library::problems(&self.project, jobs.iter().map(|(_, case)| case)))?;
+        }
         let model = self.diagnoser(options)?;
         self.begin_suite(
             jobs,
@@ -90,6 +94,7 @@ impl Tester {
         warnings: Vec<String>,
         incomplete: Vec<String>,
     ) -> Result<Report, Error> {
+        refuse(&library::problems(&self.project, cases.iter()))?;
         let options = SuiteOptions { diagnose: diagnoser.is_some(), ..SuiteOptions::default() };
         let plan = Plan { options, warnings, incomplete, ..Plan::default() };
         self.begin_suite(cases.into_iter().enumerate().collect(), plan, diagnoser, lang).await
@@ -123,7 +128,6 @@ impl Tester {
         diagnoser: Option<&ModelConfig>,
         lang: Lang,
     ) -> Result<Report, Error> {
-        refuse(&library::problems(&self.project, cases.iter().map(|(_, case)| case)))?;
         plan.folder = std::env::current_dir().unwrap_or_default();
         plan.cases = cases.iter().map(|(at, case)| (*at, case.file.clone().unwrap_or_default(), mark(case))).collect();
         let runner = self.begin(RunKind::Suite, serde_json::to_value(&plan).unwrap_or_default(), lang)?;

@@ -61,6 +61,8 @@ pub(super) struct Exchange {
     pub checks: Vec<CheckOutcome>,
     /// The observation is of all the pages together, and not a response.
     pub gathered: bool,
+    /// The observation has given up its text and JSON, which its bytes can give again.
+    pub shed: bool,
 }
 
 impl Exchange {
@@ -76,6 +78,14 @@ impl Exchange {
             trace_ids: Vec::new(),
             checks: Vec::new(),
             gathered: false,
+            shed: false,
+        }
+    }
+
+    /// For a response that has been judged for good, and will probably never be shown.
+    pub(super) fn shed(&mut self) {
+        if let (Ok(observation), Some(_), false) = (&mut self.result, &self.sent, self.gathered) {
+            (observation.text, observation.json, self.shed) = (String::new(), Err(String::new()), true);
         }
     }
 

@@ -273,6 +273,7 @@ impl Execution {
         if round.outcome.response.bytes > HELD_BYTES {
             round.settle(self.runner.redactor());
         }
+        round.exchange.iter_mut().for_each(|exchange| exchange.shed());
     }
 
     fn is_held_back(&mut self, step: &Step) -> bool {

@@ -60,12 +60,14 @@ pub(super) struct Judge<'a> {
 impl Runner {
     pub(super) fn judging<'a>(&'a self, of: &Exchange, observation: &'a Observation, lookup: Lookup<'a>) -> Judge<'a> {
         let sent = of.sent.as_ref();
+        let catalogue = &self.project().catalogue;
         Judge {
             runner: self,
             observation,
             lookup,
             operation: sent
-                .and_then(|sent| self.project().catalogue.find(sent.method.as_str(), self.path_of(&sent.url))),
+                .filter(|_| !catalogue.operations.is_empty())
+                .and_then(|sent| catalogue.find(sent.method.as_str(), self.path_of(&sent.url))),
             is_response: sent.is_some() && !of.gathered,
             is_head: sent.is_some_and(|sent| sent.method == "HEAD"),
         }

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::{Runner, SAY};
 use crate::case::{self, Case, Problem};
@@ -26,6 +27,8 @@ pub(crate) struct Library {
     pub passed_over: Vec<PathBuf>,
     /// Files that cannot be read as cases.
     pub problems: Vec<Problem>,
+    /// [`problems`] is known to find nothing in any of the cases.
+    pub is_runnable: bool,
 }
 
 /// A file that a path leads to.
@@ -57,17 +60,21 @@ impl Library {
 
     /// [`Library::load`] on the runtime's own threads, in short tasks. Those threads then run the cases, so the memory
     /// that a finished case frees serves for the results; with threads of its own, a suite would take half as much again.
-    pub(crate) async fn load_in_parallel(paths: &[PathBuf]) -> Self {
+    pub(crate) async fn load_in_parallel(paths: &[PathBuf], project: &Arc<Project>) -> Self {
         let (files, problems) = yaml_files(paths);
         let spawn = |share: &[Found]| {
-            let share = share.to_vec();
-            tokio::spawn(async move { Self::read(&share) })
+            let (share, project) = (share.to_vec(), project.clone());
+            tokio::spawn(async move {
+                let library = Self::read(&share);
+                Self { is_runnable: self::problems(&project, library.cases.iter()).is_empty(), ..library }
+            })
         };
         let tasks: Vec<_> = files.chunks(FILES_A_TASK).map(spawn).collect();
-        let mut library = Self { problems, ..Self::default() };
+        let mut library = Self { problems, is_runnable: true, ..Self::default() };
         for task in tasks {
             match task.await {
-                Ok(Self { cases, passed_over, problems }) => {
+                Ok(Self { cases, passed_over, problems, is_runnable }) => {
+                    library.is_runnable &= is_runnable;
                     library.cases.extend(cases);
                     library.passed_over.extend(passed_over);
                     library.problems.extend(problems);

@@ -3,12 +3,11 @@
 use serde_json::Value;
 
 use super::call::Exchange;
-use crate::check::Observation;
 use crate::outcome::{CaseOutcome, CheckOutcome, StepOutcome};
 use crate::secret::Redactor;
 use crate::template::as_text;
 use crate::text::shorten;
-use crate::tools::http::curl;
+use crate::tools::http::{self, curl};
 
 const BODY_LIMIT: usize = 64 * 1024;
 /// A report or a journal nests a body further, and must still be readable.
@@ -59,7 +58,13 @@ pub(super) fn add_detail(outcome: &mut StepOutcome, exchange: &Exchange, redacto
     if let Ok(observation) = &exchange.result {
         let response = &mut outcome.response;
         response.headers = observation.headers.iter().map(|(name, value)| header(name, value)).collect();
-        (response.body, response.truncated) = body(observation, redactor);
+        (response.body, response.truncated) = if exchange.shed {
+            let content_type = http::header(&observation.headers, "content-type").unwrap_or_default();
+            let (text, json) = http::read_body(&observation.bytes, content_type);
+            body(&text, json.as_ref().ok(), redactor)
+        } else {
+            body(&observation.text, observation.json.as_ref().ok(), redactor)
+        };
     }
 }
 
@@ -69,12 +74,12 @@ pub(super) fn drop_detail(outcome: &mut StepOutcome) {
     (response.headers, response.body, response.truncated) = Default::default();
 }
 
-fn body(observation: &Observation, redactor: &Redactor) -> (Option<Value>, bool) {
-    let (body, truncated) = match &observation.json {
-        Ok(json) => fit(json, BODY_LIMIT, redactor),
-        Err(_) if observation.text.is_empty() => return (None, false),
-        Err(_) if observation.text.contains('\0') => return (None, true),
-        Err(_) => fit_text(&observation.text, BODY_LIMIT, redactor),
+fn body(text: &str, json: Option<&Value>, redactor: &Redactor) -> (Option<Value>, bool) {
+    let (body, truncated) = match json {
+        Some(json) => fit(json, BODY_LIMIT, redactor),
+        None if text.is_empty() => return (None, false),
+        None if text.contains('\0') => return (None, true),
+        None => fit_text(text, BODY_LIMIT, redactor),
     };
     (Some(body), truncated)
 }

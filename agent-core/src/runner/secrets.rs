@@ -104,8 +104,9 @@ pub(super) fn is_secret_subject(subject: &Subject) -> bool {
 
 /// A check on a secret field has secrets for its expected and actual values, whether or not they are known ones.
 pub(super) fn hide_in_check(check: &Check, outcome: &mut CheckOutcome, redactor: &Redactor) {
-    let mut words = outcome.check.split(['.', '[', ']', '(', ')', '{', '}', '\'', '"', ':', ',']);
-    if !words.any(|word| is_secret_name(word) || word.split(' ').any(is_secret_name)) {
+    // Nearly every check is let off by its words alone. `key` may be the end of a quoted name, as in `$['api key']`.
+    let mut words = outcome.check.split(|c: char| c.is_ascii() && !c.is_ascii_alphanumeric() && c != '_' && c != '-');
+    if !words.any(|word| word.len() >= 3 && (is_secret_name(word) || word.eq_ignore_ascii_case("key"))) {
         return;
     }
     let expressions = check.expressions();

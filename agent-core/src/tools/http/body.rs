@@ -62,7 +62,7 @@ impl Inflater {
 }
 
 /// The body as text (a BOM beats the declared character set), and as JSON or why it is not.
-pub(super) fn read(bytes: &[u8], content_type: &str) -> (String, Result<Value, String>) {
+pub(crate) fn read(bytes: &[u8], content_type: &str) -> (String, Result<Value, String>) {
     let (text, encoding, malformed) = charset(content_type).unwrap_or(UTF_8).decode(bytes);
     let json = match json::parse(&text) {
         Ok(_) if malformed => Err(format!("the body is not valid {}; it must declare its charset", encoding.name())),

@@ -7,7 +7,7 @@ mod payload;
 mod retry;
 mod send;
 
-pub(crate) use body::BODY_LIMIT;
+pub(crate) use body::{BODY_LIMIT, read as read_body};
 pub(crate) use cookies::Jar;
 pub(crate) use curl::curl;
 pub(crate) use payload::{FormPart, Payload};
