@@ -4,13 +4,13 @@ use std::collections::HashMap;
 
 use super::class::Class::*;
 use super::context::{Context, Draft, Occasion};
-use super::cues::Signs;
 use super::cursor::Cursor;
 use super::interpret::call;
 use super::mention::{is_id, subject};
 use super::request::{unfilled, writes};
 use super::scan::Form;
 use super::scope::hedges;
+use super::signs::Signs;
 use super::syntax::Mention;
 use super::token::Token;
 use super::vocabulary::Vocabulary;
@@ -126,7 +126,7 @@ pub(super) fn pass_unknown(tokens: &[Token], context: &mut Context, words: &Voca
             }
         }
     }
-    if signs.acts || says_how || unplaced || (context.identity.is_some() && !calls.is_empty()) {
+    if signs.changes || says_how || unplaced || (context.identity.is_some() && !calls.is_empty()) {
         context.current.clear();
         context.lost = true;
         return Vec::new();

@@ -171,6 +171,10 @@ pub(super) enum Class {
     Noun,
     Scene,
     Outcome,
+    /// A verb that makes a statement of its words: "is", "fails".
+    Finite,
+    /// Opens a part that describes, and claims nothing: "until it is paid".
+    Subordinator,
     Clean,
     Remove,
     Finally,

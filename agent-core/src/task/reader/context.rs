@@ -1,5 +1,7 @@
 //! What earlier statements leave for later ones to lean on, and what a statement comes to.
 
+use std::sync::Arc;
+
 use super::request::writes;
 use super::syntax::{Part, Statement};
 use crate::check::{Check, JsonPath};
@@ -35,7 +37,7 @@ pub(super) struct Context {
     /// The same sentence named that identity.
     pub identity_is_near: bool,
     /// What "the same for X" would repeat; `None` once that is not clear.
-    pub repeatable: Option<Vec<Statement>>,
+    pub repeatable: Option<Vec<Arc<Statement>>>,
 }
 
 /// How many subjects "they" can reach back to.

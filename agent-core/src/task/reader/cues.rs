@@ -10,106 +10,15 @@ use super::fields::Fields;
 use super::operand::value;
 use super::predicate::{AFTER_VALUE, BEFORE_VALUE};
 use super::scan::Form;
+use super::signs::Signs;
 use super::syntax::{Operand, Unit};
 use super::token::Token;
 use super::vocabulary::Vocabulary;
 use crate::check::Comparison;
 use crate::task::{Call, Cues, Literal};
 
-const EXPECTING: [Class; 25] = [
-    Check, Whether, Doubt, Modal, Copula, Be, Has, Contains, Lacks, Returns, FailsWith, Not, Same, Different, Valid,
-    Exists, Missing, Empty, NotEmpty, Starts, Ends, Unique, Ascending, Descending, Outcome,
-];
-
-const DEMANDING: [Class; 9] = [Check, Whether, Doubt, Modal, Returns, FailsWith, Outcome, Same, Valid];
-
-/// What kind of thing a run of words is.
-#[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Signs {
-    pub expects: bool,
-    pub acts: bool,
-    pub cleans: bool,
-    pub names_field: bool,
-    /// How many words it has besides literals.
-    pub words: usize,
-}
-
-impl Signs {
-    pub(super) fn of(tokens: &[Token]) -> Self {
-        let outside = outside_brackets(tokens);
-        let lead = outside
-            .iter()
-            .position(|token| !token.is_any(&[Filler, Then, Again, Finally, Polite]) || token.is_any(&[Act, Scene]));
-        let order = order(&outside, lead);
-        let sets_scene =
-            outside.iter().enumerate().any(|(at, token)| token.is(Scene) && (token.is_chinese() || Some(at) == lead));
-        let acts = order.is_some() || sets_scene;
-        let expects = outside.iter().enumerate().any(|(at, token)| match order {
-            // Within an order, "as", "is", 为 and 有 describe what is to be made, and a last 验证 says only why.
-            Some(order) => {
-                at != order
-                    && token.is_any(&DEMANDING)
-                    && !token.is(ObjectMarker)
-                    && token.key != "only"
-                    && !(token.is(Check) && at + 1 == outside.len())
-            }
-            None => token.is_any(&EXPECTING) && (!token.is(Filler) || token.is(Outcome)),
-        });
-        let compares = !acts && outside.iter().any(|token| token.is_any(&[Eq, Ne, Gt, Ge, Lt, Le]));
-        let has = |class| outside.iter().any(|token| token.is(class));
-        Self {
-            expects: expects || compares,
-            acts,
-            cleans: acts && (has(Clean) || (has(Remove) && has(Finally))),
-            names_field: outside.iter().any(|token| token.is_any(&[Name, Http, Duration]) && !token.is(Filler)),
-            words: outside.iter().filter(|token| token.form == Form::Word).count(),
-        }
-    }
-
-    /// It could be a sentence of its own.
-    pub(super) fn stands(self) -> bool {
-        self.expects || self.acts
-    }
-
-    pub(super) fn and(self, other: Self) -> Self {
-        Self {
-            expects: self.expects || other.expects,
-            acts: self.acts || other.acts,
-            cleans: self.cleans || other.cleans,
-            names_field: self.names_field || other.names_field,
-            words: self.words + other.words,
-        }
-    }
-}
-
-/// Where the verb is that tells someone to do something. In English it leads; in Chinese its setting may come first.
-fn order(tokens: &[&Token], lead: Option<usize>) -> Option<usize> {
-    let mut is_reported = false;
-    tokens.iter().enumerate().position(|(at, token)| {
-        let is_verb = token.is_any(&[Act, Remove, Clean, Verb]) || (token.is(Lookup) && token.is_chinese());
-        let is_noun = match tokens.get(at + 1) {
-            Some(next) if token.is_chinese() => next.is_any(&[Of, Outcome, Noun, Response]) && !next.is(Lookup),
-            Some(next) => next.is_any(&[Modal, Copula, Name]) && !next.is_any(&[Resource, As, Filler]),
-            // "199 and change" orders nothing.
-            None => !token.is_chinese() && !token.is(Clean) && !token.text.contains(' '),
-        };
-        let follows_and =
-            at.checked_sub(1).and_then(|at| tokens.get(at)).is_some_and(|word| word.is_any(&[And, Comma, Then]));
-        let is_order = is_verb && !is_reported && !is_noun && (token.is_chinese() || Some(at) == lead || follows_and);
-        is_reported |= token.is_any(&[Modal, Outcome, Not, Whether, Has]) || (token.is(Copula) && !token.is(For));
-        is_order
-    })
-}
-
-/// Brackets hold asides, such as a time limit, unless they hold an expectation of their own.
-fn outside_brackets(tokens: &[Token]) -> Vec<&Token> {
-    let mut depth = 0_usize;
-    let outside = tokens.iter().filter(|token| {
-        depth = (depth + usize::from(token.is(Open))).saturating_sub(usize::from(token.is(Close)));
-        depth == 0 || token.is_any(&[Modal, Check, Whether])
-    });
-    outside.collect()
-}
+/// How many tokens on each side can bear on a cue.
+const NEAR: usize = 24;
 
 pub(super) fn cues(tokens: &[Token], about: &[&Call], words: &Vocabulary<'_>) -> Cues {
     let signs = Signs::of(tokens);
@@ -120,8 +29,9 @@ pub(super) fn cues(tokens: &[Token], about: &[&Call], words: &Vocabulary<'_>) ->
     let mut cues = Cues { expects: signs.expects, acts: signs.acts, cleans: signs.cleans, ..Cues::default() };
     let mut negations = 0;
     for (at, token) in tokens.iter().enumerate() {
-        let (before, after) = (tokens.get(..at).unwrap_or_default(), tokens.get(at + 1..).unwrap_or_default());
-        cues.literals.extend(literal(token, before.last(), after.first(), fields.filter(|_| !signs.acts), about));
+        let before = tokens.get(at.saturating_sub(NEAR)..at).unwrap_or_default();
+        let after = tokens.get(at + 1..tokens.len().min(at + NEAR)).unwrap_or_default();
+        cues.literals.extend(literal(token, before.last(), after.first(), fields.filter(|_| !signs.changes), about));
         cues.unknown.extend(
             (token.is_unknown() && !token.is_capitals() && token.form == Form::Word).then(|| token.text.clone()),
         );
@@ -133,7 +43,7 @@ pub(super) fn cues(tokens: &[Token], about: &[&Call], words: &Vocabulary<'_>) ->
                     && token.text.chars().count() == 1
                     && after.first().is_some_and(Token::is_unknown)),
         );
-        if let Some((comparison, negated)) = comparison(token, before, after).filter(|_| !signs.acts) {
+        if let Some((comparison, negated)) = comparison(token, before, after).filter(|_| !signs.changes) {
             negations = negations.saturating_sub(usize::from(negated));
             cues.comparisons.push(if negated { opposite(comparison) } else { comparison });
         }
@@ -141,8 +51,8 @@ pub(super) fn cues(tokens: &[Token], about: &[&Call], words: &Vocabulary<'_>) ->
             cues.rules.extend(words.rule_called(&token.key).map(|(name, _)| name.to_owned()));
         }
     }
-    cues.negated = negations == 1;
-    if let Some(fields) = fields.filter(|_| !signs.acts) {
+    cues.negated = negations == 1 && (signs.expects || !signs.acts);
+    if let Some(fields) = fields.filter(|_| !signs.changes) {
         name_fields(
             &mut cues,
             tokens,

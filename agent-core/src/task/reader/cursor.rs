@@ -3,6 +3,9 @@
 use super::class::Class;
 use super::token::Token;
 
+/// Filler is looked past this far, which keeps a long run of it from costing quadratic time.
+const MOST_FILLER: usize = 10;
+
 #[derive(Clone, Copy)]
 pub(super) struct Cursor<'a> {
     pub rest: &'a [Token],
@@ -18,7 +21,7 @@ impl<'a> Cursor<'a> {
     /// Takes the next token that `read` accepts, passing over filler on the way to it.
     pub(super) fn take<T>(&mut self, read: impl Fn(&'a Token) -> Option<T>) -> Option<T> {
         let mut ahead = *self;
-        loop {
+        for _ in 0..MOST_FILLER {
             let token = ahead.next()?;
             if let Some(found) = read(token) {
                 *self = ahead;
@@ -28,6 +31,7 @@ impl<'a> Cursor<'a> {
                 return None;
             }
         }
+        None
     }
 
     pub(super) fn token(&mut self, class: Class) -> Option<&'a Token> {

@@ -106,7 +106,7 @@ impl Parser<'_> {
             self.found.extend((state.joined.is_none() && !state.owes_topic).then(|| state.statement.clone()));
             return;
         };
-        let only_filler = token.classes == [Filler];
+        let only_filler = matches!(token.classes[..], [Filler] | [Filler, Subordinator] | [Subordinator, Filler]);
         if only_filler || token.is_any(&[Open, Close]) {
             return self.go(next, state);
         }

@@ -53,8 +53,8 @@ fn interpret(statement: &Statement, context: &Context, words: &Vocabulary<'_>) -
     let is_alone = subjects.len() == 1 && !writes(&subjects.first()?.call) && statement.identity.is_none();
     let is_new = !statement.subjects.is_empty() && context.current != subjects;
     match &mut after.repeatable {
-        Some(earlier) if is_alone && !is_new && earlier.len() < 64 => earlier.push(statement.clone()),
-        _ => after.repeatable = (is_alone && is_new).then(|| vec![statement.clone()]),
+        Some(earlier) if is_alone && !is_new && earlier.len() < 64 => earlier.push(statement.clone().into()),
+        _ => after.repeatable = (is_alone && is_new).then(|| vec![statement.clone().into()]),
     }
     after.previous = Some(statement);
     Some(Understood { sense, subjects, after })
@@ -91,7 +91,8 @@ fn names_subject(statement: &Statement, context: &Context, words: &Vocabulary<'_
     let Part::Name(name) = topic.last()? else { return None };
     let thing = if name.is(Resource) { name.key.clone() } else { keyed_thing(name, words)? };
     let subjects = vec![Mention::Id { id, thing: Some(thing) }];
-    (is_first && !statement.has_any(&[Modal, Whether])).then(|| Statement { subjects, ..Statement::default() })
+    (is_first && statement.verb.is_none() && statement.identity.is_none() && !statement.has_any(&[Modal, Whether]))
+        .then(|| Statement { subjects, ..Statement::default() })
 }
 
 pub(super) fn call(mention: &Mention, verb: Option<&str>, words: &Vocabulary<'_>) -> Option<Call> {
@@ -270,7 +271,7 @@ fn repeat(statement: &Statement, context: &Context, words: &Vocabulary<'_>) -> O
     let mut drafts = Vec::new();
     for said in earlier {
         after.previous = None;
-        if let Sense::Claims(more) = sense(&mut said.clone(), &subjects, &after, words)? {
+        if let Sense::Claims(more) = sense(&mut Statement::clone(said), &subjects, &after, words)? {
             drafts.extend(more);
         }
     }

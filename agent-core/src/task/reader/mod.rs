@@ -28,6 +28,7 @@ mod remark;
 mod request;
 mod scan;
 mod scope;
+mod signs;
 mod subjects;
 mod syntax;
 mod token;

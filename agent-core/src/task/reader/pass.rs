@@ -5,13 +5,14 @@ use std::ops::Range;
 use super::calls::{Calls, pass_unknown};
 use super::class::Class::*;
 use super::context::{Context, Occasion, Sense, Understood};
-use super::cues::{Signs, cues};
-use super::cut::{Piece, pieces, sentences};
+use super::cues::cues;
+use super::cut::{Joint, Piece, pieces, sentences};
 use super::head::parse;
 use super::interpret::agree;
 use super::remark::{remark, written_check};
 use super::scan::{Form, scan};
 use super::scope::{self, hedges, settle};
+use super::signs::Signs;
 use super::token::{Token, tokens};
 use super::vocabulary::{Seen, Vocabulary};
 use crate::check::{Expr, JsonPath, Subject};
@@ -127,7 +128,7 @@ impl Reader<'_> {
             .find(|token| !token.is_any(&[Filler, Then]))
             .is_some_and(|token| token.is_unknown() && !token.is_capitals() || token.is(ObjectMarker));
         let may_act = touches && !signs.expects && (starts_unknown || own.iter().any(|token| token.form == Form::Path));
-        signs.acts
+        signs.changes
             || may_act
             || is_open_condition
             || (is_heading && (hedges(own) || !own.iter().any(Token::is_literal) || own.iter().any(|t| t.is(Not))))
@@ -170,8 +171,14 @@ impl Reader<'_> {
             own = rest;
         }
         let idle = |sense| Understood { sense, subjects: Vec::new(), after: context.clone() };
-        // Outside a heading, "OK" or 正确 after a statement is about that statement.
-        if let Some(sense) = remark(own).or_else(|| own.is_empty().then_some(Sense::Directive)) {
+        // "First," and "OK," open something; "and the second" and "and OK" go on with what came before.
+        let next = self.tokens.get(first.start + own.len());
+        let opens = next.is_some_and(|next| next.is(Colon) || (next.is(Comma) && first.joint == Joint::Start));
+        let is_remark =
+            own.iter().any(|token| token.is_any(&[Directive, Check, Run]) || (token.is(Polite) && !token.is(Valid)));
+        let is_heading = own.iter().any(|token| token.is_any(&[Label, Polite])) && first.joint == Joint::Start;
+        let remark = remark(own).filter(|_| opens || is_remark || is_heading);
+        if let Some(sense) = remark.or_else(|| own.is_empty().then_some(Sense::Directive)) {
             return Some(idle(sense));
         }
         let mut parses = written_check(own, self.task, self.words);

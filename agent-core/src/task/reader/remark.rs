@@ -20,7 +20,7 @@ pub(super) fn remark(tokens: &[Token]) -> Option<Sense> {
 }
 
 fn is_directive(tokens: &[Token]) -> bool {
-    let is_idle = |token: &Token| token.is_any(&[Filler, Polite, Then, Finally, Colon, Open, Close]);
+    let is_idle = |token: &Token| token.is_any(&[Filler, Polite, Then, Finally, Colon, Open, Close, With]);
     if tokens.iter().any(|token| token.is(Directive)) {
         let last_condition = tokens.iter().rposition(|token| token.is(OnFailure));
         let is_answered = tokens.iter().rposition(|token| token.is(Directive)) > last_condition

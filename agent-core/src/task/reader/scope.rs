@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::class::Class::{self, *};
 use super::context::{Context, Sense, Understood};
-use super::cues::Signs;
 use super::cut::{Joint, Piece};
+use super::signs::{DEMANDING, Signs};
 use super::token::Token;
 
 /// One or more pieces: a statement that was understood, or text that was not.
@@ -30,6 +30,9 @@ impl Run {
         self.understood.as_ref().is_some_and(|one| matches!(one.sense, Sense::Claims(_)))
     }
 }
+
+/// An order of more tokens than this takes in no more fragments.
+const LONGEST_ORDER: usize = 80;
 
 const HEDGES: [Class; 4] = [Condition, Reversal, OnFailure, Or];
 
@@ -100,6 +103,13 @@ fn stand_apart(last: &Run, left: Signs, run: &Run, right: Signs, tokens: &[Token
         return true;
     }
     let joining = tokens.get(run.piece.tokens.start..run.piece.start).unwrap_or_default();
+    // "…and verify" is the end of unknown words; "…, please confirm" is only politeness.
+    let is_aside = run.piece.joint == Joint::And
+        && run.understood.as_ref().is_some_and(|one| one.sense == Sense::Directive)
+        && !own.iter().any(|token| token.is(Directive));
+    if !left_known && (is_aside || (left.acts && goes_on_ordering(last, run, right, tokens))) {
+        return false;
+    }
     let left_stands = left_known || left.stands();
     match run.piece.joint {
         Joint::Weak => false,
@@ -115,6 +125,22 @@ fn stand_apart(last: &Run, left: Signs, run: &Run, right: Signs, tokens: &[Token
                 && (right.stands() || right.words > 1 || own.iter().any(Token::is_chinese))
         }
     }
+}
+
+/// "…with quantity 1 and no product" and "…, giving no page" have no verb of their own, and say how to do the order.
+fn goes_on_ordering(last: &Run, run: &Run, right: Signs, tokens: &[Token]) -> bool {
+    let own = run.own(tokens);
+    let order = last.own(tokens);
+    if order.len() > LONGEST_ORDER || Signs::of(order).expects {
+        return false;
+    }
+    let has_verb = right.acts
+        || own.iter().any(|token| token.is_any(&DEMANDING) || token.is_any(&[Finite, Be]) || token.is_chinese());
+    let describes = own
+        .first()
+        .is_some_and(|first| first.key.ends_with("ing") && !first.key.ends_with("thing") || first.is_any(&[For, As]));
+    let adds_to_with = run.piece.joint == Joint::And && order.iter().any(|token| token.is(With));
+    !has_verb && (describes || adds_to_with)
 }
 
 /// In "A and B are …" that was not understood as a whole, A is no action and B is not the only subject.
@@ -161,6 +187,6 @@ fn is_plain_claim(tokens: &[Token]) -> bool {
     let from_subject = first.is_some_and(|token| token.is_literal() || token.is_any(&[Name, Resource, Pronoun]));
     from_subject
         && signs.expects
-        && !signs.acts
+        && !signs.changes
         && !tokens.iter().any(|token| token.is_any(&[Not, Scene, When, With, As]))
 }

@@ -1,6 +1,9 @@
 //! The reader's tests. A reading is compared as one line, its clauses parted by ` | `.
 
+mod cues;
 mod properties;
+mod turns;
+mod wordings;
 
 use super::{Clause, Meaning, Reading};
 use crate::project::Project;
