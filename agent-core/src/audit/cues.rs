@@ -77,9 +77,11 @@ impl Draft {
         // On the reader's own calls the request is fixed, so a value can only be an expected one.
         let requests = if clause.cues.acts || clause.calls.is_empty() { steps.as_slice() } else { &[] };
         let mut values = clause.cues.literals.iter().filter(|literal| !literal.names_call);
-        if let Some(literal) =
-            values.find(|l| !checks.iter().any(|c| in_check(l, c)) && !requests.iter().any(|s| in_step(l, s)))
-        {
+        let is_accounted = |literal: &Literal| {
+            checks.iter().any(|check| in_check(literal, check))
+                || requests.iter().any(|step| in_step(literal, step) || literal.value == times_sent(step, requests))
+        };
+        if let Some(literal) = values.find(|literal| !is_accounted(literal)) {
             return refuse("literal_left_out", &[("clause", &number), ("literal", &literal.text)]);
         }
         if checks.is_empty() { Ok(()) } else { self.audit_words(number, clause, &checks) }
@@ -166,6 +168,13 @@ fn in_step(literal: &Literal, step: &Step) -> bool {
     count == Some(1)
         || parts::nodes(&sent).into_iter().any(holds)
         || waits.into_iter().any(|wait| is_time(literal, wait))
+}
+
+/// How many of `steps` make the same call as `step`, whatever their data.
+fn times_sent(step: &Step, steps: &[&Step]) -> usize {
+    let line = |step: &Step| step.request().map(|request| (request.method.clone(), request.target.clone()));
+    let rounds = |step: &&Step| if let Some(Repetition::Repeat(rounds)) = step.repetition { rounds } else { 1 };
+    steps.iter().filter(|other| line(other) == line(step)).map(rounds).sum()
 }
 
 /// Whether the literal is that time in milliseconds, seconds or minutes.

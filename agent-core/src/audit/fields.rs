@@ -4,7 +4,7 @@ use super::draft::Draft;
 use super::parts;
 use super::refusal::{Refusal, refuse};
 use crate::case::Repetition;
-use crate::check::{Check, JsonPath, Segment, Test};
+use crate::check::{Check, Comparison, JsonPath, Segment, Test};
 use crate::project::Field;
 use crate::text;
 
@@ -20,7 +20,18 @@ impl Draft {
     pub(crate) fn fields(&self, step: usize) -> Vec<Field> {
         let Some(planned) = self.steps.get(step) else { return Vec::new() };
         let catalogue = &self.project.catalogue;
-        let mut fields = self.operation(&planned.step).map(|op| catalogue.response_fields(op)).unwrap_or_default();
+        let mut fields = match (self.operation(&planned.step), self.expected_refusal(step)) {
+            (Some(operation), None) => catalogue.response_fields(operation),
+            (Some(operation), Some(status)) => {
+                let schemas = operation.responses.iter().filter(|response| response.status.starts_with(&status));
+                schemas
+                    .filter_map(|response| response.schema.as_ref())
+                    .take(1)
+                    .flat_map(|schema| catalogue.fields(schema))
+                    .collect()
+            }
+            (None, _) => Vec::new(),
+        };
         if let Some(Repetition::Paginate(paginate)) = &planned.step.repetition {
             fields = of_pages(&fields, &paginate.items.to_string());
         }
@@ -32,6 +43,16 @@ impl Draft {
             }
         }
         fields
+    }
+
+    /// The status beyond 2xx that the step is to get, or its first digit.
+    fn expected_refusal(&self, step: usize) -> Option<String> {
+        let on_status = self.checks.iter().filter(|entry| entry.step == step && parts::is_on_status(&entry.check));
+        let mut statuses = on_status.filter_map(|entry| match &entry.check.test {
+            Test::Compare(Comparison::Eq, status) => Some(status.to_string().trim_end_matches('x').to_owned()),
+            _ => None,
+        });
+        statuses.find(|status| !status.starts_with('2'))
     }
 
     pub(super) fn field(&self, step: usize, path: &JsonPath) -> Option<Field> {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::samples::{SOME_ID, Source};
+use super::samples::{SOME_ID, Source, is_time};
 use super::world::{Fill, Slot};
 use crate::audit::draft::{Draft, Entry};
 use crate::audit::parts;
@@ -33,8 +33,13 @@ impl Candidates {
                 entries.iter().flat_map(|other| parts::constants(&other.check)).any(|c| json::same(c, value))
             };
             let free: Vec<&Value> = stated.filter(|value| !taken(value)).collect();
-            let source =
-                Source { draft, check: &entry.check, values: constants.into_iter().chain(free).cloned().collect() };
+            let borrowed = entries
+                .iter()
+                .flat_map(|other| other.check.variables())
+                .filter(|_| !entry.check.variables().is_empty());
+            let borrowed = borrowed.filter_map(|name| stand_in(draft, &name));
+            let values = constants.into_iter().chain(free).cloned().chain(borrowed).collect();
+            let source = Source { draft, check: &entry.check, values };
             candidates.add_check(&source, entry.step);
         }
         let rank = |slot: &Slot| if let Slot::Length(_, path) = slot { path.len() } else { usize::MAX };
@@ -59,6 +64,8 @@ impl Candidates {
         for name in check.variables() {
             match source.draft.capture(&name) {
                 _ if self.slots.iter().any(|(slot, _)| *slot == Slot::Variable(name.clone())) => {}
+                // It stands for itself, as it does in the requests that the examiner sees.
+                Some(_) if stand_in(source.draft, &name).is_some() => {}
                 Some((from, capture)) if capture.regex.is_none() => self.add_subject(source, from, &capture.from, None),
                 None if name == "unique"
                     || name.starts_with("identity.")
@@ -138,7 +145,7 @@ impl Candidates {
             // A list of both kinds tells `every` from `any`.
             _ if innermost.is_some() => {
                 let mixed = values.iter().zip(values.iter().skip(1)).map(|(a, b)| Fill::Last(a.clone(), b.clone()));
-                values.iter().cloned().map(Fill::All).chain(mixed).collect()
+                values.iter().cloned().map(Fill::All).chain(mixed).chain([Fill::Cycle(values.clone())]).collect()
             }
             _ => values.into_iter().map(Fill::All).collect(),
         };
@@ -178,4 +185,12 @@ impl Candidates {
             }
         }
     }
+}
+
+/// For a variable that holds an id or other free text, which only needs to differ from the rest: its own name.
+pub(super) fn stand_in(draft: &Draft, name: &str) -> Option<Value> {
+    let (step, capture) = draft.capture(name)?;
+    let Subject::Path(path) = &capture.from else { return None };
+    let field = draft.field(step, path)?;
+    (field.kind == "string" && field.values.is_empty() && !is_time(&field.name)).then(|| format!("${{{name}}}").into())
 }

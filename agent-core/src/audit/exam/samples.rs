@@ -95,7 +95,7 @@ impl Source<'_> {
 
     fn typed(&self, field: &Field, wrapper: Option<Function>, name: &str) -> Vec<Value> {
         let (own, expressions) = (self.constants(), self.check.expressions());
-        let is_time = ["_at", "At", "time", "Time", "date", "Date"].iter().any(|end| name.ends_with(end));
+        let is_time = is_time(name);
         match &self.check.test {
             Test::Is(_) => {
                 let scalars = [json!(7), json!(7.5), json!("seven"), json!(SOME_TIME), json!(true), Value::Null];
@@ -150,6 +150,7 @@ impl Source<'_> {
         let own = self.constants();
         match own.iter().find_map(|value| value.as_str().filter(|text| !text.is_empty())) {
             Some(text) => vec![sibling(text).unwrap_or_else(|| "something-else".to_owned()).into()],
+            None if self.values.iter().any(Value::is_string) => vec![json!("something-else")],
             None => vec![json!(SOME_ID), json!("B42")],
         }
     }
@@ -157,6 +158,10 @@ impl Source<'_> {
     fn constants(&self) -> Vec<&Value> {
         parts::constants(self.check)
     }
+}
+
+pub(super) fn is_time(field: &str) -> bool {
+    ["_at", "At", "time", "Time", "date", "Date"].iter().any(|end| field.ends_with(end))
 }
 
 /// The number, and its neighbours in its last digit.

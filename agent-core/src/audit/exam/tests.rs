@@ -48,8 +48,10 @@ fn a_limit_is_tried_on_both_sides_and_at_the_limit() {
 
 #[test]
 fn each_kind_of_check_can_be_met_and_missed() {
-    let groups: [(&str, &[&str]); 12] = [
+    let groups: [(&str, &[&str]); 14] = [
         ("It must zonk", &["$.id == ${id}"]),
+        ("It must zonk", &["every $.items[*].sku != ${id}"]),
+        ("It must zonk", &["any $.items[*].sku == ${id}"]),
         ("It must zonk", &["$.made_at != null"]),
         ("It must zonk", &["$.made_at missing"]),
         ("It must zonk", &["sum($.items[*].price) == $.total"]),

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use serde_json::{Map, Value, json};
 
+use super::candidates::stand_in;
 use crate::audit::draft::{Draft, Entry};
 use crate::audit::parts;
 use crate::check::{Check, Expr, Judgement, Observation, Scope, Segment, Subject, Test};
@@ -151,7 +152,7 @@ impl Variables for World<'_> {
         if let Some(value) = self.variables.get(name).or_else(|| self.draft.project.vars.get(name)) {
             return Some(value.clone());
         }
-        match self.draft.capture(name) {
+        match self.draft.capture(name).filter(|_| stand_in(self.draft, name).is_none()) {
             Some((step, capture)) => self.within(step, &Map::new(), |scope| capture.from.read(scope).ok()?),
             // As the examiner sees it in the requests.
             None => Some(format!("${{{name}}}").into()),

@@ -64,6 +64,8 @@ impl Trace {
                 description: Some(text::printable(&point.quote).into_owned()),
                 tags: vec!["requirements".to_owned(), point.kind.clone()],
                 covers: point.requirements.clone(),
+                // Half a plan may lack the very check that makes a refusal expected, and raise a false alarm.
+                skip: (!attempt.case.uncovered.is_empty()).then(|| SAY.say(lang, "unfinished", &[])),
                 ..attempt.case
             });
             points.push(Traced { point, file, shortfall, disagreements: attempt.disagreements, verdict: None, case });
