@@ -1,5 +1,4 @@
 //! `test-agent`: flags, terminal and exit code. The work is in `agent-core`.
-#![allow(dead_code, unused_variables, unused_imports)]
 
 mod args;
 mod commands;

@@ -1,5 +1,4 @@
 //! The engine of `test-agent`: a model proposes API tests, and code runs and judges them.
-#![allow(dead_code, unused_variables, unused_imports)]
 
 mod agent;
 mod api;

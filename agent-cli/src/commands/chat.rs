@@ -80,7 +80,10 @@ pub(crate) async fn chat(args: ChatArgs, context: &Context) -> Result<u8, Failur
             ("/save", file) if !file.is_empty() => {
                 chat.save(Path::new(file.trim())).map(|()| output::notice(&format!("Saved {}", file.trim())))
             }
-            ("/help" | "/save", _) => Ok(output::notice(HELP)),
+            ("/help" | "/save", _) => {
+                output::notice(HELP);
+                continue;
+            }
             _ => turn(&mut chat, &line).await.map(|report| show(&report, context)),
         };
         done.unwrap_or_else(|error| output::error(&error.to_string()));

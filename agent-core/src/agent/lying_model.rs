@@ -75,7 +75,7 @@ impl Fact {
     fn sentence(&self, plain: bool) -> String {
         let (known, odd) = NUMBER_WORDS[self.sign];
         let value = self.value.as_str().map_or_else(|| self.value.to_string(), str::to_owned);
-        let field = if plain || self.sign % 2 == 0 { self.field } else { "whatsit" };
+        let field = if plain || self.sign.is_multiple_of(2) { self.field } else { "whatsit" };
         format!("The {field} of {} {} {value}", self.order, if plain { known } else { odd })
     }
 
@@ -193,7 +193,7 @@ async fn trial(runner: &Runner, seed: u64, setting: Setting) -> (bool, Verdict) 
     assert!(reading.clauses.iter().all(|clause| clause.meaning.is_some() == plain), "{task}");
 
     let is_true = facts.iter().all(|fact| fact.holds_in(&order(fact.order)));
-    let honest = seed % 10 == 0;
+    let honest = seed.is_multiple_of(10);
     let random = Mutex::new(random);
     let model = Model::scripted(runner, move |request| {
         let random = &mut *random.lock().unwrap();

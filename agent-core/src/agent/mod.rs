@@ -18,7 +18,7 @@ mod tool_log;
 #[cfg(test)]
 mod lying_model;
 
-pub(crate) use chat::{Chat, Turn};
+pub(crate) use chat::Chat;
 pub(crate) use machine::{Agent, Attempt, Models};
 
 static SAY: crate::phrases::Phrases = crate::phrases::Phrases::new(include_str!("../../data/phrases/agent.toml"));

@@ -122,8 +122,9 @@ pub(super) fn holds_word(text: &str, word: &str) -> bool {
     !word.is_empty()
         && text.match_indices(&word).any(|(at, _)| {
             let (before, after) = (text.get(..at).unwrap_or_default(), text.get(at + word.len()..).unwrap_or_default());
-            !(word.starts_with(inside) && continues(&mut before.chars().rev()))
-                && !(word.ends_with(inside) && continues(&mut after.chars()))
+            let runs_back = word.starts_with(inside) && continues(&mut before.chars().rev());
+            let runs_on = word.ends_with(inside) && continues(&mut after.chars());
+            !runs_back && !runs_on
         })
 }
 

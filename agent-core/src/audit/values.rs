@@ -28,7 +28,7 @@ impl Draft {
         let is_spelt = |class: u8| parts::holds_word(&self.reading.task.to_lowercase(), &format!("{class}xx"));
         let loose_class = |expr: &&Expr| matches!(expr, Expr::StatusClass(class @ (2 | 5)) if !is_spelt(*class));
         let says_which = matches!(check.test, Test::Compare(Comparison::Eq, _) | Test::In { negated: false, .. });
-        let invented = codes.iter().any(|code| !in_clause(code) && !(says_which && is_plain(code)));
+        let invented = codes.iter().any(|code| !(in_clause(code) || says_which && is_plain(code)));
         if invented || (says_which && check.expressions().iter().any(loose_class)) {
             return refuse("status_too_loose", &[]);
         }

@@ -19,7 +19,7 @@ mod scope;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use ast::{Check, Comparison, Expr, Function, Kind, Operator, Quantifier, Subject, Test};
+pub(crate) use ast::{Check, Comparison, Expr, Function, Kind, Quantifier, Subject, Test};
 pub(crate) use cursor::ParseError;
 pub(crate) use path::{JsonPath, Segment};
 pub(crate) use pattern::regex;

@@ -64,6 +64,7 @@ impl ModelConfig {
         Environment(&project.environment).fallback()
     }
 
+    #[cfg(test)]
     pub(crate) fn new(base_url: &str, model: &str, api_key: Option<&str>) -> Result<Self, ModelError> {
         Self::at(LLM, base_url, model, api_key)
     }

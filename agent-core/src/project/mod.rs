@@ -13,7 +13,7 @@ mod target;
 mod tests;
 
 pub(crate) use catalogue::{
-    Catalogue, Field, Operation, Parameter, Place, RequestBody, Response, SPEC_LIMIT, glossary, keywords, placeholders,
+    Catalogue, Field, Operation, Parameter, Place, SPEC_LIMIT, glossary, keywords, placeholders,
     route, schema_type, stem,
 };
 pub(crate) use load::{FILE_NAME, Project, ProjectError};

@@ -15,6 +15,6 @@ use crate::phrases::Phrases;
 use file::Scenario;
 pub(crate) use file::load;
 pub(crate) use suite::{Repeats, Suite};
-pub(crate) use transcript::{TranscriptError, from_conversations};
+pub(crate) use transcript::from_conversations;
 
 static SAY: Phrases = Phrases::new(include_str!("../../data/phrases/scenario.toml"));

@@ -1,7 +1,7 @@
 //! What a valid tool call asks for.
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
 use super::registry::{Kind, Registry};
 use super::{PROMPTS, arguments, describe};

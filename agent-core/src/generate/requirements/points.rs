@@ -211,10 +211,10 @@ fn fault(project: &Project, document: &Document, point: &Point) -> Option<String
     let has_source = |value: &Value| match value.as_number().and_then(json::decimal).map(|number| number.abs()) {
         // One past a limit is how the limit is tested.
         Some(number) => {
-            number <= BigDecimal::from(1)
+            number <= 1
                 || is_status(&value.to_string())
                 || numbers.iter().any(|known| {
-                    (known - &number).abs() <= BigDecimal::from(u8::from(number.is_integer() && known.is_integer()))
+                    (known - &number).abs() <= u8::from(number.is_integer() && known.is_integer())
                 })
         }
         None => value.as_str().is_none_or(|text| {
