@@ -11,6 +11,10 @@ use std::process::ExitCode;
 use args::{Cli, Command};
 use context::{Context, Failure};
 
+/// A suite makes millions of small allocations, and frees many on another thread.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     let cli = Cli::read();
     let outcome = tokio::runtime::Builder::new_multi_thread()

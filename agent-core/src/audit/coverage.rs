@@ -3,7 +3,7 @@
 use super::draft::{Draft, Stage};
 use super::refusal::Refusal;
 use super::steps::describe_call;
-use crate::task::Meaning;
+use crate::task::{Cues, Meaning};
 
 impl Draft {
     /// Whether the reader settled what the clause needs, which leaves the model no say in it.
@@ -43,7 +43,7 @@ impl Draft {
         self.open_clauses().into_iter().any(|index| {
             let claims = self.claims(index);
             claims.iter().any(|claim| claim.check.names_status())
-                || claims.is_empty() && self.clause(index).is_ok_and(|clause| clause.cues.status)
+                || claims.is_empty() && self.clause(index).is_ok_and(|clause| may_name_a_status(&clause.cues))
         })
     }
 
@@ -73,4 +73,10 @@ impl Draft {
         let awaits_shape = calls.iter().any(|&call| self.step_of_call(call).is_none());
         self.is_understood(clause) || awaits_shape || self.audit_examinable(clause).is_ok()
     }
+}
+
+fn may_name_a_status(cues: &Cues) -> bool {
+    let mut numbers =
+        cues.literals.iter().filter(|literal| !literal.names_call).filter_map(|literal| literal.value.as_u64());
+    cues.status || numbers.any(|number| (300..600).contains(&number))
 }

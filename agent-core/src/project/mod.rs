@@ -13,8 +13,8 @@ mod target;
 mod tests;
 
 pub(crate) use catalogue::{
-    Catalogue, Field, Operation, Parameter, Place, SPEC_LIMIT, glossary, keywords, placeholders,
-    route, schema_type, stem,
+    Catalogue, Field, Operation, Parameter, Place, SPEC_LIMIT, glossary, keywords, placeholders, route, schema_type,
+    stem,
 };
 pub(crate) use load::{FILE_NAME, Project, ProjectError};
 pub(crate) use origin::{BASE_URL, is_web_url, without_query};

@@ -125,9 +125,9 @@ pub(super) fn hide_in_check(check: &Check, outcome: &mut CheckOutcome, redactor:
     for text in literals.chain([&outcome.actual]).filter_map(Value::as_str) {
         if !text.is_empty() && !text.contains("${") {
             let quoted = Value::from(text).to_string();
-            let hide = |written: &str| written.replace(&quoted, &format!("\"{MASK}\""));
-            outcome.check = hide(&outcome.check);
-            outcome.note = outcome.note.as_deref().map(hide);
+            for written in std::iter::once(&mut outcome.check).chain(&mut outcome.note) {
+                *written = written.replace(&quoted, &format!("\"{MASK}\""));
+            }
         }
     }
     outcome.actual.as_str().into_iter().for_each(|actual| redactor.learn_if_distinctive(actual));

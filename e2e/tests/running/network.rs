@@ -27,8 +27,12 @@ fn mutual_tls() -> (String, [(&'static str, String); 3]) {
     let ((server, server_key), (client, client_key)) = (issue("127.0.0.1"), issue("client"));
     let mut roots = RootCertStore::empty();
     roots.add(authority.der().clone()).unwrap();
-    let config = ServerConfig::builder()
-        .with_client_cert_verifier(WebPkiClientVerifier::builder(Arc::new(roots)).build().unwrap())
+    let provider = Arc::new(rustls::crypto::ring::default_provider());
+    let verifier = WebPkiClientVerifier::builder_with_provider(Arc::new(roots), provider.clone()).build().unwrap();
+    let config = ServerConfig::builder_with_provider(provider)
+        .with_safe_default_protocol_versions()
+        .unwrap()
+        .with_client_cert_verifier(verifier)
         .with_single_cert(vec![server.der().clone()], PrivateKeyDer::Pkcs8(server_key.serialize_der().into()));
     let config = Arc::new(config.unwrap());
 

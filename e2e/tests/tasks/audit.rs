@@ -84,6 +84,14 @@ fn a_clause_with_a_literal_or_an_expectation_cannot_be_dismissed_or_covered_by_a
 }
 
 #[test]
+fn a_status_that_an_unread_clause_names_can_be_expected_after_the_call_and_is_never_shown() {
+    let replies = vec![vec![query("NOT_FOUND")], vec![("check", json!({"check": "http_status == 404", "clause": 1}))]];
+    let (server, llm) = (bare_orders(), planner(replies, |_, responses| responses["step1"]["http_status"] == 404));
+    plan(&Sandbox::new(), server.url(), &llm, "NOT_FOUND should blow up with a 404.", &[]).assert_code(0);
+    assert!(llm.transcript().contains("not 2xx"));
+}
+
+#[test]
 fn a_failed_check_stays_failed_whatever_the_model_sends_next() {
     let replies = vec![
         vec![query("ORDER1002"), ("check_order_amount", json!({"expected": 199}))],

@@ -213,9 +213,9 @@ fn fault(project: &Project, document: &Document, point: &Point) -> Option<String
         Some(number) => {
             number <= 1
                 || is_status(&value.to_string())
-                || numbers.iter().any(|known| {
-                    (known - &number).abs() <= u8::from(number.is_integer() && known.is_integer())
-                })
+                || numbers
+                    .iter()
+                    .any(|known| (known - &number).abs() <= u8::from(number.is_integer() && known.is_integer()))
         }
         None => value.as_str().is_none_or(|text| {
             !text.contains(|c: char| c.is_ascii_digit())

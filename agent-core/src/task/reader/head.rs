@@ -119,7 +119,7 @@ impl Parser<'_> {
         self.subject(start, state);
         self.action(token, next, state);
         self.topic(start, state);
-        if state.joined.is_none() && !(token.is(Filler) && !token.is_any(&[Number, Valid, Value])) {
+        if state.joined.is_none() && (!token.is(Filler) || token.is_any(&[Number, Valid, Value])) {
             self.predicate(start, state);
         }
     }

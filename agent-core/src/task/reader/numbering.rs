@@ -23,7 +23,7 @@ impl Numbering {
         let line = rest.get(length..)?;
         let line = line.get(..line.iter().take(LONGEST_ITEM).take_while(|&&c| c != '\n').count())?;
         let comes_later = |wanted| (1..line.len()).any(|i| is_item(line, i, wanted));
-        let after_punctuation = ".;:。,!?".contains(previous) && !before.last().is_some_and(|&c| c == '.');
+        let after_punctuation = ".;:。,!?".contains(previous) && before.last() != Some(&'.');
         // Within a line, "is 2. Then" must keep its 2, so only an unbroken count is taken for numbering.
         let in_line = match number {
             1 => after_punctuation && comes_later(2),

@@ -167,7 +167,7 @@ impl Scanner<'_> {
             '《' => '》',
             '`' if self.before(at) != '`' => '`',
             '‘' => '\'',
-            '\'' if !in_word(self.before(at)) && !(self.char(at + 1) == 's' && self.char(at + 2) == ' ') => '\'',
+            '\'' if !(in_word(self.before(at)) || self.char(at + 1) == 's' && self.char(at + 2) == ' ') => '\'',
             _ => return None,
         };
         let closes = |&i: &usize| {

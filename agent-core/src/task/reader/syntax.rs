@@ -107,6 +107,7 @@ pub(super) struct Predicate {
 }
 
 #[derive(Debug, Clone)]
+#[expect(clippy::large_enum_variant, reason = "a clause has a handful of these, for as long as it is read")]
 pub(super) enum Said {
     Compare(Comparison, Operand),
     Range(Operand, Operand),
