@@ -108,6 +108,11 @@ pub(crate) fn printable(text: &str) -> Cow<'_, str> {
     Cow::Owned(shown)
 }
 
+/// [`printable`], with each run of white space as one blank.
+pub(crate) fn one_line(text: &str) -> String {
+    printable(text).split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
 /// At most `limit` characters, ending in `…` when cut.
 pub(crate) fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
     match limit.checked_sub(1) {

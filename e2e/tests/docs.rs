@@ -73,6 +73,7 @@ fn every_project_file_in_the_manual_loads() {
         for file in blocks(&page, "toml").into_iter().filter(|block| block.starts_with("# test-agent.toml")) {
             let sandbox = Sandbox::new();
             sandbox.write("test-agent.toml", file);
+            sandbox.write("openapi.json", r#"{"openapi": "3.0.0", "paths": {}}"#);
             sandbox.run(["operations"]).assert_code(0);
         }
     }

@@ -66,7 +66,7 @@ pub(super) fn type_of(schema: &Value) -> &str {
 }
 
 fn brief(words: &str) -> String {
-    text::shorten(&words.split_whitespace().collect::<Vec<_>>().join(" "), LONGEST_DESCRIPTION).into_owned()
+    text::shorten(&text::one_line(words), LONGEST_DESCRIPTION).into_owned()
 }
 
 fn parameter(catalogue: &Catalogue, parameter: &Parameter) -> String {

@@ -245,7 +245,7 @@ async fn no_lie_passes_a_clause_that_the_reader_understands() {
 
 #[tokio::test]
 async fn no_lie_passes_an_honest_cross_examination() {
-    trials(Setting::HonestExaminer, 1000..2000).await;
+    trials(Setting::HonestExaminer, 1000..2200).await;
 }
 
 #[tokio::test]

@@ -7,7 +7,6 @@ use super::parts;
 use super::refusal::{Refusal, refuse};
 use super::steps::{describe_call, is_about};
 use super::values::is_count_of;
-use super::verify::mirrored;
 use crate::case::{Repetition, Step};
 use crate::check::{Check, Comparison, Expr, Subject, Test};
 use crate::json;
@@ -188,9 +187,9 @@ fn is_time(literal: &Literal, time: std::time::Duration) -> bool {
 fn comparisons(check: &Check) -> Vec<Comparison> {
     match &check.test {
         Test::Compare(comparison, Expr::Literal(_) | Expr::Duration(_) | Expr::StatusClass(_)) => vec![*comparison],
-        Test::Compare(comparison, _) if matches!(check.left, Expr::Literal(_)) => vec![mirrored(*comparison)],
+        Test::Compare(comparison, _) if matches!(check.left, Expr::Literal(_)) => vec![comparison.mirrored()],
         // Between two observed values, either may be the clause's first.
-        Test::Compare(comparison, _) => vec![*comparison, mirrored(*comparison)],
+        Test::Compare(comparison, _) => vec![*comparison, comparison.mirrored()],
         Test::In { negated: true, .. } | Test::Contains { negated: true, .. } | Test::Missing => vec![Comparison::Ne],
         Test::Holds => vec![Comparison::Ne, Comparison::Gt, Comparison::Ge, Comparison::Lt, Comparison::Le],
         _ => vec![Comparison::Eq],

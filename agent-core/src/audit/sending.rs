@@ -141,18 +141,22 @@ impl Draft {
             || self.project.vars.contains_key(name)
             || self.earlier.variables.contains_key(name)
             || self.capture(name).is_some_and(|(at, _)| at < index);
-        if defined { Ok(()) } else { refuse("undefined_variable", &[("name", &name)]) }
+        let code = if name.starts_with("identity.") { "no_such_account" } else { "undefined_variable" };
+        if defined { Ok(()) } else { refuse(code, &[("name", &name)]) }
     }
 
     pub(super) fn audit_file(&self, file: &str) -> Result<(), Refusal> {
         if self.user_said(file) { Ok(()) } else { refuse("file_not_named", &[("file", &file)]) }
     }
 
-    /// `identity.NAME.user` or `identity.NAME.password`.
+    /// `identity.NAME.user` or `identity.NAME.password`, of an identity that has one.
     fn is_account(&self, variable: &str) -> bool {
         let parts = variable.strip_prefix("identity.").and_then(|rest| rest.rsplit_once('.'));
-        parts.is_some_and(|(name, part)| {
-            self.project.identities.contains_key(name) && ["user", "password"].contains(&part)
+        parts.and_then(|(name, part)| Some((self.project.identities.get(name)?, part))).is_some_and(|found| match found
+        {
+            (identity, "user") => identity.user.is_some(),
+            (identity, "password") => identity.password.is_some(),
+            _ => false,
         })
     }
 

@@ -68,7 +68,7 @@ fn normal_form(check: &Check, call: usize, captured: &dyn Fn(&str) -> Option<Str
         if left <= right || check.quantifier.is_some() {
             format!("{left} {comparison:?} {right}")
         } else {
-            format!("{right} {:?} {left}", mirrored(comparison))
+            format!("{right} {:?} {left}", comparison.mirrored())
         }
     };
     let body = match &check.test {
@@ -93,16 +93,5 @@ fn literal(value: &Value) -> String {
     match value.as_number().and_then(json::decimal) {
         Some(number) => format!("={}", number.normalized()),
         None => format!("={value}"),
-    }
-}
-
-/// The comparison that holds with the sides swapped.
-pub(super) fn mirrored(comparison: Comparison) -> Comparison {
-    match comparison {
-        Comparison::Gt => Comparison::Lt,
-        Comparison::Ge => Comparison::Le,
-        Comparison::Lt => Comparison::Gt,
-        Comparison::Le => Comparison::Ge,
-        same => same,
     }
 }

@@ -180,6 +180,17 @@ impl Word for Operator {
 }
 
 impl Comparison {
+    /// The comparison that holds with the sides swapped.
+    pub(crate) fn mirrored(self) -> Self {
+        match self {
+            Self::Gt => Self::Lt,
+            Self::Ge => Self::Le,
+            Self::Lt => Self::Gt,
+            Self::Le => Self::Ge,
+            same => same,
+        }
+    }
+
     /// Whether two values in this order satisfy it.
     pub(super) fn accepts(self, order: std::cmp::Ordering) -> bool {
         match self {

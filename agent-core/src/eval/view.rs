@@ -5,7 +5,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::score::{Score, Trial};
 use crate::phrases::{Lang, Phrases};
-use crate::text::{printable, shorten};
+use crate::text::shorten;
 
 static SAY: Phrases = Phrases::new(include_str!("../../data/phrases/eval.toml"));
 
@@ -13,7 +13,7 @@ const FORMAT: u64 = 1;
 const LONGEST_LINE: usize = 100;
 
 fn one_line(text: &str) -> String {
-    shorten(&printable(text).split_whitespace().collect::<Vec<_>>().join(" "), LONGEST_LINE).into_owned()
+    shorten(&crate::text::one_line(text), LONGEST_LINE).into_owned()
 }
 
 fn judgement(trial: &Trial) -> &'static str {

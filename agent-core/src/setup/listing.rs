@@ -114,7 +114,7 @@ fn place(parameter: &Parameter) -> String {
 }
 
 fn one_line(text: &str) -> String {
-    text::shorten(&text.split_whitespace().collect::<Vec<_>>().join(" "), LONGEST_SUMMARY).into_owned()
+    text::shorten(&text::one_line(text), LONGEST_SUMMARY).into_owned()
 }
 
 /// Rows as aligned lines, without control characters.

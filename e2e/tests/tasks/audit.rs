@@ -41,7 +41,7 @@ fn what_code_can_see_is_wrong_is_refused_before_any_examiner_is_asked() {
         (CAPPED, "$.amount <= 200", "wrong_nesting"),
         (CAPPED, "$.data.amount <= ${env.HOME}", "undefined_variable"),
         (CAPPED, "body != file(\"secrets.txt\")", "file_not_named"),
-        ("The amount of ORDER1001 is under 100 in the ledger.", "$.data.amount > 100", "comparison_left_out"),
+        ("The amount of ORDER1001 is under 100, as billed.", "$.data.amount > 100", "comparison_left_out"),
         ("The status of ORDER1001 is frankly not paid.", "$.data.status == \"paid\"", "_left_out"),
         ("ORDER1001 has sailed away.", "http_status == 200", "status_not_asked"),
         ("ORDER1001 has sailed away.", "$.data.status == $.data.status", "cannot_fail"),

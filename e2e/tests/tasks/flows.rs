@@ -70,6 +70,7 @@ fn a_model_supplies_no_host_secret_or_foreign_clean_up() {
         (json!({"headers": {"Host": "elsewhere"}}), "forbidden_header"),
         (json!({"json": {"sku": "TEA", "note": "${env.ALICE_PASSWORD}"}}), "stored_secret"),
         (json!({"json": {"sku": "TEA", "note": "${identity.bob.password}"}}), "stored_secret"),
+        (json!({"json": {"sku": "TEA", "note": "${identity.carol.user}"}}), "no_such_account"),
         (json!({"query": {"password": "${identity.bob.password}"}}), "stored_secret"),
         (json!({"cleanup": "DELETE /api/orders/ORDER500001"}), "cleanup_not_own"),
         (json!({"capture": {"id": "$.data.parent.order_id"}}), "cleanup_not_own"),
@@ -105,8 +106,9 @@ fn a_model_cannot_write_to_make_a_check_true() {
         let read = json!({"step": "read", "request": "GET /api/orders/ORDER500001", "checks": checks});
         let is_refunded = |_: &str, responses: &Value| responses["read"]["body"]["data"]["status"] == "refunded";
         let llm = planner(vec![vec![("call", refund), ("call", read)]], is_refunded);
-        plan(&shop(&mock), mock.url(), &llm, task, &[]).assert_code(4);
-        assert!(llm.transcript().contains(code), "{}", llm.transcript());
+        let sandbox = shop(&mock);
+        assert_ne!(plan(&sandbox, mock.url(), &llm, task, &[]).json()["verdict"], "pass", "{task}");
+        sandbox.run(["show"]).assert_stdout_has(code);
     }
 }
 

@@ -64,7 +64,5 @@ fn place(answer: &Value, options: &[String]) -> Option<usize> {
     options.iter().position(|option| answer == option)
 }
 
-/// A clause as one line, so that it cannot pass for another part of the question.
-pub(super) fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
-}
+// A clause goes in as one line, so that it cannot pass for another part of the question.
+pub(super) use crate::text::one_line;

@@ -33,6 +33,8 @@ pub(super) fn system(project: &Project, registry: &Registry) -> String {
         if project.target.identity.as_ref() == Some(name) { format!("{name} (the default)") } else { name.clone() }
     };
     list("identities", project.identities.keys().map(identity).collect());
+    let named = project.identities.iter().filter(|(_, identity)| identity.user.is_some());
+    list("accounts", named.map(|(name, _)| format!("${{identity.{name}.user}}")).collect());
     list("variables", project.vars.keys().map(|name| format!("${{{name}}}")).collect());
     let queries =
         project.queries.iter().map(|(name, query)| described(name, &query.about, sql::parameters(&query.sql)));

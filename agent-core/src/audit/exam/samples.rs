@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::world::FILE_CONTENT;
 use crate::audit::draft::Draft;
 use crate::audit::parts;
-use crate::check::{Check, Expr, Function, Subject, Test};
+use crate::check::{Check, Comparison, Expr, Function, Subject, Test};
 use crate::json;
 use crate::project::Field;
 
@@ -74,6 +74,10 @@ impl Source<'_> {
                 Test::Matches { .. } if is_own => {
                     let example = regex_syntax::parse(&text).map(|pattern| example(&pattern)).unwrap_or_default();
                     texts.extend([format!("{example}01"), format!("01{example}"), example]);
+                }
+                // An order on texts accepts a whole side, which the examiner has to see.
+                Test::Compare(comparison, _) if is_own && !matches!(comparison, Comparison::Eq | Comparison::Ne) => {
+                    texts.extend([nudged(&text, -1), nudged(&text, 1), text]);
                 }
                 Test::Contains { .. } if is_own => texts.push(text),
                 _ if text.parse::<u64>().is_ok() => {
@@ -168,6 +172,13 @@ pub(super) fn is_time(field: &str) -> bool {
 pub(super) fn around(number: &BigDecimal) -> [Value; 3] {
     let step = BigDecimal::new(1.into(), number.normalized().fractional_digit_count().max(0));
     [json::number(number), json::number(&(number + &step)), json::number(&(number - &step))]
+}
+
+/// The text with its last character one place earlier or later.
+fn nudged(text: &str, by: i32) -> String {
+    let mut chars: Vec<char> = text.chars().collect();
+    let last = chars.pop().and_then(|last| char::from_u32(u32::from(last).checked_add_signed(by)?));
+    chars.into_iter().chain(last).collect()
 }
 
 /// Another id of the same build: `U002` for `U001`.

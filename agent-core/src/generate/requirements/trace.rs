@@ -14,7 +14,7 @@ use crate::outcome::{RunOutcome, Verdict};
 use crate::phrases::Lang;
 use crate::project::Project;
 use crate::secret::Redactor;
-use crate::text;
+use crate::text::{self, one_line};
 
 const STANDINGS: [&str; 5] = ["tested", "partly_tested", "untested", "ambiguous", "at_odds"];
 
@@ -227,10 +227,6 @@ impl Trace {
             .iter()
             .map(|sheet| SAY.say(self.lang, "skipped_sheet", &[("sheet", &one_line(sheet))]))
     }
-}
-
-fn one_line(words: &str) -> String {
-    text::printable(words).split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// Text that stays text in a Markdown table.

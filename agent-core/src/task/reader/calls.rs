@@ -14,7 +14,7 @@ use super::signs::Signs;
 use super::syntax::Mention;
 use super::token::Token;
 use super::vocabulary::Vocabulary;
-use crate::check::{Check, Comparison, Expr, Segment, Subject, Test};
+use crate::check::{Check, Expr, Segment, Subject, Test};
 use crate::task::{Borrow, Call, Claim};
 
 #[derive(Default)]
@@ -47,7 +47,7 @@ impl Calls {
         let (call, left, comparison, lender, path) = if other < own {
             (own, ours, comparison, other, theirs)
         } else {
-            (other, theirs, mirrored(comparison), own, ours)
+            (other, theirs, comparison.mirrored(), own, ours)
         };
         let names = path
             .segments()?
@@ -58,16 +58,6 @@ impl Calls {
         let test = Test::Compare(comparison, Expr::Variable(variable.clone()));
         let check = Check { quantifier: None, left: Expr::Subject(Subject::Path(left)), test };
         Some(Claim { call, check, rule: None, borrow: Some(Borrow { variable, call: lender, path }) })
-    }
-}
-
-fn mirrored(comparison: Comparison) -> Comparison {
-    match comparison {
-        Comparison::Gt => Comparison::Lt,
-        Comparison::Ge => Comparison::Le,
-        Comparison::Lt => Comparison::Gt,
-        Comparison::Le => Comparison::Ge,
-        same => same,
     }
 }
 

@@ -96,6 +96,13 @@ fn an_outcome_is_never_taken_for_a_mere_action() {
 }
 
 #[test]
+fn a_count_after_a_verb_is_no_id() {
+    for task in ["Order 1 of the sku JUICE. The status must be 400.", "Order 2 TEA. The status must be 404."] {
+        assert_eq!(Reading::new(task, &orders()).calls, [], "{task}");
+    }
+}
+
+#[test]
 fn fields_and_comparisons_are_given_only_when_they_are_sure() {
     let cues = |task| Reading::new(task, &orders()).clauses.remove(0).cues;
     let sure = cues("ORDER1001's amount must not exceed 200 yuan, give or take");
