@@ -1,0 +1,53 @@
+format: 1
+name: The list holds only the customer's own orders
+description: The list shows the customer's own orders
+task: Create an order for 1 TEA as alice with a note unique to this run. Create an order for 1 TEA as bob with the same note. List the orders with that note as alice. The list must hold only alice's order. List the orders with that note as bob. The list must hold only bob's order. Clean up.
+covers: ["23"]
+tags: [requirements, permission]
+steps:
+  - name: create_alice
+    request: POST /api/orders
+    as: alice
+    json:
+      sku: TEA
+      quantity: 1
+      note: ${unique}
+    capture:
+      alice_order: $.data.order_id
+    cleanup: DELETE /api/orders/${alice_order}
+  - name: create_bob
+    request: POST /api/orders
+    as: bob
+    json:
+      sku: TEA
+      quantity: 1
+      note: ${unique}
+    capture:
+      bob_order: $.data.order_id
+    cleanup:
+      request: DELETE /api/orders/${bob_order}
+      as: bob
+  - name: list_alice
+    request: GET /api/orders
+    as: alice
+    query:
+      note: ${unique}
+    expect:
+      - check: count($.data.items) == 1
+        clause: The list must hold only alice's order
+        basis: model
+      - check: $.data.items[0].order_id == ${alice_order}
+        clause: The list must hold only alice's order
+        basis: model
+  - name: list_bob
+    request: GET /api/orders
+    as: bob
+    query:
+      note: ${unique}
+    expect:
+      - check: count($.data.items) == 1
+        clause: The list must hold only bob's order
+        basis: model
+      - check: $.data.items[0].order_id == ${bob_order}
+        clause: The list must hold only bob's order
+        basis: model

@@ -1,0 +1,21 @@
+format: 1
+name: SAVE10 takes 10% off and rounds half a cent up
+description: One coffee with the coupon costs 29.12.
+task: Create an order for 1 COFFEE with the coupon SAVE10 as alice. The amount must be exactly 29.12. Clean up.
+covers: ["8"]
+tags: [requirements, boundary]
+steps:
+  - name: create
+    request: POST /api/orders
+    as: alice
+    json:
+      sku: COFFEE
+      quantity: 1
+      coupon: SAVE10
+    expect:
+      - check: $.data.amount == 29.12
+        clause: The amount must be exactly 29.12
+        basis: model
+    capture:
+      id: $.data.order_id
+    cleanup: DELETE /api/orders/${id}
