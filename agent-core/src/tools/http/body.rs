@@ -12,6 +12,10 @@ use crate::outcome::ErrorKind;
 /// In bytes, before and after decompression.
 pub(crate) const BODY_LIMIT: usize = 16 << 20;
 
+/// Past this, room for the whole cap is reserved at once. Growing by doubling would leave every smaller copy resident,
+/// while reserved pages cost nothing until they are written.
+const LARGE: usize = 1 << 20;
+
 type Fault = (ErrorKind, String);
 
 /// Gathers a body as it arrives, and undoes its `Content-Encoding`.
@@ -29,6 +33,7 @@ impl Inflater {
         if self.received.len() + chunk.len() > BODY_LIMIT {
             return Err((ErrorKind::BodyTooLarge, String::new()));
         }
+        make_room(&mut self.received);
         self.received.extend_from_slice(chunk);
         Ok(())
     }
@@ -50,14 +55,25 @@ impl Inflater {
             _ => return Ok(self.received),
         };
         let mut body = Vec::new();
-        match decoder.take(BODY_LIMIT as u64 + 1).read_to_end(&mut body) {
-            Ok(length) if length > BODY_LIMIT => Err((ErrorKind::BodyTooLarge, String::new())),
+        let mut capped = decoder.take(BODY_LIMIT as u64 + 1);
+        let read = capped.by_ref().take(LARGE as u64).read_to_end(&mut body).and_then(|_| {
+            make_room(&mut body);
+            capped.read_to_end(&mut body)
+        });
+        match read {
+            Ok(_) if body.len() > BODY_LIMIT => Err((ErrorKind::BodyTooLarge, String::new())),
             Ok(_) => Ok(body),
             Err(error) if error.kind() == std::io::ErrorKind::UnexpectedEof => {
                 Err((ErrorKind::TruncatedBody, format!("the {} stream ends early", self.coding)))
             }
             Err(error) => Err((ErrorKind::InvalidBody, format!("{}: {error}", self.coding))),
         }
+    }
+}
+
+fn make_room(body: &mut Vec<u8>) {
+    if body.len() >= LARGE {
+        body.reserve_exact((BODY_LIMIT + LARGE).saturating_sub(body.len()));
     }
 }
 
