@@ -27,6 +27,7 @@ fn mutual_tls() -> (String, [(&'static str, String); 3]) {
     let ((server, server_key), (client, client_key)) = (issue("127.0.0.1"), issue("client"));
     let mut roots = RootCertStore::empty();
     roots.add(authority.der().clone()).unwrap();
+    #[expect(deprecated, reason = "ring needs only a C compiler, and is what the product uses")]
     let provider = Arc::new(rustls::crypto::ring::default_provider());
     let verifier = WebPkiClientVerifier::builder_with_provider(Arc::new(roots), provider.clone()).build().unwrap();
     let config = ServerConfig::builder_with_provider(provider)
