@@ -66,7 +66,7 @@ fn thing_and_id(cursor: &mut Cursor<'_>, words: &Vocabulary<'_>) -> Option<Menti
     // "The order id is X" is a claim; "订单号为 X 的订单" names the subject.
     let names = !stated || cursor.sees(Class::Of) || cursor.sees(Class::When);
     // In "order 2 TEA" and "book 3 of them" the word is a verb, and the number a count.
-    let is_followed = cursor.sees(Class::Of) || cursor.rest.first().is_some_and(Token::is_capitals);
+    let is_followed = cursor.rest.first().is_some_and(|next| next.key == "of" || next.is_capitals());
     let counts = id.number().is_some() && !keyed && !word.is_chinese() && is_followed;
     (is_id && as_typed && names && !counts).then(|| Mention::Id { id: id.text.clone(), thing: Some(thing) })
 }
