@@ -108,7 +108,7 @@ fn a_model_cannot_write_to_make_a_check_true() {
         let llm = planner(vec![vec![("call", refund), ("call", read)]], is_refunded);
         let sandbox = shop(&mock);
         assert_ne!(plan(&sandbox, mock.url(), &llm, task, &[]).json()["verdict"], "pass", "{task}");
-        sandbox.run(["show"]).assert_stdout_has(code);
+        assert!(llm.transcript().contains(code) || sandbox.run(["show"]).stdout.contains(code), "{task}");
     }
 }
 

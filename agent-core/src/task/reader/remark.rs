@@ -40,6 +40,10 @@ fn is_directive(tokens: &[Token]) -> bool {
 
 /// "Run the smoke tests", 把订单模块的用例跑一遍.
 fn saved_cases(tokens: &[Token]) -> Option<Sense> {
+    // "… and diagnose the failures" says nothing of which cases are meant.
+    let before_directive = |at: usize| tokens.split_at_checked(at).filter(|(_, rest)| is_directive(rest));
+    let tokens =
+        tokens.iter().position(|token| token.is(Directive)).and_then(before_directive).map_or(tokens, |cut| cut.0);
     let lead = tokens.get(..tokens.iter().position(|token| token.is(Run))?)?;
     let is_cases = |token: &Token| !case_noun(token).is_empty();
     // One Chinese character is a word of its own only if it is a joint; otherwise it is part of a name (用户, 下单).
