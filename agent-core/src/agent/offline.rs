@@ -3,9 +3,9 @@
 use super::session::{Proposal, Session};
 use super::stop::Stop;
 use crate::audit::{CheckProposal, Draft, StepProposal};
-use crate::case::{Action, As, Body, Capture, Request, Step};
+use crate::case::{Capture, Step};
 use crate::check::Subject;
-use crate::task::{Call, Claim, Meaning};
+use crate::task::{Claim, Meaning};
 
 /// Proposes all that the reader understood. A response's shape may let it understand more, so it goes round again.
 pub(super) async fn plan(session: &mut Session) -> Result<(), Stop> {
@@ -33,7 +33,7 @@ fn proposals(draft: &Draft) -> Vec<Proposal> {
             None if is_meant || call.method == "GET" => {
                 count += 1;
                 let name = (count..).map(|n| format!("step{n}")).find(|name| !draft.has_step(name));
-                let step = Step { name: name.clone(), ..step_for(call) };
+                let step = Step { name: name.clone(), ..call.step() };
                 proposals.push(Proposal::Step(Box::new(StepProposal { step, clauses: Vec::new() }), None));
                 name
             }
@@ -59,10 +59,4 @@ fn proposals(draft: &Draft) -> Vec<Proposal> {
         }
     }
     proposals
-}
-
-fn step_for(call: &Call) -> Step {
-    let (method, target) = (call.method.clone(), call.target.clone());
-    let request = Request { method, target, body: call.json.clone().map(Body::Json), ..Request::default() };
-    Step { identity: call.identity.clone().map(As::Named), ..Step::new(Action::Request(Box::new(request))) }
 }

@@ -201,6 +201,9 @@ pub(super) fn is_about(step: &Step, call: &Call) -> bool {
 
 /// Whether the step is the call and nothing more: a filter, a header or a poll could change the answer.
 fn is_exactly(step: &Step, call: &Call) -> bool {
+    if parts::sent(step) == parts::sent(&call.step()) {
+        return true;
+    }
     let Some(request) = step.request() else { return false };
     let same_body = match (&request.body, &call.json) {
         (Some(Body::Json(sent)), Some(asked)) => json::same(sent, asked),

@@ -3,6 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::reader::Memory;
+use crate::case::{Action, As, Body, Request, Step};
 use crate::check::{Check, Comparison, JsonPath};
 
 #[derive(Debug, Clone, Default)]
@@ -25,6 +26,15 @@ pub(crate) struct Call {
     pub arguments: Map<String, Value>,
     pub json: Option<Value>,
     pub identity: Option<String>,
+}
+
+impl Call {
+    /// The step that makes this call, with no name and no checks.
+    pub(crate) fn step(&self) -> Step {
+        let (method, target) = (self.method.clone(), self.target.clone());
+        let request = Request { method, target, body: self.json.clone().map(Body::Json), ..Request::default() };
+        Step { identity: self.identity.clone().map(As::Named), ..Step::new(Action::Request(Box::new(request))) }
+    }
 }
 
 /// One action, expectation or directive. Together the clauses hold every word of the task, list numbering aside.
