@@ -69,6 +69,12 @@ pub(super) enum Class {
     /// "The same for".
     Repeat,
     Run,
+    /// May stand in a command without changing it: "please", "the".
+    InCommand,
+    /// Tells someone to make a request that is written out.
+    Send,
+    /// Reports what has happened.
+    Past,
     Cases,
     /// Beside a word that picks cases: "module", "tagged".
     Group,

@@ -1,10 +1,13 @@
 //! What earlier statements leave for later ones to lean on, and what a statement comes to.
 
+use std::ops::Range;
 use std::sync::Arc;
 
+use super::cut::Joint;
 use super::request::writes;
 use super::syntax::{Part, Statement};
-use crate::check::{Check, JsonPath};
+use super::token::Token;
+use crate::check::{Check, Expr, JsonPath, Subject};
 use crate::task::Call;
 
 /// One making of a call. Reads with no write between them are the same one.
@@ -103,4 +106,38 @@ pub(super) struct Understood {
     pub sense: Sense,
     pub subjects: Vec<Occasion>,
     pub after: Context,
+}
+
+/// A clause, before its calls have their numbers.
+pub(super) struct Found {
+    pub tokens: Range<usize>,
+    /// What joins it to the clause before.
+    pub joint: Joint,
+    /// Its sentence ends in a question mark.
+    pub is_question: bool,
+    pub sense: Option<Sense>,
+    pub statement: Option<Statement>,
+    pub subjects: Vec<Occasion>,
+}
+
+impl Found {
+    pub(super) fn own<'a>(&self, tokens: &'a [Token]) -> &'a [Token] {
+        tokens.get(self.tokens.clone()).unwrap_or_default()
+    }
+
+    pub(super) fn write(&self) -> Option<&Occasion> {
+        self.subjects.iter().find(|subject| writes(&subject.call))
+    }
+
+    pub(super) fn drafts(&self) -> &[Draft] {
+        if let Some(Sense::Claims(drafts)) = &self.sense { drafts } else { &[] }
+    }
+
+    pub(super) fn claims(&self) -> bool {
+        !self.drafts().is_empty()
+    }
+
+    pub(super) fn is_about_status(&self) -> bool {
+        self.drafts().iter().any(|draft| draft.check.left == Expr::Subject(Subject::HttpStatus))
+    }
 }

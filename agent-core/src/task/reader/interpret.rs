@@ -141,9 +141,9 @@ fn subjects(statement: &Statement, context: &mut Context, words: &Vocabulary<'_>
             // "Delete X, then it returns 404" may be about either request.
             return None;
         }
-        let asks_anew = statement.identity.is_some() || (is_write && statement.has(Again));
-        if verb.is_none() && !reads_afresh && !asks_anew {
-            return Some(carried);
+        if verb.is_none() && !reads_afresh && (is_write || statement.identity.is_none()) {
+            // A write is made only where it is named, so "again" and "as bob" cannot make another.
+            return (!is_write || (statement.identity.is_none() && !statement.has(Again))).then_some(carried);
         }
         let anew = |subject: &Occasion| {
             if verb.is_some() || reads_afresh {

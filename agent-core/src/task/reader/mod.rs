@@ -10,6 +10,7 @@ mod calls;
 mod checks;
 mod claim;
 mod class;
+mod consent;
 mod context;
 mod cues;
 mod cursor;

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use super::calls::{Calls, pass_unknown};
 use super::class::Class::*;
-use super::context::{Context, Occasion, Sense, Understood};
+use super::consent;
+use super::context::{Context, Found, Sense, Understood};
 use super::cues::cues;
 use super::cut::{Joint, Piece, pieces, sentences};
 use super::head::parse;
@@ -29,12 +30,6 @@ pub(super) struct Pass {
     pub spans: Vec<Range<usize>>,
     pub calls: Vec<Call>,
     pub context: Context,
-}
-
-struct Found {
-    tokens: Range<usize>,
-    sense: Option<Sense>,
-    subjects: Vec<Occasion>,
 }
 
 struct Reader<'a> {
@@ -77,6 +72,7 @@ impl Reader<'_> {
                 .understood
                 .clone()
                 .filter(|one| is_idle(one) || (!self.clouded && run.before.current == self.context.current));
+            let statement = understood.as_ref().filter(|one| !is_idle(one)).and_then(|one| one.after.previous.clone());
             let (sense, subjects) = match understood {
                 Some(one) if is_idle(&one) => (Some(one.sense), Vec::new()),
                 Some(one) => {
@@ -100,7 +96,9 @@ impl Reader<'_> {
             // The joining words stay with the clause that they introduce; a comma goes with neither.
             let joining =
                 self.slice(run.piece.tokens.start..first).iter().take_while(|token| token.form == Form::Sign).count();
-            self.found.push(Found { tokens: run.piece.tokens.start + joining..run.piece.tokens.end, sense, subjects });
+            let is_question = self.tokens.get(sentence.end).is_some_and(|stop| stop.text == "?");
+            let tokens = run.piece.tokens.start + joining..run.piece.tokens.end;
+            self.found.push(Found { tokens, joint: run.piece.joint, is_question, sense, statement, subjects });
         }
         let overturns = |found: &Found| {
             found.sense.is_none() && self.slice(found.tokens.clone()).iter().any(|token| token.is(Reversal))
@@ -188,11 +186,15 @@ impl Reader<'_> {
         if self.slice(first.tokens.start..first.start).iter().any(|token| token.is(Then)) {
             parses.iter_mut().for_each(|statement| statement.frame.push(Then));
         }
+        parses.retain(|said| said.verb.is_none() || consent::is_command(own, said, context));
         agree(&parses, context, self.words)
     }
 
     fn finish(mut self) -> Pass {
         self.withdraw_idle_announcements();
+        if consent::obstacle(&self.found, self.tokens).is_some() {
+            consent::withdraw(&mut self.found);
+        }
         let mut calls = Calls::default();
         let mut numbered = Vec::new();
         for found in std::mem::take(&mut self.found) {

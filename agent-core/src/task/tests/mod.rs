@@ -4,6 +4,7 @@ mod cues;
 mod properties;
 mod turns;
 mod wordings;
+mod writes;
 
 use super::{Clause, Meaning, Reading};
 use crate::project::Project;
