@@ -48,6 +48,8 @@ pub(crate) struct Clause {
     pub meaning: Option<Meaning>,
     /// The calls that it is about, named here or carried over from before; empty when that is not known.
     pub calls: Vec<usize>,
+    /// The words that kept it from being understood, as the task writes them. Empty when it has a meaning.
+    pub unread: Vec<String>,
     /// What was recognised, understood or not.
     pub cues: Cues,
 }

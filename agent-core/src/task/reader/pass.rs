@@ -230,7 +230,12 @@ impl Reader<'_> {
             let adds_to_claim =
                 goes_on && meaning.is_none() && !cues.acts && clauses.last().is_some_and(|last| last.cues.expects);
             cues.expects |= adds_to_claim || matches!(meaning, Some(Meaning::Expectation(_)));
+            let mut unread = if meaning.is_none() { cues.unknown.clone() } else { Vec::new() };
+            if meaning.is_none() && unread.is_empty() {
+                unread.extend(self.task.get(span.clone()).map(str::to_owned));
+            }
             clauses.push(Clause {
+                unread,
                 text: self.task.get(span.clone()).unwrap_or_default().to_owned(),
                 meaning,
                 calls: about,

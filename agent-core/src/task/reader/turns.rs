@@ -155,6 +155,7 @@ fn adopt(clause: &mut Clause, new: &[&Clause]) {
                     && only.text == clause.text
                 {
                     clause.cues = only.cues.clone();
+                    clause.unread.clone_from(&only.unread);
                 }
                 return;
             }
@@ -167,4 +168,5 @@ fn adopt(clause: &mut Clause, new: &[&Clause]) {
         true => (!clause.calls.is_empty()).then_some(Meaning::Action),
         false => Some(Meaning::Expectation(claims)),
     };
+    clause.unread.retain(|_| clause.meaning.is_none());
 }
