@@ -43,7 +43,7 @@ pub(crate) struct Shape {
 pub(crate) struct ShapeField {
     /// As `check::JsonPath` prints it, with `[*]` for elements: `$.data.items[*].id`.
     pub path: String,
-    /// A `json::type_name`.
+    /// A `json::type_name`. A path that leads to values of several types has a field for each.
     pub kind: String,
 }
 
@@ -64,23 +64,32 @@ impl Shape {
 
     /// Level by level, so that the cap falls on the deepest fields. The elements of an array count as one node.
     fn add_fields(&mut self, body: &Value) {
-        let mut queue = VecDeque::from([(Vec::new(), "$".to_owned(), vec![body])]);
+        let mut queue = VecDeque::from([(Vec::new(), "$".to_owned(), json::type_name(body), vec![body])]);
         let mut found = Vec::new();
-        while let Some((position, path, values)) = queue.pop_front() {
-            let kind = values.iter().find(|value| !value.is_null()).map_or("null", |value| json::type_name(value));
-            for (number, (name, values)) in children(&values, kind).into_iter().enumerate() {
+        while let Some((position, path, kind, values)) = queue.pop_front() {
+            let children = children(&values, kind);
+            let typed =
+                children.iter().flat_map(|(name, all)| kinds(all).into_iter().map(move |kind| (name, kind, all)));
+            for (number, (name, kind, values)) in typed.enumerate() {
                 if position.len() >= DEEPEST || found.len() + queue.len() + 1 >= MOST_FIELDS {
                     self.capped = true;
                     break;
                 }
                 let path = name.map_or_else(|| format!("{path}[*]"), |name| child_path(&path, name));
-                queue.push_back((position.iter().copied().chain([number]).collect(), path, values));
+                queue.push_back((position.iter().copied().chain([number]).collect(), path, kind, values.clone()));
             }
             found.push((position, ShapeField { path, kind: kind.to_owned() }));
         }
         found.sort_by(|a: &(Vec<usize>, _), b| a.0.cmp(&b.0));
         self.fields = found.into_iter().map(|(_, field)| field).collect();
     }
+}
+
+/// In the order of their first use. `null` counts only when there is nothing else.
+fn kinds(values: &[&Value]) -> IndexSet<&'static str> {
+    let kinds: IndexSet<_> =
+        values.iter().filter(|value| !value.is_null()).map(|value| json::type_name(value)).collect();
+    if kinds.is_empty() { IndexSet::from(["null"]) } else { kinds }
 }
 
 /// By name. Elements, and members whose key is not fit to be shown, go under `None`.
@@ -201,15 +210,20 @@ fn write_node(f: &mut fmt::Formatter<'_>, node: &ShapeField, rest: &mut Fields<'
     let step = |field: &ShapeField| {
         field.path.strip_prefix(&node.path).filter(|step| step.starts_with(['.', '['])).map(str::to_owned)
     };
-    let mut separator = "";
+    let mut previous: Option<&ShapeField> = None;
     while let Some(child) = rest.next_if(|field| step(field).is_some()) {
-        if node.kind == "object" {
+        let separator = if previous.is_some() { ", " } else { "" };
+        if node.kind == "array" {
+            f.write_str(separator)?;
+        } else if previous.is_some_and(|previous| previous.path == child.path) {
+            f.write_str(" or ")?;
+        } else {
             let step = step(child).unwrap_or_default();
             let name = step.strip_prefix('.').or_else(|| step.strip_prefix('[')?.strip_suffix(']'));
             write!(f, "{separator}{}: ", name.unwrap_or_default())?;
         }
         write_node(f, child, rest)?;
-        separator = ", ";
+        previous = Some(child);
     }
     f.write_str(close)
 }
@@ -228,6 +242,12 @@ mod tests {
     fn a_shape_has_names_and_types_and_no_value() {
         let body = json!({"data": {"id": 7, "ids": [], "items": [{"name": "tea", "a-b": null}, {"a-b": true}]}});
         assert_eq!(shown(&body), "{data: {id: number, ids: [], items: [{name: string, 'a-b': boolean}]}}");
+    }
+
+    #[test]
+    fn values_of_several_types_show_each_type() {
+        let body = json!({"pair": [1, "a", 2, null], "rows": [{"id": 1}, {"id": "a", "n": 1}, [true]]});
+        assert_eq!(shown(&body), "{pair: [number, string], rows: [{id: number or string, n: number}, [boolean]]}");
     }
 
     #[test]

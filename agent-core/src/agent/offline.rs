@@ -48,7 +48,7 @@ fn proposals(draft: &Draft) -> Vec<Proposal> {
         };
         for Claim { call, check, borrow, .. } in claims {
             proposals.extend(borrow.iter().filter(|borrow| !draft.has_variable(&borrow.variable)).map(|borrow| {
-                let from = Subject::Path(borrow.path.clone());
+                let from = Subject::Path(borrow.path.clone()).into();
                 Proposal::Capture(
                     name_of(borrow.call),
                     Capture { name: borrow.variable.clone(), from, regex: None, secret: false },

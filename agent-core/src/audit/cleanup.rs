@@ -44,9 +44,9 @@ impl Draft {
 
 /// The capture is a field of the thing that was made, and not of something that it refers to, such as its owner.
 fn names_the_result(capture: &Capture, made: &Request) -> bool {
-    match &capture.from {
-        Subject::Header(name) => name.eq_ignore_ascii_case("location"),
-        Subject::Path(path) => {
+    match capture.from.subject() {
+        Some(Subject::Header(name)) => name.eq_ignore_ascii_case("location"),
+        Some(Subject::Path(path)) => {
             let collection = parts::segments(&made.target).pop().unwrap_or_default();
             let wraps = |name: &String| ENVELOPES.contains(&name.as_str()) || collection.starts_with(name.as_str());
             parts::names(path).split_last().is_some_and(|(_, parents)| parents.iter().all(wraps))

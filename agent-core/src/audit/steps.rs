@@ -163,10 +163,10 @@ impl Draft {
         if taken || self.project.vars.contains_key(name) || ["unique", "index"].contains(&name.as_str()) {
             return refuse("variable_taken", &[("name", name)]);
         }
-        match &capture.from {
+        capture.from.subjects().into_iter().try_for_each(|subject| match subject {
             Subject::File(file) => self.audit_file(file),
             _ => Ok(()),
-        }
+        })
     }
 
     /// Whether the step writes to something that the task names.

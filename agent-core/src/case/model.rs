@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde_json::{Map, Value};
 
-use crate::check::{Check, JsonPath, Subject};
+use crate::check::{Check, Expr, JsonPath, Subject};
 use crate::outcome::Basis;
 use crate::template;
 
@@ -122,7 +122,8 @@ pub(crate) struct Expectation {
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Capture {
     pub name: String,
-    pub from: Subject,
+    /// Most often a subject; `count($.items)` works too.
+    pub from: Expr,
     /// Its first group, or the whole match.
     pub regex: Option<String>,
     pub secret: bool,

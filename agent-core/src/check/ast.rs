@@ -35,11 +35,14 @@ pub(crate) enum Test {
         pattern: Expr,
     },
     Is(Kind),
+    IsNot(Kind),
     Exists,
     Missing,
     Conforms,
     /// The left side is a predicate that stands alone: `sorted(P)`, `sorted_desc(P)`, `unique(P)`.
     Holds,
+    /// The left side passes this test, or else the other check holds. See [`Check::or`] and [`Check::sides`].
+    Or(Box<Test>, Box<Check>),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -105,6 +108,8 @@ pub(crate) enum Operator {
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Subject {
     HttpStatus,
+    /// `"ok"`, `"rejected"` or `"broken"`, by the status and the project's envelope.
+    Outcome,
     Duration,
     Body,
     Header(String),
@@ -116,6 +121,12 @@ pub(crate) enum Subject {
     Form(String),
     File(String),
     Path(JsonPath),
+}
+
+impl From<Subject> for Expr {
+    fn from(subject: Subject) -> Self {
+        Self::Subject(subject)
+    }
 }
 
 /// A part of the language that has a fixed spelling.

@@ -5,7 +5,7 @@ use super::cursor::ParseError;
 use crate::text::{nearest, shorten};
 
 const TESTS: [&str; 7] = ["in", "contains", "matches", "is", "exists", "missing", "conforms"];
-const SUBJECTS: [&str; 7] = ["http_status", "duration", "body", "header", "cookie", "form", "file"];
+const SUBJECTS: [&str; 8] = ["http_status", "outcome", "duration", "body", "header", "cookie", "form", "file"];
 
 /// The ASCII that a word processor or a Chinese input method replaced with `c`.
 pub(super) fn plain_form(c: char) -> Option<String> {
@@ -123,7 +123,6 @@ pub(super) fn unknown_test(rest: &str) -> String {
 /// For the word after `is`.
 pub(super) fn unknown_kind(word: &str) -> String {
     let meant = match word.to_lowercase().as_str() {
-        "not" => return "there is no `is not`; write `!= null`, or name the type that you expect".into(),
         "empty" => return "there is no `is empty`; write `length(…) == 0`".into(),
         "missing" => return "leave out `is` before `missing`".into(),
         "int" => Some("integer"),
@@ -143,7 +142,7 @@ pub(super) fn unknown_kind(word: &str) -> String {
 pub(super) fn leftover(rest: &str) -> String {
     let first = rest.split(' ').next().unwrap_or_default();
     let fix = match first {
-        "or" | "||" => "for alternatives, use `in [a, b]`",
+        "||" | "OR" | "Or" => "for alternatives, write `or`",
         "and" | "&&" | "," | ";" | "<" | "<=" | ">" | ">=" => "write each comparison as a check of its own",
         _ if first.starts_with(['+', '-', '*', '/']) => "`+ - * /` need a space on each side, and text needs quotes",
         _ => "a check is one comparison, and text needs quotes",

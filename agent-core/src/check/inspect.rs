@@ -8,13 +8,16 @@ use crate::template::{self, Form, Piece};
 impl Check {
     /// Every expression of the check, nested ones too, left to right.
     pub(crate) fn expressions(&self) -> Vec<&Expr> {
-        let mut found = Vec::new();
-        let mut waiting: Vec<&Expr> = self.test.right().into_iter().chain([&self.left]).collect();
-        while let Some(expr) = waiting.pop() {
-            found.push(expr);
-            waiting.extend(expr.children().into_iter().rev());
-        }
-        found
+        let (own, other) = match &self.test {
+            Test::Or(own, other) => (&**own, other.expressions()),
+            own => (own, Vec::new()),
+        };
+        [&self.left].into_iter().chain(own.right()).flat_map(Expr::expressions).chain(other).collect()
+    }
+
+    /// Every part of a response that it reads, on all its sides.
+    pub(crate) fn subjects(&self) -> Vec<&Subject> {
+        self.expressions().into_iter().filter_map(Expr::subject).collect()
     }
 
     /// Variables used anywhere: bare, in strings and in paths.
@@ -30,25 +33,14 @@ impl Check {
 
     /// The check with the variable `name` replaced by the literal `value`.
     pub(crate) fn with(&self, name: &str, value: &Value) -> Self {
-        let fill = |expr: &Expr| expr.with(name, value);
-        let test = match &self.test {
-            Test::Compare(comparison, right) => Test::Compare(*comparison, fill(right)),
-            Test::In { negated, list } => Test::In { negated: *negated, list: fill(list) },
-            Test::Contains { negated, part } => Test::Contains { negated: *negated, part: fill(part) },
-            Test::Matches { negated, pattern: Expr::Literal(Value::String(pattern)) } => Test::Matches {
-                negated: *negated,
-                pattern: Expr::Literal(substitute(pattern, name, value, regex::escape)),
-            },
-            Test::Matches { negated, pattern } => Test::Matches { negated: *negated, pattern: fill(pattern) },
-            other => other.clone(),
-        };
-        Self { quantifier: self.quantifier, left: fill(&self.left), test }
+        Self { quantifier: self.quantifier, left: self.left.with(name, value), test: self.test.with(name, value) }
     }
 
     /// Whether this says which status is expected (`==`, `in`, an ordering; `!=` and `not in` name none).
     pub(crate) fn names_status(&self) -> bool {
         let is_status = |expr: &Expr| matches!(expr, Expr::Subject(Subject::HttpStatus));
         match &self.test {
+            Test::Or(..) => self.sides().iter().any(Self::names_status),
             Test::Compare(Comparison::Ne, _) => false,
             // A status that is compared with the response's own body is whatever the server says it is.
             Test::Compare(_, right) if is_status(right) => self.left.is_fixed(),
@@ -58,10 +50,31 @@ impl Check {
             _ => false,
         }
     }
+
+    /// Whether this says which `outcome` is expected.
+    pub(crate) fn names_outcome(&self) -> bool {
+        self.subjects().contains(&&Subject::Outcome)
+    }
 }
 
 impl Test {
-    /// What the left side is held against.
+    fn with(&self, name: &str, value: &Value) -> Self {
+        let fill = |expr: &Expr| expr.with(name, value);
+        match self {
+            Self::Or(own, other) => Self::Or(Box::new(own.with(name, value)), Box::new(other.with(name, value))),
+            Self::Compare(comparison, right) => Self::Compare(*comparison, fill(right)),
+            Self::In { negated, list } => Self::In { negated: *negated, list: fill(list) },
+            Self::Contains { negated, part } => Self::Contains { negated: *negated, part: fill(part) },
+            Self::Matches { negated, pattern: Expr::Literal(Value::String(pattern)) } => Self::Matches {
+                negated: *negated,
+                pattern: Expr::Literal(substitute(pattern, name, value, regex::escape)),
+            },
+            Self::Matches { negated, pattern } => Self::Matches { negated: *negated, pattern: fill(pattern) },
+            other => other.clone(),
+        }
+    }
+
+    /// What the left side is held against. `None` for `or`, whose [`Check::sides`] each have their own.
     pub(crate) fn right(&self) -> Option<&Expr> {
         match self {
             Self::Compare(_, right)
@@ -74,6 +87,31 @@ impl Test {
 }
 
 impl Expr {
+    /// Itself and every expression inside it, left to right.
+    pub(crate) fn expressions(&self) -> Vec<&Self> {
+        let (mut found, mut waiting) = (Vec::new(), vec![self]);
+        while let Some(expr) = waiting.pop() {
+            found.push(expr);
+            waiting.extend(expr.children().into_iter().rev());
+        }
+        found
+    }
+
+    /// The part of a response that it is, if it is no more than that.
+    pub(crate) fn subject(&self) -> Option<&Subject> {
+        if let Self::Subject(subject) = self { Some(subject) } else { None }
+    }
+
+    /// Every part of a response that it reads.
+    pub(crate) fn subjects(&self) -> Vec<&Subject> {
+        self.expressions().into_iter().filter_map(Self::subject).collect()
+    }
+
+    /// Variables used anywhere: bare, in strings and in paths.
+    pub(crate) fn variables(&self) -> Vec<String> {
+        self.expressions().into_iter().flat_map(Self::own_variables).collect()
+    }
+
     /// A list in its one form: a literal when all its items are.
     pub(super) fn list(items: Vec<Self>) -> Self {
         let literal = |item: &Self| if let Self::Literal(value) = item { Some(value.clone()) } else { None };
@@ -125,7 +163,7 @@ impl Subject {
             Self::Header(name) | Self::Form(name) | Self::File(name) | Self::Cookie { name, .. } => {
                 template::names(name).unwrap_or_default()
             }
-            Self::HttpStatus | Self::Duration | Self::Body => Vec::new(),
+            Self::HttpStatus | Self::Outcome | Self::Duration | Self::Body => Vec::new(),
         }
     }
 
@@ -136,7 +174,7 @@ impl Subject {
             Self::Header(own) | Self::Form(own) | Self::File(own) | Self::Cookie { name: own, .. } => {
                 *own = template::as_text(substitute(own, name, value, str::to_owned));
             }
-            Self::HttpStatus | Self::Duration | Self::Body => {}
+            Self::HttpStatus | Self::Outcome | Self::Duration | Self::Body => {}
         }
         filled
     }

@@ -22,9 +22,9 @@ impl Check {
 
     pub(crate) fn evaluate_in(&self, scope: &Scope<'_>, lang: Lang) -> Result<Judgement, Unreadable> {
         let evaluator = Evaluator::new(scope, lang);
-        match self.quantifier {
-            Some(quantifier) => settle(evaluator.quantified(self, quantifier), || evaluator.expected(self)),
-            None => evaluator.judge(self),
+        match matches!(self.test, Test::Or(..)).then(|| self.groups()) {
+            Some(groups) if groups.len() > 1 => evaluator.either(&groups),
+            _ => evaluator.whole(self),
         }
     }
 }
@@ -44,11 +44,20 @@ fn judgement(finding: Finding, expected: Option<Value>, actual: Option<Value>) -
 }
 
 impl<'a> Evaluator<'a> {
+    /// The check with its quantifier, which covers all its sides.
+    pub(super) fn whole(&self, check: &'a Check) -> Result<Judgement, Unreadable> {
+        match check.quantifier {
+            Some(quantifier) => settle(self.quantified(check, quantifier), || self.expected(check)),
+            None => self.judge(check),
+        }
+    }
+
     /// The check without its quantifier.
     pub(super) fn judge(&self, check: &'a Check) -> Result<Judgement, Unreadable> {
         let judged = match (&check.test, &check.left) {
             (Test::Exists, Expr::Subject(subject)) => self.exists(subject),
             (Test::Missing, Expr::Subject(subject)) => self.missing(subject),
+            (Test::Or(..), _) => return self.either(&Check { quantifier: None, ..check.clone() }.sides()),
             (Test::Conforms, _) => self.conforms(),
             (Test::Holds, Expr::Call(function, argument)) if function.is_predicate() => self.holds(*function, argument),
             _ => self.compared(check),
@@ -59,6 +68,7 @@ impl<'a> Evaluator<'a> {
     fn expected(&self, check: &'a Check) -> Option<Value> {
         match &check.test {
             Test::Is(kind) => Some(kind.name().into()),
+            Test::IsNot(kind) => Some(format!("not {}", kind.name()).into()),
             test => self.quiet().value(test.right()?).ok().map(|right| right.shown()),
         }
     }
@@ -100,6 +110,7 @@ impl<'a> Evaluator<'a> {
                 Ok((text.map(|text| regex.is_match(text) != *negated), pattern.into()))
             }
             Test::Is(kind) => Ok((self.is(left, *kind), kind.name().into())),
+            Test::IsNot(kind) => Ok((Ok(!left.is(*kind)), format!("not {}", kind.name()).into())),
             _ => Err(Unreadable::Other(format!("`{check}` is not a complete check")).into()),
         }
     }

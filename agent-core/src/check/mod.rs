@@ -1,8 +1,10 @@
 //! The check language: parse, print, evaluate.
 
+mod alternatives;
 mod ast;
 mod compute;
 mod cursor;
+mod envelope;
 mod failure;
 mod hints;
 mod html;
@@ -16,11 +18,13 @@ mod pattern;
 mod print;
 mod quantify;
 mod scope;
+mod suspicion;
 #[cfg(test)]
 mod tests;
 
 pub(crate) use ast::{Check, Comparison, Expr, Function, Kind, Quantifier, Subject, Test};
 pub(crate) use cursor::ParseError;
+pub(crate) use envelope::Envelope;
 pub(crate) use path::{JsonPath, Segment};
 pub(crate) use pattern::regex;
 pub(crate) use scope::{Judgement, Observation, Scope, Unreadable};

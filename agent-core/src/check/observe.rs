@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
-use super::ast::Subject;
+use super::ast::{Expr, Subject};
 use super::compute::Evaluator;
 use super::failure::{Computed, Failure, Stop, fail, listed};
 use super::html::form_field;
@@ -21,6 +21,31 @@ pub(super) const COOKIE_ATTRIBUTES: [&str; 9] =
 const COOKIE_FLAGS: [&str; 3] = ["HttpOnly", "Secure", "Partitioned"];
 const MAX_FILE_BYTES: u64 = 64 << 20;
 
+impl Expr {
+    /// Its value, for a capture; `None` when it is a subject that is absent.
+    pub(crate) fn read(&self, scope: &Scope<'_>, lang: Lang) -> Result<Option<Value>, Unreadable> {
+        if let Self::Subject(subject) = self {
+            return subject.read(scope);
+        }
+        match Evaluator::new(scope, lang).value(self) {
+            Ok(operand) => Ok(Some(operand.shown())),
+            Err(Stop::Unreadable(unreadable)) => Err(unreadable),
+            Err(Stop::Fail(failure)) => match (failure.actual, failure.note) {
+                (Some(_), Some(note)) => Err(Unreadable::Other(format!("{self}: {note}"))),
+                _ => Ok(None),
+            },
+        }
+    }
+
+    /// The subject that was probably meant, when one of its own is absent.
+    pub(crate) fn near_miss(&self, scope: &Scope<'_>) -> Option<String> {
+        match Evaluator::new(scope, Lang::En).value(self) {
+            Err(Stop::Fail(failure)) => failure.near_miss,
+            _ => None,
+        }
+    }
+}
+
 impl Subject {
     /// Its one value, for a capture; `None` when absent.
     pub(crate) fn read(&self, scope: &Scope<'_>) -> Result<Option<Value>, Unreadable> {
@@ -32,17 +57,9 @@ impl Subject {
         }
     }
 
-    /// The subject that was probably meant, when this one is absent.
-    pub(crate) fn near_miss(&self, scope: &Scope<'_>) -> Option<String> {
-        match Evaluator::new(scope, Lang::En).subject(self) {
-            Err(Stop::Fail(failure)) => failure.near_miss,
-            _ => None,
-        }
-    }
-
     /// Whether only an HTTP response has it.
     pub(crate) fn needs_http(&self) -> bool {
-        matches!(self, Self::HttpStatus | Self::Header(_) | Self::Cookie { .. } | Self::Form(_))
+        matches!(self, Self::HttpStatus | Self::Outcome | Self::Header(_) | Self::Cookie { .. } | Self::Form(_))
     }
 
     pub(super) fn is_flag(&self) -> bool {
@@ -59,6 +76,7 @@ impl<'a> Evaluator<'a> {
         let fill = |name: &str| fill_text(name, self.scope.variables);
         match subject {
             Subject::HttpStatus => Ok(Operand::owned(observation.status)),
+            Subject::Outcome => self.outcome(),
             Subject::Duration => Ok(Operand::duration(observation.duration)),
             Subject::Body => Ok(self.body()),
             Subject::Header(name) => self.header(&fill(name)?),

@@ -4,6 +4,7 @@ use serde_json::{Map, Value};
 
 use super::ast::{Check, Comparison, Expr, Function, Kind, Operator, Quantifier, Subject, Test, Word};
 use super::cursor::{Cursor, Escapes, Parsed};
+use super::envelope::OUTCOMES;
 use super::observe::COOKIE_ATTRIBUTES;
 use super::path::JsonPath;
 use super::{hints, pattern};
@@ -13,12 +14,7 @@ use crate::text::{parse_duration, shorten};
 
 impl Check {
     pub(crate) fn parse(text: &str) -> Parsed<Self> {
-        whole(text, |cursor| {
-            let start = *cursor;
-            let check = check(cursor)?;
-            let objection = objection(&check).filter(|_| cursor.rest.trim().is_empty());
-            objection.map_or(Ok(check), |objection| start.fail(objection))
-        })
+        whole(text, alternatives)
     }
 }
 
@@ -27,6 +23,19 @@ impl Subject {
         whole(text, |cursor| match value(cursor, true)? {
             Expr::Subject(subject) => Ok(subject),
             _ => cursor.fail("expected a part of the response, such as `$.id`, `header.Location` or `body`"),
+        })
+    }
+}
+
+impl Expr {
+    /// What a capture takes its value from.
+    pub(crate) fn parse_capture(text: &str) -> Parsed<Self> {
+        whole(text, |cursor| match expression(cursor, true)? {
+            // `"$.id"` in quotes of its own would capture those characters.
+            Self::Literal(value) if template::names_in(&value).is_ok_and(|names| names.is_empty()) => {
+                cursor.fail("expected a part of the response, such as `$.id`, `header.Location` or `body`")
+            }
+            expr => Ok(expr),
         })
     }
 }
@@ -41,6 +50,47 @@ fn whole<T>(text: &str, parse: impl FnOnce(&mut Cursor<'_>) -> Parsed<T>) -> Par
     parsed.map_err(|error| hints::blame_look_alike(text, error))
 }
 
+/// One check, or several with `or` between them.
+fn alternatives(cursor: &mut Cursor<'_>) -> Parsed<Check> {
+    let mut last = side(cursor)?;
+    let mut all = last.clone();
+    while eat_or(cursor) {
+        cursor.deepen()?;
+        // `$.id is number or string`
+        let mut ahead = *cursor;
+        last = match (Kind::named(ahead.word()), &last.test) {
+            (Some(kind), Test::Is(_)) if ends_side(ahead) => {
+                *cursor = ahead;
+                Check { quantifier: None, left: last.left, test: Test::Is(kind) }
+            }
+            _ => side(cursor)?,
+        };
+        all = all.or(last.clone());
+    }
+    Ok(all)
+}
+
+fn eat_or(cursor: &mut Cursor<'_>) -> bool {
+    let mut ahead = *cursor;
+    ahead.skip_spaces();
+    let found = ahead.word() == "or";
+    if found {
+        ahead.skip_spaces();
+        *cursor = ahead;
+    }
+    found
+}
+
+fn ends_side(mut cursor: Cursor<'_>) -> bool {
+    cursor.rest.trim().is_empty() || eat_or(&mut cursor)
+}
+
+fn side(cursor: &mut Cursor<'_>) -> Parsed<Check> {
+    let start = *cursor;
+    let check = check(cursor)?;
+    objection(&check).filter(|_| ends_side(*cursor)).map_or(Ok(check), |objection| start.fail(objection))
+}
+
 fn check(cursor: &mut Cursor<'_>) -> Parsed<Check> {
     let mut ahead = *cursor;
     let quantifier = Quantifier::named(ahead.word());
@@ -50,8 +100,8 @@ fn check(cursor: &mut Cursor<'_>) -> Parsed<Check> {
     let left = expression(cursor, true)?;
     cursor.skip_spaces();
     let test = match &left {
-        Expr::Call(function, _) if function.is_predicate() && cursor.rest.is_empty() => Test::Holds,
-        Expr::Subject(subject) if subject.is_flag() && cursor.rest.is_empty() => {
+        Expr::Call(function, _) if function.is_predicate() && ends_side(*cursor) => Test::Holds,
+        Expr::Subject(subject) if subject.is_flag() && ends_side(*cursor) => {
             Test::Compare(Comparison::Eq, Expr::Literal(Value::Bool(true)))
         }
         _ => test(cursor)?,
@@ -83,8 +133,11 @@ fn test(cursor: &mut Cursor<'_>) -> Parsed<Test> {
         "exists" if negated => start.fail("there is no `not exists`; write `missing`"),
         _ if negated => start.fail("`not` goes before `in`, `contains` or `matches`; otherwise use `!=`"),
         "is" => {
-            let word = cursor.word();
-            Kind::named(word).map_or_else(|| start.fail(hints::unknown_kind(word)), |kind| Ok(Test::Is(kind)))
+            let (test, word): (fn(Kind) -> Test, _) = match cursor.word() {
+                "not" if cursor.skip_spaces() => (Test::IsNot, cursor.word()),
+                word => (Test::Is, word),
+            };
+            Kind::named(word).map_or_else(|| start.fail(hints::unknown_kind(word)), |kind| Ok(test(kind)))
         }
         "exists" => Ok(Test::Exists),
         "missing" => Ok(Test::Missing),
@@ -115,6 +168,9 @@ fn objection(check: &Check) -> Option<&'static str> {
         _ if check.quantifier.is_some() && check.axis().is_none() => {
             Some("`every` and `any` need a path to many values, such as `$.items[*].price`")
         }
+        (left, test) if is(left, Subject::Outcome) && !fits_outcome(test) => {
+            Some("`outcome` is \"ok\", \"rejected\" or \"broken\"; compare it with `==`, `!=` or `in`")
+        }
         (left, Test::Conforms) if !is(left, Subject::Body) => {
             Some("only the whole body conforms; write `body conforms`")
         }
@@ -137,6 +193,16 @@ fn objection(check: &Check) -> Option<&'static str> {
             Some("`in` takes a list, such as [\"a\", \"b\"]; for a part of a string, use `contains`")
         }
         _ => None,
+    }
+}
+
+/// `outcome != "failed"` would hold for every response.
+fn fits_outcome(test: &Test) -> bool {
+    let is_known = |value: &Value| value.as_str().is_some_and(|word| OUTCOMES.contains(&word) || word.contains("${"));
+    match test {
+        Test::Compare(Comparison::Eq | Comparison::Ne, Expr::Literal(value)) => is_known(value),
+        Test::In { list: Expr::Literal(Value::Array(values)), .. } => values.iter().all(is_known),
+        test => matches!(test, Test::Compare(Comparison::Eq | Comparison::Ne, _) | Test::In { .. }),
     }
 }
 
@@ -259,6 +325,7 @@ fn named(cursor: &mut Cursor<'_>, is_subject: bool) -> Parsed<Expr> {
     }
     let subject = match word {
         "http_status" => Subject::HttpStatus,
+        "outcome" => Subject::Outcome,
         "duration" => Subject::Duration,
         "body" if cursor.peek() == Some('.') => return start.fail("a field of the body is written `$.name`"),
         "body" => Subject::Body,

@@ -13,14 +13,22 @@ impl Display for Check {
         if let Some(quantifier) = self.quantifier {
             write!(f, "{} ", quantifier.name())?;
         }
-        self.left.fmt(f)?;
+        write!(f, "{}{}", self.left, self.test)
+    }
+}
+
+/// What follows the left side, with the space before it.
+impl Display for Test {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let not = |negated: &bool| if *negated { "not " } else { "" };
-        match &self.test {
+        match self {
             Test::Compare(comparison, right) => write!(f, " {} {right}", comparison.name()),
             Test::In { negated, list } => write!(f, " {}in {list}", not(negated)),
             Test::Contains { negated, part } => write!(f, " {}contains {part}", not(negated)),
             Test::Matches { negated, pattern } => write!(f, " {}matches {pattern}", not(negated)),
             Test::Is(kind) => write!(f, " is {}", kind.name()),
+            Test::IsNot(kind) => write!(f, " is not {}", kind.name()),
+            Test::Or(own, other) => write!(f, "{own} or {other}"),
             Test::Exists => f.write_str(" exists"),
             Test::Missing => f.write_str(" missing"),
             Test::Conforms => f.write_str(" conforms"),
@@ -66,6 +74,7 @@ impl Display for Subject {
         };
         match self {
             Self::HttpStatus => f.write_str("http_status"),
+            Self::Outcome => f.write_str("outcome"),
             Self::Duration => f.write_str("duration"),
             Self::Body => f.write_str("body"),
             Self::Header(name) => member(f, "header", name, true),

@@ -30,12 +30,34 @@ pub(super) struct Element<'a> {
 
 impl Check {
     pub(super) fn axis(&self) -> Option<Axis<'_>> {
-        let compared = if let Test::Compare(_, right) = &self.test { Some(right) } else { None };
+        let own = if let Test::Or(own, _) = &self.test { own } else { &self.test };
+        let compared = if let Test::Compare(_, right) = own { Some(right) } else { None };
         plural(&self.left, false)
             .or_else(|| plural(&self.left, true))
             .or_else(|| plural(compared?, false))
             .or_else(|| first(&self.left, false, &|expr| path_of(expr).map(|_| Axis::Array(expr))))
             .or_else(|| first(&self.left, false, &|expr| is_data(expr).then_some(Axis::Array(expr))))
+    }
+
+    /// Whether `other` reads the elements that this check's quantifier goes through.
+    pub(super) fn reaches(&self, other: &Self) -> bool {
+        let Some(axis) = self.axis() else { return false };
+        let (array, steps) = match axis {
+            Axis::Array(array) => (Some(array), None),
+            Axis::Steps { steps, .. } => (None, Some(steps)),
+        };
+        let is_element = |expr: &Expr| {
+            array == Some(expr) || path_of(expr).zip(steps).is_some_and(|(path, steps)| path.steps.starts_with(steps))
+        };
+        // `count($.a[*]) == 0` is about the whole list, and `count($.a[*].tags) == 0` about the element.
+        let is_whole = |expr: &Expr| match expr {
+            Expr::Call(function, argument) if function.is_aggregate() => {
+                array == Some(argument) || path_of(argument).is_some_and(|path| Some(path.steps.as_slice()) == steps)
+            }
+            _ => false,
+        };
+        let count = |fits: &dyn Fn(&Expr) -> bool| other.expressions().into_iter().filter(|expr| fits(expr)).count();
+        count(&is_element) > count(&is_whole)
     }
 }
 

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 
+use super::envelope::Envelope;
 use crate::template::{TemplateError, Variables};
 
 /// What a step brought back, unredacted. A query, a command or a log search has only `json`.
@@ -20,6 +21,7 @@ pub(crate) struct Observation {
     pub json: Result<Value, String>,
 }
 
+#[derive(Clone, Copy)]
 pub(crate) struct Scope<'a> {
     pub observation: &'a Observation,
     pub variables: &'a dyn Variables,
@@ -27,6 +29,8 @@ pub(crate) struct Scope<'a> {
     pub root: &'a Path,
     /// For `body conforms`: the violations, or why there is no schema to conform to.
     pub conformance: &'a dyn Fn() -> Result<Vec<String>, String>,
+    /// What `outcome` goes by, beside the status.
+    pub envelope: Option<&'a Envelope>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -48,6 +52,9 @@ pub(crate) enum Unreadable {
     Body(String),
     #[error("{0}")]
     Other(String),
+    /// Only an `[envelope]` could tell the `outcome`: INCONCLUSIVE, not ERROR.
+    #[error("{0}")]
+    Undecided(String),
 }
 
 impl From<TemplateError> for Unreadable {

@@ -12,7 +12,7 @@ use super::file::ProjectFile;
 use super::policy::{Access, Policy};
 use super::{Command, Identity, LogSource, Operation, Query, Rule, Target, dotenv, origin, target};
 use crate::api::Settings;
-use crate::check::Check;
+use crate::check::{Check, Envelope};
 use crate::text;
 
 pub(crate) const FILE_NAME: &str = "test-agent.toml";
@@ -33,6 +33,7 @@ pub(crate) struct Project {
     pub target: Target,
     pub catalogue: Catalogue,
     pub always: Vec<Check>,
+    pub envelope: Option<Envelope>,
     pub identities: IndexMap<String, Identity>,
     pub rules: IndexMap<String, Rule>,
     pub words: IndexMap<String, Vec<String>>,
@@ -130,6 +131,7 @@ impl Project {
             target: selection.target,
             catalogue: Catalogue::default(),
             always: file.always,
+            envelope: file.envelope,
             identities: file.identities,
             rules: file.rules,
             words: file.words,

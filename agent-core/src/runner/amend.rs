@@ -12,7 +12,7 @@ use super::problems::misplaced_password;
 use super::round::{Round, observe};
 use super::secrets::is_secret_subject;
 use crate::case::{Repetition, Step};
-use crate::check::{Expr, Observation, Subject};
+use crate::check::{Observation, Subject};
 use crate::outcome::StepOutcome;
 use crate::secret::MASK;
 use crate::tools::http::Outgoing;
@@ -76,11 +76,7 @@ impl Execution {
 fn from_record(outcome: &StepOutcome, step: &Step) -> Option<Exchange> {
     let response = &outcome.response;
     let body = response.body.clone().filter(|body| !response.truncated && !body.is_string())?;
-    let in_checks = step.checks.iter().flat_map(|expectation| expectation.check.expressions());
-    let subjects = in_checks.filter_map(|expression| match expression {
-        Expr::Subject(subject) => Some(subject),
-        _ => None,
-    });
+    let subjects = step.checks.iter().flat_map(|expectation| expectation.check.subjects());
     let is_kept = |subject: &Subject| match subject {
         Subject::Header(name) => {
             response.headers.iter().all(|(key, value)| !key.eq_ignore_ascii_case(name) || !value.contains(MASK))
@@ -93,7 +89,7 @@ fn from_record(outcome: &StepOutcome, step: &Step) -> Option<Exchange> {
     let observation = observe(body, Duration::from_millis(duration));
     if !is_plain
         || observation.text.contains(MASK)
-        || !subjects.chain(step.captures.iter().map(|c| &c.from)).all(is_kept)
+        || !subjects.chain(step.captures.iter().flat_map(|capture| capture.from.subjects())).all(is_kept)
     {
         return None;
     }

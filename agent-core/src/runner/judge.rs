@@ -267,11 +267,13 @@ impl Judge<'_> {
         let nothing =
             |key| self.runner.fault(ErrorKind::Capture, key, &[("name", name), ("from", from), ("regex", &pattern)]);
         let is_empty = |value: &Value| value.is_null() || value.as_str() == Some("");
-        let mut value = self.read(from)?.filter(|value| !is_empty(value)).ok_or_else(|| {
-            let error = nothing("capture_empty");
-            let Some(meant) = self.within(&self.lookup, |scope| from.near_miss(scope)) else { return error };
-            self.runner.fault(ErrorKind::Capture, "did_you_mean", &[("cause", &error.message), ("meant", &meant)])
-        })?;
+        let read = self.within(&self.lookup, |scope| from.read(scope, self.runner.lang()));
+        let mut value =
+            read.map_err(|why| self.unreadable(why))?.filter(|value| !is_empty(value)).ok_or_else(|| {
+                let error = nothing("capture_empty");
+                let Some(meant) = self.within(&self.lookup, |scope| from.near_miss(scope)) else { return error };
+                self.runner.fault(ErrorKind::Capture, "did_you_mean", &[("cause", &error.message), ("meant", &meant)])
+            })?;
         if regex.is_some() {
             let text = as_text(value);
             let groups = crate::check::regex(pattern).ok().and_then(|regex| regex.captures(&text));
@@ -281,7 +283,7 @@ impl Judge<'_> {
         }
         if *secret || is_secret_name(name) {
             learn_all(&value, self.runner.redactor());
-        } else if let Some(text) = value.as_str().filter(|_| is_secret_subject(from)) {
+        } else if let Some(text) = value.as_str().filter(|_| from.subjects().into_iter().any(is_secret_subject)) {
             self.runner.redactor().learn_if_distinctive(text);
         }
         Ok(value)
@@ -296,13 +298,22 @@ impl Judge<'_> {
             }
             _ => Err("`body conforms` needs one response of an operation in the spec".to_owned()),
         };
-        evaluate(&Scope { observation: self.observation, variables, root: &project.root, conformance: &conformance })
+        let (observation, root) = (self.observation, &project.root);
+        evaluate(&Scope {
+            observation,
+            variables,
+            root,
+            conformance: &conformance,
+            envelope: project.envelope.as_ref(),
+        })
     }
 
     fn unreadable(&self, why: Unreadable) -> StepError {
         match why {
             Unreadable::Body(detail) => self.runner.unreadable_body(&detail),
-            Unreadable::Other(message) => StepError { kind: ErrorKind::InvalidRequest, retryable: false, message },
+            Unreadable::Other(message) | Unreadable::Undecided(message) => {
+                StepError { kind: ErrorKind::InvalidRequest, retryable: false, message }
+            }
         }
     }
 }

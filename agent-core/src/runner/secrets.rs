@@ -98,7 +98,7 @@ pub(super) fn is_secret_subject(subject: &Subject) -> bool {
             });
             outside_filters.flat_map(|part| part.split(['.', '[', ']', '\'', '"'])).any(is_secret_name)
         }
-        Subject::HttpStatus | Subject::Duration | Subject::Body | Subject::File(_) => false,
+        Subject::HttpStatus | Subject::Outcome | Subject::Duration | Subject::Body | Subject::File(_) => false,
     }
 }
 
@@ -115,7 +115,8 @@ pub(super) fn hide_in_check(check: &Check, outcome: &mut CheckOutcome, redactor:
         Expr::Variable(name) => is_secret_name(name),
         _ => false,
     };
-    if !expressions.iter().any(is_secret) || matches!(check.left, Expr::Call(Function::Length | Function::Count, _)) {
+    let is_measure = |side: &Check| matches!(side.left, Expr::Call(Function::Length | Function::Count, _));
+    if !expressions.iter().any(is_secret) || check.sides().iter().all(is_measure) {
         return;
     }
     let literals = expressions.iter().filter_map(|expression| match expression {

@@ -157,8 +157,13 @@ fn evaluate(check: &Check, heard: &Heard<'_>) -> Result<Judgement, String> {
         json: Ok(heard.reply.to_value()),
     };
     let conformance = || Err("a reply has no schema".to_owned());
-    let scope =
-        Scope { observation: &observation, variables: heard.variables, root: heard.root, conformance: &conformance };
+    let scope = Scope {
+        observation: &observation,
+        variables: heard.variables,
+        root: heard.root,
+        conformance: &conformance,
+        envelope: None,
+    };
     check.evaluate_in(&scope, heard.lang).map_err(|error| error.to_string())
 }
 

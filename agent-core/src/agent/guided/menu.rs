@@ -197,7 +197,8 @@ impl Menu {
             let Some(path) = path else { continue };
             let variable =
                 format!("of_step{}_{}", earlier.step + 1, name.replace(|c: char| !c.is_ascii_alphanumeric(), "_"));
-            let capture = Capture { name: variable.clone(), from: Subject::Path(path), regex: None, secret: false };
+            let capture =
+                Capture { name: variable.clone(), from: Subject::Path(path).into(), regex: None, secret: false };
             for sign in SIGNS.iter().take(if field.kind == "number" { SIGNS.len() } else { 2 }) {
                 let Ok(check) = Check::parse(&format!("{} {sign} ${{{variable}}}", field.path)) else { continue };
                 let mirrored: String = sign

@@ -66,7 +66,11 @@ impl Candidates {
                 _ if self.slots.iter().any(|(slot, _)| *slot == Slot::Variable(name.clone())) => {}
                 // It stands for itself, as it does in the requests that the examiner sees.
                 Some(_) if stand_in(source.draft, &name).is_some() => {}
-                Some((from, capture)) if capture.regex.is_none() => self.add_subject(source, from, &capture.from, None),
+                Some((from, capture)) if capture.regex.is_none() => capture
+                    .from
+                    .subjects()
+                    .into_iter()
+                    .for_each(|subject| self.add_subject(source, from, subject, None)),
                 None if name == "unique"
                     || name.starts_with("identity.")
                     || source.draft.project.vars.contains_key(&name) => {}
@@ -190,7 +194,7 @@ impl Candidates {
 /// For a variable that holds an id or other free text, which only needs to differ from the rest: its own name.
 pub(super) fn stand_in(draft: &Draft, name: &str) -> Option<Value> {
     let (step, capture) = draft.capture(name)?;
-    let Subject::Path(path) = &capture.from else { return None };
+    let Subject::Path(path) = capture.from.subject()? else { return None };
     let field = draft.field(step, path)?;
     (field.kind == "string" && field.values.is_empty() && !is_time(&field.name)).then(|| format!("${{{name}}}").into())
 }

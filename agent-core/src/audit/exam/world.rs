@@ -143,7 +143,13 @@ impl<'a> World<'a> {
     ) -> Option<T> {
         let response = self.responses.get(&step).cloned().unwrap_or_default();
         let violations = || Ok(if response.conforms == Some(false) { vec![String::new()] } else { Vec::new() });
-        read(&Scope { observation: &response.observation(), variables, root: Path::new(""), conformance: &violations })
+        read(&Scope {
+            observation: &response.observation(),
+            variables,
+            root: Path::new(""),
+            conformance: &violations,
+            envelope: None,
+        })
     }
 }
 
@@ -153,7 +159,9 @@ impl Variables for World<'_> {
             return Some(value.clone());
         }
         match self.draft.capture(name).filter(|_| stand_in(self.draft, name).is_none()) {
-            Some((step, capture)) => self.within(step, &Map::new(), |scope| capture.from.read(scope).ok()?),
+            Some((step, capture)) => {
+                self.within(step, &Map::new(), |scope| capture.from.read(scope, Default::default()).ok()?)
+            }
             // As the examiner sees it in the requests.
             None => Some(format!("${{{name}}}").into()),
         }

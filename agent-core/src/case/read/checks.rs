@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::values;
 use crate::case::keys;
 use crate::case::model::{Capture, Expectation};
-use crate::check::{self, Check, ParseError, Subject};
+use crate::check::{self, Check, Expr, ParseError, Subject};
 use crate::outcome::Basis;
 use crate::text::{nearest, shorten};
 use crate::yaml::{Content, Entry, Faults, Node, quoted};
@@ -128,7 +128,8 @@ pub(in crate::case) fn capture(name: &str, node: &Node, faults: &mut Faults) -> 
     }
     values::check_name(name, node.line, faults);
     if !node.is_map() {
-        return Some(Capture { name: name.to_owned(), from: subject(node, name, faults)?, regex: None, secret: false });
+        let from = parsed(node, name, Expr::parse_capture, faults)?;
+        return Some(Capture { name: name.to_owned(), from, regex: None, secret: false });
     }
     let fields =
         node.fields_with_hints("a capture", keys::CAPTURE, &[("path", "from"), ("pattern", "regex")], faults)?;
@@ -136,7 +137,7 @@ pub(in crate::case) fn capture(name: &str, node: &Node, faults: &mut Faults) -> 
         name: name.to_owned(),
         regex: fields.read("regex", faults, regex),
         secret: fields.read("secret", faults, Node::boolean).unwrap_or_default(),
-        from: subject(fields.require("from", faults)?, "from", faults)?,
+        from: parsed(fields.require("from", faults)?, "from", Expr::parse_capture, faults)?,
     })
 }
 

@@ -4,7 +4,7 @@ use super::request::{identity, request, request_line};
 use super::{checks, repetition, values};
 use crate::case::keys;
 use crate::case::model::{Action, Named, Step};
-use crate::check::{Expr, Subject};
+use crate::check::Subject;
 use crate::text::shorten;
 use crate::yaml::{Content, Faults, Fields, Node};
 
@@ -88,11 +88,7 @@ fn refuse_http_subjects(step: &Step, faults: &mut Faults) {
         }
     };
     for expectation in &step.checks {
-        for expr in expectation.check.expressions() {
-            if let Expr::Subject(subject) = expr {
-                refuse(subject, expectation.line);
-            }
-        }
+        expectation.check.subjects().into_iter().for_each(|subject| refuse(subject, expectation.line));
     }
-    step.captures.iter().for_each(|capture| refuse(&capture.from, step.line));
+    step.captures.iter().flat_map(|capture| capture.from.subjects()).for_each(|subject| refuse(subject, step.line));
 }

@@ -33,6 +33,25 @@ pub(in crate::check) fn near_miss(path: &JsonPath, gap: Gap<'_>, root: &Value) -
         .or_else(|| Some(JsonPath { steps: [before, &respelt?, after].concat() }))
 }
 
+impl JsonPath {
+    /// The path with its last name respelt, when it broke off there beside a name that is a slip of the pen away.
+    pub(in crate::check) fn respelt(&self, gap: Gap<'_>) -> Option<Self> {
+        let (last, before) = self.steps.split_last().filter(|(_, before)| before.len() == gap.step)?;
+        let meant = Step::child(Selector::Name(slip_of(name_of(last)?, gap.parent)?.to_owned()));
+        Some(Self { steps: [before, &[meant]].concat() })
+    }
+}
+
+/// The key of `parent` that `written` is a slip of the pen for.
+fn slip_of<'a>(written: &str, parent: &'a Value) -> Option<&'a str> {
+    let fold = |name: &str| name.replace(['_', '-'], "").to_lowercase();
+    let meant = nearest(written, keys(parent))?;
+    let (own, other) = (fold(written), fold(meant));
+    // One letter makes another word of a short name, and two letters that changed places do not.
+    let is_swap = strsim::levenshtein(&own, &other) == 2;
+    (strsim::osa_distance(&own, &other) <= usize::from(written.len() > 4 || is_swap)).then_some(meant)
+}
+
 fn passes_element(path: &JsonPath, gap: Gap<'_>) -> bool {
     let is_element = |step: &Step| name_of(step).is_none();
     gap.fits && path.steps.iter().take(gap.step + 1).any(is_element)
@@ -99,6 +118,10 @@ pub(in crate::check) fn slip_in_filter<'a>(step: &'a Step, parent: &'a Value) ->
             Filter::Compare(Term::Singular(field), ..) | Filter::Pattern { text: Term::Singular(field), .. } => {
                 (field, None)
             }
+            Filter::Exists(query) if query.relative => match slip_in_nested(&query.steps, parent) {
+                None => continue,
+                slip => return slip,
+            },
             _ => continue,
         };
         let slip = || misspelling(&field.steps, parent).or_else(|| mistyping(&field.steps, asked?, parent));
@@ -107,6 +130,18 @@ pub(in crate::check) fn slip_in_filter<'a>(step: &'a Step, parent: &'a Value) ->
         }
     }
     None
+}
+
+/// For `[?@.lines[?@.skuu == "TEA"]]`: a mistake in the inner filter, for all the lists that it looks at.
+fn slip_in_nested<'a>(steps: &'a [Step], parent: &'a Value) -> Option<Slip<'a>> {
+    let at = steps.iter().position(|step| matches!(step.only(), Some(Selector::Filter(_))))?;
+    let (way, [inner, ..]) = steps.split_at_checked(at)? else { return None };
+    let lists = children(parent).flat_map(|element| walk(way, element, element).values);
+    let slips = lists.filter(|list| children(list).next().is_some()).map(|list| slip_in_filter(inner, list));
+    let slips: Vec<_> = slips.collect();
+    let in_all = slips.iter().all(Option::is_some);
+    let mut slips = slips.into_iter().flatten();
+    misspelling(way, parent).or_else(|| slips.find(|slip| in_all || matches!(slip, Slip::OnlyTypeDiffers { .. })))
 }
 
 fn mistyping<'a>(steps: &[Step], asked: &'a Value, parent: &'a Value) -> Option<Slip<'a>> {
@@ -120,8 +155,5 @@ fn misspelling<'a>(steps: &'a [Step], parent: &'a Value) -> Option<Slip<'a>> {
         children(parent).map(|element| walk(steps, element, element).end).collect::<Option<_>>()?;
     let furthest = ends.into_iter().max_by_key(|end| end.step)?;
     let written = name_of(steps.get(furthest.step)?)?;
-    let fold = |name: &str| name.replace(['_', '-'], "").to_lowercase();
-    let meant = nearest(written, keys(furthest.parent))?;
-    (strsim::osa_distance(&fold(written), &fold(meant)) <= usize::from(written.len() > 4))
-        .then_some(Slip::Misspelt { written, meant })
+    Some(Slip::Misspelt { written, meant: slip_of(written, furthest.parent)? })
 }

@@ -1,3 +1,4 @@
+mod alternatives;
 mod compliance;
 mod evaluation;
 mod explanations;

@@ -7,7 +7,17 @@ use crate::check::Check;
 
 /// Each `<rule>` is replaced by one of its choices; past a depth, by the first, which always ends.
 const GRAMMAR: &[(&str, &[&str])] = &[
-    ("check", &["<expr> <test>", "every <expr> <test>", "any <expr> <test>", "sorted(<path>)", "every unique(<path>)"]),
+    (
+        "check",
+        &[
+            "<expr> <test>",
+            "every <expr> <test>",
+            "any <expr> <test>",
+            "sorted(<path>)",
+            "every unique(<path>)",
+            "<check> or <check>",
+        ],
+    ),
     (
         "test",
         &[
@@ -22,6 +32,7 @@ const GRAMMAR: &[(&str, &[&str])] = &[
             r#"not matches "\b\d+\.\"""#,
             "is datetime",
             "is null",
+            "is not string",
             "exists",
             "missing",
         ],
@@ -54,6 +65,7 @@ const GRAMMAR: &[(&str, &[&str])] = &[
             "1.5s",
             "0.001ms",
             "http_status",
+            "outcome",
             "duration",
             "body",
             "header.X-A",

@@ -41,7 +41,7 @@ impl Response {
     pub(super) fn within<T>(&self, evaluate: impl FnOnce(&Scope<'_>) -> T) -> T {
         let conformance = || self.violations.clone();
         let Self { observation, variables, root, .. } = self;
-        evaluate(&Scope { observation, variables, root, conformance: &conformance })
+        evaluate(&Scope { observation, variables, root, conformance: &conformance, envelope: None })
     }
 
     pub(super) fn evaluate(&self, check: &str) -> Result<Judgement, Unreadable> {

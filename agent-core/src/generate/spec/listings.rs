@@ -120,7 +120,7 @@ impl<'a> Designer<'a> {
             let differs = Check::parse(&format!("{id} != ${{first_listed}}")).ok()?;
             first.captures.push(Capture {
                 name: "first_listed".to_owned(),
-                from: Subject::Path(id),
+                from: Subject::Path(id).into(),
                 regex: None,
                 secret: false,
             });

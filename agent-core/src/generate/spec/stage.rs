@@ -231,7 +231,8 @@ impl<'a> Stage<'a> {
     /// Captures the new thing's id, and registers its deletion.
     fn adopt(&mut self, step: &mut Step, call: &Call<'a>, creator: &'a Creator<'a>) {
         let name = self.new_name(creator);
-        let mut captured = |from, regex: Option<&str>| {
+        let mut captured = |from: Subject, regex: Option<&str>| {
+            let from = from.into();
             step.captures.push(Capture { name: name.clone(), from, regex: regex.map(str::to_owned), secret: false });
             format!("${{{name}}}")
         };

@@ -9,6 +9,7 @@ pub(super) const TOP: Keys = &[
     "base_path",
     "default_env",
     "always",
+    "envelope",
     "safe",
     "cases",
     "vars",
@@ -40,6 +41,7 @@ pub(super) const ENV: Keys = &[
     "client_cert",
     "client_key",
 ];
+pub(super) const ENVELOPE: Keys = &["ok", "message", "expired", "broken"];
 pub(super) const IDENTITY: Keys =
     &["headers", "query", "cookies", "bearer", "basic", "login", "oauth2", "user", "password"];
 pub(super) const BASIC: Keys = &["user", "password"];
@@ -62,9 +64,10 @@ mod tests {
         std::fs::read_to_string(path).unwrap().parse().unwrap()
     }
 
-    const TABLES: [(&str, Keys); 11] = [
+    const TABLES: [(&str, Keys); 12] = [
         ("", TOP),
         ("/$defs/env", ENV),
+        ("/$defs/envelope", ENVELOPE),
         ("/$defs/identity", IDENTITY),
         ("/$defs/basic", BASIC),
         ("/$defs/oauth2", OAUTH2),

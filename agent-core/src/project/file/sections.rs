@@ -1,9 +1,10 @@
-//! The smaller tables: operations, rules, logs, queries and commands.
+//! The smaller tables: the envelope, operations, rules, logs, queries and commands.
 
 use std::time::Duration;
 
 use super::keys;
 use super::table::{Entry, reference};
+use crate::check::{Envelope, Subject};
 use crate::project::catalogue::{Declared, is_fit_id};
 use crate::project::{Command, LogSource, Query, Rule};
 
@@ -13,6 +14,31 @@ const QUERY_TIMEOUT: Duration = Duration::from_secs(10);
 const COMMAND_TIMEOUT: Duration = Duration::from_secs(600);
 const TOOL_NAME: &str = "the name must be 3 to 64 of a-z, A-Z, 0-9, `_` and `-`, starting with a letter, because a \
                          model calls it as a tool; other names go in `about`";
+
+pub(super) fn envelope(entry: &Entry<'_>) -> Option<Envelope> {
+    let table = entry.table(keys::ENVELOPE)?;
+    let check = |entry: &Entry<'_>| {
+        let check = entry.check()?;
+        let reads_field = check.subjects().iter().any(|read| matches!(read, Subject::Path(_) | Subject::Header(_)));
+        entry.accept(match (check.names_outcome(), reads_field) {
+            (true, _) => {
+                Err("the envelope decides `outcome`, so it cannot read it; check a field, as in `$.code == 0`")
+            }
+            (_, false) => Err("it must read a field of the response, as in `$.code == 0`"),
+            _ => Ok(check),
+        })
+    };
+    let ok = |entry: &Entry<'_>| match entry.json()?.as_array() {
+        Some(checks) if checks.is_empty() => entry.accept(Err("the list is empty; give a check, as in `$.code == 0`")),
+        _ => Some(entry.list(check)),
+    };
+    Some(Envelope {
+        message: table.optional("message", |entry| entry.accept(Subject::parse(&entry.text()?))),
+        expired: table.list("expired", check),
+        broken: table.list("broken", check),
+        ok: table.required("ok", ok)?,
+    })
+}
 
 pub(super) fn operation(name: &str, entry: &Entry<'_>) -> Option<Declared> {
     let table = entry.table(keys::OPERATION)?;

@@ -7,7 +7,7 @@ use toml::de::{DeTable, DeValue};
 use super::env::{self, Env};
 use super::table::{Entry, Faults, Table, reference};
 use super::{identity, keys, sections};
-use crate::check::Check;
+use crate::check::{Check, Envelope};
 use crate::project::catalogue::Declared;
 use crate::project::pattern::Pattern;
 use crate::project::{Command, Identity, LogSource, ProjectError, Query, Rule};
@@ -20,6 +20,7 @@ pub(in crate::project) struct ProjectFile {
     pub base_path: Option<String>,
     pub default_env: Option<String>,
     pub always: Vec<Check>,
+    pub envelope: Option<Envelope>,
     pub safe: Vec<Pattern>,
     pub cases: Vec<String>,
     pub vars: Map<String, Value>,
@@ -60,6 +61,7 @@ impl ProjectFile {
             base_path: top.optional("base_path", Entry::text),
             default_env: top.optional("default_env", |entry| reference(entry, "env", &top.names("env"))),
             always: top.list("always", Entry::check),
+            envelope: top.optional("envelope", sections::envelope),
             safe: top.list("safe", env::pattern),
             cases: top.list("cases", Entry::text),
             vars: top.templates("vars"),

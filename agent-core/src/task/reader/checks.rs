@@ -39,7 +39,7 @@ fn negate(test: Test) -> Option<Test> {
         Test::Matches { negated, pattern } => Test::Matches { negated: !negated, pattern },
         Test::Exists => Test::Missing,
         Test::Missing => Test::Exists,
-        Test::Is(_) | Test::Conforms | Test::Holds => return None,
+        Test::Is(_) | Test::IsNot(_) | Test::Or(..) | Test::Conforms | Test::Holds => return None,
     })
 }
 

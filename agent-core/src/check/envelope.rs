@@ -1,0 +1,123 @@
+//! Success as the service means it: the subject `outcome`, for an API that reports failure inside a 200.
+
+use serde_json::Value;
+
+use super::ast::{Check, Comparison, Expr, Subject, Test};
+use super::compute::Evaluator;
+use super::failure::Computed;
+use super::operand::Operand;
+use super::scope::{Scope, Unreadable};
+use super::suspicion::Suspicion;
+
+/// The values of the subject `outcome`.
+pub(super) const OUTCOMES: [&str; 3] = ["ok", "rejected", "broken"];
+
+/// The project's `[envelope]`. None of its checks reads `outcome`.
+#[derive(Debug, Clone)]
+pub(crate) struct Envelope {
+    /// All hold for a success.
+    pub ok: Vec<Check>,
+    pub message: Option<Subject>,
+    /// Any of them makes the response a 401.
+    pub expired: Vec<Check>,
+    /// Any of them makes the response a 5xx.
+    pub broken: Vec<Check>,
+}
+
+/// A failure that a 2xx response reports in its body.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Reported {
+    Rejected,
+    Expired,
+    Broken,
+}
+
+impl Reported {
+    /// The status that it is treated as.
+    pub(crate) fn status(self) -> u16 {
+        match self {
+            Self::Rejected => 400,
+            Self::Expired => 401,
+            Self::Broken => 500,
+        }
+    }
+}
+
+impl Envelope {
+    /// `None` for a success, and for a response that the envelope does not apply to.
+    pub(crate) fn reported(&self, scope: &Scope<'_>) -> Option<Reported> {
+        let observation = scope.observation;
+        let body = observation.json.as_ref().ok().filter(|_| matches!(observation.status, Some(200..300)))?;
+        let scope = &Scope { envelope: None, ..*scope };
+        let is_there = |field: &Subject| match field {
+            Subject::Path(path) => path.bound(scope.variables).is_ok_and(|path| !path.select(body).is_empty()),
+            other => matches!(other.read(scope), Ok(Some(_))),
+        };
+        let holds = |check: &Check| check.evaluate(scope).is_ok_and(|judgement| judgement.passed);
+        if !self.fields().any(is_there) {
+            None
+        } else if self.expired.iter().any(holds) {
+            Some(Reported::Expired)
+        } else if self.broken.iter().any(holds) {
+            Some(Reported::Broken)
+        } else {
+            (!self.ok.iter().all(holds)).then_some(Reported::Rejected)
+        }
+    }
+
+    /// The parts of a response that `ok` reads.
+    pub(crate) fn fields(&self) -> impl Iterator<Item = &Subject> {
+        self.ok.iter().flat_map(Check::subjects).filter(|subject| is_field(subject))
+    }
+
+    /// Whether `check` looks at a field that `ok` reads, closely enough to tell a failure from a success.
+    /// Beside `ok = "$.code == 0"`, `$.code != 0` does and `$.code is number` does not.
+    pub(crate) fn is_judged_by(&self, check: &Check) -> bool {
+        let tells = |ok: &Check, side: &Check| {
+            let overlaps = |field: &&Subject| side.subjects().into_iter().any(|read| is_within(read, field));
+            (asks_for_presence(ok) || !asks_for_presence(side))
+                && ok.subjects().iter().filter(|field| is_field(field)).any(overlaps)
+        };
+        let ok: Vec<Check> = self.ok.iter().flat_map(Check::sides).collect();
+        check.sides().iter().any(|side| ok.iter().any(|ok| tells(ok, side)))
+    }
+}
+
+fn is_field(subject: &Subject) -> bool {
+    matches!(subject, Subject::Path(_) | Subject::Header(_))
+}
+
+fn is_within(read: &Subject, field: &Subject) -> bool {
+    match (read, field) {
+        (Subject::Path(read), Subject::Path(field)) => read.steps.starts_with(&field.steps),
+        (Subject::Header(read), Subject::Header(field)) => read.eq_ignore_ascii_case(field),
+        _ => false,
+    }
+}
+
+fn asks_for_presence(side: &Check) -> bool {
+    match &side.test {
+        Test::Compare(Comparison::Eq | Comparison::Ne, Expr::Literal(Value::Null)) => true,
+        test => matches!(test, Test::Exists | Test::Missing | Test::Is(_) | Test::IsNot(_)),
+    }
+}
+
+impl<'a> Evaluator<'a> {
+    pub(super) fn outcome(&self) -> Computed<Operand<'a>> {
+        let observation = self.scope.observation;
+        let reported = self.scope.envelope.and_then(|envelope| envelope.reported(self.scope));
+        let outcome = match reported.map(Reported::status).or(observation.status).unwrap_or_default() {
+            200..300 => "ok",
+            400..500 => "rejected",
+            500.. => "broken",
+            status => return Err(Unreadable::Other(self.say("no_outcome", &[("status", &status)])).into()),
+        };
+        if outcome == "ok"
+            && self.scope.envelope.is_none()
+            && let Some(suspicion) = observation.json.as_ref().ok().and_then(Suspicion::of)
+        {
+            return Err(Unreadable::Undecided(self.say("needs_envelope", &[("lines", &suspicion)])).into());
+        }
+        Ok(Operand::owned(outcome))
+    }
+}
