@@ -1,19 +1,34 @@
-//! `${variable}` inside text and JSON.
+//! `${variable}` and `${expression}` inside text and JSON.
 
+use std::fmt::Display;
+
+use jiff::tz::TimeZone;
 use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde_json::{Map, Value};
 
+use crate::check::Expr;
 use crate::json;
+use crate::secret::Redactor;
 use crate::text::shorten;
 
 /// Everything that could end a path segment or a query value.
-const IN_VALUE: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+pub(crate) const IN_VALUE: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 /// What a URL cannot hold as typed. A `#` would silently cut the request short, and a `\` would be read as `/`.
 const IN_TARGET: &AsciiSet = &CONTROLS.add(b' ').add(b'"').add(b'<').add(b'>').add(b'`').add(b'#').add(b'\\');
 
 /// Where variables come from. Names are whole: `id`, `unique`, `env.TOKEN`, `identity.bob.password`.
 pub(crate) trait Variables {
     fn get(&self, name: &str) -> Option<Value>;
+
+    /// Of `now()`, and of a time that has no offset.
+    fn time_zone(&self) -> TimeZone {
+        TimeZone::system()
+    }
+
+    /// It is told of each value that is computed from a secret.
+    fn redactor(&self) -> Option<&Redactor> {
+        None
+    }
 }
 
 impl Variables for Map<String, Value> {
@@ -36,6 +51,8 @@ pub(crate) enum Piece<'a> {
     /// Text that stands for itself, with `$${` already read as `${`.
     Text(&'a str),
     Variable(&'a str, Form),
+    /// The source of a well-formed expression, such as `price * 2`.
+    Expression(&'a str, Form),
 }
 
 /// What follows the colon in `${name:…}`.
@@ -47,10 +64,19 @@ pub(crate) enum Form {
 }
 
 pub(crate) fn is_name(name: &str) -> bool {
-    !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '-' | '.'))
+    !name.is_empty() && name.chars().all(is_name_char)
+}
+
+fn is_name_char(c: char) -> bool {
+    c.is_alphanumeric() || matches!(c, '_' | '-' | '.')
 }
 
 pub(crate) fn pieces(text: &str) -> Result<Vec<Piece<'_>>, TemplateError> {
+    split(text, true)
+}
+
+/// Without `expressions`, only names may stand in `${…}`: an expression does not nest in another.
+pub(crate) fn split(text: &str, expressions: bool) -> Result<Vec<Piece<'_>>, TemplateError> {
     let mut pieces = Vec::new();
     let mut rest = text;
     while let Some((before, after)) = rest.split_once("${") {
@@ -59,10 +85,8 @@ pub(crate) fn pieces(text: &str) -> Result<Vec<Piece<'_>>, TemplateError> {
             rest = after;
             continue;
         }
-        let (inside, after) = after.split_once('}').ok_or_else(|| {
-            TemplateError::Invalid("`${` is never closed; add `}`, or write `$${` for the characters themselves".into())
-        })?;
-        pieces.extend([Piece::Text(before), variable(inside)?]);
+        let (piece, after) = placeholder(after, expressions)?;
+        pieces.extend([Piece::Text(before), piece]);
         rest = after;
     }
     pieces.push(Piece::Text(rest));
@@ -70,28 +94,99 @@ pub(crate) fn pieces(text: &str) -> Result<Vec<Piece<'_>>, TemplateError> {
     Ok(pieces)
 }
 
-fn variable(inside: &str) -> Result<Piece<'_>, TemplateError> {
-    let refuse = |fix: &str| TemplateError::Invalid(format!("`${{{}}}` is not a variable; {fix}", shorten(inside, 40)));
-    let (name, form) = match inside.trim().split_once(':') {
-        None => (inside.trim(), Form::Natural),
-        Some((name, "string")) => (name, Form::String),
-        Some((name, "path")) => (name, Form::Path),
-        Some(_) => return Err(refuse("only `:string` or `:path` may follow the name, and `$${` is a literal `${`")),
+/// What follows a `${`, and the text after its `}`.
+pub(crate) fn placeholder(text: &str, expressions: bool) -> Result<(Piece<'_>, &str), TemplateError> {
+    let (inside, _) = text.split_once('}').ok_or_else(|| {
+        TemplateError::Invalid("`${` is never closed; add `}`, or write `$${` for the characters themselves".into())
+    })?;
+    let refuse = |fix: &str| {
+        let shown = shorten(inside, 40);
+        TemplateError::Invalid(format!(
+            "`${{{shown}}}` is not a variable or an expression: {fix}; `$${{` is a literal `${{`"
+        ))
     };
-    if !is_name(name) {
-        return Err(refuse("a name has letters, digits, `_`, `-` and `.`, and `$${` is a literal `${`"));
+    // A name comes first, so `${order-id}` and `${1}` are variables.
+    let start = text.trim_start();
+    let (name, after) = start.split_at(start.find(|c| !is_name_char(c)).unwrap_or(start.len()));
+    if let Some((form, rest)) = closing(after).filter(|_| !name.is_empty()) {
+        return Ok((Piece::Variable(name, form), rest));
     }
-    Ok(Piece::Variable(name, form))
+    if !expressions {
+        return Err(refuse("inside another expression, write it without `${` and `}`"));
+    }
+    let (_, after) = Expr::read_embedded(text).map_err(|error| refuse(&error.message))?;
+    match closing(after) {
+        Some((form, rest)) => Ok((Piece::Expression(text.strip_suffix(after).unwrap_or(text).trim(), form), rest)),
+        None if after.starts_with(':') => Err(refuse("only `:string` or `:path` may follow")),
+        None => Err(refuse("a name has letters, digits, `_`, `-` and `.`, and `}` must follow the value")),
+    }
 }
 
-/// The names that `text` uses, without `:path` or `:string`.
+/// `}`, `:string}` or `:path}`, and the text after it.
+fn closing(text: &str) -> Option<(Form, &str)> {
+    let forms = [(":string", Form::String), (":path", Form::Path), ("", Form::Natural)];
+    forms
+        .into_iter()
+        .find_map(|(suffix, form)| Some((form, text.strip_prefix(suffix)?.trim_start().strip_prefix('}')?)))
+}
+
+impl Piece<'_> {
+    fn expression(self) -> Option<Expr> {
+        if let Self::Expression(source, _) = self { Expr::parse_embedded(source).ok() } else { None }
+    }
+
+    fn value(self, variables: &dyn Variables) -> Result<Value, TemplateError> {
+        match self {
+            Self::Text(text) => Ok(text.into()),
+            Self::Variable(name, _) => look_up(name, variables),
+            Self::Expression(source, _) => {
+                let refuse = |why: &dyn Display| TemplateError::Invalid(format!("`${{{source}}}`: {why}"));
+                let expr = Expr::parse_embedded(source).map_err(|why| refuse(&why))?;
+                expr.compute(variables).map_err(|why| {
+                    let undefined = expr.variables().into_iter().find(|name| variables.get(name).is_none());
+                    undefined.map_or_else(|| refuse(&why), TemplateError::Undefined)
+                })
+            }
+        }
+    }
+}
+
+/// Whether `text` is one `${…}` and nothing else.
+pub(crate) fn is_one_placeholder(text: &str) -> bool {
+    matches!(pieces(text).as_deref(), Ok([Piece::Variable(..) | Piece::Expression(..)]))
+}
+
+/// Whether an expression, and not just a name, stands anywhere in `value`.
+pub(crate) fn is_computed(value: &Value) -> bool {
+    has_expression(value, &|_| true)
+}
+
+/// Whether `value` reads the clock or draws a random value, and so cannot be filled the same way twice.
+pub(crate) fn is_volatile(value: &Value) -> bool {
+    has_expression(value, &Expr::is_volatile)
+}
+
+fn has_expression(value: &Value, wanted: &dyn Fn(&Expr) -> bool) -> bool {
+    let in_text = |text: &str| {
+        let mut found = pieces(text).into_iter().flatten().filter_map(Piece::expression);
+        found.any(|expr| wanted(&expr))
+    };
+    match value {
+        Value::String(text) => in_text(text),
+        Value::Array(items) => items.iter().any(|item| has_expression(item, wanted)),
+        Value::Object(fields) => fields.iter().any(|(key, field)| in_text(key) || has_expression(field, wanted)),
+        _ => false,
+    }
+}
+
+/// Every variable that `text` uses, in expressions too, without `:path` or `:string`.
 pub(crate) fn names(text: &str) -> Result<Vec<String>, TemplateError> {
     if !text.contains("${") {
         return Ok(Vec::new());
     }
-    let names = pieces(text)?.into_iter().filter_map(|piece| match piece {
-        Piece::Variable(name, _) => Some(name.to_owned()),
-        Piece::Text(_) => None,
+    let names = pieces(text)?.into_iter().flat_map(|piece| match piece {
+        Piece::Variable(name, _) => vec![name.to_owned()],
+        other => other.expression().map(|expr| expr.variables()).unwrap_or_default(),
     });
     Ok(names.collect())
 }
@@ -135,7 +230,7 @@ pub(crate) fn fill_text(text: &str, variables: &dyn Variables) -> Result<String,
 pub(crate) fn fill_text_with(
     text: &str,
     variables: &dyn Variables,
-    encode: fn(String) -> String,
+    encode: impl Fn(String) -> String,
 ) -> Result<String, TemplateError> {
     if !text.contains("${") {
         return Ok(text.to_owned());
@@ -144,7 +239,7 @@ pub(crate) fn fill_text_with(
     for piece in pieces(text)? {
         match piece {
             Piece::Text(text) => filled.push_str(text),
-            Piece::Variable(name, _) => filled.push_str(&encode(as_text(look_up(name, variables)?))),
+            placeholder => filled.push_str(&encode(as_text(placeholder.value(variables)?))),
         }
     }
     Ok(filled)
@@ -154,7 +249,9 @@ pub(crate) fn fill_text_with(
 pub(crate) fn fill_value(value: &Value, variables: &dyn Variables) -> Result<Value, TemplateError> {
     match value {
         Value::String(text) if text.contains("${") => match pieces(text)?.as_slice() {
-            [Piece::Variable(name, Form::Natural)] => look_up(name, variables),
+            [whole @ (Piece::Variable(_, Form::Natural) | Piece::Expression(_, Form::Natural))] => {
+                whole.value(variables)
+            }
             _ => fill_text(text, variables).map(Value::String),
         },
         Value::Array(items) => items.iter().map(|item| fill_value(item, variables)).collect(),
@@ -178,13 +275,20 @@ pub(crate) fn fill_target(target: &str, variables: &dyn Variables) -> Result<Str
     let pieces = pieces(target)?;
     let mut filled = String::with_capacity(target.len());
     for (position, piece) in pieces.into_iter().enumerate() {
-        match piece {
-            Piece::Variable(name, _) if position == 0 => filled = url_text(name, variables)?,
-            Piece::Text(text) => filled.extend(utf8_percent_encode(text, IN_TARGET)),
-            Piece::Variable(name, _) if filled.contains('?') => {
-                filled.extend(utf8_percent_encode(&url_text(name, variables)?, IN_VALUE));
+        let (name, form) = match piece {
+            Piece::Text(text) => {
+                filled.extend(utf8_percent_encode(text, IN_TARGET));
+                continue;
             }
-            Piece::Variable(name, form) => filled.push_str(&path_value(name, form, variables)?),
+            Piece::Variable(name, form) | Piece::Expression(name, form) => (name, form),
+        };
+        let text = url_text(name, piece.value(variables)?)?;
+        if position == 0 {
+            filled = text;
+        } else if filled.contains('?') {
+            filled.extend(utf8_percent_encode(&text, IN_VALUE));
+        } else {
+            filled.push_str(&path_value(name, form, &text)?);
         }
     }
     let path = filled.split('?').next().unwrap_or_default();
@@ -194,8 +298,8 @@ pub(crate) fn fill_target(target: &str, variables: &dyn Variables) -> Result<Str
     Ok(filled)
 }
 
-fn url_text(name: &str, variables: &dyn Variables) -> Result<String, TemplateError> {
-    match look_up(name, variables)? {
+fn url_text(name: &str, value: Value) -> Result<String, TemplateError> {
+    match value {
         value @ (Value::Null | Value::Array(_) | Value::Object(_)) => Err(TemplateError::Invalid(format!(
             "`${{{name}}}` is of type {}, and a URL takes only text, numbers and booleans",
             json::type_name(&value)
@@ -204,14 +308,13 @@ fn url_text(name: &str, variables: &dyn Variables) -> Result<String, TemplateErr
     }
 }
 
-fn path_value(name: &str, form: Form, variables: &dyn Variables) -> Result<String, TemplateError> {
-    let text = url_text(name, variables)?;
+fn path_value(name: &str, form: Form, text: &str) -> Result<String, TemplateError> {
     let refuse = |cause| TemplateError::Invalid(format!("`${{{name}}}` {cause}, so the path would lead elsewhere"));
     // Proxies decode `%2F` before they resolve a path, so encoding alone would not hold `../x` in its segment.
     if text.split(['/', '\\']).any(is_dots) {
         return Err(refuse("has a `.` or `..` segment"));
     }
-    let segments: Vec<&str> = if form == Form::Path { text.split('/').collect() } else { vec![&text] };
+    let segments: Vec<&str> = if form == Form::Path { text.split('/').collect() } else { vec![text] };
     if segments.contains(&"") {
         return Err(refuse("makes an empty segment"));
     }

@@ -9,6 +9,7 @@ pub(super) const CASE: &[&str] =
     &["format", "name", "description", "tags", "as", "skip", "serial", "vars", "task", "uncovered", "covers", "steps"];
 pub(super) const STEP: &[&str] = &[
     "name",
+    "when",
     "request",
     "db",
     "command",
@@ -91,6 +92,8 @@ pub(super) const STEP_HINTS: &[(&str, &str)] = &[
     ("files", "multipart"),
     ("retry", "retry_on"),
     ("until", "poll"),
+    ("if", "when"),
+    ("condition", "when"),
 ];
 
 pub(super) const POLL_EVERY: Duration = Duration::from_millis(250);

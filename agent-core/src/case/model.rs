@@ -32,6 +32,8 @@ pub(crate) struct Case {
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Step {
     pub name: Option<String>,
+    /// A check on variables. Unless it holds, the step is skipped.
+    pub when: Option<Check>,
     pub action: Action,
     pub identity: Option<As>,
     /// `http_status: 201` is the first of these.
@@ -173,6 +175,7 @@ impl Step {
     pub(crate) fn new(action: Action) -> Self {
         Self {
             name: None,
+            when: None,
             action,
             identity: None,
             checks: Vec::new(),
@@ -190,9 +193,10 @@ impl Step {
         }
     }
 
-    /// The variables needed to send it: action and identity, without checks and clean-up.
+    /// The variables needed to send it: `when`, action and identity, without checks and clean-up.
     pub(crate) fn inputs(&self) -> Vec<String> {
         let mut names = Names::default();
+        names.add(self.when.iter().flat_map(Check::variables).collect());
         match &self.action {
             Action::Request(request) => names.request(request),
             Action::Db(named) | Action::Command(named) | Action::Logs(named) => names.fields(&named.with),

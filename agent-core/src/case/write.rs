@@ -73,6 +73,7 @@ impl Step {
 
     fn mapping(&self) -> Mapping {
         let step = Mapping::default().optional("name", self.name.as_deref());
+        let step = step.optional("when", self.when.as_ref().map(ToString::to_string));
         let step = match &self.action {
             Action::Request(request) => {
                 let step = step.set("request", format!("{} {}", request.method, request.target));

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 
+use super::builtin::Builtin;
 use super::path::JsonPath;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -77,8 +78,12 @@ pub(crate) enum Expr {
     /// `4xx` is `StatusClass(4)`.
     StatusClass(u8),
     Duration(Duration),
+    /// `30d`
+    Days(u16),
     Variable(String),
     Call(Function, Box<Expr>),
+    /// A function that makes a value: `uuid()`, `concat(a, b)`.
+    Make(Builtin, Vec<Expr>),
     Binary(Box<Expr>, Operator, Box<Expr>),
 }
 

@@ -1,19 +1,23 @@
-//! The value of an expression: arithmetic and functions, all exact.
+//! The value of an expression, and the functions that round, measure or sum up.
 
 use std::collections::HashSet;
 use std::hash::{BuildHasher, Hash, Hasher};
 
-use bigdecimal::{BigDecimal, One, RoundingMode, Zero};
+use bigdecimal::{BigDecimal, RoundingMode};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use super::ast::{Expr, Function, Operator, Subject, Word};
+use super::ast::{Expr, Function, Subject, Word};
+use super::builtin::hex;
 use super::failure::{Computed, fail, listed};
 use super::operand::Operand;
+use super::path::Segment;
 use super::quantify::Element;
 use super::scope::{Scope, Unreadable};
+use super::time::DAY_MILLIS;
 use crate::json::{self, Digits};
 use crate::phrases::Lang;
+use crate::secret::is_secret_name;
 use crate::template;
 
 #[derive(Clone, Copy)]
@@ -24,13 +28,6 @@ pub(super) struct Evaluator<'a> {
     pub explains: bool,
     /// Under `every` or `any`, the element in hand.
     pub element: Option<Element<'a>>,
-}
-
-/// Division is put off to the end of a calculation, so that `1 / 3 * 3` is 1.
-struct Fraction {
-    above: BigDecimal,
-    below: BigDecimal,
-    is_duration: bool,
 }
 
 impl<'a> Evaluator<'a> {
@@ -56,54 +53,50 @@ impl<'a> Evaluator<'a> {
             }
             Expr::StatusClass(class) => Ok(Operand::StatusClass(*class)),
             Expr::Duration(duration) => Ok(Operand::duration(*duration)),
+            Expr::Days(days) => Ok(Operand::Duration((i64::from(*days) * DAY_MILLIS).into())),
             Expr::Variable(name) => Ok(Operand::owned(template::look_up(name, self.scope.variables)?)),
             Expr::Call(function, argument) if function.is_aggregate() => self.aggregate(*function, argument),
-            Expr::Call(function, argument) => self.call(*function, &self.value(argument)?),
-            Expr::Binary(..) => {
-                let Fraction { above, below, is_duration } = self.fraction(expr, "")?;
-                let result = if below.is_one() { above } else { above / below };
-                Ok(if is_duration { Operand::Duration(result) } else { Operand::owned(json::number(&result)) })
+            Expr::Call(function, argument) => {
+                let input = self.value(argument)?.time_as_text();
+                let result = self.call(*function, &input)?;
+                // A length is no secret, and hiding so small a number would hide it everywhere.
+                if *function != Function::Length {
+                    self.pass_on_secrecy(&[(argument, &input)], &result);
+                }
+                Ok(result)
             }
+            Expr::Make(builtin, arguments) => self.make(*builtin, arguments),
+            Expr::Binary(..) => self.calculate(expr),
         }
     }
 
-    fn decimal(&self, operand: &Operand<'_>, user: &str) -> Computed<BigDecimal> {
+    /// What is computed from a secret is secret: `result` is hidden from now on, if any of `inputs` is.
+    pub(super) fn pass_on_secrecy(&self, inputs: &[(&Expr, &Operand<'_>)], result: &Operand<'_>) {
+        let Some(redactor) = self.scope.variables.redactor() else { return };
+        let is_secret = |(expr, operand): &(&Expr, &Operand<'_>)| {
+            let is_known = match (operand.text(), operand.json()) {
+                (Some(text), _) => redactor.known_value(&text.into()) != text,
+                (None, Some(value)) => redactor.is_secret_number(value) || redactor.known_value(value) != *value,
+                (None, None) => false,
+            };
+            is_known || (operand.text().is_some() && has_secret_name(expr))
+        };
+        if inputs.iter().any(is_secret) {
+            redactor.learn(&template::as_text(result.shown()));
+        }
+    }
+
+    pub(super) fn decimal(&self, operand: &Operand<'_>, user: &str) -> Computed<BigDecimal> {
         let Some(Value::Number(number)) = operand.json() else { return self.wrong_type(user, "number", operand) };
         json::decimal(number).ok_or_else(|| {
             Unreadable::Other(format!("a number is too large for `{user}`: the limit is 10,000 digits")).into()
         })
     }
 
-    fn fraction(&self, expr: &'a Expr, user: &str) -> Computed<Fraction> {
-        let Expr::Binary(left, operator, right) = expr else {
-            let (above, is_duration) = match self.value(expr)? {
-                Operand::Duration(millis) => (millis, true),
-                operand => (self.decimal(&operand, user)?, false),
-            };
-            return Ok(Fraction { above, below: BigDecimal::one(), is_duration });
-        };
-        let (a, b) = (self.fraction(left, operator.name())?, self.fraction(right, operator.name())?);
-        let is_duration = match (operator, a.is_duration, b.is_duration) {
-            (_, false, false) | (Operator::Divide, true, true) => false,
-            (Operator::Add | Operator::Subtract, true, true)
-            | (Operator::Multiply | Operator::Divide, true, false)
-            | (Operator::Multiply, false, true) => true,
-            _ => return Err(Unreadable::Other(format!("`{expr}` mixes durations and numbers; add a unit")).into()),
-        };
-        let (above, below) = match operator {
-            Operator::Add => (a.above * &b.below + b.above * &a.below, a.below * b.below),
-            Operator::Subtract => (a.above * &b.below - b.above * &a.below, a.below * b.below),
-            Operator::Multiply => (a.above * b.above, a.below * b.below),
-            Operator::Divide if b.above.is_zero() => return fail(self.say("by_zero", &[("divisor", right)]), 0.into()),
-            Operator::Divide => (a.above * b.below, a.below * b.above),
-        };
-        Ok(Fraction { above, below, is_duration })
-    }
-
     fn call(&self, function: Function, argument: &Operand<'_>) -> Computed<Operand<'a>> {
         let name = function.name();
         let rounded = |mode| Ok(json::number(&self.decimal(argument, name)?.with_scale_round(0, mode)));
-        let digest = |bytes: &[u8]| Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect::<String>();
+        let digest = |bytes: &[u8]| hex(&Sha256::digest(bytes));
         let result: Computed<Value> = match (function, argument, argument.json()) {
             (Function::Ceil, ..) => rounded(RoundingMode::Ceiling),
             (Function::Floor, ..) => rounded(RoundingMode::Floor),
@@ -115,6 +108,7 @@ impl<'a> Evaluator<'a> {
             (Function::Length, ..) => self.wrong_type(name, "string/array/object", argument),
             (Function::Sha256, Operand::Content { bytes, .. }, _) => Ok(digest(bytes).into()),
             (Function::Sha256, _, Some(Value::String(text))) => Ok(digest(text.as_bytes()).into()),
+            (Function::Sha256, _, Some(Value::Number(number))) => Ok(digest(number.to_string().as_bytes()).into()),
             (Function::Sha256, ..) => self.wrong_type(name, "string", argument),
             (_, Operand::Duration(millis), _) => Ok(json::number(millis)),
             (_, _, Some(number @ Value::Number(_))) => Ok(number.clone()),
@@ -185,12 +179,23 @@ impl<'a> Evaluator<'a> {
         for (position, value) in values.iter().enumerate() {
             let previous = values.get(position.saturating_sub(1)).unwrap_or(value);
             let order =
-                previous.order(value).or_else(|why| fail(self.unordered(why, previous, value), value.shown()))?;
+                self.order(previous, value).or_else(|why| fail(self.unordered(why, previous, value), value.shown()))?;
             if if function == Function::Sorted { order.is_gt() } else { order.is_lt() } {
                 return Ok(Some(position));
             }
         }
         Ok(None)
+    }
+}
+
+/// `${password}` or `$.data.token`, whose value may be too plain for the redactor to have learned it.
+fn has_secret_name(expr: &Expr) -> bool {
+    match expr {
+        Expr::Variable(name) => is_secret_name(name),
+        Expr::Subject(Subject::Path(path)) => {
+            matches!(path.segments().unwrap_or_default().last(), Some(Segment::Name(name)) if is_secret_name(name))
+        }
+        _ => false,
     }
 }
 

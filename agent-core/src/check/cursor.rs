@@ -1,7 +1,8 @@
 //! Walking through the text of a check: the pieces that checks and paths share.
 
 use super::ast::{Comparison, Word};
-use crate::{json, template};
+use crate::json;
+use crate::template::{self, Piece};
 
 /// Bounds the recursion of everything that walks a check.
 const MAX_NESTING: usize = 48;
@@ -25,17 +26,29 @@ pub(super) enum Escapes {
     Pattern,
 }
 
+/// Where the text stands, which decides what a bare name is.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Context {
+    /// A check or a capture: a bare name is a part of the response.
+    Response,
+    /// A step's `when`: there is no response, and a bare name is a variable.
+    Condition,
+    /// Inside `${…}`: as in a condition, and no other expression may be nested in it.
+    Template,
+}
+
 /// Cheap to copy, which is how the parsers look ahead.
 #[derive(Clone, Copy)]
 pub(super) struct Cursor<'a> {
     text: &'a str,
     pub rest: &'a str,
+    pub context: Context,
     depth: usize,
 }
 
 impl<'a> Cursor<'a> {
     pub(super) fn new(text: &'a str) -> Self {
-        Self { text, rest: text, depth: 0 }
+        Self { text, rest: text, context: Context::Response, depth: 0 }
     }
 
     pub(super) fn fail<T>(&self, message: impl Into<String>) -> Parsed<T> {
@@ -125,12 +138,19 @@ impl<'a> Cursor<'a> {
         start.strip_suffix(self.rest).unwrap_or_default()
     }
 
-    /// `${name}`, as a template.
+    /// `${name}` or `${expression}`, as a template.
     pub(super) fn variable(&mut self) -> Parsed<&'a str> {
-        let (variable, rest) = self.rest.split_at(self.rest.find('}').map_or(self.rest.len(), |end| end + 1));
-        template::names(variable).or_else(|error| self.fail(error.to_string()))?;
+        self.placeholder().map(|(written, _)| written)
+    }
+
+    /// [`Cursor::variable`], and what it holds.
+    pub(super) fn placeholder(&mut self) -> Parsed<(&'a str, Piece<'a>)> {
+        let inside = self.rest.strip_prefix("${").unwrap_or(self.rest);
+        let (piece, rest) = template::placeholder(inside, self.context != Context::Template)
+            .or_else(|error| self.fail(error.to_string()))?;
+        let written = self.rest.strip_suffix(rest).unwrap_or_default();
         self.rest = rest;
-        Ok(variable)
+        Ok((written, piece))
     }
 
     /// A string in double or single quotes, as a template.
@@ -144,7 +164,8 @@ impl<'a> Cursor<'a> {
                 string.push(self.escape(quote, escapes)?);
             } else if let Some(rest) = self.rest.strip_prefix(quote) {
                 self.rest = rest;
-                template::names(&string).or_else(|error| start.fail(error.to_string()))?;
+                template::split(&string, self.context != Context::Template)
+                    .or_else(|error| start.fail(error.to_string()))?;
                 return Ok(string);
             } else if let Some(code) = self.peek().map(u32::from) {
                 return self.fail(format!("a string holds the control character U+{code:04X}; write \\u{code:04x}"));

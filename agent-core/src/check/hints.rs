@@ -1,6 +1,7 @@
 //! What the writer of a check that does not parse probably meant.
 
 use super::ast::{Function, Kind, Word};
+use super::builtin::Builtin;
 use super::cursor::ParseError;
 use crate::text::{nearest, shorten};
 
@@ -67,6 +68,10 @@ pub(super) fn blame_look_alike(text: &str, error: ParseError) -> ParseError {
     ParseError { message, column }
 }
 
+fn functions() -> impl Iterator<Item = &'static str> {
+    Function::names().chain(Builtin::names())
+}
+
 /// For a word where a value should be. `rest` is what follows it.
 pub(super) fn unknown_value(word: &str, rest: &str, is_subject: bool) -> String {
     let lower = word.to_lowercase();
@@ -80,16 +85,17 @@ pub(super) fn unknown_value(word: &str, rest: &str, is_subject: bool) -> String 
         "elapsed" | "latency" | "response_time" if is_subject => Some("duration"),
         "len" | "size" if rest.starts_with('(') => Some("length"),
         "none" | "nil" if !is_subject => return format!("write `null`, or \"{word}\" for the text"),
-        _ if rest.starts_with('(') => nearest(word, Function::names().chain(["file"])),
+        _ if rest.starts_with('(') => nearest(word, functions().chain(["file"])),
         _ if is_subject => nearest(word, SUBJECTS.into_iter().chain(["every", "any"])),
         _ => ["true", "false", "null"].into_iter().find(|literal| *literal == lower),
     };
     let word = shorten(word, 40);
     let tail = |ends: &[char]| shorten(rest.split(ends).next().unwrap_or_default().trim_end(), 40).into_owned();
     match meant {
+        Some(meant) if rest.starts_with('(') => format!("unknown function `{word}`; did you mean `{meant}`?"),
         Some(meant) => format!("unknown word `{word}`; did you mean `{meant}`?"),
         None if rest.starts_with('(') => {
-            format!("unknown function `{word}`; there are {}", Function::names().collect::<Vec<_>>().join(", "))
+            format!("unknown function `{word}`; there are {}", functions().collect::<Vec<_>>().join(", "))
         }
         None if is_subject => {
             format!("unknown subject `{word}`; a field of the body is written `$.{word}{}`", tail(&[' ', ')']))

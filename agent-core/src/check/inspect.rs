@@ -120,7 +120,7 @@ impl Expr {
 
     pub(super) fn children(&self) -> Vec<&Self> {
         match self {
-            Self::List(items) => items.iter().collect(),
+            Self::List(items) | Self::Make(_, items) => items.iter().collect(),
             Self::Call(_, argument) => vec![argument],
             Self::Binary(left, _, right) => vec![left, right],
             _ => Vec::new(),
@@ -149,6 +149,7 @@ impl Expr {
             Self::Subject(subject) => Self::Subject(subject.with(name, value)),
             Self::List(items) => Self::list(items.iter().map(|item| item.with(name, value)).collect()),
             Self::Call(function, argument) => Self::Call(*function, fill(argument)),
+            Self::Make(builtin, all) => Self::Make(*builtin, all.iter().map(|one| one.with(name, value)).collect()),
             Self::Binary(left, operator, right) => Self::Binary(fill(left), *operator, fill(right)),
             other => other.clone(),
         }
@@ -186,14 +187,20 @@ pub(super) fn substitute(text: &str, name: &str, value: &Value, encode: fn(&str)
     if pieces == [Piece::Variable(name, Form::Natural)] {
         return template::escape_value(value);
     }
+    let suffix = |form| if form == Form::Natural { "" } else { ":string" };
     let (mut filled, mut literal) = (String::new(), String::new());
     for piece in pieces {
         match piece {
             Piece::Text(text) => literal.push_str(text),
             Piece::Variable(own, _) if own == name => literal.push_str(&encode(&template::as_text(value.clone()))),
             Piece::Variable(other, form) => {
-                let suffix = if form == Form::Natural { "" } else { ":string" };
-                filled.extend([&template::escape(&std::mem::take(&mut literal)), "${", other, suffix, "}"]);
+                filled.extend([&template::escape(&std::mem::take(&mut literal)), "${", other, suffix(form), "}"]);
+            }
+            Piece::Expression(source, form) => {
+                let Ok(expr) = Expr::parse_embedded(source) else { return text.into() };
+                // The brackets keep a lone number from being read as a name.
+                let source = format!("({})", expr.with(name, value));
+                filled.extend([&template::escape(&std::mem::take(&mut literal)), "${", &source, suffix(form), "}"]);
             }
         }
     }

@@ -9,7 +9,7 @@ use super::operand::{Likeness, Operand};
 use super::pattern;
 use super::scope::{Judgement, Scope, Unreadable};
 use crate::phrases::Lang;
-use crate::template::{self, Piece};
+use crate::template;
 
 /// Whether a test holds, or the note for one that cannot hold either way.
 type Finding = Result<bool, String>;
@@ -57,6 +57,10 @@ impl<'a> Evaluator<'a> {
         let judged = match (&check.test, &check.left) {
             (Test::Exists, Expr::Subject(subject)) => self.exists(subject),
             (Test::Missing, Expr::Subject(subject)) => self.missing(subject),
+            (test @ (Test::Exists | Test::Missing), Expr::Variable(name)) => {
+                let value = self.scope.variables.get(name);
+                Ok(judgement(Ok(value.is_some() == (*test == Test::Exists)), None, value))
+            }
             (Test::Or(..), _) => return self.either(&Check { quantifier: None, ..check.clone() }.sides()),
             (Test::Conforms, _) => self.conforms(),
             (Test::Holds, Expr::Call(function, argument)) if function.is_predicate() => self.holds(*function, argument),
@@ -74,7 +78,10 @@ impl<'a> Evaluator<'a> {
     }
 
     fn compared(&self, check: &'a Check) -> Computed<Judgement> {
-        let left = self.value(&check.left)?;
+        let left = match (self.value(&check.left)?, &check.test) {
+            (left, Test::Contains { .. } | Test::Matches { .. } | Test::Is(_) | Test::IsNot(_)) => left.time_as_text(),
+            (left, _) => left,
+        };
         let (finding, expected) = self.test(check, &left).map_err(|stop| match (stop, check.test.right()) {
             // The left side is there, so the report must not show it as the one that is absent.
             (Stop::Fail(failure), Some(right)) => {
@@ -100,7 +107,7 @@ impl<'a> Evaluator<'a> {
                 Ok((self.among(left, &items, *negated), listed(items.iter().map(Operand::shown))))
             }
             Test::Contains { negated, part } => {
-                let part = self.right_side(part, left.text().is_some())?;
+                let part = self.right_side(part, left.text().is_some())?.time_as_text();
                 Ok((self.contains(left, &part, *negated), part.shown()))
             }
             Test::Matches { negated, pattern } => {
@@ -128,11 +135,11 @@ impl<'a> Evaluator<'a> {
     /// A variable inside a pattern stands for its own text; one that is the whole pattern is the pattern.
     fn pattern(&self, expr: &'a Expr) -> Computed<String> {
         match expr {
-            Expr::Literal(Value::String(text)) if !matches!(template::pieces(text)?[..], [Piece::Variable(..)]) => {
+            Expr::Literal(Value::String(text)) if !template::is_one_placeholder(text) => {
                 Ok(template::fill_text_with(text, self.scope.variables, |value| regex::escape(&value))?)
             }
             _ => {
-                let pattern = self.right_side(expr, true)?;
+                let pattern = self.right_side(expr, true)?.time_as_text();
                 pattern
                     .text()
                     .map_or_else(|| self.wrong_type("matches", "string", &pattern), |text| Ok(text.to_owned()))
@@ -157,7 +164,7 @@ impl<'a> Evaluator<'a> {
                 clash => Err(self.type_clash(clash, left, right)),
             };
         }
-        left.order(right).map(|order| comparison.accepts(order)).map_err(|why| self.unordered(why, left, right))
+        self.order(left, right).map(|order| comparison.accepts(order)).map_err(|why| self.unordered(why, left, right))
     }
 
     /// A value is not among items that it cannot be compared with, but that must not make the negation pass.

@@ -1,9 +1,12 @@
 //! The check language: parse, print, evaluate.
 
 mod alternatives;
+mod arithmetic;
 mod ast;
+mod builtin;
 mod compute;
 mod cursor;
+mod embedded;
 mod envelope;
 mod failure;
 mod hints;
@@ -13,6 +16,7 @@ mod judge;
 mod observe;
 mod operand;
 mod parse;
+mod parse_value;
 mod path;
 mod pattern;
 mod print;
@@ -21,10 +25,12 @@ mod scope;
 mod suspicion;
 #[cfg(test)]
 mod tests;
+mod time;
 
 pub(crate) use ast::{Check, Comparison, Expr, Function, Kind, Quantifier, Subject, Test};
+pub(crate) use builtin::uuid;
 pub(crate) use cursor::ParseError;
-pub(crate) use envelope::Envelope;
+pub(crate) use envelope::{Envelope, Reported};
 pub(crate) use path::{JsonPath, Segment};
 pub(crate) use pattern::regex;
 pub(crate) use scope::{Judgement, Observation, Scope, Unreadable};

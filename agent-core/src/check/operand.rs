@@ -8,6 +8,7 @@ use bigdecimal::BigDecimal;
 use serde_json::Value;
 
 use super::ast::{Kind, Word};
+use super::time::{Moment, Time};
 use crate::json::{self, Digits};
 use crate::text::parse_duration;
 
@@ -17,6 +18,7 @@ pub(super) enum Operand<'a> {
     /// In milliseconds.
     Duration(BigDecimal),
     StatusClass(u8),
+    Time(Time),
     /// The body or a file: a string, except to another of its kind, to `length` and to `sha256`, which take the bytes.
     Content {
         bytes: Cow<'a, [u8]>,
@@ -65,6 +67,11 @@ impl<'a> Operand<'a> {
         if let Self::Content { text, .. } = self { Some(text) } else { self.json()?.as_str() }
     }
 
+    /// For what works on text, a time is its text.
+    pub(super) fn time_as_text(self) -> Self {
+        if matches!(self, Self::Time(_)) { Self::owned(self.shown()) } else { self }
+    }
+
     /// The elements of an array.
     pub(super) fn elements(&self) -> Option<Vec<Self>> {
         match self {
@@ -78,6 +85,7 @@ impl<'a> Operand<'a> {
         match self {
             Self::Json(value) => json::type_name(value),
             Self::Duration(_) => "duration",
+            Self::Time(_) => "datetime",
             Self::StatusClass(_) => "number",
             Self::Content { .. } => "string",
         }
@@ -90,6 +98,7 @@ impl<'a> Operand<'a> {
             Self::Duration(millis) => {
                 format!("{}ms", json::number(&millis.round(if *millis < 1 { 6 } else { 1 }).normalized())).into()
             }
+            Self::Time(time) => time.to_string().into(),
             Self::StatusClass(class) => format!("{class}xx").into(),
             Self::Content { text, .. } => text.as_ref().into(),
         }
@@ -117,6 +126,9 @@ impl<'a> Operand<'a> {
             (Self::Json(value), Operand::StatusClass(class)) => in_class(value, class),
             (Self::StatusClass(class), Operand::Json(value)) => in_class(value, class),
             (Self::Content { bytes: left, .. }, Operand::Content { bytes: right, .. }) => of(left == right),
+            (Self::Time(_), Operand::Json(value)) | (Self::Json(value), Operand::Time(_)) if value.is_null() => {
+                of(false)
+            }
             (Self::Content { .. }, _) | (_, Operand::Content { .. }) => match (self.text(), other.text()) {
                 (Some(left), Some(right)) => of(left == right),
                 _ => likeness(&self.shown(), &other.shown()),
@@ -126,6 +138,12 @@ impl<'a> Operand<'a> {
     }
 
     pub(super) fn order(&self, other: &Operand<'_>) -> Result<Ordering, Unordered> {
+        let beside = |time: &Time, operand: &Operand<'_>| Time::of(operand, time.zone()).ok_or(Unordered::Types);
+        match (self, other) {
+            (Self::Time(time), _) => return Ok(time.order(&beside(time, other)?)),
+            (_, Operand::Time(time)) => return Ok(beside(time, self)?.order(time)),
+            _ => {}
+        }
         if matches!(self, Self::Duration(_)) || matches!(other, Operand::Duration(_)) {
             return self.millis().zip(other.millis()).map(|(left, right)| left.cmp(&right)).ok_or(Unordered::Types);
         }
@@ -190,22 +208,5 @@ fn text_order(left: &str, right: &str) -> Result<Ordering, Unordered> {
             Err(Unordered::NumbersAsText)
         }
         _ => Ok(order),
-    }
-}
-
-/// `2024-05-01T12:00:00Z`, with `T` or a space, with or without a fraction and an offset.
-enum Moment {
-    Instant(jiff::Timestamp),
-    Local(jiff::civil::DateTime),
-}
-
-impl Moment {
-    fn parse(text: &str) -> Option<Self> {
-        let [_, _, _, _, b'-', _, _, b'-', _, _, b'T' | b't' | b' ', _, _, b':', _, _, b':', _, _, ..] =
-            text.as_bytes()
-        else {
-            return None;
-        };
-        text.parse().map(Self::Instant).or_else(|_| text.parse().map(Self::Local)).ok()
     }
 }

@@ -1,20 +1,25 @@
 //! From text to a check.
 
-use serde_json::{Map, Value};
+use serde_json::Value;
 
-use super::ast::{Check, Comparison, Expr, Function, Kind, Operator, Quantifier, Subject, Test, Word};
-use super::cursor::{Cursor, Escapes, Parsed};
+use super::ast::{Check, Comparison, Expr, Kind, Quantifier, Subject, Test, Word};
+use super::cursor::{Context, Cursor, Escapes, Parsed};
 use super::envelope::OUTCOMES;
-use super::observe::COOKIE_ATTRIBUTES;
-use super::path::JsonPath;
+use super::parse_value::{expression, value};
 use super::{hints, pattern};
-use crate::json;
-use crate::template::{self, Form, Piece};
-use crate::text::{parse_duration, shorten};
+use crate::template::{self, Piece};
 
 impl Check {
     pub(crate) fn parse(text: &str) -> Parsed<Self> {
         whole(text, alternatives)
+    }
+
+    /// A step's `when`: a check on variables, which may go by their bare names.
+    pub(crate) fn parse_condition(text: &str) -> Parsed<Self> {
+        whole(text, |cursor| {
+            cursor.context = Context::Condition;
+            alternatives(cursor)
+        })
     }
 }
 
@@ -146,9 +151,18 @@ fn test(cursor: &mut Cursor<'_>) -> Parsed<Test> {
     }
 }
 
+fn is_call(mut cursor: Cursor<'_>) -> bool {
+    !cursor.word().is_empty() && cursor.eat("(")
+}
+
 fn regular_expression(cursor: &mut Cursor<'_>) -> Parsed<Expr> {
     let start = *cursor;
     match cursor.peek() {
+        // An expression that gives the pattern stays a template, the form in which `matches` reads it back.
+        Some('$') if cursor.rest.starts_with("${") => cursor.placeholder().map(|(written, piece)| match piece {
+            Piece::Variable(name, template::Form::Natural) => Expr::Variable(name.to_owned()),
+            _ => Expr::Literal(written.into()),
+        }),
         Some('$') => value(cursor, false),
         Some('"' | '\'') => {
             let text = cursor.string(Escapes::Pattern)?;
@@ -157,6 +171,7 @@ fn regular_expression(cursor: &mut Cursor<'_>) -> Parsed<Expr> {
             }
             Ok(Expr::Literal(Value::String(text)))
         }
+        _ if is_call(*cursor) => value(cursor, false),
         _ => cursor.fail("`matches` takes a regular expression in quotes, such as \"^ORD\\d+$\""),
     }
 }
@@ -174,8 +189,8 @@ fn objection(check: &Check) -> Option<&'static str> {
         (left, Test::Conforms) if !is(left, Subject::Body) => {
             Some("only the whole body conforms; write `body conforms`")
         }
-        (left, Test::Exists | Test::Missing) if !matches!(left, Expr::Subject(_)) => {
-            Some("`exists` and `missing` take a path, a header, a cookie or a form field")
+        (left, Test::Exists | Test::Missing) if !matches!(left, Expr::Subject(_) | Expr::Variable(_)) => {
+            Some("`exists` and `missing` take a path, a header, a cookie, a form field or a variable")
         }
         (left, Test::Compare(_, Expr::Literal(Value::Number(_)))) if is(left, Subject::Duration) => {
             Some("a duration needs a unit, such as 500ms or 2s")
@@ -203,181 +218,5 @@ fn fits_outcome(test: &Test) -> bool {
         Test::Compare(Comparison::Eq | Comparison::Ne, Expr::Literal(value)) => is_known(value),
         Test::In { list: Expr::Literal(Value::Array(values)), .. } => values.iter().all(is_known),
         test => matches!(test, Test::Compare(Comparison::Eq | Comparison::Ne, _) | Test::In { .. }),
-    }
-}
-
-/// `is_subject` only shapes the advice for an unknown word: a field's name, or text without its quotes.
-fn expression(cursor: &mut Cursor<'_>, is_subject: bool) -> Parsed<Expr> {
-    cursor.nested(|cursor| operations(cursor, false, is_subject))
-}
-
-/// A sum of products, or (`tight`) a product of values.
-fn operations(cursor: &mut Cursor<'_>, tight: bool, is_subject: bool) -> Parsed<Expr> {
-    let operand =
-        |cursor: &mut Cursor<'_>| if tight { value(cursor, is_subject) } else { operations(cursor, true, is_subject) };
-    let mut left = operand(cursor)?;
-    loop {
-        let mut ahead = *cursor;
-        let spaced = ahead.skip_spaces();
-        let operator = Operator::named(ahead.take_while(|c| "+-*/".contains(c)));
-        let Some(operator) =
-            operator.filter(|operator| spaced && ahead.skip_spaces() && operator.binds_tightly() == tight)
-        else {
-            return Ok(left);
-        };
-        *cursor = ahead;
-        cursor.deepen()?;
-        left = Expr::Binary(Box::new(left), operator, Box::new(operand(cursor)?));
-    }
-}
-
-fn value(cursor: &mut Cursor<'_>, is_subject: bool) -> Parsed<Expr> {
-    cursor.skip_spaces();
-    match cursor.peek() {
-        Some('$') if cursor.rest.starts_with("${") => {
-            let written = cursor.variable()?;
-            Ok(match template::pieces(written).as_deref() {
-                Ok([Piece::Variable(name, Form::Natural)]) => Expr::Variable((*name).to_owned()),
-                _ => Expr::Literal(written.into()),
-            })
-        }
-        Some('$') => JsonPath::read(cursor).map(|path| Expr::Subject(Subject::Path(path))),
-        Some('"' | '\'') => cursor.string(Escapes::Json).map(|text| Expr::Literal(Value::String(text))),
-        Some('[') => list(cursor),
-        Some('{') => object(cursor),
-        Some('(') => bracketed(cursor, is_subject),
-        Some('-' | '0'..='9') => numeral(cursor),
-        Some(c) if c.is_alphabetic() || c == '_' => named(cursor, is_subject),
-        Some('.' | '@') if is_subject => cursor.fail("a path starts with `$`, as in `$.data.id`"),
-        _ => cursor.fail(format!("expected a value {}", cursor.whereabouts())),
-    }
-}
-
-fn bracketed(cursor: &mut Cursor<'_>, is_subject: bool) -> Parsed<Expr> {
-    cursor.eat("(");
-    let inner = expression(cursor, is_subject)?;
-    if cursor.rest.trim_start().starts_with(['+', '-', '*', '/']) {
-        return cursor.fail(hints::leftover(cursor.rest.trim_start()));
-    }
-    cursor.close(")").map(|()| inner)
-}
-
-fn numeral(cursor: &mut Cursor<'_>) -> Parsed<Expr> {
-    let start = *cursor;
-    let written = cursor.numeral();
-    if let Some(number) = json::scalar(written) {
-        return Ok(Expr::Literal(number));
-    }
-    if let [class @ b'1'..=b'5', b'x' | b'X', b'x' | b'X'] = written.as_bytes() {
-        return Ok(Expr::StatusClass(class - b'0'));
-    }
-    parse_duration(written).map(Expr::Duration).or_else(|_| {
-        let written = shorten(written, 40);
-        start.fail(format!("`{written}` is not a JSON number or a duration; for text, write \"{written}\""))
-    })
-}
-
-fn list(cursor: &mut Cursor<'_>) -> Parsed<Expr> {
-    cursor.eat_spaced("[");
-    let mut items = Vec::new();
-    while if items.is_empty() { cursor.peek() != Some(']') } else { cursor.eat_spaced(",") } {
-        items.push(expression(cursor, false)?);
-    }
-    cursor.close("]")?;
-    Ok(Expr::list(items))
-}
-
-fn object(cursor: &mut Cursor<'_>) -> Parsed<Expr> {
-    cursor.eat_spaced("{");
-    let mut fields = Map::new();
-    while if fields.is_empty() { cursor.peek() != Some('}') } else { cursor.eat_spaced(",") } {
-        let start = *cursor;
-        let key = cursor.string(Escapes::Json)?;
-        cursor.close(":")?;
-        let Some(field) = as_template(expression(cursor, false)?) else {
-            return start.fail("an object holds only JSON values and variables; check this field by itself");
-        };
-        if fields.insert(key, field).is_some() {
-            return start.fail("this key is repeated; remove one");
-        }
-    }
-    cursor.close("}").map(|()| Expr::Literal(Value::Object(fields)))
-}
-
-fn as_template(expr: Expr) -> Option<Value> {
-    match expr {
-        Expr::Literal(value) => Some(value),
-        Expr::Variable(name) => Some(format!("${{{name}}}").into()),
-        Expr::List(items) => items.into_iter().map(as_template).collect(),
-        _ => None,
-    }
-}
-
-fn named(cursor: &mut Cursor<'_>, is_subject: bool) -> Parsed<Expr> {
-    let start = *cursor;
-    let word = cursor.word();
-    if let Some(literal) = json::scalar(word) {
-        return Ok(Expr::Literal(literal));
-    }
-    if let Some(function) = Function::named(word).filter(|_| cursor.rest.trim_start().starts_with('(')) {
-        cursor.skip_spaces();
-        return Ok(Expr::Call(function, Box::new(bracketed(cursor, true)?)));
-    }
-    let subject = match word {
-        "http_status" => Subject::HttpStatus,
-        "outcome" => Subject::Outcome,
-        "duration" => Subject::Duration,
-        "body" if cursor.peek() == Some('.') => return start.fail("a field of the body is written `$.name`"),
-        "body" => Subject::Body,
-        "header" => Subject::Header(member(cursor, "header.Content-Type")?),
-        "form" => Subject::Form(member(cursor, "form._csrf")?),
-        "cookie" => cookie(cursor)?,
-        "file" if cursor.eat_spaced("(") => {
-            let name = cursor.string(Escapes::Json)?;
-            cursor.close(")").map(|()| Subject::File(name))?
-        }
-        _ => return start.fail(hints::unknown_value(word, cursor.rest, is_subject)),
-    };
-    Ok(Expr::Subject(subject))
-}
-
-/// Whether a header, cookie or form field with `c` in its name can be written after a dot.
-pub(super) fn is_member_char(c: char) -> bool {
-    (c.is_alphanumeric() && hints::plain_form(c).is_none()) || matches!(c, '_' | '-' | '.')
-}
-
-/// `.name` or `["name"]`.
-fn member(cursor: &mut Cursor<'_>, example: &str) -> Parsed<String> {
-    if cursor.eat("[") {
-        let name = cursor.string(Escapes::Json)?;
-        return cursor.close("]").map(|()| name);
-    }
-    match cursor.eat(".").then(|| cursor.take_while(is_member_char)) {
-        None | Some("") => cursor.fail(format!("expected a name, as in `{example}`")),
-        Some(name) => Ok(name.to_owned()),
-    }
-}
-
-fn cookie(cursor: &mut Cursor<'_>) -> Parsed<Subject> {
-    let start = *cursor;
-    let written = member(cursor, "cookie.sid.HttpOnly")?;
-    let in_brackets = start.peek() == Some('[');
-    let split = if in_brackets {
-        cursor.eat(".").then(|| (written.as_str(), cursor.take_while(is_member_char)))
-    } else {
-        written.rsplit_once('.')
-    };
-    let Some((name, last)) = split else { return Ok(Subject::Cookie { name: written, attribute: None }) };
-    let fold = |text: &str| text.replace(['-', '_'], "").to_lowercase();
-    let distance = |known: &&str| strsim::osa_distance(&fold(known), &fold(last));
-    match COOKIE_ATTRIBUTES.into_iter().min_by_key(distance) {
-        Some(known) if distance(&known) == 0 => {
-            Ok(Subject::Cookie { name: name.into(), attribute: Some(known.into()) })
-        }
-        // Read as part of the name, a misspelt attribute would be `missing` from every response.
-        Some(known) if in_brackets || distance(&known) * 4 < known.len() => {
-            start.fail(format!("unknown cookie attribute `{}`; did you mean `{known}`?", shorten(last, 40)))
-        }
-        _ => Ok(Subject::Cookie { name: written, attribute: None }),
     }
 }

@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter, Write};
 use serde_json::Value;
 
 use super::ast::{Check, Expr, Subject, Test, Word};
-use super::parse::is_member_char;
+use super::parse_value::is_member_char;
 use crate::text::print_duration;
 
 impl Display for Check {
@@ -45,6 +45,8 @@ impl Display for Expr {
             Self::List(items) => write!(f, "[{}]", Joined(items.iter(), ", ")),
             Self::StatusClass(class) => write!(f, "{class}xx"),
             Self::Duration(duration) => f.write_str(&print_duration(*duration)),
+            Self::Days(days) => write!(f, "{days}d"),
+            Self::Make(builtin, arguments) => write!(f, "{}({})", builtin.name(), Joined(arguments.iter(), ", ")),
             Self::Variable(name) => write!(f, "${{{name}}}"),
             Self::Call(function, argument) => write!(f, "{}({argument})", function.name()),
             Self::Binary(left, operator, right) => {

@@ -8,6 +8,7 @@ use std::borrow::Cow;
 use serde_json::Value;
 
 use super::ast::{Check, Expr, Function, Quantifier, Subject, Test, Word};
+use super::builtin::Builtin;
 use super::compute::Evaluator;
 use super::failure::{Computed, MAX_SHOWN, fail, listed};
 use super::operand::Operand;
@@ -50,11 +51,10 @@ impl Check {
             array == Some(expr) || path_of(expr).zip(steps).is_some_and(|(path, steps)| path.steps.starts_with(steps))
         };
         // `count($.a[*]) == 0` is about the whole list, and `count($.a[*].tags) == 0` about the element.
-        let is_whole = |expr: &Expr| match expr {
-            Expr::Call(function, argument) if function.is_aggregate() => {
+        let is_whole = |expr: &Expr| {
+            gathered(expr).is_some_and(|argument| {
                 array == Some(argument) || path_of(argument).is_some_and(|path| Some(path.steps.as_slice()) == steps)
-            }
-            _ => false,
+            })
         };
         let count = |fits: &dyn Fn(&Expr) -> bool| other.expressions().into_iter().filter(|expr| fits(expr)).count();
         count(&is_element) > count(&is_whole)
@@ -63,6 +63,15 @@ impl Check {
 
 fn path_of(expr: &Expr) -> Option<&JsonPath> {
     if let Expr::Subject(Subject::Path(path)) = expr { Some(path) } else { None }
+}
+
+/// The many values that `count`, `join` or the like makes one of.
+fn gathered(expr: &Expr) -> Option<&Expr> {
+    match expr {
+        Expr::Call(function, argument) if function.is_aggregate() => Some(argument),
+        Expr::Make(Builtin::Join, arguments) => arguments.first(),
+        _ => None,
+    }
 }
 
 fn is_data(expr: &Expr) -> bool {
@@ -80,7 +89,7 @@ fn plural(expr: &Expr, aggregated: bool) -> Option<Axis<'_>> {
 }
 
 fn first<'a>(expr: &'a Expr, enter_aggregates: bool, find: &dyn Fn(&'a Expr) -> Option<Axis<'a>>) -> Option<Axis<'a>> {
-    if matches!(expr, Expr::Call(function, _) if function.is_aggregate() && !enter_aggregates) {
+    if gathered(expr).is_some() && !enter_aggregates {
         return None;
     }
     find(expr).or_else(|| expr.children().into_iter().find_map(|child| first(child, enter_aggregates, find)))
@@ -113,6 +122,10 @@ impl<'a> Evaluator<'a> {
             aggregated || path.steps.strip_prefix(steps).is_some_and(further)
         });
         Self { element, ..*self }
+    }
+
+    pub(super) fn inside_join(&self, list: &Expr) -> Self {
+        self.inside_aggregate(Function::Sum, list)
     }
 
     fn elements(&self, axis: Axis<'a>, quantifier: Quantifier) -> Computed<Vec<Operand<'a>>> {

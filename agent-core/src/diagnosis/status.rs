@@ -25,6 +25,12 @@ pub(super) fn explain(project: &Project, failure: &Failure<'_>) -> Option<Findin
     let is_unwanted = unmet.is_some() || step.has_error(ErrorKind::HttpStatus);
     let plain = |category, rule| Finding::new(category, rule).with("status", status);
     let finding = match status {
+        200..300 if step.has_error(ErrorKind::Rejected) => plain(Test, "rejected").at(failure),
+        200..300 if step.has_error(ErrorKind::HttpStatus) => match Sign::find(&wording(failure), None) {
+            Some(sign) => sign.finding(),
+            None => Finding::new(Unknown, "fault_inside").at(failure),
+        },
+        200..300 if step.failed_checks().any(is_unwanted_success) => Finding::new(Code, "accepted").at(failure),
         200..300 if unmet.is_some_and(expects_refusal) => Finding::new(Code, "accepted").at(failure),
         200..300 => against_spec(failure.operation(project)?, status, unmet?)?.at(failure),
         _ if !is_unwanted => return None,
@@ -54,6 +60,10 @@ fn against_spec(operation: &Operation, status: u16, unmet: &CheckOutcome) -> Opt
         (false, true) => Some(Finding::new(Code, "breaks_spec")),
         _ => None,
     }
+}
+
+fn is_unwanted_success(check: &CheckOutcome) -> bool {
+    check.check == r#"outcome == "rejected""# && check.actual == "ok"
 }
 
 fn expects_refusal(check: &CheckOutcome) -> bool {

@@ -102,8 +102,11 @@ pub(crate) struct StepOutcome {
     pub tool: String,
     pub role: Role,
     pub line: Option<usize>,
-    /// Not run, because an earlier step broke. Then `success` is false and `error` is empty.
+    /// Not run, because an earlier step broke or its `when` did not hold. Then `success` is false and `error` is empty.
     pub skipped: bool,
+    /// The step's `when`, if it was skipped because that did not hold. Such a step is no gap in the test.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unmet_when: Option<String>,
     pub success: bool,
     pub http_status: Option<u16>,
     pub error: Option<StepError>,
@@ -181,6 +184,8 @@ pub(crate) enum ErrorKind {
     BodyTooLarge,
     InvalidBody,
     HttpStatus,
+    /// Inside a 200, as the project's envelope has it.
+    Rejected,
     Redirect,
     /// By the project's policy; nothing was sent.
     Refused,

@@ -61,7 +61,19 @@ impl Verdict {
     }
 }
 
+impl CheckOutcome {
+    /// It was tried and could not be told either way; its note says what is needed.
+    pub(crate) fn is_undecided(&self) -> bool {
+        self.passed.is_none() && self.note.is_some()
+    }
+}
+
 impl StepOutcome {
+    /// It was not run, and its own `when` is not the reason.
+    pub(crate) fn was_held_back(&self) -> bool {
+        self.skipped && self.unmet_when.is_none()
+    }
+
     pub(crate) fn failed_checks(&self) -> impl Iterator<Item = &CheckOutcome> {
         self.checks.iter().filter(|check| check.passed == Some(false))
     }
@@ -106,7 +118,7 @@ impl CaseOutcome {
     /// Every call worked and the user asked for no check: the data is the answer.
     pub(crate) fn is_lookup(&self) -> bool {
         self.verdict == Verdict::Inconclusive
-            && self.user_checks().next().is_none()
+            && self.steps_of(Role::Test).flat_map(|step| &step.checks).all(|check| check.automatic)
             && self.steps_of(Role::Test).any(|step| step.success)
     }
 
@@ -116,7 +128,8 @@ impl CaseOutcome {
 
     /// The checks that can earn a pass.
     pub(crate) fn user_checks(&self) -> impl Iterator<Item = &CheckOutcome> {
-        self.steps_of(Role::Test).flat_map(|step| &step.checks).filter(|check| !check.automatic)
+        let due = self.steps_of(Role::Test).filter(|step| step.unmet_when.is_none());
+        due.flat_map(|step| &step.checks).filter(|check| !check.automatic)
     }
 
     fn failure(&self, lang: Lang) -> Option<String> {
@@ -162,13 +175,22 @@ impl CaseOutcome {
         if !gaps.is_empty() {
             return Some(gaps.join(&separator));
         }
-        if let Some(step) = self.steps.iter().find(|step| step.skipped && step.role != Role::Repaired) {
+        let checks = || self.steps_of(Role::Test).flat_map(|step| &step.checks);
+        if let Some(check) = checks().find(|check| check.is_undecided()) {
+            let why = check.note.as_deref().unwrap_or_default();
+            return Some(SAY.say(lang, "undecided", &[("check", &check.check), ("why", &why)]));
+        }
+        if let Some(step) = self.steps.iter().find(|step| step.was_held_back() && step.role != Role::Repaired) {
             return Some(SAY.say(lang, "step_skipped", &[("step", &step.title())]));
         }
         if let Some(check) = self.user_checks().find(|check| check.passed.is_none()) {
             return Some(SAY.say(lang, "check_skipped", &[("check", &check.check)]));
         }
-        let nothing = if self.steps_of(Role::Test).next().is_some() { "no_checks" } else { "no_steps" };
+        let nothing = match self.steps_of(Role::Test).next() {
+            Some(_) if checks().any(|check| !check.automatic) => "all_unmet",
+            Some(_) => "no_checks",
+            None => "no_steps",
+        };
         self.user_checks().next().is_none().then(|| SAY.say(lang, nothing, &[]))
     }
 }

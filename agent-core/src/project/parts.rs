@@ -24,6 +24,8 @@ pub(crate) struct Target {
     pub headers: Map<String, Value>,
     pub idempotency_header: String,
     pub connection: Connection,
+    /// Of `now()`, and of a time that has no offset.
+    pub timezone: jiff::tz::TimeZone,
 }
 
 /// How to reach a server; the target and the model each have their own.

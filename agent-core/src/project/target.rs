@@ -72,6 +72,7 @@ pub(super) fn select(
         headers: env.headers.clone(),
         idempotency_header: env.idempotency_header.clone().unwrap_or_else(|| "Idempotency-Key".to_owned()),
         connection: connection(env, environment, root)?,
+        timezone: env.timezone.clone().unwrap_or_else(jiff::tz::TimeZone::system),
     };
     let known = located.into_iter().map(|(_, url)| url).collect();
     Ok(Selection { target, policy, vars: env.vars.clone(), known, warning })

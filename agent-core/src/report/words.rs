@@ -176,7 +176,10 @@ impl Words {
     pub(super) fn step_status(self, step: &StepOutcome) -> String {
         match (step.http_status, &step.error) {
             _ if step.turn.is_some() => turn_label(step).to_owned(),
-            _ if step.skipped => self.get("not_run"),
+            _ if step.skipped => match &step.unmet_when {
+                Some(check) => self.say("unmet_when", &[("check", check)]),
+                None => self.get("not_run"),
+            },
             (Some(status), _) => {
                 let reason = reqwest::StatusCode::from_u16(status).ok().and_then(|code| code.canonical_reason());
                 format!("{status} {}", reason.unwrap_or_default()).trim_end().to_owned()

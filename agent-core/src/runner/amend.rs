@@ -28,7 +28,10 @@ impl Execution {
         let mut rounds = std::mem::take(&mut done.rounds);
         for (number, round) in rounds.iter_mut().enumerate() {
             let place = Place { step: index, round: number, cleanup: None };
-            if round.outcome.skipped {
+            if let Some(when) = round.outcome.unmet_when.take() {
+                *round = self.skipped(step);
+                round.outcome.unmet_when = Some(when);
+            } else if round.outcome.skipped {
                 *round = self.skipped(step);
                 self.bind(step, round);
             } else if let Some(recalled) = self.recall_amendment(place, step) {

@@ -12,7 +12,7 @@ use super::request::Draft;
 use super::target::{append_query, parameter};
 use super::variables::CaseState;
 use crate::case::Step;
-use crate::check::Observation;
+use crate::check::{Observation, Reported};
 use crate::outcome::{Attempt, CheckOutcome, ErrorKind, StepError};
 use crate::text::print_duration;
 use crate::tools::http::{self, BODY_LIMIT, Broken, Outgoing, header};
@@ -52,6 +52,10 @@ pub(super) struct Exchange {
     pub result: Result<Observation, StepError>,
     /// Known even when the body then broke.
     pub status: Option<u16>,
+    /// The failure that the project's envelope finds inside a 200.
+    pub reported: Option<Reported>,
+    /// The step asks for this very failure.
+    pub wanted: bool,
     pub attempts: Vec<Attempt>,
     pub requests: usize,
     pub trace_ids: Vec<String>,
@@ -71,6 +75,8 @@ impl Exchange {
             sent: None,
             landed: None,
             status: result.as_ref().ok().and_then(|observation| observation.status),
+            reported: None,
+            wanted: false,
             reached: result.is_ok(),
             result,
             attempts: Vec::new(),
@@ -80,6 +86,10 @@ impl Exchange {
             gathered: false,
             shed: false,
         }
+    }
+
+    fn is_unauthorised(&self) -> bool {
+        self.status == Some(401) || self.reported == Some(Reported::Expired)
     }
 
     /// For a response that has been judged for good, and will probably never be shown.
@@ -111,7 +121,7 @@ impl Runner {
         locals: &Map<String, Value>,
     ) -> Exchange {
         let exchange = self.retried(call, step, state, locals).await;
-        if exchange.status == Some(401) || (call.draft.follow_redirects && location(&exchange).is_some()) {
+        if exchange.is_unauthorised() || (call.draft.follow_redirects && location(&exchange).is_some()) {
             // Boxed because it is rare, and would make every call's future larger.
             return Box::pin(self.continued(exchange, call, step, state, locals)).await;
         }
@@ -127,10 +137,10 @@ impl Runner {
         locals: &Map<String, Value>,
     ) -> Exchange {
         // A 401 means that the request was not carried out, so even a write may go again with the new token.
-        if exchange.status == Some(401)
+        if exchange.is_unauthorised()
             && !call.draft.outgoing.headers.contains_key("authorization")
             && call.draft.withheld.is_empty()
-            && !self.expects(step, 401, state, locals)
+            && !exchange.wanted
             && let Some(session) = state.sessions.get_mut(call.session).filter(|session| session.credentials.renewable)
         {
             match self.credentials(&session.name, Some(&session.credentials)).await {
@@ -188,6 +198,7 @@ impl Runner {
         let trace_id = format!("{:032x}", fastrand::u128(1..));
         let outgoing = authorised(&call.draft, state.sessions.get(call.session), &trace_id);
         let (mut attempts, mut reached) = (Vec::with_capacity(1), false);
+        let (mut reported, mut wanted) = (None, false);
         let (result, status) = loop {
             // A write that is on record as leaving does leave, so that the record stays true.
             tokio::select! {
@@ -207,12 +218,18 @@ impl Runner {
             if let (Ok(observation), Some(session)) = (&result, state.sessions.get_mut(call.session)) {
                 self.keep_secrets(observation, &outgoing, session);
             }
-            let is_passing = match (fault, status) {
-                (None, Some(status)) => {
-                    (http::is_transient(ErrorKind::HttpStatus, Some(status)) || call.draft.retry_on.contains(&status))
-                        && !self.expects(step, status, state, locals)
+            let is_passing = match &result {
+                Ok(observation) => {
+                    let lookup = state.lookup(self.project(), self.redactor(), locals);
+                    let judge = self.glancing(Some(&outgoing), observation, lookup);
+                    let is_listed = status.is_some_and(|status| call.draft.retry_on.contains(&status));
+                    (reported, wanted) = (judge.reported, (is_listed || !judge.is_success()) && judge.is_wanted(step));
+                    (http::is_transient(ErrorKind::HttpStatus, judge.status()) || is_listed) && !wanted
                 }
-                (fault, _) => fault.is_some_and(|kind| http::is_transient(kind, None)),
+                Err(broken) => {
+                    reported = None;
+                    http::is_transient(broken.kind, None)
+                }
             };
             let again = is_passing && (!call.write || call.draft.has_key);
             let error = fault.or(is_passing.then_some(ErrorKind::HttpStatus));
@@ -230,7 +247,17 @@ impl Runner {
             }
         };
         let trace_ids = trace_ids(trace_id, result.as_ref().ok());
-        Exchange { sent: Some(outgoing), status, attempts, requests: 1, trace_ids, reached, ..Exchange::of(result) }
+        Exchange {
+            sent: Some(outgoing),
+            status,
+            reported,
+            wanted,
+            attempts,
+            requests: 1,
+            trace_ids,
+            reached,
+            ..Exchange::of(result)
+        }
     }
 
     async fn attempt(&self, call: &Call, outgoing: &Outgoing) -> Result<Observation, Broken> {

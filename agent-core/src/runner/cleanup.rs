@@ -11,6 +11,7 @@ use super::journal::Place;
 use super::round::Round;
 use super::variables::round_count;
 use crate::case::{Action, As, Step};
+use crate::outcome::CheckOutcome;
 use crate::template;
 
 /// A clean-up whose step may have taken effect.
@@ -51,6 +52,10 @@ impl Execution {
         let name = &round.outcome.name;
         let is_own_capture = |used: &&String| of.captures.iter().any(|capture| capture.name == **used);
         let missing = used.iter().filter(is_own_capture).find(|used| !bound.contains_key(*used));
+        // What looks like a failure and names nothing to remove has made nothing.
+        if missing.is_some() && round.outcome.checks.iter().any(CheckOutcome::is_undecided) {
+            return None;
+        }
         // An envelope that reports an error with a 200 may mean "exists already", and then the thing is not ours.
         let is_doubtful = round.outcome.failed_checks().any(|check| check.automatic)
             && !used.iter().any(|used| used == "unique" || is_own_capture(&used));
@@ -81,6 +86,10 @@ impl Execution {
 
     async fn undo(&mut self, of: Place, pending: &Pending, done: &mut Vec<Round>) -> Result<(), String> {
         let step = &pending.step;
+        let was_sent = self.trail.holds(Place { cleanup: Some(0), ..of });
+        if !was_sent && pending.obstacle.is_none() && !self.is_due(step, &pending.bound).map_err(|why| why.message)? {
+            return Ok(());
+        }
         for number in 0..round_count(step) {
             let place = Place { cleanup: Some(number), ..of };
             let was_begun = self.trail.holds(place);
@@ -90,8 +99,9 @@ impl Execution {
                 (None, None) if was_begun => return Err(self.runner.say("changed", &[("name", &pending.label)])),
                 (None, None) => {
                     self.runner.monitor().progress(&pending.label);
-                    let locals = self.locals(step, number, pending.bound.clone());
-                    let round = self.send(place, step, &locals, Purpose::Cleanup).await;
+                    let locals = self.locals(step, place, pending.bound.clone());
+                    let mut round = self.send(place, step, &locals, Purpose::Cleanup).await;
+                    round.locals = locals;
                     self.save(place, step, &round, false);
                     round
                 }

@@ -13,7 +13,7 @@ use super::problems::misplaced_password;
 use super::round::{Prepared, Round};
 use super::variables::{CaseState, new_unique, round_count, round_variables};
 use crate::case::{Action, Case, Step};
-use crate::outcome::{CaseOutcome, ErrorKind, Role, StepError};
+use crate::outcome::{CaseOutcome, CheckOutcome, ErrorKind, Role, StepError, StepOutcome};
 use crate::project::{Access, Project};
 use crate::shape::Shape;
 
@@ -69,7 +69,9 @@ impl Done {
     }
 
     fn holds_up(&self) -> bool {
-        !self.is_retired() && self.rounds.iter().any(|round| round.outcome.skipped || round.outcome.went_wrong())
+        let is_in_doubt = |step: &StepOutcome| step.checks.iter().any(CheckOutcome::is_undecided);
+        let mut outcomes = self.rounds.iter().map(|round| &round.outcome);
+        !self.is_retired() && outcomes.any(|step| step.was_held_back() || step.went_wrong() || is_in_doubt(step))
     }
 }
 
@@ -78,6 +80,9 @@ impl Done {
 pub(crate) struct StepView {
     /// It was not sent. After a failed check or a broken call, only reads that depend on nothing before them are.
     pub skipped: bool,
+    /// It was skipped because its `when` did not hold, which holds up nothing.
+    #[allow(dead_code, reason = "no planner writes `when` yet")]
+    pub unmet_when: bool,
     pub error: Option<ErrorKind>,
     /// Only when the status is what made the call fail.
     pub failed_status: Option<u16>,
@@ -99,17 +104,18 @@ impl Execution {
     pub(super) fn new(runner: &Runner, heading: &Case, position: usize) -> Self {
         let trail = runner.journal().take_trail(position);
         let unique = trail.unique().map_or_else(new_unique, str::to_owned);
+        let state = CaseState::new(heading, &unique, runner, trail.vars());
         Self {
             runner: runner.clone(),
             outcome: runner.heading(heading, position),
             started: Instant::now(),
-            state: CaseState::new(heading, &unique, runner),
+            lost: state.lost.iter().cloned().collect(),
+            state,
             unique,
             steps: Vec::with_capacity(heading.steps.len()),
             amendable: false,
             recording: true,
             trail,
-            lost: HashSet::new(),
             lost_session: false,
             halted: None,
             cut: false,
@@ -154,6 +160,7 @@ impl Execution {
 
     /// With `watched`, a planner will want the response's shape.
     pub(super) async fn advance(&mut self, step: &Step, refusal: Option<StepError>, watched: bool) {
+        let refusal = refusal.or_else(|| self.state.fault.take().map(|why| self.runner.unbuildable(&why)));
         let index = self.steps.len();
         let mut done = Done {
             rounds: Vec::with_capacity(1),
@@ -165,15 +172,26 @@ impl Execution {
         };
         for number in 0..done.planned {
             let place = Place { step: index, round: number, cleanup: None };
-            let locals = self.locals(step, number, Map::new());
+            let locals = self.locals(step, place, Map::new());
             let recalled = self.recall(place, step, Purpose::Test);
             let is_live = recalled.is_none();
             let mut round = match (recalled, &refusal) {
                 (Some(round), _) => round,
                 (None, _) if self.is_held_back(step) => break,
                 (None, Some(refusal)) => self.unsent(step, Purpose::Test, refusal.clone()),
-                (None, None) => self.send(place, step, &locals, Purpose::Test).await,
+                (None, None) => match (number == 0).then(|| self.not_due(step)).flatten() {
+                    Some(round) => round,
+                    None => self.send(place, step, &locals, Purpose::Test).await,
+                },
             };
+            if round.outcome.unmet_when.is_some() {
+                if is_live {
+                    self.save(place, step, &round, false);
+                }
+                done.changes = false;
+                done.rounds.push(round);
+                break;
+            }
             round.locals = locals;
             self.apply(step, &mut round);
             if is_live {
@@ -185,9 +203,12 @@ impl Execution {
                 self.lighten(done.rounds.last_mut(), &mut round);
             }
             let went_wrong = round.outcome.went_wrong();
+            let is_in_doubt = round.outcome.checks.iter().any(CheckOutcome::is_undecided);
             done.rounds.push(round);
             if went_wrong {
                 done.failed = Some(Box::new(step.clone()));
+            }
+            if went_wrong || is_in_doubt {
                 break;
             }
         }
@@ -203,10 +224,18 @@ impl Execution {
     }
 
     /// `bound` and the variables of the step's own loop.
-    pub(super) fn locals(&self, step: &Step, round: usize, mut bound: Map<String, Value>) -> Map<String, Value> {
+    pub(super) fn locals(&self, step: &Step, place: Place, mut bound: Map<String, Value>) -> Map<String, Value> {
         let lookup = self.state.lookup(self.runner.project(), self.runner.redactor(), &bound);
-        let own = round_variables(step, round, &lookup);
+        let own = round_variables(step, place.cleanup.unwrap_or(place.round), &lookup);
         bound.extend(own);
+        // A secret that the journal did not keep stays undefined: a new one would stand for something else.
+        for (name, used) in self.trail.locals(place).into_iter().flatten() {
+            if used.is_null() {
+                bound.remove(name);
+            } else {
+                bound.insert(name.clone(), used.clone());
+            }
+        }
         bound
     }
 
@@ -224,7 +253,7 @@ impl Execution {
         {
             self.recording = true;
             let request = self.runner.label(&call.draft.outgoing);
-            let written = self.runner.journal().sending(self.spot(place, step), &request);
+            let written = self.runner.journal().sending(self.spot(place, step, locals), &request);
             // Leaving data behind is worse than a clean-up that is not on record.
             if let (Err(detail), Purpose::Test) = (written, purpose) {
                 let values: [(&str, &dyn std::fmt::Display); 2] = [("request", &request), ("detail", &detail)];
@@ -312,8 +341,9 @@ impl Execution {
         let by_status = error.is_some_and(|error| matches!(error.kind, ErrorKind::HttpStatus | ErrorKind::Redirect));
         StepView {
             skipped: outcome.skipped,
+            unmet_when: outcome.unmet_when.is_some(),
             error: error.map(|error| error.kind),
-            failed_status: outcome.http_status.filter(|_| by_status),
+            failed_status: outcome.http_status.filter(|status| by_status && *status >= 300),
             problem: problem.map(|problem| self.runner.redactor().known(&problem)),
             shape: round.shape.clone(),
         }
@@ -329,9 +359,10 @@ impl Runner {
     }
 }
 
-/// Those of its action, its identity and its checks.
+/// Those of its `when`, its action, its identity, its checks and its captures.
 pub(super) fn variables_of(step: &Step) -> Vec<String> {
-    step.inputs().into_iter().chain(all_checks(step).flat_map(|check| check.variables())).collect()
+    let in_captures = step.captures.iter().flat_map(|capture| capture.from.variables());
+    step.inputs().into_iter().chain(all_checks(step).flat_map(|check| check.variables())).chain(in_captures).collect()
 }
 
 fn access(step: &Step, project: &Project) -> Option<Access> {

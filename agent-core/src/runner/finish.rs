@@ -6,7 +6,7 @@ use super::record;
 use super::round::Round;
 use super::run::Repeatable;
 use crate::case::Repetition;
-use crate::outcome::{CaseOutcome, ErrorKind, StepOutcome, Verdict};
+use crate::outcome::{CaseOutcome, CheckOutcome, ErrorKind, StepOutcome, Verdict};
 
 impl Execution {
     /// Runs the clean-up (also when interrupted), decides the verdict and journals the case.
@@ -61,7 +61,8 @@ impl Execution {
             let last = &done.rounds.get(done.telling())?.outcome;
             let values: [(&str, &dyn std::fmt::Display); 3] =
                 [("n", &done.rounds.len()), ("count", &done.planned), ("name", &last.name)];
-            (!last.went_wrong() && !last.skipped).then(|| self.runner.say("rounds_missing", &values))
+            let says_why = last.went_wrong() || last.skipped || last.checks.iter().any(CheckOutcome::is_undecided);
+            (!says_why).then(|| self.runner.say("rounds_missing", &values))
         })
     }
 

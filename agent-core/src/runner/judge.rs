@@ -1,7 +1,5 @@
 //! What an exchange means for its step: whether the call worked, which checks held, what was captured.
 
-use std::time::Duration;
-
 use serde_json::{Map, Value};
 
 use super::Runner;
@@ -9,33 +7,13 @@ use super::call::{Exchange, Purpose};
 use super::secrets::{hide_in_check, is_secret_subject};
 use super::variables::{CaseState, Lookup};
 use crate::case::{Action, Capture, Expectation, Poll, Repetition, Request, Step};
-use crate::check::{Check, Observation, Scope, Subject, Test, Unreadable};
+use crate::check::{Check, Envelope, Observation, Reported, Scope, Subject, Test, Unreadable};
 use crate::outcome::{Basis, CheckOutcome, ErrorKind, StepError};
 use crate::project::Operation;
 use crate::secret::{Redactor, is_secret_name};
 use crate::template::{Variables, as_text};
-use crate::text::{printable, shorten};
 use crate::tools::command::implied_checks;
-use crate::tools::http::{self, header};
-
-/// Where APIs say what went wrong, most telling first.
-const ERROR_PLACES: [&str; 14] = [
-    "/error/message",
-    "/error_description",
-    "/error",
-    "/errors/0/message",
-    "/errors/0",
-    "/data/error/message",
-    "/data/error",
-    "/data/failure_reason",
-    "/failure_reason",
-    "/reason",
-    "/detail",
-    "/message",
-    "/msg",
-    "/title",
-];
-const SAID_LIMIT: usize = 300;
+use crate::tools::http::{Outgoing, header};
 
 #[derive(Default)]
 pub(super) struct Judged {
@@ -48,8 +26,11 @@ pub(super) struct Judged {
 
 /// Evaluates checks and captures against one observation.
 pub(super) struct Judge<'a> {
-    runner: &'a Runner,
-    observation: &'a Observation,
+    pub runner: &'a Runner,
+    pub observation: &'a Observation,
+    pub envelope: Option<&'a Envelope>,
+    /// The failure that the envelope finds inside a 200.
+    pub reported: Option<Reported>,
     lookup: Lookup<'a>,
     /// With the values of its path parameters.
     operation: Option<(&'a Operation, Map<String, Value>)>,
@@ -62,15 +43,32 @@ impl Runner {
         let sent = of.sent.as_ref();
         let catalogue = &self.project().catalogue;
         Judge {
-            runner: self,
-            observation,
-            lookup,
             operation: sent
                 .filter(|_| !catalogue.operations.is_empty())
                 .and_then(|sent| catalogue.find(sent.method.as_str(), self.path_of(&sent.url))),
-            is_response: sent.is_some() && !of.gathered,
-            is_head: sent.is_some_and(|sent| sent.method == "HEAD"),
+            ..self.glancing(sent.filter(|_| !of.gathered), observation, lookup)
         }
+    }
+
+    /// A judge that does not look for the operation, and so knows neither its rules nor its schema.
+    pub(super) fn glancing<'a>(
+        &'a self,
+        answers: Option<&Outgoing>,
+        observation: &'a Observation,
+        lookup: Lookup<'a>,
+    ) -> Judge<'a> {
+        let judge = Judge {
+            runner: self,
+            observation,
+            envelope: answers.and(self.project().envelope.as_ref()),
+            reported: None,
+            lookup,
+            operation: None,
+            is_response: answers.is_some(),
+            is_head: answers.is_some_and(|sent| sent.method == "HEAD"),
+        };
+        let reported = judge.envelope.and_then(|envelope| judge.within(&lookup, |scope| envelope.reported(scope)));
+        Judge { reported, ..judge }
     }
 
     pub(super) fn judge(
@@ -90,10 +88,10 @@ impl Runner {
         let worked = match (observation.status, purpose) {
             (Some(404 | 410), Purpose::Cleanup) => return Judged { operation, ..Judged::default() },
             (Some(301..=303), Purpose::Login | Purpose::Cleanup) => true,
-            _ => is_success(observation) || names_status(step),
+            _ => judge.is_left_to_checks(step),
         };
         if !worked {
-            return Judged { operation, error: Some(self.status_error(observation)), ..self.unjudged(step, state) };
+            return Judged { operation, error: Some(judge.failure()), ..self.unjudged(step, state) };
         }
 
         let mut judged = Judged { operation, ..Judged::default() };
@@ -109,7 +107,7 @@ impl Runner {
             judged.checks.push(labelled(outcome, expectation, step));
             judged.error = judged.error.or(error);
         }
-        let wrong_status = judged.checks.iter().any(|check| check.passed == Some(false)) && !is_success(observation);
+        let wrong_status = judged.checks.iter().any(|check| check.passed == Some(false)) && !judge.is_success();
         if purpose != Purpose::Login && !wait_failed {
             let (rules, error) = judge.rules();
             judged.checks.extend(rules);
@@ -119,13 +117,13 @@ impl Runner {
         // A failed check already says what is wrong. That the rest of such a response cannot be read only follows.
         let failed = judged.checks.iter().any(|check| check.passed == Some(false));
         judged.error = judged.error.filter(|_| !wrong_status);
-        let is_rejected = observation.status.is_some_and(|status| (400..500).contains(&status));
+        let is_undecided = purpose == Purpose::Test && judged.checks.iter().any(CheckOutcome::is_undecided);
         for (capture, value) in captures {
             match value {
                 Ok(value) => drop(judged.captured.insert(capture.name.clone(), value)),
                 // A step that expects to be refused captures an id only to clean up should it be accepted.
-                Err(_) if is_rejected && is_for_cleanup(capture, step) => {}
-                Err(error) if !failed => judged.error = judged.error.or(Some(error)),
+                Err(_) if judge.is_rejection() && is_for_cleanup(capture, step) => {}
+                Err(error) if !failed && !is_undecided => judged.error = judged.error.or(Some(error)),
                 Err(_) => {}
             }
         }
@@ -142,46 +140,6 @@ impl Runner {
             step.request().and_then(|request| self.project().catalogue.find(&request.method, &path(request)));
         let operation = operation.map(|(operation, _)| operation.id.clone());
         Judged { operation, checks: until.into_iter().chain(own).collect(), ..Judged::default() }
-    }
-
-    /// Whether the step says that it may get this status.
-    pub(super) fn expects(&self, step: &Step, status: u16, state: &CaseState, locals: &Map<String, Value>) -> bool {
-        // A poll that waits for a status, or says which it waits through, does its own asking again.
-        if poll_of(step).is_some() && status != 401 {
-            let awaited = step.request().is_some_and(|request| request.retry_on.contains(&status));
-            if awaited || poll_checks(step).any(Check::names_status) {
-                return true;
-            }
-        }
-        let (headers, bytes, text, json) = (Vec::new(), bytes::Bytes::new(), String::new(), Err(String::new()));
-        let observation = Observation { status: Some(status), headers, duration: Duration::ZERO, bytes, text, json };
-        let lookup = state.lookup(self.project(), self.redactor(), locals);
-        let judge = Judge {
-            runner: self,
-            observation: &observation,
-            lookup,
-            operation: None,
-            is_response: false,
-            is_head: false,
-        };
-        let until = poll_of(step).map(|poll| &poll.until);
-        let checks = step.checks.iter().map(|expectation| &expectation.check).chain(until);
-        let mut naming = checks.filter(|check| check.names_status()).peekable();
-        naming.peek().is_some() && naming.all(|check| judge.holds(check))
-    }
-
-    pub(super) fn status_error(&self, observation: &Observation) -> StepError {
-        let code = observation.status.unwrap_or_default();
-        let reason = reqwest::StatusCode::from_u16(code).ok().and_then(|status| status.canonical_reason());
-        let status = reason.map_or(code.to_string(), |reason| format!("{code} {reason}"));
-        if let Some(location) = header(&observation.headers, "location").filter(|_| (300..400).contains(&code)) {
-            return self.fault(ErrorKind::Redirect, "redirect", &[("status", &status), ("location", &location)]);
-        }
-        let error = match said(observation, self.redactor()).filter(|said| Some(said.as_str()) != reason) {
-            Some(said) => self.fault(ErrorKind::HttpStatus, "status_saying", &[("status", &status), ("said", &said)]),
-            None => self.fault(ErrorKind::HttpStatus, "status", &[("status", &status)]),
-        };
-        StepError { retryable: http::is_transient(ErrorKind::HttpStatus, Some(code)), ..error }
     }
 
     pub(super) fn unreadable_body(&self, detail: &str) -> StepError {
@@ -206,7 +164,7 @@ impl Judge<'_> {
     /// The project's and the operation's `always`, where they apply.
     pub(super) fn rules(&self) -> (Vec<CheckOutcome>, Option<StepError>) {
         let observation = self.observation;
-        if !self.is_response || self.is_head || !is_success(observation) || observation.status == Some(204) {
+        if !self.is_response || self.is_head || !self.is_success() || observation.status == Some(204) {
             return (Vec::new(), None);
         }
         let is_json = match header(&observation.headers, "content-type") {
@@ -232,6 +190,7 @@ impl Judge<'_> {
         if let (Some((operation, _)), Some(status), Ok(body)) =
             (&self.operation, self.observation.status, &self.observation.json)
             && self.is_response
+            && self.reported.is_none()
             && !step.checks.iter().any(|expectation| expectation.check.test == Test::Conforms)
         {
             self.runner.drift().watch(&self.runner.project().catalogue, operation, status, body);
@@ -245,7 +204,14 @@ impl Judge<'_> {
     fn check_with(&self, check: &Check, variables: &dyn Variables) -> (CheckOutcome, Option<StepError>) {
         let judgement = match self.within(variables, |scope| check.evaluate_in(scope, self.runner.lang())) {
             Ok(judgement) => judgement,
+            Err(Unreadable::Undecided(why)) => return (CheckOutcome { note: Some(why), ..self.skipped(check) }, None),
             Err(why) => return (self.skipped(check), Some(self.unreadable(why))),
+        };
+        let said = (!judgement.passed && check.names_outcome() && !self.is_success()).then(|| self.said()).flatten();
+        let note = match (judgement.note, said) {
+            (Some(note), Some(said)) => Some(self.runner.say("poll_saying", &[("note", &note), ("said", &said)])),
+            (None, Some(said)) => Some(self.runner.say("saying", &[("said", &said)])),
+            (note, None) => note,
         };
         let mut outcome = CheckOutcome {
             check: check.to_string(),
@@ -253,7 +219,7 @@ impl Judge<'_> {
             expected: judgement.expected.unwrap_or_default(),
             absent: judgement.actual.is_none(),
             actual: judgement.actual.unwrap_or_default(),
-            note: judgement.note,
+            note,
             near_miss: judgement.near_miss,
             ..CheckOutcome::default()
         };
@@ -299,13 +265,7 @@ impl Judge<'_> {
             _ => Err("`body conforms` needs one response of an operation in the spec".to_owned()),
         };
         let (observation, root) = (self.observation, &project.root);
-        evaluate(&Scope {
-            observation,
-            variables,
-            root,
-            conformance: &conformance,
-            envelope: project.envelope.as_ref(),
-        })
+        evaluate(&Scope { observation, variables, root, conformance: &conformance, envelope: self.envelope })
     }
 
     fn unreadable(&self, why: Unreadable) -> StepError {
@@ -351,40 +311,10 @@ pub(super) fn poll_of(step: &Step) -> Option<&Poll> {
     }
 }
 
-fn poll_checks(step: &Step) -> impl Iterator<Item = &Check> {
+pub(super) fn poll_checks(step: &Step) -> impl Iterator<Item = &Check> {
     poll_of(step).into_iter().flat_map(|poll| std::iter::once(&poll.until).chain(&poll.fail_if))
 }
 
 pub(super) fn all_checks(step: &Step) -> impl Iterator<Item = &Check> {
     step.checks.iter().map(|expectation| &expectation.check).chain(poll_checks(step))
-}
-
-/// A `fail_if` says which status is not wanted, so it names none.
-pub(super) fn names_status(step: &Step) -> bool {
-    step.checks.iter().any(|expectation| expectation.check.names_status())
-        || poll_of(step).is_some_and(|poll| poll.until.names_status())
-}
-
-/// A query, a command and a log search have no status.
-pub(super) fn is_success(observation: &Observation) -> bool {
-    observation.status.is_none_or(|status| (200..300).contains(&status))
-}
-
-/// The response's own account of what went wrong.
-pub(super) fn said(observation: &Observation, redactor: &Redactor) -> Option<String> {
-    let text = match &observation.json {
-        Ok(body) => {
-            let is_telling = |value: &&Value| value.as_str().map_or(value.is_object(), |text| !text.is_empty());
-            // A healthy envelope has a `message` too, which says "success".
-            let places = ERROR_PLACES.iter().take_while(|place| !is_success(observation) || **place != "/message");
-            let found = places.filter_map(|place| body.pointer(place).filter(is_telling).map(|value| (place, value)));
-            let (place, value) = found.into_iter().next()?;
-            let code = place.strip_suffix("message").and_then(|at| body.pointer(&format!("{at}code"))?.as_str());
-            as_text(redactor.value(value)) + &code.map(|code| format!(" ({code})")).unwrap_or_default()
-        }
-        Err(_) if observation.text.len() > SAID_LIMIT || observation.text.contains('<') => return None,
-        Err(_) => redactor.text(&observation.text),
-    };
-    let line = printable(&text).split_whitespace().collect::<Vec<_>>().join(" ");
-    (!line.is_empty()).then(|| shorten(&line, SAID_LIMIT).into_owned())
 }

@@ -12,8 +12,8 @@ use tokio::sync::Mutex;
 
 use super::Runner;
 use super::call::{Call, Purpose};
+use super::failure::account;
 use super::identity::{ANONYMOUS, Credentials, INVALID, Session, UNNAMED, bearer};
-use super::judge::said;
 use super::request::fill_headers;
 use super::variables::{CaseState, Lookup, new_unique};
 use crate::case::{Case, Step};
@@ -97,7 +97,7 @@ impl Runner {
 
     async fn by_request(&self, step: &Step) -> Result<Grant, StepError> {
         let request = step.request().ok_or_else(|| self.unbuildable(&"a log-in must be a request"))?;
-        let mut state = CaseState::new(&Case::default(), &new_unique(), self);
+        let mut state = CaseState::new(&Case::default(), &new_unique(), self, &Map::new());
         let locals = Map::new();
         let (draft, credentials) = {
             let lookup = state.lookup(self.project(), self.redactor(), &locals);
@@ -131,7 +131,8 @@ impl Runner {
         let body = observation.json.as_ref().ok();
         let Some(token) = body.and_then(|body| body.get(TOKEN)).filter(|token| token.is_string()) else {
             let status = observation.status.unwrap_or_default();
-            let said = said(&observation, self.redactor()).unwrap_or_else(|| format!("no `{TOKEN}`"));
+            let said = account(&observation, (200..300).contains(&status), self.redactor())
+                .unwrap_or_else(|| format!("no `{TOKEN}`"));
             let error = self.fault(ErrorKind::Login, "status_saying", &[("status", &status), ("said", &said)]);
             return Err(StepError { retryable: http::is_transient(ErrorKind::HttpStatus, Some(status)), ..error });
         };

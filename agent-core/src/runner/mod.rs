@@ -6,8 +6,10 @@
 mod amend;
 mod call;
 mod cleanup;
+mod condition;
 mod drift;
 mod execution;
+mod failure;
 mod finish;
 mod history;
 mod identity;

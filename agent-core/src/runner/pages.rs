@@ -8,7 +8,6 @@ use url::Url;
 
 use super::Runner;
 use super::call::{Call, Exchange};
-use super::judge::is_success;
 use super::target::{parameter, set_parameter};
 use super::variables::CaseState;
 use crate::case::{NextPage, Paginate, Step};
@@ -41,14 +40,15 @@ impl Runner {
         loop {
             let mut exchange = self.call(&call, step, state, locals).await.after(earlier);
             sent = sent.or_else(|| exchange.sent.clone());
-            let Some(observation) = exchange.result.as_ref().ok().filter(|observation| is_success(observation)) else {
+            let Ok(observation) = &exchange.result else { return exchange };
+            let judge = self.judging(&exchange, observation, state.lookup(self.project(), self.redactor(), locals));
+            if !judge.is_success() {
                 // A step may expect its first page to be refused. A later one that is leaves the list unfinished.
-                if let (Ok(observation), false) = (&exchange.result, gathered.pages.is_empty()) {
-                    exchange.result = Err(self.status_error(observation));
+                if !gathered.pages.is_empty() {
+                    exchange.result = Err(judge.failure());
                 }
                 return exchange;
-            };
-            let judge = self.judging(&exchange, observation, state.lookup(self.project(), self.redactor(), locals));
+            }
             let (rules, _) = judge.rules();
             if rules.iter().any(|rule| rule.passed == Some(false)) {
                 return exchange;

@@ -6,7 +6,6 @@ use serde_json::{Map, Value};
 
 use super::Runner;
 use super::call::{Exchange, Purpose};
-use super::judge::{is_success, names_status, said};
 use super::round::Prepared;
 use super::variables::CaseState;
 use crate::case::{Poll, Step};
@@ -59,11 +58,10 @@ impl Runner {
     ) -> Result<Option<CheckOutcome>, Option<StepError>> {
         let out_of_time = waited >= poll.timeout;
         let observation = exchange.result.as_ref().map_err(|_| None)?;
-        let is_awaited = |status| step.request().is_some_and(|request| request.retry_on.contains(&status));
-        if !is_success(observation) && !names_status(step) {
-            return if observation.status.is_some_and(is_awaited) && !out_of_time { Ok(None) } else { Err(None) };
-        }
         let judge = self.judging(exchange, observation, state.lookup(self.project(), self.redactor(), locals));
+        if !judge.is_left_to_checks(step) {
+            return if judge.is_awaited(step) && !out_of_time { Ok(None) } else { Err(None) };
+        }
         let fatal = poll.fail_if.as_ref().filter(|check| judge.holds(check));
         let (mut until, unreadable) = judge.check(&poll.until);
         until.line = step.line;
@@ -75,12 +73,13 @@ impl Runner {
             (None, Some(true)) => return Ok(Some(CheckOutcome { automatic: state.planned, ..until })),
             // A job that is still running may well answer with no body.
             (None, _) if !out_of_time => return Ok(None),
-            (None, None) if is_success(observation) => return Err(unreadable),
+            (None, None) if until.is_undecided() => return Ok(Some(until)),
+            (None, None) if judge.is_success() => return Err(unreadable),
             (None, _) => {
                 self.say("poll_timeout", &[("limit", &print_duration(poll.timeout)), ("n", &exchange.requests)])
             }
         };
-        let note = match said(observation, self.redactor()) {
+        let note = match judge.said().filter(|said| until.note.as_ref().is_none_or(|own| !own.contains(said))) {
             Some(said) => self.say("poll_saying", &[("note", &note), ("said", &said)]),
             None => note,
         };

@@ -52,6 +52,8 @@ struct Review<'a> {
 impl<'a> Review<'a> {
     fn step(&mut self, step: &'a Step) {
         let line = step.line.or(self.case.line);
+        // It is decided once, before any round of the step's loop.
+        self.variables(&step.when.iter().flat_map(|when| when.variables()).collect::<Vec<_>>(), line);
         let outer = self.enter(step);
         let mut used = variables_of(step);
         if let Some(Repetition::Each(lists)) = &step.repetition {
@@ -61,7 +63,6 @@ impl<'a> Review<'a> {
         if step.identity.is_none() && step.request().is_some() {
             used.extend(self.case.identity.iter().flat_map(As::variables));
         }
-        used.extend(step.captures.iter().flat_map(|capture| capture.from.variables()));
         self.variables(&used, line);
         self.defined.truncate(outer);
         if let Some(problem) = used.iter().any(|name| is_password(name)).then(|| misplaced_password(step)).flatten() {

@@ -1,17 +1,36 @@
 //! A case's rounds into the journal, and out of it again when the run is resumed.
 
+use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
 
 use super::call::Purpose;
 use super::execution::{Execution, variables_of};
 use super::journal::{Place, Recollection, Saved, Spot};
 use super::round::Round;
-use crate::case::Step;
+use crate::case::{Repetition, Step};
 use crate::outcome::ErrorKind;
+use crate::secret::is_secret_name;
+use crate::template::is_volatile;
 
 impl Execution {
-    pub(super) fn spot(&self, place: Place, step: &Step) -> Spot {
-        Spot { position: self.outcome.position, unique: self.unique.clone(), place, key: key(step) }
+    pub(super) fn spot(&self, place: Place, step: &Step, locals: &Map<String, Value>) -> Spot {
+        let redactor = self.runner.redactor();
+        let kept = |name: &String, value: Option<&Value>| {
+            let is_plain = |value: &&Value| !is_secret_name(name) && redactor.value(value) == **value;
+            (name.clone(), value.filter(is_plain).cloned().unwrap_or_default())
+        };
+        let lists = if let Some(Repetition::Each(lists)) = &step.repetition { lists.as_slice() } else { &[] };
+        let drawn = lists
+            .iter()
+            .filter(|(_, values)| values.get(place.cleanup.unwrap_or(place.round)).is_some_and(is_volatile));
+        Spot {
+            position: self.outcome.position,
+            unique: self.unique.clone(),
+            place,
+            key: key(step),
+            vars: self.state.drawn.iter().map(|(name, value)| kept(name, Some(value))).collect(),
+            locals: drawn.map(|(name, _)| kept(name, locals.get(name))).collect(),
+        }
     }
 
     pub(super) fn save(&self, place: Place, step: &Step, round: &Round, amended: bool) {
@@ -19,7 +38,7 @@ impl Execution {
         let is_result = !outcome.has_error(ErrorKind::Interrupted) && !outcome.has_error(ErrorKind::Journal);
         if self.recording && is_result && runner.journal().is_kept() {
             let saved = round.saved(runner.is_detailed() || self.amendable, runner.redactor());
-            runner.journal().round(self.spot(place, step), saved, amended);
+            runner.journal().round(self.spot(place, step, &round.locals), saved, amended);
         }
     }
 

@@ -21,7 +21,7 @@ pub(super) fn redact(outcome: &mut StepOutcome, redactor: &Redactor) {
     let known = |text: &mut String| redactor.hide_known(text);
     known(&mut outcome.name);
     known(&mut outcome.tool);
-    outcome.trace_ids.iter_mut().for_each(known);
+    outcome.trace_ids.iter_mut().chain(&mut outcome.unmet_when).for_each(known);
     outcome.request.url = redactor.text(&outcome.request.url);
     outcome.request.body = outcome.request.body.take().map(|body| fit(&body, BODY_LIMIT, redactor).0);
     if let Some(error) = &mut outcome.error {

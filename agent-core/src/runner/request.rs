@@ -55,7 +55,7 @@ impl Runner {
         let mut headers = HeaderMap::new();
         if let Some(key) = &request.idempotency_key {
             let key = match key {
-                IdempotencyKey::Fresh => uuid(),
+                IdempotencyKey::Fresh => crate::check::uuid(),
                 IdempotencyKey::Written(key) => key.clone(),
             };
             let field = Map::from_iter([(self.project().target.idempotency_header.clone(), key.into())]);
@@ -116,12 +116,6 @@ impl Runner {
         let content_type = content_type.unwrap_or_else(|| guessed.map_or("application/octet-stream", |t| t.1).into());
         Ok(FormPart::File { filename: filename.unwrap_or(own_name), path, content_type, content })
     }
-}
-
-/// Random, in the form that some servers insist on. A resumed run needs none again, since it resends no write.
-fn uuid() -> String {
-    let hex = |digits: usize| std::iter::repeat_with(|| fastrand::digit(16)).take(digits).collect::<String>();
-    format!("{}-{}-4{}-{:x}{}-{}", hex(8), hex(4), hex(3), fastrand::u8(8..12), hex(3), hex(12))
 }
 
 /// A file to upload. It lies inside the project, and is none of its hidden files, where `.env` is.

@@ -13,8 +13,8 @@ use super::judge::{Judged, poll_of};
 use super::record;
 use super::variables::CaseState;
 use crate::case::{Action, Named, Repetition, Step};
-use crate::check::Observation;
-use crate::outcome::{ErrorKind, Role, StepError, StepOutcome};
+use crate::check::{Observation, Reported};
+use crate::outcome::{Attempt, ErrorKind, Role, StepError, StepOutcome};
 use crate::secret::Redactor;
 use crate::shape::Shape;
 use crate::template::{self, Variables};
@@ -222,11 +222,14 @@ impl Round {
     }
 }
 
-/// A 4xx is a definite rejection, unless an attempt or a hop before it got through.
+/// A 4xx, or a rejection inside a 200, is definite, unless an attempt or a hop before it got through.
 fn may_have_taken_effect(exchange: &Exchange) -> bool {
-    let is_rejection = |status: Option<u16>| status.is_some_and(|status| (400..500).contains(&status));
-    let all_rejected = exchange.attempts.iter().all(|attempt| is_rejection(attempt.http_status));
-    exchange.reached && !(is_rejection(exchange.status) && all_rejected && exchange.landed.is_none())
+    let is_4xx = |status: Option<u16>| matches!(status, Some(400..500));
+    let in_body = is_4xx(exchange.reported.map(Reported::status));
+    // Only the last attempt has no error, and that is the one whose body was read.
+    let was_rejected = |attempt: &Attempt| is_4xx(attempt.http_status) || (in_body && attempt.error.is_none());
+    let is_rejection = (in_body || is_4xx(exchange.status)) && exchange.attempts.iter().all(was_rejected);
+    exchange.reached && !(is_rejection && exchange.landed.is_none())
 }
 
 pub(super) fn observe(value: Value, duration: Duration) -> Observation {

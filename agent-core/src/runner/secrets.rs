@@ -57,7 +57,7 @@ pub(super) fn is_ordinary_header(name: &str) -> bool {
 /// `token ${env.KEY}` gives the variable's value; a value written out gives what follows its scheme.
 fn learn_credential(written: &Value, variables: &dyn Variables, redactor: &Redactor) {
     let names = template::names_in(written).unwrap_or_default();
-    if names.is_empty() {
+    if names.is_empty() && !template::is_computed(written) {
         learn_after_scheme(&template::as_text(written.clone()), redactor);
     }
     names.iter().filter_map(|name| variables.get(name)).for_each(|value| redactor.learn(&template::as_text(value)));

@@ -6,10 +6,11 @@ use serde_json::{Map, Value};
 
 use super::Runner;
 use super::identity::Session;
+use super::journal::Drawn;
 use crate::case::{As, Case, Repetition, Step};
 use crate::project::Project;
 use crate::secret::{Redactor, is_secret_name};
-use crate::template::{self, Variables};
+use crate::template::{self, TemplateError, Variables};
 
 /// `None` is a variable that a step should have captured and did not. It hides one of the same name in the project,
 /// so that a clean-up cannot act on that by mistake.
@@ -25,20 +26,46 @@ pub(super) struct CaseState {
     pub planned: bool,
     /// Of the calls so far, for a `logs` step.
     pub trace_ids: Vec<String>,
+    /// The `vars` that came from the clock or from chance, as they were at the start.
+    pub drawn: Drawn,
+    /// The `vars` that a resumed case cannot have again, because they were drawn and are secret.
+    pub lost: Vec<String>,
+    /// Why one of the `vars` could not be computed.
+    pub fault: Option<String>,
 }
 
 impl CaseState {
-    pub(super) fn new(case: &Case, unique: &str, runner: &Runner) -> Self {
+    /// `recalled` is what an interrupted execution drew, which this one goes on with.
+    pub(super) fn new(case: &Case, unique: &str, runner: &Runner, recalled: &Drawn) -> Self {
         let (project, redactor) = (runner.project(), runner.redactor());
         let mut state = Self { identity: case.identity.clone(), planned: case.task.is_some(), ..Self::default() };
         state.bindings.insert("unique".to_owned(), Some(unique.into()));
         // Each may use those before it. They beat the project file's, and `--var` beats them.
-        for (name, value) in case.vars.iter().filter(|(name, _)| !runner.is_given(name)) {
-            let value = template::fill_value(value, &state.lookup(project, redactor, &Map::new())).ok();
-            if let Some(secret) = value.as_ref().and_then(Value::as_str).filter(|_| is_secret_name(name)) {
-                redactor.learn_if_distinctive(secret);
+        let own = case.vars.iter().filter(|(name, _)| !runner.is_given(name));
+        // `phone = "${random_phone()}"` in the project file is one number for the whole case.
+        let is_shadowed = |name: &String| own.clone().any(|(own, _)| own == name);
+        let shared = project.vars.iter().filter(|(name, value)| template::is_volatile(value) && !is_shadowed(name));
+        for (name, written) in shared.chain(own.clone()) {
+            let is_drawn = template::is_volatile(written);
+            let value = match recalled.get(name).filter(|_| is_drawn) {
+                Some(Value::Null) => Err(TemplateError::Undefined(name.clone())),
+                Some(used) => Ok(used.clone()),
+                None => template::fill_value(written, &state.lookup(project, redactor, &Map::new())),
+            };
+            match &value {
+                Ok(Value::String(secret)) if is_secret_name(name) => redactor.learn_if_distinctive(secret),
+                Err(TemplateError::Undefined(cause)) if cause == name && is_drawn || state.lost.contains(cause) => {
+                    state.lost.push(name.clone());
+                }
+                Err(TemplateError::Invalid(why)) => {
+                    state.fault = state.fault.take().or(Some(format!("`{name}`: {why}")))
+                }
+                _ => {}
             }
-            state.bindings.insert(name.clone(), value);
+            if is_drawn {
+                state.drawn.insert(name.clone(), value.clone().unwrap_or_default());
+            }
+            state.bindings.insert(name.clone(), value.ok());
         }
         state
     }
@@ -100,6 +127,14 @@ impl Variables for Lookup<'_> {
             None => Configured(*self).get(name),
         }
     }
+
+    fn time_zone(&self) -> jiff::tz::TimeZone {
+        self.project.target.timezone.clone()
+    }
+
+    fn redactor(&self) -> Option<&Redactor> {
+        Some(self.redactor)
+    }
 }
 
 /// What the project file's own strings may use: its variables, and the environment.
@@ -110,6 +145,14 @@ impl Variables for Configured<'_> {
         let environment = Environment(self.0);
         environment.get(name).or_else(|| template::fill_value(self.0.project.vars.get(name)?, &environment).ok())
     }
+
+    fn time_zone(&self) -> jiff::tz::TimeZone {
+        self.0.time_zone()
+    }
+
+    fn redactor(&self) -> Option<&Redactor> {
+        self.0.redactor()
+    }
 }
 
 struct Environment<'a>(Lookup<'a>);
@@ -117,6 +160,14 @@ struct Environment<'a>(Lookup<'a>);
 impl Variables for Environment<'_> {
     fn get(&self, name: &str) -> Option<Value> {
         self.0.environment(name.strip_prefix("env.")?)
+    }
+
+    fn time_zone(&self) -> jiff::tz::TimeZone {
+        self.0.time_zone()
+    }
+
+    fn redactor(&self) -> Option<&Redactor> {
+        self.0.redactor()
     }
 }
 

@@ -27,6 +27,14 @@ impl Variables for Scope<'_> {
             None => self.environment.get(name),
         }
     }
+
+    fn time_zone(&self) -> jiff::tz::TimeZone {
+        self.environment.time_zone()
+    }
+
+    fn redactor(&self) -> Option<&crate::secret::Redactor> {
+        self.environment.redactor()
+    }
 }
 
 impl Variables for Environment<'_> {
@@ -37,5 +45,13 @@ impl Variables for Environment<'_> {
             self.0.redactor().learn_if_distinctive(value);
         }
         Some(value.as_str().into())
+    }
+
+    fn time_zone(&self) -> jiff::tz::TimeZone {
+        self.0.project().target.timezone.clone()
+    }
+
+    fn redactor(&self) -> Option<&crate::secret::Redactor> {
+        Some(self.0.redactor())
     }
 }

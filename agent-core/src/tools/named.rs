@@ -65,6 +65,14 @@ impl Variables for ProjectVariables<'_> {
         }
         Some(value)
     }
+
+    fn time_zone(&self) -> jiff::tz::TimeZone {
+        self.project.target.timezone.clone()
+    }
+
+    fn redactor(&self) -> Option<&Redactor> {
+        Some(self.redactor)
+    }
 }
 
 /// The regular files that `pattern` matches from `folder`, whose own name may hold `[` or `*`.

@@ -1,6 +1,8 @@
 //! Case files through the real binary: what is sent, what is refused, and what survives a crash.
 
 mod cleanup;
+mod conditions;
+mod envelope;
 mod flows;
 mod identities;
 mod network;
@@ -11,3 +13,4 @@ mod retries;
 mod secrets;
 mod suites;
 mod support;
+mod values;

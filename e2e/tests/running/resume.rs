@@ -245,3 +245,28 @@ fn two_runs_in_one_folder_keep_apart_and_a_live_run_cannot_be_resumed() {
     first.kill();
     assert_eq!(sandbox.run(["resume", "--format", "json"]).assert_code(0).json()["run"], name);
 }
+
+#[test]
+fn a_resumed_case_goes_on_with_the_random_values_that_it_used() {
+    let store = Store::default();
+    let (server, reached) = hanging_once(&store, "?wait");
+    let sandbox = project(server.url(), "writes = true");
+    let text = r#"vars: {name: "${uuid()}"}
+steps:
+  - request: POST /things
+    json: {name: "${name}"}
+    cleanup: DELETE /things/id-${name}
+  - request: POST /things
+    each: {other: ["${uuid()}"]}
+    json: {name: "${other}"}
+    cleanup: DELETE /things/id-${other}
+  - {when: name == "", request: POST /never}
+  - request: GET /things/id-${name}?wait
+    http_status: 200
+"#;
+    sandbox.write("cases/a.yaml", text);
+    run_until(&sandbox, &reached, &[]).kill();
+    sandbox.run(["resume"]).assert_code(0);
+    assert_no_write_twice(&server);
+    assert_eq!(store.ids(), [""; 0]);
+}

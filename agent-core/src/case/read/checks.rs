@@ -66,6 +66,10 @@ pub(super) fn check(node: &Node, what: &str, faults: &mut Faults) -> Option<Chec
     parsed(node, what, Check::parse, faults)
 }
 
+pub(super) fn condition(node: &Node, what: &str, faults: &mut Faults) -> Option<Check> {
+    parsed(node, what, Check::parse_condition, faults)
+}
+
 pub(super) fn subject(node: &Node, what: &str, faults: &mut Faults) -> Option<Subject> {
     parsed(node, what, Subject::parse, faults)
 }

@@ -74,7 +74,7 @@ fn objection_to(target: &str) -> Option<String> {
     // Sent as it is, a spec's `{id}` gets the 404 that a test of a missing thing expects.
     let placeholder = pieces.iter().find_map(|piece| match piece {
         Piece::Text(text) => Some(text.rsplit_once('{')?.1.split_once('}')?.0),
-        Piece::Variable(..) => None,
+        Piece::Variable(..) | Piece::Expression(..) => None,
     });
     let shown = shorten(target, 60);
     if let Some(name) = placeholder {

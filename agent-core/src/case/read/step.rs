@@ -23,6 +23,7 @@ pub(in crate::case) fn step(node: &Node, faults: &mut Faults) -> Option<Step> {
     let status = fields.read("http_status", faults, checks::status);
     let step = Step {
         name: fields.read("name", faults, Node::label),
+        when: fields.read("when", faults, checks::condition),
         identity: fields.read("as", faults, identity),
         checks: status
             .into_iter()

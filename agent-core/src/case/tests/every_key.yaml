@@ -80,6 +80,7 @@ steps:
       offset: skip
       items: $
   - db: order_row
+    when: ${unique} != "a"
     with:
       id: ${id}
     poll:

@@ -28,10 +28,18 @@ impl JsonPath {
     /// The path with all its variables filled.
     pub(crate) fn bound(&self, variables: &dyn Variables) -> Result<Cow<'_, Self>, TemplateError> {
         let mut path = Cow::Borrowed(self);
-        for name in self.variables() {
-            path.to_mut().fill(&name, &template::look_up(&name, variables)?);
+        if self.is_plain() {
+            return Ok(path);
         }
-        Ok(path)
+        let mut error = None;
+        path.to_mut().rewrite(&mut |text, encode| {
+            let filled = match template::is_one_placeholder(text) {
+                true => template::fill_value(&text.into(), variables),
+                false => template::fill_text_with(text, variables, |value| encode(&value)).map(Value::from),
+            };
+            template::escape_value(&filled.map_err(|why| error = Some(why)).unwrap_or_default())
+        });
+        error.map_or(Ok(path), Err)
     }
 
     fn is_plain(&self) -> bool {
@@ -57,9 +65,9 @@ fn rewrite_steps(steps: &mut [Step], change: &mut Change<'_>) {
     }
 }
 
-/// What a template stands for, when it has no variable left.
+/// What a template stands for, when it has no variable or function left.
 fn settled(template: &Value) -> Option<Value> {
-    template::fill_value(template, &Map::new()).ok()
+    (!template::is_computed(template)).then(|| template::fill_value(template, &Map::new()).ok())?
 }
 
 impl Selector {

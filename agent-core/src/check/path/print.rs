@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use super::ast::{Filter, JsonPath, Query, Selector, Step, Term};
 use crate::check::ast::Word;
-use crate::check::parse::is_member_char;
+use crate::check::parse_value::is_member_char;
 use crate::check::print::{Joined, Literal, Quoted};
 use crate::template::{self, Piece};
 
@@ -86,7 +86,7 @@ impl Display for Term {
 
 fn write_template(f: &mut Formatter<'_>, text: &str, quote: char) -> fmt::Result {
     match template::pieces(text).as_deref() {
-        Ok([Piece::Variable(..)]) => f.write_str(text),
+        Ok([Piece::Variable(..) | Piece::Expression(..)]) => f.write_str(text),
         _ => Quoted(text, quote).fmt(f),
     }
 }

@@ -173,7 +173,8 @@ fn datetimes_are_ordered_as_instants_and_numbers_in_text_are_not_guessed_at() {
         .passes(&["$.data.at is datetime", r#""2024-05-01 12:00:00" is datetime"#, r#""a" < "b""#, r#""3" < "4""#])
         .passes(&[r#"$.data.at < "2024-05-01T05:00:00Z""#, r#"$.data.at >= "2024-05-01T04:00:00.000Z""#])
         .fails(&[r#""2024-02-30T00:00:00Z" is datetime"#, r#""2024-05-01" is datetime"#, "$.code is datetime"])
-        .fails(&[r#""9" > "10""#, r#""9" < "10""#, r#"$.data.at > "2020-01-01T00:00:00""#]);
+        .fails(&[r#""9" > "10""#, r#""9" < "10""#, r#"$.data.at < "2020-01-01T00:00:00""#])
+        .passes(&[r#"$.data.at > "2020-01-01T00:00:00""#]);
 }
 
 #[test]

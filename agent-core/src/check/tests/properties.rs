@@ -4,6 +4,7 @@ use fastrand::Rng;
 
 use super::response::Response;
 use crate::check::Check;
+use crate::template::{self, Variables};
 
 /// Each `<rule>` is replaced by one of its choices; past a depth, by the first, which always ends.
 const GRAMMAR: &[(&str, &[&str])] = &[
@@ -37,6 +38,10 @@ const GRAMMAR: &[(&str, &[&str])] = &[
             "missing",
         ],
     ),
+    (
+        "inside",
+        &["v", "1", "<inside>*<inside>", "<inside> - <inside>", "md5(<inside>)", "[<inside>]", "<string>", "uuid()"],
+    ),
     ("cmp", &["==", "!=", ">", ">=", "<=", "< "]),
     (
         "expr",
@@ -57,6 +62,13 @@ const GRAMMAR: &[(&str, &[&str])] = &[
             "length(<expr>)",
             "number(<expr>)",
             "sha256(<expr>)",
+            "concat(<expr>, <expr>)",
+            "join(<path>)",
+            "format_time(<expr>, '%Y')",
+            "now()",
+            "2d",
+            "${<inside>}",
+            "${<inside>:string}",
             "[<expr>,<literal>]",
             "{<string>: <literal>}",
             "${v}",
@@ -106,6 +118,7 @@ const GRAMMAR: &[(&str, &[&str])] = &[
             "..b",
             "..*",
             "[0]",
+            "[${v - 1}]",
             "[-1]",
             "[1:]",
             "[::-2]",
@@ -185,6 +198,29 @@ fn no_damaged_check_panics_and_none_passes_with_a_note() {
             Err(error) => assert!(error.column <= text.chars().count(), "{text}"),
         }
     }
+}
+
+#[test]
+fn a_template_lists_every_variable_that_filling_it_reads() {
+    struct Spy(std::cell::RefCell<Vec<String>>);
+    impl Variables for Spy {
+        fn get(&self, name: &str) -> Option<serde_json::Value> {
+            self.0.borrow_mut().push(name.to_owned());
+            Some(1.into())
+        }
+    }
+    let (mut rng, mut filled) = (Rng::with_seed(4), 0);
+    for _ in 0..2_000 {
+        let mut text: Vec<char> = expand("a${<inside>}${<inside>}", 2, &mut rng).chars().collect();
+        if rng.bool() {
+            text.insert(rng.usize(..text.len()), rng.choice(['$', '{', '}', '"', '.', 'é', ':', ' ']).unwrap());
+        }
+        let (text, spy) = (text.into_iter().collect::<String>(), Spy(Default::default()));
+        filled += usize::from(template::fill_text(&text, &spy).is_ok());
+        let names = template::names(&text).unwrap_or_default();
+        assert!(spy.0.borrow().iter().all(|read| names.contains(read)), "{text}");
+    }
+    assert!(filled > 300, "only {filled} of the random templates were valid");
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use jiff::tz::{Offset, TimeZone};
 use serde_json::{Map, Value};
 
 use super::table::{Entry, reference};
@@ -30,6 +31,7 @@ pub(in crate::project) struct Env {
     pub ca: Option<String>,
     pub client_cert: Option<String>,
     pub client_key: Option<String>,
+    pub timezone: Option<TimeZone>,
 }
 
 impl Env {
@@ -59,6 +61,7 @@ impl Env {
             ca: table.optional("ca", Entry::template),
             client_cert: table.optional("client_cert", Entry::template),
             client_key: table.optional("client_key", Entry::template),
+            timezone: table.optional("timezone", timezone),
         })
     }
 }
@@ -66,6 +69,15 @@ impl Env {
 /// Checked even in an environment that is not selected: a protected one with a mistyped URL would protect nothing.
 fn base_url(entry: &Entry<'_>) -> Option<String> {
     entry.template().filter(|text| text.contains("${") || entry.accept(parse_base_url(text)).is_some())
+}
+
+/// `Asia/Shanghai`, `UTC` or `+08:00`.
+fn timezone(entry: &Entry<'_>) -> Option<TimeZone> {
+    let name = entry.text()?;
+    let zone = jiff::fmt::temporal::DateTimeParser::new().parse_time_zone(&name).ok();
+    let zone = zone.or_else(|| ["UTC", "Z"].contains(&name.as_str()).then(|| Offset::UTC.to_time_zone()));
+    let fix = "write a name such as \"Asia/Shanghai\", or an offset such as \"+08:00\"";
+    entry.accept(zone.ok_or_else(|| format!("this machine knows no time zone `{name}`; {fix}")))
 }
 
 pub(super) fn pattern(entry: &Entry<'_>) -> Option<Pattern> {

@@ -58,6 +58,7 @@ fn basic(entry: &Entry<'_>) -> Option<(String, String)> {
 
 fn login(entry: &Entry<'_>) -> Option<Step> {
     match Step::from_value(&entry.json()?) {
+        Ok(step) if step.when.is_some() => entry.accept(Err("a log-in is always sent; remove `when`")),
         Ok(step) if step.request().is_some() => Some(step),
         Ok(_) => entry.accept(Err("a log-in must be a `request`")),
         Err(problems) => {

@@ -40,6 +40,7 @@ pub(super) const ENV: Keys = &[
     "ca",
     "client_cert",
     "client_key",
+    "timezone",
 ];
 pub(super) const ENVELOPE: Keys = &["ok", "message", "expired", "broken"];
 pub(super) const IDENTITY: Keys =

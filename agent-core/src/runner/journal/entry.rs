@@ -112,7 +112,16 @@ pub(crate) struct Spot {
     pub place: Place,
     /// A digest of the step.
     pub key: String,
+    /// The case's variables that came from the clock or from chance.
+    #[serde(default, skip_serializing_if = "Map::is_empty")]
+    pub vars: Drawn,
+    /// The same of the round's loop.
+    #[serde(default, skip_serializing_if = "Map::is_empty")]
+    pub locals: Drawn,
 }
+
+/// Values that could not be computed again, by name. A secret one is not kept, and is `null` here.
+pub(crate) type Drawn = Map<String, Value>;
 
 /// What a resumed run needs of a round so as not to send it again.
 #[derive(Serialize, Deserialize)]

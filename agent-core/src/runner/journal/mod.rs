@@ -8,7 +8,7 @@ mod trail;
 mod writer;
 
 pub(crate) use entry::Header;
-pub(super) use entry::{Next, Place, Saved, Spot};
+pub(super) use entry::{Drawn, Next, Place, Saved, Spot};
 pub(crate) use past::Past;
 pub(super) use trail::{Recollection, Trail};
 pub(crate) use writer::Journal;

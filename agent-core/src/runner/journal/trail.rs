@@ -2,12 +2,14 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use super::entry::{Place, Saved, Spot};
+use super::entry::{Drawn, Place, Saved, Spot};
 use crate::outcome::StepOutcome;
 
 #[derive(Default)]
 pub(crate) struct Trail {
     unique: Option<String>,
+    vars: Drawn,
+    locals: BTreeMap<Place, Drawn>,
     /// Each round with its amendments, and the key of the step as it was at each.
     rounds: BTreeMap<Place, VecDeque<(String, Saved)>>,
     /// Writes that left and have no result: the step's key, and the request.
@@ -53,6 +55,10 @@ impl Trail {
         if self.unique.as_ref() != Some(&spot.unique) {
             *self = Self { unique: Some(spot.unique.clone()), restart: self.restart, ..Self::default() };
         }
+        self.vars.clone_from(&spot.vars);
+        if !spot.locals.is_empty() {
+            self.locals.insert(spot.place, spot.locals.clone());
+        }
         self.closing |= spot.place.cleanup.is_some();
     }
 
@@ -64,7 +70,12 @@ impl Trail {
     /// With nothing written, a case that would lack a secret is better run from its start.
     pub(super) fn usable(self) -> Self {
         let needs_secret = |(_, saved): &(String, Saved)| !saved.lost.is_empty() || saved.opened_session;
-        if !self.wrote && self.rounds.values().flatten().any(needs_secret) { Self::default() } else { self }
+        let lacks_secret = self.vars.values().any(|value| value.is_null());
+        if !self.wrote && (lacks_secret || self.rounds.values().flatten().any(needs_secret)) {
+            Self::default()
+        } else {
+            self
+        }
     }
 
     pub(super) fn has_written(&self) -> bool {
@@ -81,6 +92,14 @@ impl Trail {
 
     pub(crate) fn unique(&self) -> Option<&str> {
         self.unique.as_deref()
+    }
+
+    pub(crate) fn vars(&self) -> &Drawn {
+        &self.vars
+    }
+
+    pub(crate) fn locals(&self, place: Place) -> Option<&Drawn> {
+        self.locals.get(&place)
     }
 
     pub(crate) fn is_empty(&self) -> bool {

@@ -66,6 +66,14 @@ impl Variables for Said<'_> {
     fn get(&self, name: &str) -> Option<Value> {
         self.0.get(name).cloned().or_else(|| self.1.get(name))
     }
+
+    fn time_zone(&self) -> jiff::tz::TimeZone {
+        self.1.time_zone()
+    }
+
+    fn redactor(&self) -> Option<&crate::secret::Redactor> {
+        self.1.redactor()
+    }
 }
 
 impl Service {

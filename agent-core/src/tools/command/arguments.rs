@@ -40,6 +40,14 @@ impl Variables for Filler<'_> {
         }
         self.with.get(name).cloned().or_else(|| self.trusted.get(name))
     }
+
+    fn time_zone(&self) -> jiff::tz::TimeZone {
+        self.trusted.time_zone()
+    }
+
+    fn redactor(&self) -> Option<&crate::secret::Redactor> {
+        self.trusted.redactor()
+    }
 }
 
 impl Filler<'_> {
@@ -55,6 +63,10 @@ impl Filler<'_> {
             };
             if let Some(reason) = executed(command.run.get(..position).unwrap_or_default()) {
                 return Err(refused(first, reason));
+            }
+            // A function could decode a harmless value to one that is not.
+            if template::is_computed(&word.as_str().into()) {
+                return Err(refused(first, "its argument holds an expression; compute the value in the step's `with`"));
             }
             if let Some(list) = value.as_array().filter(|list| !list.is_empty() && *word == format!("${{{first}}}")) {
                 for item in list {

@@ -1,0 +1,158 @@
+//! A response that is no success, by its status or inside a 200: whether its step expects that, and what to report.
+
+use serde_json::Value;
+
+use super::judge::{Judge, poll_checks, poll_of};
+use crate::case::Step;
+use crate::check::{Check, Comparison, Observation, Reported, Subject, Test};
+use crate::outcome::{ErrorKind, StepError};
+use crate::secret::Redactor;
+use crate::template::as_text;
+use crate::text::{printable, shorten};
+use crate::tools::http::{self, header};
+
+/// Where APIs say what went wrong, most telling first.
+const ERROR_PLACES: [&str; 14] = [
+    "/error/message",
+    "/error_description",
+    "/error",
+    "/errors/0/message",
+    "/errors/0",
+    "/data/error/message",
+    "/data/error",
+    "/data/failure_reason",
+    "/failure_reason",
+    "/reason",
+    "/detail",
+    "/message",
+    "/msg",
+    "/title",
+];
+const SAID_LIMIT: usize = 300;
+
+impl Judge<'_> {
+    /// The status that the response is treated as: 400, 401 or 500 for a failure inside a 200.
+    pub(super) fn status(&self) -> Option<u16> {
+        self.reported.map(Reported::status).or(self.observation.status)
+    }
+
+    /// A query, a command and a log search have no status.
+    pub(super) fn is_success(&self) -> bool {
+        self.status().is_none_or(|status| (200..300).contains(&status))
+    }
+
+    pub(super) fn is_rejection(&self) -> bool {
+        matches!(self.status(), Some(400..500))
+    }
+
+    /// Whether the step's checks decide, and not the failure. A `fail_if` says what is not wanted, so it has no say.
+    pub(super) fn is_left_to_checks(&self, step: &Step) -> bool {
+        // `http_status == 404 or $.error missing` must not let a 500 pass by its second side.
+        let takes_over = |check: &Check| {
+            let (naming, others): (Vec<_>, Vec<_>) = check.sides().into_iter().partition(|side| self.is_named_by(side));
+            others.is_empty() || naming.iter().any(|side| self.holds(side))
+        };
+        self.is_success() || wishes(step).any(takes_over)
+    }
+
+    /// Whether the step asks for this very failure, so that there is no retry and no new log-in.
+    pub(super) fn is_wanted(&self, step: &Step) -> bool {
+        // A poll that waits for a status, or says which it waits through, does its own asking again.
+        if poll_of(step).is_some()
+            && self.status() != Some(401)
+            && (self.is_awaited(step) || poll_checks(step).any(|check| self.is_named_by(check)))
+        {
+            return true;
+        }
+        // A stale token or a rate limit is not the refusal that `outcome == "rejected"` or `$.code != 0` is about.
+        let is_exact = |side: &Check| match self.reported {
+            _ if !self.is_rejection() => true,
+            None => side.names_status(),
+            Some(_) => {
+                !side.names_outcome()
+                    && matches!(side.test, Test::Compare(Comparison::Eq, _) | Test::In { negated: false, .. })
+            }
+        };
+        let naming: Vec<&Check> = wishes(step).filter(|check| self.is_named_by(check)).collect();
+        let mut sides = naming.iter().flat_map(|check| check.sides());
+        naming.iter().all(|check| self.holds(check))
+            && sides.any(|side| self.is_named_by(&side) && is_exact(&side) && self.holds(&side))
+    }
+
+    /// Whether the step lists the response's status in `retry_on`.
+    pub(super) fn is_awaited(&self, step: &Step) -> bool {
+        step.request().zip(self.observation.status).is_some_and(|(request, status)| request.retry_on.contains(&status))
+    }
+
+    fn is_named_by(&self, check: &Check) -> bool {
+        match self.envelope.filter(|_| self.reported.is_some()) {
+            Some(envelope) => check.names_outcome() || envelope.is_judged_by(check),
+            None => check.names_status() || (check.names_outcome() && self.status() >= Some(400)),
+        }
+    }
+
+    /// The error of a step that does not expect the failure.
+    pub(super) fn failure(&self) -> StepError {
+        let runner = self.runner;
+        let code = self.observation.status.unwrap_or_default();
+        let reason = reqwest::StatusCode::from_u16(code).ok().and_then(|status| status.canonical_reason());
+        let status = reason.map_or(code.to_string(), |reason| format!("{code} {reason}"));
+        if let Some(location) = header(&self.observation.headers, "location").filter(|_| (300..400).contains(&code)) {
+            return runner.fault(ErrorKind::Redirect, "redirect", &[("status", &status), ("location", &location)]);
+        }
+        let said = self.said().filter(|said| Some(said.as_str()) != reason);
+        let (kind, key) = match self.reported {
+            Some(Reported::Rejected | Reported::Expired) => (ErrorKind::Rejected, "rejected"),
+            Some(Reported::Broken) => (ErrorKind::HttpStatus, "broken"),
+            None if said.is_some() => (ErrorKind::HttpStatus, "status_saying"),
+            None => (ErrorKind::HttpStatus, "status"),
+        };
+        let error = runner.fault(kind, key, &[("status", &status), ("said", &said.unwrap_or_default())]);
+        StepError { retryable: http::is_transient(ErrorKind::HttpStatus, self.status()), ..error }
+    }
+
+    /// The response's own account of what went wrong: `out of stock ($.code = 30002)`.
+    pub(super) fn said(&self) -> Option<String> {
+        let redactor = self.runner.redactor();
+        let shown = |subject: &Subject| {
+            let value = self.read(subject).ok()??;
+            one_line(&as_text(redactor.value(Some(&value).filter(|value| !value.is_null())?)))
+        };
+        let envelope = self.envelope.filter(|_| !self.is_success());
+        let message = envelope.and_then(|envelope| shown(envelope.message.as_ref()?));
+        let message = message.or_else(|| account(self.observation, self.is_success(), redactor));
+        let mut fields = envelope.filter(|_| self.reported.is_some()).into_iter().flat_map(|own| own.fields());
+        match (message, fields.find_map(|field| Some(format!("{field} = {}", shown(field)?)))) {
+            (Some(message), Some(code)) if !code.contains(&message) => Some(format!("{message} ({code})")),
+            (message, code) => message.or(code),
+        }
+    }
+}
+
+/// What the step says that it wants.
+fn wishes(step: &Step) -> impl Iterator<Item = &Check> {
+    step.checks.iter().map(|expectation| &expectation.check).chain(poll_of(step).map(|poll| &poll.until))
+}
+
+/// What a response says went wrong, in one of the usual places.
+pub(super) fn account(observation: &Observation, is_success: bool, redactor: &Redactor) -> Option<String> {
+    let text = match &observation.json {
+        Ok(body) => {
+            let is_telling = |value: &&Value| value.as_str().map_or(value.is_object(), |text| !text.is_empty());
+            // A healthy envelope has a `message` too, which says "success".
+            let places = ERROR_PLACES.iter().take_while(|place| !is_success || **place != "/message");
+            let found = places.filter_map(|place| body.pointer(place).filter(is_telling).map(|value| (place, value)));
+            let (place, value) = found.into_iter().next()?;
+            let code = place.strip_suffix("message").and_then(|at| body.pointer(&format!("{at}code"))?.as_str());
+            as_text(redactor.value(value)) + &code.map(|code| format!(" ({code})")).unwrap_or_default()
+        }
+        Err(_) if observation.text.len() > SAID_LIMIT || observation.text.contains('<') => return None,
+        Err(_) => redactor.text(&observation.text),
+    };
+    one_line(&text)
+}
+
+fn one_line(text: &str) -> Option<String> {
+    let line = printable(text).split_whitespace().collect::<Vec<_>>().join(" ");
+    (!line.is_empty()).then(|| shorten(&line, SAID_LIMIT).into_owned())
+}
