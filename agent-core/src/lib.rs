@@ -2,20 +2,22 @@
 
 mod agent;
 mod api;
-mod audit;
 mod case;
 mod check;
 mod diagnosis;
 mod eval;
 mod generate;
+mod guard;
 mod json;
 mod llm;
 mod monitor;
 mod outcome;
 mod phrases;
+mod plan;
 mod project;
 mod prompts;
 mod report;
+mod review;
 mod runner;
 mod scenario;
 mod secret;
@@ -25,6 +27,7 @@ mod task;
 mod template;
 mod text;
 mod tools;
+mod words;
 mod yaml;
 
 pub use api::*;

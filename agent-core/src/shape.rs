@@ -10,6 +10,7 @@ use serde_json::Value;
 use crate::check::{JsonPath, Segment};
 use crate::json;
 use crate::phrases::is_han;
+use crate::words::split_words;
 
 const MOST_FIELDS: usize = 200;
 const MOST_NAMES: usize = 40;
@@ -157,26 +158,6 @@ fn is_plain_name(key: &str) -> bool {
         && words.iter().all(|word| word.chars().count() <= LONGEST_NAME / 2)
         && han <= MOST_HAN
         && !is_sentence
-}
-
-/// The words of an identifier or a sentence, in lower case: `getHTTPStatus_v2` is `get`, `http`, `status`, `v2`.
-/// A run of Chinese characters is one word.
-pub(crate) fn split_words(text: &str) -> Vec<String> {
-    let (mut words, mut word, mut previous) = (Vec::new(), String::new(), ' ');
-    let mut characters = text.chars().peekable();
-    while let Some(c) = characters.next() {
-        let before_lower = characters.peek().is_some_and(|next| next.is_lowercase() && *next != 's');
-        let starts = is_han(c) != is_han(previous) || (c.is_uppercase() && (!previous.is_uppercase() || before_lower));
-        if (starts || !c.is_alphanumeric()) && !word.is_empty() {
-            words.push(std::mem::take(&mut word));
-        }
-        if c.is_alphanumeric() {
-            word.extend(c.to_lowercase());
-        }
-        previous = c;
-    }
-    words.extend(Some(word).filter(|word| !word.is_empty()));
-    words
 }
 
 /// Compact, for a prompt: `{data: {id: number, items: [{name: string}]}}`, then the other names.

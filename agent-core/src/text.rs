@@ -212,6 +212,13 @@ pub(crate) fn inside(root: &Path, name: &str) -> Result<std::path::PathBuf, Text
     Ok(file)
 }
 
+/// A short name for these texts together, fit for a file.
+pub(crate) fn digest(parts: &[&str]) -> String {
+    use sha2::{Digest, Sha256};
+    let hash = parts.iter().fold(Sha256::new(), |hash, part| hash.chain_update(part).chain_update([0])).finalize();
+    hash.iter().take(16).map(|byte| format!("{byte:02x}")).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -46,7 +46,7 @@ impl Invocation {
                 command.env_remove(name);
             }
         }
-        command.env("LANG", "C.UTF-8").current_dir(root);
+        command.env("LANG", "C.UTF-8").env("TEST_AGENT_CACHE", root.join(".test-agent-cache")).current_dir(root);
         Self { command, root: root.to_owned(), input: Vec::new(), patience: PATIENCE }
     }
 

@@ -25,7 +25,7 @@
 //! | Have the order API, with a log file or seeded bugs | [`Mock`] |
 //! | Have any other API, healthy or not | [`Server`], [`Reply`], [`ClosedPort`] |
 //! | Ask a server directly | [`Fetch`], [`Mock::token`] |
-//! | Stand in for a model | [`ScriptedModel`], [`model`], [`Recording`] |
+//! | Stand in for a model | [`ScriptedModel`], [`model`], [`Shown`], [`Recording`] |
 //! | Reach Gitea, Meilisearch, the databases and Python | [`Services`] |
 //! | Find files | [`repo_dir`], [`shared_dir`], [`binary`] |
 
@@ -38,6 +38,7 @@ mod paths;
 mod recording;
 mod reply;
 mod request;
+mod reviewer;
 mod sandbox;
 mod server;
 mod services;
@@ -51,6 +52,7 @@ pub use paths::{binary, repo_dir, shared_dir};
 pub use recording::Recording;
 pub use reply::Reply;
 pub use request::Request;
+pub use reviewer::{Shown, ShownCheck};
 pub use sandbox::Sandbox;
 pub use serde_json::{Value, json};
 pub use server::{ClosedPort, Server};

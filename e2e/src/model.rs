@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use serde_json::{Value, json};
 
-use crate::{Reply, Request, Server};
+use crate::{Reply, Request, Server, Shown};
 
 /// A stand-in for a model, on a free port. Give the binary [`Self::env`].
 pub struct ScriptedModel {
@@ -30,6 +30,14 @@ impl ScriptedModel {
         Self { base_url: format!("{}/v1", server.url()), server }
     }
 
+    /// The same, for a model that qualifies as a reviewer: the built-in plans never reach the script.
+    pub fn qualified(script: impl Fn(&Value) -> Reply + Send + Sync + 'static) -> Self {
+        Self::start(move |request| match Shown::of(request).and_then(|shown| shown.built_in_answer()) {
+            Some(answer) => text(answer.to_string()),
+            None => script(request),
+        })
+    }
+
     /// Gives these replies in order, and a 400 once they run out.
     pub fn replies(replies: impl IntoIterator<Item = Reply>) -> Self {
         let left = Mutex::new(replies.into_iter().collect::<VecDeque<_>>());
@@ -49,6 +57,12 @@ impl ScriptedModel {
     /// The bodies of the completion requests so far.
     pub fn requests(&self) -> Vec<Value> {
         self.server.requests().iter().filter(|request| request.method == "POST").map(Request::json).collect()
+    }
+
+    /// The same without those of a qualification.
+    pub fn task_requests(&self) -> Vec<Value> {
+        let is_built_in = |request: &Value| Shown::of(request).is_some_and(|shown| shown.built_in_answer().is_some());
+        self.requests().into_iter().filter(|request| !is_built_in(request)).collect()
     }
 
     /// Everything that the model was sent, as one text to search.

@@ -26,6 +26,8 @@ struct Exchange {
     reply: Value,
 }
 
+type Script = Box<dyn Fn(&Value) -> Reply + Send + Sync>;
+
 /// The list of tool names, and then each message.
 type Question = Vec<Value>;
 
@@ -33,6 +35,17 @@ impl Recording {
     /// A relative path starts at the root of the repository: `Recording::serve("e2e/recordings/orders.jsonl")`.
     #[track_caller]
     pub fn serve(path: impl AsRef<Path>) -> Self {
+        Self::on(path, ScriptedModel::start)
+    }
+
+    /// The same for a recording that leaves out the reviewer's qualification, which has a recording of its own.
+    #[track_caller]
+    pub fn serve_qualified(path: impl AsRef<Path>) -> Self {
+        Self::on(path, ScriptedModel::qualified)
+    }
+
+    #[track_caller]
+    fn on(path: impl AsRef<Path>, start: fn(Script) -> ScriptedModel) -> Self {
         let path = path.as_ref().to_owned();
         let text = std::fs::read_to_string(repo_dir().join(&path)).unwrap_or_else(|error| panic!("{path:?}: {error}"));
         let mut lines = serde_json::Deserializer::from_str(&text)
@@ -43,13 +56,13 @@ impl Recording {
             |line: Value| Exchange { question: question(line["tools"].clone(), &line), reply: line["reply"].clone() };
         let exchanges: Arc<Vec<Exchange>> = Arc::new(lines.map(read).collect());
         let known = Arc::clone(&exchanges);
-        let model = ScriptedModel::start(move |request| {
+        let model = start(Box::new(move |request| {
             let asked = question_in(request);
             match known.iter().find(|exchange| exchange.question == asked) {
                 Some(exchange) => Reply::json(200, exchange.reply.clone()),
                 None => model::error(400, "the recording does not hold this request"),
             }
-        });
+        }));
         Self { path, exchanges, model }
     }
 
@@ -57,7 +70,7 @@ impl Recording {
     #[track_caller]
     pub fn assert_all_matched(&self) {
         let recorded = || self.exchanges.iter().map(|exchange| &exchange.question);
-        let requests = self.model.requests();
+        let requests = self.model.task_requests();
         let missed: Vec<Question> =
             requests.iter().map(question_in).filter(|it| !recorded().any(|to| to == it)).collect();
         let Some(first) = missed.first() else { return };

@@ -2,14 +2,16 @@
 
 use serde_json::{Map, Value, json};
 
-use super::machine::{Agent, Attempt, Models};
-use super::session::Consent;
+use super::machine::{Agent, Attempt};
+use super::models::Models;
+use super::progress::Consent;
 use super::{library, tool_log};
 use crate::api::{Error, TaskOptions, Tester};
-use crate::audit::Earlier;
 use crate::case::Case;
+use crate::guard;
 use crate::monitor::{Interrupt, Monitor};
 use crate::outcome::{CaseOutcome, RunKind, RunOutcome};
+use crate::plan::Earlier;
 use crate::report::terminal::{self, Look};
 use crate::runner::Runner;
 use crate::task::{Meaning, Reading};
@@ -18,6 +20,8 @@ use crate::text;
 /// Only so much of the past is put to the model, so that a long conversation never outgrows its context.
 const TURNS_REMEMBERED: usize = 8;
 const LONGEST_TURN: usize = 400;
+/// A longer reply to a question is a turn of its own.
+const LONGEST_ANSWER: usize = 48;
 const VARIABLES_REMEMBERED: usize = 40;
 
 pub(crate) struct Chat {
@@ -72,7 +76,7 @@ impl Chat {
             consent: None,
             previous: None,
             waiting: None,
-            earlier: Earlier::default(),
+            earlier: Earlier { is_conversation: true, ..Earlier::default() },
             cases: Vec::new(),
             outcomes: Vec::new(),
         })
@@ -103,6 +107,7 @@ impl Chat {
         whole.task = Some(self.cases.iter().filter_map(|case| case.task.as_deref()).collect::<Vec<_>>().join("\n"));
         for (turn, case) in self.cases.iter().enumerate() {
             whole.uncovered.extend(case.uncovered.iter().cloned());
+            whole.background.extend(case.background.iter().cloned());
             whole.steps.extend(case.steps.iter().cloned().map(|mut step| {
                 step.name = step.name.map(|name| format!("turn{}-{name}", turn + 1));
                 step
@@ -125,13 +130,8 @@ impl Chat {
             None => Reading::new(task, project),
         };
         let reading = read(input);
-        let is_answer = reading.clauses.iter().all(|clause| {
-            let cues = &clause.cues;
-            !matches!(clause.meaning, Some(Meaning::Expectation(_)))
-                && !cues.expects
-                && !cues.cleans
-                && cues.comparisons.is_empty()
-        });
+        let expects = reading.clauses.iter().any(|clause| matches!(clause.meaning, Some(Meaning::Expectation(_))));
+        let is_answer = !expects && input.len() <= LONGEST_ANSWER;
         match self.waiting.take().filter(|_| is_answer) {
             Some(task) => {
                 let again = Reading::after(&task, project, &reading);
@@ -152,12 +152,17 @@ impl Chat {
             std::mem::take(&mut self.earlier.variables).into_iter().chain(attempt.variables).collect::<Map<_, _>>();
         let excess = all.len().saturating_sub(VARIABLES_REMEMBERED);
         self.earlier.variables = all.into_iter().skip(excess).collect();
+        self.earlier.created = guard::created(&self.tester.project, &self.earlier.created, &attempt.case.steps);
 
         self.waiting = attempt.asks.then(|| reading.task.clone());
         let lacks_subject =
             reading.clauses.iter().any(|clause| matches!(clause.meaning, Some(Meaning::Missing { .. })));
-        if lacks_subject || !reading.calls.is_empty() {
-            self.waiting = self.waiting.take().filter(|_| !lacks_subject);
+        if lacks_subject {
+            (self.waiting, self.previous) = (None, Some(reading));
+        } else if !attempt.is_read {
+            // The words that the reader missed may have named another subject, which "it" would then mean.
+            self.previous = None;
+        } else if !reading.calls.is_empty() {
             self.previous = Some(reading);
         }
         if !tool_log::sent(&attempt.outcome).is_empty() {

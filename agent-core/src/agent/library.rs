@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::SAY;
-use super::machine::Models;
+use super::models::Models;
 use crate::api::{Error, Plan, Report, TaskOptions, Tester};
 use crate::case::Case;
 use crate::llm::{Conversation, Model, Purpose};

@@ -1,58 +1,39 @@
 //! One task, through the agent's states: understand, plan and execute, decide, diagnose, report.
 
+use std::collections::HashSet;
+
 use serde_json::{Map, Value, json};
 
 use super::budget::Budget;
-use super::memory::Memory;
-use super::session::{Consent, Examination, Session};
+use super::memory::{Memory, Remembered};
+use super::models::{Connected, Models};
+use super::planner::{self, Style};
+use super::progress::{Consent, Progress};
+use super::session::{Accepted, Session};
 use super::state::State;
 use super::stop::Stop;
-use super::{SAY, guided, offline, tool_calling};
+use super::{SAY, carry_out, offline};
 use crate::api::{Error, Planner, TaskOptions};
-use crate::audit::{Draft, Earlier};
 use crate::case::Case;
 use crate::diagnosis;
-use crate::llm::{Model, ModelConfig};
-use crate::outcome::{CaseOutcome, ErrorKind, ModelUsage, RunOutcome, StepError, Verdict};
-use crate::project::Project;
-use crate::runner::{Ending, Execution, Runner};
+use crate::llm::Model;
+use crate::outcome::{CaseOutcome, ErrorKind, ModelUsage, ReadBy, RunOutcome, StepError, Verdict};
+use crate::plan::{self, Earlier, Plan, ReaderPlan, Task};
+use crate::runner::{Ending, Runner};
 use crate::task::{Meaning, Reading};
 
-/// The configured models. Settled before a run begins, so that half a configuration leaves nothing behind.
-#[derive(Clone, Default)]
-pub(crate) struct Models {
-    main: Option<ModelConfig>,
-    fallback: Option<ModelConfig>,
-}
-
-impl Models {
-    pub(super) fn main(&self) -> Option<&ModelConfig> {
-        self.main.as_ref()
-    }
-
-    pub(crate) fn configured(project: &Project, planner: Planner) -> Result<Self, Error> {
-        if planner == Planner::Offline {
-            return Ok(Self::default());
-        }
-        let main = ModelConfig::main(project).map_err(Error::usage)?;
-        if main.is_none() && planner != Planner::Auto {
-            return Err(Error::usage(
-                "this planner needs a model: set LLM_BASE_URL and LLM_MODEL (and LLM_API_KEY), or use --planner offline",
-            ));
-        }
-        Ok(Self { main, fallback: ModelConfig::fallback(project).map_err(Error::usage)? })
-    }
-}
+const OFFLINE: &str = "offline";
+const MEMORY: &str = "memory";
 
 pub(crate) struct Agent {
-    pub(super) runner: Runner,
-    pub(super) options: TaskOptions,
-    pub(super) main: Option<(ModelConfig, Model)>,
-    pub(super) fallback: Option<(ModelConfig, Model)>,
+    runner: Runner,
+    options: TaskOptions,
+    models: Connected,
     pub(super) consent: Option<Consent>,
 }
 
 /// What came of a task.
+#[derive(Default)]
 pub(crate) struct Attempt {
     pub case: Case,
     /// In a dry run it has no steps, and no verdict to speak of.
@@ -63,24 +44,19 @@ pub(crate) struct Attempt {
     pub asks: bool,
     /// What its steps captured.
     pub(super) variables: Map<String, Value>,
+    /// The reader understood all of it.
+    pub(super) is_read: bool,
     /// Between the task and the spec; they are among the outcome's warnings too.
     pub disagreements: Vec<String>,
 }
 
 impl Agent {
     pub(crate) fn new(runner: Runner, models: Models, options: TaskOptions) -> Result<Self, Error> {
-        let connect = |config: Option<ModelConfig>| {
-            config
-                .map(|config| Model::new(&config, &runner).map(|model| (config, model)))
-                .transpose()
-                .map_err(Error::usage)
-        };
-        let (main, fallback) = (connect(models.main)?, connect(models.fallback)?);
-        Ok(Self { runner, options, main, fallback, consent: None })
+        Ok(Self { models: models.connect(&runner).map_err(Error::usage)?, runner, options, consent: None })
     }
 
     pub(crate) fn model(&self) -> Option<&Model> {
-        self.main.as_ref().map(|(_, model)| model)
+        self.models.main()
     }
 
     /// The outcome of the run around these attempts.
@@ -96,17 +72,7 @@ impl Agent {
     }
 
     pub(crate) fn usage(&self) -> ModelUsage {
-        self.main.iter().chain(&self.fallback).map(|(_, model)| model.usage()).fold(
-            ModelUsage::default(),
-            |sum, one| ModelUsage {
-                calls: sum.calls + one.calls,
-                prompt_tokens: sum.prompt_tokens + one.prompt_tokens,
-                completion_tokens: sum.completion_tokens + one.completion_tokens,
-                cached_tokens: sum.cached_tokens + one.cached_tokens,
-                planning_calls: sum.planning_calls + one.planning_calls,
-                refused_tool_calls: sum.refused_tool_calls + one.refused_tool_calls,
-            },
-        )
+        self.models.usage()
     }
 
     /// Plans, runs and judges. `position` is the case's place in the run.
@@ -125,128 +91,164 @@ impl Agent {
     }
 
     async fn recall_or_attempt(&self, reading: Reading, earlier: Earlier, position: Option<usize>) -> Attempt {
+        let task = Task { text: reading.task.clone(), earlier };
+        self.runner.journal().note("task", json!({ "task": task.text }));
+        State::Understand.enter(self.runner.journal(), self.style().map_or(OFFLINE, Style::name));
         // A plan that has never met the server is not one to run in place of planning.
-        let memory = self.memory(&reading, &earlier, position.is_none());
-        let draft = self.understand(reading, earlier);
-        if let Some((case, disagreements)) = memory.as_ref().and_then(Memory::recall) {
-            let mut outcome = CaseOutcome::default();
-            if let Some(position) = position {
-                State::Execute.enter(self.runner.journal(), "memory");
-                outcome = self.runner.run(&case, position).await;
+        let memory = self.memory(&task, position.is_none());
+        let mut attempt = match memory.as_ref().and_then(Memory::recall) {
+            Some(Remembered { case, read_by }) => {
+                let mut outcome = CaseOutcome::default();
+                if let Some(position) = position {
+                    State::Execute.enter(self.runner.journal(), MEMORY);
+                    outcome = self.runner.run(&case, position).await;
+                }
+                let disagreements = plan::disagreements(self.runner.project(), &case.steps, self.runner.lang());
+                outcome.warnings.extend(disagreements.iter().cloned());
+                outcome.read_by = Some(read_by);
+                return Attempt { case, outcome, planner: MEMORY, disagreements, ..Attempt::default() };
             }
-            outcome.warnings.extend(disagreements.iter().cloned());
-            let (refused_calls, asks, variables) = (0, false, Map::new());
-            return Attempt { case, outcome, planner: "memory", refused_calls, asks, variables, disagreements };
-        }
-        let attempt = self.attempt(draft, position).await;
+            None => self.attempt(task, reading, position).await,
+        };
         let worked = position.is_none() || matches!(attempt.outcome.verdict, Verdict::Pass | Verdict::Fail);
-        if let Some(memory) = memory.filter(|_| worked && attempt.case.uncovered.is_empty()) {
+        let read_twice = attempt.outcome.read_by.as_mut().filter(|by| **by != ReadBy::Reader);
+        if let (Some(memory), Some(read_by)) =
+            (memory.filter(|_| worked && attempt.case.uncovered.is_empty()), read_twice)
+        {
             let yaml = attempt.case.to_yaml();
             if self.runner.redactor().known(&yaml) == yaml {
-                memory.keep(yaml, attempt.disagreements.clone());
+                memory.keep(yaml, read_by.clone());
             }
         }
         attempt
     }
 
-    fn understand(&self, reading: Reading, earlier: Earlier) -> Draft {
-        let clauses: Vec<&str> = reading.clauses.iter().map(|clause| clause.text.as_str()).collect();
-        self.runner.journal().note("task", json!({ "task": reading.task, "clauses": clauses }));
-        State::Understand.enter(self.runner.journal(), self.first_planner());
-        Draft::new(self.runner.project().clone(), reading, earlier, self.options.strict)
+    /// How the model is asked first; `None` with no model.
+    fn style(&self) -> Option<Style> {
+        self.model().map(|_| if self.options.planner == Planner::Guided { Style::Json } else { Style::Tools })
     }
 
-    fn first_planner(&self) -> &'static str {
-        match (self.options.planner, &self.main) {
-            (Planner::Offline, _) | (_, None) => "offline",
-            (Planner::Guided, _) => "guided",
-            _ => "tool-calling",
-        }
-    }
-
-    fn memory(&self, reading: &Reading, earlier: &Earlier, is_dry: bool) -> Option<Memory> {
-        let (config, _) = self.main.as_ref().filter(|_| !self.options.no_cache && earlier.turns.is_empty())?;
-        let fallback = self.fallback.as_ref().map(|(config, _)| config.fingerprint()).unwrap_or_default();
+    fn memory(&self, task: &Task, is_dry: bool) -> Option<Memory> {
+        self.model().filter(|_| !self.options.no_cache && !task.earlier.is_conversation)?;
         let how = format!("{:?} {} {:?} {is_dry}", self.options.planner, self.options.strict, self.runner.lang());
-        Some(Memory::new(self.runner.project(), &[&reading.task, &config.fingerprint(), &fallback, &how]))
+        Some(Memory::new(self.runner.project(), &[&task.text, &self.models.fingerprint(), &how]))
     }
 
-    async fn attempt(&self, draft: Draft, position: Option<usize>) -> Attempt {
+    async fn attempt(&self, task: Task, reading: Reading, position: Option<usize>) -> Attempt {
         let lang = self.runner.lang();
-        let budget = Budget::new(&self.options, draft.reading().clauses.len());
-        let execution = position.map(|position| self.runner.start(&draft.heading(), position).amendable());
-        let mut session = Session::new(self.runner.clone(), draft, budget, execution);
-        session.planner = self.first_planner();
-        session.consent.clone_from(&self.consent);
+        let execution = position.map(|position| self.runner.start(&task.heading(), position).amendable());
+        let mut session = Session {
+            runner: self.runner.clone(),
+            models: self.models.clone(),
+            strict: self.options.strict,
+            budget: Budget::new(&self.options, reading.clauses.len()),
+            progress: Progress::new(self.runner.clone(), execution, self.consent.clone()),
+            planner: self.style().map_or(OFFLINE, Style::name),
+            refused_calls: 0,
+            draft: Plan::default(),
+            accepted: None,
+            fixed: None,
+            last_review: None,
+            told: HashSet::new(),
+            task,
+            reading,
+        };
         let mut ending = Ending::default();
         let stop = self.cover(&mut session, &mut ending.warnings).await.err();
-        let stop = stop.filter(|_| !session.is_settled() || session.has_unsent_steps());
 
         State::Decide.enter(self.runner.journal(), session.planner);
-        let (planner, refused_calls) = (session.planner, session.refused_calls);
-        let (draft, execution) = session.close().await;
+        let Session { task, reading, progress, planner, refused_calls, accepted, .. } = session;
+        let Accepted { plan, uncovered, background, read_by } = accepted.unwrap_or_else(|| nothing_tested(&reading));
+        let case = Case { steps: plan.into_steps(), uncovered, background, ..task.heading() };
         let asks = matches!(stop, Some(Stop::Question(_)));
-        let variables = execution.as_ref().map(Execution::variables).unwrap_or_default();
         match stop {
             Some(Stop::Model(error)) => {
                 ending.error = Some(StepError { kind: ErrorKind::Model, retryable: false, message: error.to_string() });
             }
             stop => ending.stopped = stop.map(|stop| stop.describe(lang)),
         }
-        ending.warnings.extend(self.model().and_then(Model::warning));
-        ending.uncovered = draft.uncovered();
-        let disagreements = draft.disagreements(lang);
-        ending.warnings.extend(disagreements.iter().cloned());
-        let outcome = match execution {
+        let disagreements = plan::disagreements(self.runner.project(), &case.steps, lang);
+        ending.warnings.extend(self.model().and_then(Model::warning).into_iter().chain(disagreements.iter().cloned()));
+        let ending =
+            Ending { uncovered: case.uncovered.clone(), background: case.background.clone(), read_by, ..ending };
+        let variables = progress.variables();
+        let outcome = match progress.into_execution() {
             Some(execution) => execution.finish(ending).await,
             None => {
-                let Ending { uncovered, stopped, error, warnings } = ending;
-                CaseOutcome { uncovered, stopped, error, warnings, ..CaseOutcome::default() }
+                let Ending { uncovered, background, read_by, stopped, error, warnings } = ending;
+                CaseOutcome { uncovered, background, read_by, stopped, error, warnings, ..CaseOutcome::default() }
             }
         };
-        Attempt { case: draft.case(), outcome, planner, refused_calls, asks, variables, disagreements }
+        let is_read = ReaderPlan::of(&reading).is_whole();
+        Attempt { case, outcome, planner, refused_calls, asks, variables, is_read, disagreements }
     }
 
-    /// The first planner, then whichever may do better. Each carries on from the last, so no step is sent twice.
+    /// Runs the best plan that can be had. Gives the reason if that leaves some of the task untested.
     async fn cover(&self, session: &mut Session, notes: &mut Vec<String>) -> Result<(), Stop> {
-        if let Some(parameter) = only_missing(session.draft.reading()) {
+        if let Some(parameter) = only_missing(&session.reading) {
             return Err(Stop::Missing(parameter));
         }
-        let Some((config, model)) = &self.main else { return offline::plan(session).await };
-        let lang = self.runner.lang();
-        self.runner.monitor().progress(&SAY.say(lang, "planning", &[("model", &config.name())]));
-        let mut result = self.plan_with(model, session, notes).await;
-        if let (Err(stop), Some((config, larger))) = (&result, &self.fallback)
-            && stop.faults_the_model()
-        {
-            notes.push(SAY.say(
-                lang,
-                "moved_to_fallback",
-                &[("model", &config.name()), ("detail", &stop.describe(lang))],
-            ));
-            session.planner = "tool-calling";
-            session.budget.renew_rounds();
-            session.draft.forget_exams();
-            result = self.plan_with(larger, session, notes).await;
+        let stop = match self.plan_with_models(session, notes).await {
+            Ok(()) if self.model().is_some() => return Ok(()),
+            Ok(()) => None,
+            Err(stop) => Some(session.may_go_on().err().unwrap_or(stop)),
+        };
+        session.may_go_on()?;
+        // A model never makes a task worse than no model.
+        let is_the_readers = session.accepted.is_none();
+        match &stop {
+            _ if !is_the_readers => drop(carry_out::run(session, carry_out::Planner::Gone).await?),
+            None | Some(Stop::Model(_) | Stop::Budget(_) | Stop::TooWeak(_)) => offline::run(session).await?,
+            Some(_) => offline::run_reviewed(session).await?,
         }
-        result
+        if session.accepted.as_ref().is_none_or(|accepted| !accepted.uncovered.is_empty()) {
+            let unread = session.reading.clauses.iter().flat_map(|clause| clause.unread.iter().cloned());
+            return Err(stop.unwrap_or_else(|| Stop::NotUnderstood(unread.collect())));
+        }
+        if let Some(stop) = stop.filter(|_| is_the_readers) {
+            let lang = self.runner.lang();
+            notes.push(SAY.say(lang, "reader_took_over", &[("detail", &stop.describe(lang))]));
+            session.planner = OFFLINE;
+        }
+        Ok(())
     }
 
-    async fn plan_with(&self, model: &Model, session: &mut Session, notes: &mut Vec<String>) -> Result<(), Stop> {
-        session.examiner = Some(model.clone());
-        if session.planner == "tool-calling" {
-            session.examination = Examination::Sheet;
-            match tool_calling::plan(session, model).await {
-                Err(stop) if stop.faults_tool_calling() && self.options.planner != Planner::ToolCalling => {
-                    let lang = self.runner.lang();
-                    notes.push(SAY.say(lang, "moved_to_guided", &[("detail", &stop.describe(lang))]));
-                    session.planner = "guided";
-                    session.budget.renew_rounds();
-                }
-                result => return result,
-            }
+    /// The main model, then the fallback if that may do better. Neither sends again what has been sent.
+    async fn plan_with_models(&self, session: &mut Session, notes: &mut Vec<String>) -> Result<(), Stop> {
+        let (Some(model), Some(style)) = (self.model(), self.style()) else { return Ok(()) };
+        // A plan that nobody could confirm is not worth waiting for.
+        if !session.strict && !ReaderPlan::of(&session.reading).is_whole() {
+            session.budget.in_time(self.models.reviewer()).await??;
         }
-        guided::plan(session, model).await
+        let lang = self.runner.lang();
+        self.runner.monitor().progress(&SAY.say(lang, "planning", &[("model", &model.name())]));
+        let result = self.plan_with(model, style, session, notes).await;
+        match (result, self.models.fallback()) {
+            (Err(stop), Some(larger)) if stop.faults_the_model() => {
+                let detail = stop.describe(lang);
+                notes.push(SAY.say(lang, "moved_to_fallback", &[("model", &larger.name()), ("detail", &detail)]));
+                self.plan_with(larger, Style::Tools, session, notes).await
+            }
+            (result, _) => result,
+        }
+    }
+
+    async fn plan_with(
+        &self,
+        model: &Model,
+        style: Style,
+        session: &mut Session,
+        notes: &mut Vec<String>,
+    ) -> Result<(), Stop> {
+        let may_switch = style == Style::Tools && self.options.planner != Planner::ToolCalling;
+        match planner::plan(session, model, style).await {
+            Err(stop) if may_switch && stop.faults_tool_calling() => {
+                let lang = self.runner.lang();
+                notes.push(SAY.say(lang, "moved_to_guided", &[("detail", &stop.describe(lang))]));
+                planner::plan(session, model, Style::Json).await
+            }
+            result => result,
+        }
     }
 
     async fn diagnose(&self, attempt: &mut Attempt) {
@@ -255,13 +257,18 @@ impl Agent {
         let has_something_to_explain = outcome.error.is_none() && !outcome.steps.is_empty();
         // A remembered plan promises a run with no model call.
         let may_ask =
-            !self.options.no_explain && attempt.planner != "memory" && !self.runner.monitor().interrupt.is_triggered();
+            !self.options.no_explain && attempt.planner != MEMORY && !self.runner.monitor().interrupt.is_triggered();
         let model = self.model().filter(|_| may_ask && has_something_to_explain);
         diagnosis::diagnose(&self.runner, model, std::slice::from_mut(outcome)).await;
         if let Some(model) = model.filter(|_| !outcome.diagnosis.as_ref().is_some_and(|diagnosis| diagnosis.by_model)) {
             diagnosis::explain(&self.runner, model, outcome).await;
         }
     }
+}
+
+fn nothing_tested(reading: &Reading) -> Accepted {
+    let asking = reading.clauses.iter().filter(|clause| clause.meaning != Some(Meaning::Directive));
+    Accepted { uncovered: asking.map(|clause| clause.text.clone()).collect(), ..Accepted::default() }
 }
 
 /// The parameter to ask for, when the lack of it is all that stands in the way.

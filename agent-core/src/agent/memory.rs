@@ -3,13 +3,14 @@
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 use crate::case::{self, Case};
+use crate::outcome::ReadBy;
 use crate::project::Project;
-use crate::text;
+use crate::text::{self, digest};
 
-const FORMAT: u32 = 1;
+/// A plan of an older format is made again.
+const FORMAT: u32 = 2;
 const LARGEST: u64 = 4 << 20;
 const MOST_PLANS: usize = 2000;
 
@@ -24,7 +25,12 @@ struct Stored {
     /// Of the key and the case, so that a damaged or misplaced entry is never run.
     digest: String,
     case: String,
-    warnings: Vec<String>,
+    read_by: ReadBy,
+}
+
+pub(super) struct Remembered {
+    pub case: Case,
+    pub read_by: ReadBy,
 }
 
 impl Memory {
@@ -35,17 +41,17 @@ impl Memory {
         Self { key, file }
     }
 
-    pub(super) fn recall(&self) -> Option<(Case, Vec<String>)> {
+    pub(super) fn recall(&self) -> Option<Remembered> {
         let stored: Stored = serde_json::from_str(&text::read(self.file.as_ref()?, LARGEST).ok()?).ok()?;
         if stored.format != FORMAT || stored.digest != digest(&[&self.key, &stored.case]) {
             return None;
         }
-        Some((case::parse(&stored.case).ok()?.pop()?.without_lines(), stored.warnings))
+        Some(Remembered { case: case::parse(&stored.case).ok()?.pop()?.without_lines(), read_by: stored.read_by })
     }
 
     /// A plan that cannot be stored is simply made again next time.
-    pub(super) fn keep(&self, case: String, warnings: Vec<String>) {
-        let stored = Stored { format: FORMAT, digest: digest(&[&self.key, &case]), case, warnings };
+    pub(super) fn keep(&self, case: String, read_by: ReadBy) {
+        let stored = Stored { format: FORMAT, digest: digest(&[&self.key, &case]), case, read_by };
         let (Some(file), Ok(content)) = (&self.file, serde_json::to_vec(&stored)) else { return };
         if let Err(error) = text::write_atomically(file, &content) {
             tracing::debug!("cannot remember the plan in {}: {error}", file.display());
@@ -71,9 +77,4 @@ impl Case {
         }
         self
     }
-}
-
-fn digest(parts: &[&str]) -> String {
-    let hash = parts.iter().fold(Sha256::new(), |hash, part| hash.chain_update(part).chain_update([0])).finalize();
-    hash.iter().take(16).map(|byte| format!("{byte:02x}")).collect()
 }

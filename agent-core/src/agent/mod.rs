@@ -1,24 +1,23 @@
-//! The agent: planners, budgets and the state machine around them.
+//! The agent: a planner proposes, a second reading agrees, the runner runs. Budgets and memory surround them.
 
 mod budget;
+mod carry_out;
 mod chat;
-pub(crate) mod describe;
-mod examiner;
-mod guided;
 pub(crate) mod library;
 mod machine;
 mod memory;
+mod models;
 mod offline;
+mod planner;
+mod progress;
+mod second_reading;
 mod session;
 mod state;
 mod stop;
-mod tool_calling;
 mod tool_log;
 
-#[cfg(test)]
-mod lying_model;
-
 pub(crate) use chat::Chat;
-pub(crate) use machine::{Agent, Attempt, Models};
+pub(crate) use machine::{Agent, Attempt};
+pub(crate) use models::Models;
 
 static SAY: crate::phrases::Phrases = crate::phrases::Phrases::new(include_str!("../../data/phrases/agent.toml"));

@@ -1,62 +1,62 @@
-//! The `offline` planner: the reader alone.
+//! The reader's own plan: the `offline` planner, and what is left when a model cannot do better.
 
-use super::session::{Proposal, Session};
+use super::second_reading;
+use super::session::{Accepted, Session};
 use super::stop::Stop;
-use crate::audit::{CheckProposal, Draft, StepProposal};
-use crate::case::{Capture, Step};
-use crate::check::Subject;
-use crate::task::{Claim, Meaning};
+use crate::outcome::ReadBy;
+use crate::plan::{Plan, ReaderPlan, parts};
 
-/// Proposes all that the reader understood. A response's shape may let it understand more, so it goes round again.
-pub(super) async fn plan(session: &mut Session) -> Result<(), Stop> {
-    loop {
-        let answers = session.submit(proposals(&session.draft)).await?;
-        if session.is_settled() {
-            return Ok(());
+/// Runs all that the reader understands. A response's shape may let it understand more as it goes.
+pub(super) async fn run(session: &mut Session) -> Result<(), Stop> {
+    session.may_go_on()?;
+    let mut read = ReaderPlan::of(&session.reading);
+    session.progress.align(&read.plan);
+    let (mut index, mut result) = (0, Ok(()));
+    while let Some(planned) = read.plan.steps.get(index).filter(|_| result.is_ok()) {
+        result = session.put(index, planned.step.clone()).await;
+        index += 1;
+        let again = ReaderPlan::of(&session.reading);
+        if keeps(&again.plan, &read.plan, index) {
+            read = again;
         }
-        if !answers.iter().any(Result::is_ok) {
-            return Err(Stop::NotUnderstood);
-        }
+        read.plan
+            .steps
+            .iter()
+            .take(index)
+            .enumerate()
+            .for_each(|(at, planned)| session.progress.amend(at, &planned.step));
     }
+    let read_by = (!read.plan.is_empty()).then_some(ReadBy::Reader);
+    session.accepted = Some(Accepted { plan: read.plan, uncovered: read.uncovered, read_by, ..Accepted::default() });
+    result
 }
 
-fn proposals(draft: &Draft) -> Vec<Proposal> {
-    let reading = draft.reading();
-    let mut proposals = Vec::new();
-    let mut names: Vec<Option<String>> = Vec::new();
-    let mut count = draft.step_count();
-    for (index, call) in reading.calls.iter().enumerate() {
-        // A write is made only on words that were understood; a read does no harm, and its shape may help.
-        let is_meant = reading.clauses.iter().any(|clause| clause.meaning.is_some() && clause.calls.contains(&index));
-        names.push(match draft.step_of_call(index) {
-            Some(step) => Some(draft.step_name(step).to_owned()),
-            None if is_meant || call.method == "GET" => {
-                count += 1;
-                let name = (count..).map(|n| format!("step{n}")).find(|name| !draft.has_step(name));
-                let step = Step { name: name.clone(), ..call.step() };
-                proposals.push(Proposal::Step(Box::new(StepProposal { step, clauses: Vec::new() }), None));
-                name
-            }
-            None => None,
-        });
-    }
-    let name_of = |call: usize| names.get(call).cloned().flatten();
-    for clause in draft.open_clauses() {
-        let Some(Meaning::Expectation(claims)) = reading.clauses.get(clause).and_then(|clause| clause.meaning.as_ref())
-        else {
-            continue;
-        };
-        for Claim { call, check, borrow, .. } in claims {
-            proposals.extend(borrow.iter().filter(|borrow| !draft.has_variable(&borrow.variable)).map(|borrow| {
-                let from = Subject::Path(borrow.path.clone()).into();
-                Proposal::Capture(
-                    name_of(borrow.call),
-                    Capture { name: borrow.variable.clone(), from, regex: None, secret: false },
-                )
-            }));
-            let (check, step) = (check.clone(), name_of(*call));
-            proposals.push(Proposal::Check(CheckProposal { check, step, clause: Some(clause), from_rule: false }));
+/// The same, after a model's plan came to nothing. If there is a reviewer, it decides whether the reader was right.
+pub(super) async fn run_reviewed(session: &mut Session) -> Result<(), Stop> {
+    let read = ReaderPlan::of(&session.reading);
+    let writes = read.plan.steps.iter().any(|planned| parts::writes(session.runner.project(), &planned.step));
+    let mut reviewed = None;
+    if (writes || read.plan.checks().next().is_some())
+        && let Ok(reviewer) = session.budget.in_time(session.models.reviewer()).await?
+        && let Ok(review) = second_reading::review_of(session, &reviewer, &read.plan).await
+    {
+        if !review.is_sound() {
+            return Err(second_reading::not_accepted(&review.findings));
         }
+        reviewed = Some((reviewer.read_by(), second_reading::gaps(&review))).filter(|_| read.is_whole());
     }
-    proposals
+    let result = run(session).await;
+    if let (Some((read_by, gaps)), Some(accepted)) = (reviewed, &mut session.accepted) {
+        (accepted.read_by, accepted.uncovered) = (Some(read_by), gaps);
+    }
+    result
+}
+
+/// Whether `new` has the first `count` steps of `old`, with all their checks.
+fn keeps(new: &Plan, old: &Plan, count: usize) -> bool {
+    new.steps.len() >= count
+        && new.steps.iter().zip(&old.steps).take(count).all(|(new, old)| {
+            parts::sent(&new.step) == parts::sent(&old.step)
+                && old.step.checks.iter().all(|one| new.step.checks.iter().any(|other| other.check == one.check))
+        })
 }

@@ -1,4 +1,4 @@
-//! Why planning ended before every clause was covered.
+//! Why planning ended with some of the task untested.
 
 use super::SAY;
 use crate::llm::ModelError;
@@ -21,9 +21,17 @@ pub(super) enum Stop {
     Loop(String),
     /// The model answers, but with nothing that can be used.
     Stalled,
-    /// No model is there to take the clauses that the reader left.
-    NotUnderstood,
-    /// What is left cannot be covered under `--strict`.
+    /// No model is there to take what the reader left. With the words that stopped the reader.
+    NotUnderstood(Vec<String>),
+    /// None of these models qualifies as a reviewer.
+    TooWeak(String),
+    /// The reviewer's findings.
+    NotAccepted(String),
+    /// The plan is sound, and leaves expectations untested.
+    Incomplete,
+    /// What was wrong with the reviewer's answer.
+    NoReview(String),
+    /// Under `--strict`, the reader did not reach the same plan.
     Strict,
     Model(ModelError),
     Interrupted,
@@ -45,7 +53,13 @@ impl Stop {
     pub(super) fn faults_the_model(&self) -> bool {
         matches!(
             self,
-            Self::Question(_) | Self::Declined(_) | Self::Loop(_) | Self::Stalled | Self::Budget("--max-rounds")
+            Self::Question(_)
+                | Self::Declined(_)
+                | Self::Loop(_)
+                | Self::Stalled
+                | Self::Budget("--max-rounds")
+                | Self::NotAccepted(_)
+                | Self::Incomplete
         )
     }
 
@@ -58,7 +72,15 @@ impl Stop {
             Self::Budget(flag) => ("budget", (*flag).to_owned()),
             Self::Loop(pattern) => ("loop", quote(pattern)),
             Self::Stalled => ("stalled", String::new()),
-            Self::NotUnderstood => ("not_understood", String::new()),
+            Self::NotUnderstood(words) if words.is_empty() => ("not_understood", String::new()),
+            Self::NotUnderstood(words) => {
+                let words: Vec<String> = words.iter().map(|word| format!("`{word}`")).collect();
+                ("not_understood", SAY.say(lang, "unread", &[("words", &quote(&words.join(", ")))]))
+            }
+            Self::TooWeak(models) => ("too_weak", models.clone()),
+            Self::NotAccepted(findings) => ("not_accepted", quote(findings)),
+            Self::Incomplete => ("incomplete", String::new()),
+            Self::NoReview(problem) => ("no_review", quote(problem)),
             Self::Strict => ("strict", String::new()),
             Self::Model(error) => return error.to_string(),
             Self::Interrupted => ("interrupted", String::new()),

@@ -7,10 +7,10 @@ use serde_json::json;
 
 use super::{Error, GenerateOptions, Generated, Printout, TaskOptions, Tester};
 use crate::agent::{Agent, Attempt, Models};
-use crate::audit::Earlier;
 use crate::generate::output::{self, GeneratedFile};
 use crate::generate::requirements::{self, Document, SAY, Trace};
 use crate::phrases::Lang;
+use crate::plan::Earlier;
 use crate::runner::Runner;
 use crate::task::Reading;
 

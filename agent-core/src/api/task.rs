@@ -8,9 +8,9 @@ use serde_json::Value;
 
 use super::{Error, Report, Tester};
 use crate::agent::{self, Agent, Attempt, Models};
-use crate::audit::Earlier;
 use crate::outcome::{RunKind, Verdict};
 use crate::phrases::Lang;
+use crate::plan::Earlier;
 use crate::runner::Runner;
 use crate::task::Reading;
 use crate::text;
@@ -27,7 +27,7 @@ pub enum Planner {
     Auto,
     /// The model sends its plan as tool calls.
     ToolCalling,
-    /// Code drives, and the model chooses among listed options. For small models.
+    /// The model sends the same plan as JSON. For a model without tool calling.
     Guided,
     /// No model.
     Offline,
@@ -40,7 +40,7 @@ pub enum Planner {
 pub struct TaskOptions {
     /// Who plans.
     pub planner: Planner,
-    /// Accepts only checks that code could verify against the task's words.
+    /// Accepts only a plan that the built-in reader reaches too.
     pub strict: bool,
     /// Plans afresh, and does not remember the plan.
     pub no_cache: bool,
@@ -48,7 +48,7 @@ pub struct TaskOptions {
     pub no_explain: bool,
     /// Replies of the model; by default 8, and more for a long task.
     pub max_rounds: Option<usize>,
-    /// By default six for each round.
+    /// By default 16 for each round.
     pub max_tool_calls: Option<usize>,
     /// Prompt and completion tokens together; by default 300,000.
     pub max_tokens: Option<u64>,
@@ -69,11 +69,11 @@ pub fn parse_duration(time: &str) -> Result<Duration, Error> {
 pub struct Plan {
     /// In the case file format.
     pub case: String,
-    /// The clauses that it does not test.
+    /// The words of the task that it does not test.
     pub uncovered: Vec<String>,
     /// Why planning ended early, and anything else worth knowing.
     pub notes: Vec<String>,
-    /// It has a check, and covers every clause.
+    /// It has a check, and leaves nothing untested.
     pub complete: bool,
 }
 

@@ -5,8 +5,21 @@ use std::time::Duration;
 /// The version that this build reads and writes.
 pub(super) const FORMAT: usize = 1;
 
-pub(super) const CASE: &[&str] =
-    &["format", "name", "description", "tags", "as", "skip", "serial", "vars", "task", "uncovered", "covers", "steps"];
+pub(super) const CASE: &[&str] = &[
+    "format",
+    "name",
+    "description",
+    "tags",
+    "as",
+    "skip",
+    "serial",
+    "vars",
+    "task",
+    "uncovered",
+    "background",
+    "covers",
+    "steps",
+];
 pub(super) const STEP: &[&str] = &[
     "name",
     "when",

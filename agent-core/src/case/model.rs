@@ -22,6 +22,8 @@ pub(crate) struct Case {
     pub vars: Map<String, Value>,
     pub task: Option<String>,
     pub uncovered: Vec<String>,
+    /// The words of the task that were taken to ask for nothing.
+    pub background: Vec<String>,
     /// The requirements that the case was designed from.
     pub covers: Vec<String>,
     pub steps: Vec<Step>,

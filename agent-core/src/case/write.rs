@@ -54,6 +54,7 @@ impl Case {
             .optional("description", self.description.as_deref())
             .optional("task", self.task.as_deref())
             .filled("uncovered", self.uncovered.clone())
+            .filled("background", self.background.clone())
             .filled("covers", self.covers.clone())
             .filled("tags", self.tags.clone())
             .optional("skip", self.skip.as_deref())

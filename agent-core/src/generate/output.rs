@@ -157,7 +157,7 @@ fn hash(bytes: &[u8]) -> String {
 
 /// Any text as part of a file's name: letters and digits of any language, in lower case, joined by `-`.
 pub(crate) fn file_stem(text: &str) -> String {
-    let stem: String = crate::shape::split_words(text).join("-").chars().take(LONGEST_STEM).collect();
+    let stem: String = crate::words::split_words(text).join("-").chars().take(LONGEST_STEM).collect();
     if stem.is_empty() { "case".to_owned() } else { stem.trim_end_matches('-').to_owned() }
 }
 

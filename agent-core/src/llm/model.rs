@@ -23,7 +23,7 @@ const OLLAMA_DEFAULT_WINDOW: u64 = 4096;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Purpose {
     Plan,
-    CrossExamine,
+    Review,
     Diagnose,
     Explain,
     Design,
@@ -35,7 +35,7 @@ impl Purpose {
     fn name(self) -> &'static str {
         match self {
             Self::Plan => "plan",
-            Self::CrossExamine => "cross_examine",
+            Self::Review => "review",
             Self::Diagnose => "diagnose",
             Self::Explain => "explain",
             Self::Design => "design",

@@ -52,9 +52,9 @@ pub(crate) struct ModelUsage {
     pub prompt_tokens: u64,
     pub completion_tokens: u64,
     pub cached_tokens: u64,
-    /// Those of `calls` that planned; the others cross-examined, diagnosed or explained.
+    /// Those of `calls` that planned; the others reviewed, diagnosed or explained.
     pub planning_calls: u64,
-    /// Tool calls that the registry or the audit refused.
+    /// Tool calls that the registry or the guards refused.
     pub refused_tool_calls: u64,
 }
 
@@ -73,6 +73,12 @@ pub(crate) struct CaseOutcome {
     pub reason: String,
     pub flaky: bool,
     pub uncovered: Vec<String>,
+    /// The words of the task that were taken to ask for nothing.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub background: Vec<String>,
+    /// Who read the task, when the case was planned from one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub read_by: Option<ReadBy>,
     /// Why the case was not run.
     pub skipped: Option<String>,
     /// Why it ended before it was fully tested: a spent budget, a question, a declined task, Ctrl-C.
@@ -92,6 +98,17 @@ pub(crate) struct CaseOutcome {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub trials: Option<Trials>,
     pub duration_ms: u64,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub(crate) enum ReadBy {
+    /// The built-in reader alone.
+    Reader,
+    /// A model, and the reader reached the same plan.
+    Agreement,
+    /// A reviewer accepted the plan. It judged `right` of the `asked` plans of its qualification rightly.
+    Review { model: String, right: usize, asked: usize },
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]

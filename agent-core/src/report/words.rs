@@ -7,8 +7,8 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::outcome::{
-    Attempt, CaseOutcome, Category, CheckOutcome, Diagnosis, ErrorKind, Evidence, ModelUsage, Reliability, Role,
-    RunKind, RunOutcome, Shard, StepOutcome, Summary, Tally, ToolUse, Verdict,
+    Attempt, CaseOutcome, Category, CheckOutcome, Diagnosis, ErrorKind, Evidence, ModelUsage, ReadBy, Reliability,
+    Role, RunKind, RunOutcome, Shard, StepOutcome, Summary, Tally, ToolUse, Verdict,
 };
 use crate::phrases::{Lang, Phrases};
 use crate::text::shorten;
@@ -218,10 +218,19 @@ impl Words {
             Some(error) => Some(&error.message),
             None => (!explained && case.verdict != Verdict::Pass).then_some(&case.reason),
         };
-        let groups: [(&str, Vec<&String>); 7] = [
+        let read_by = case.read_by.as_ref().map(|read_by| match read_by {
+            ReadBy::Reader => self.get("read_by_reader"),
+            ReadBy::Agreement => self.get("read_by_agreement"),
+            ReadBy::Review { model, right, asked } => {
+                self.say("read_by_review", &[("model", model), ("right", right), ("asked", asked)])
+            }
+        });
+        let groups: [(&str, Vec<&String>); 9] = [
             ("reason", reason.into_iter().collect()),
             ("stopped", case.stopped.iter().collect()),
             ("uncovered", case.uncovered.iter().collect()),
+            ("background", case.background.iter().collect()),
+            ("read_by", read_by.iter().collect()),
             ("left_behind", case.left_behind.iter().collect()),
             ("warning", case.warnings.iter().collect()),
             ("history", case.history.iter().collect()),

@@ -13,7 +13,7 @@ use super::problems::misplaced_password;
 use super::round::{Prepared, Round};
 use super::variables::{CaseState, new_unique, round_count, round_variables};
 use crate::case::{Action, Case, Step};
-use crate::outcome::{CaseOutcome, CheckOutcome, ErrorKind, Role, StepError, StepOutcome};
+use crate::outcome::{CaseOutcome, CheckOutcome, ErrorKind, ReadBy, Role, StepError, StepOutcome};
 use crate::project::{Access, Project};
 use crate::shape::Shape;
 
@@ -80,9 +80,6 @@ impl Done {
 pub(crate) struct StepView {
     /// It was not sent. After a failed check or a broken call, only reads that depend on nothing before them are.
     pub skipped: bool,
-    /// It was skipped because its `when` did not hold, which holds up nothing.
-    #[allow(dead_code, reason = "no planner writes `when` yet")]
-    pub unmet_when: bool,
     pub error: Option<ErrorKind>,
     /// Only when the status is what made the call fail.
     pub failed_status: Option<u16>,
@@ -95,6 +92,8 @@ pub(crate) struct StepView {
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Ending {
     pub uncovered: Vec<String>,
+    pub background: Vec<String>,
+    pub read_by: Option<ReadBy>,
     pub stopped: Option<String>,
     pub error: Option<StepError>,
     pub warnings: Vec<String>,
@@ -130,6 +129,12 @@ impl Execution {
     /// The user said yes to writes that are `Access::NeedsPermission`, from now on in this case.
     pub(crate) fn permit_writes(&mut self) {
         self.state.writes_permitted = true;
+    }
+
+    /// Whether the verdict is FAIL already. It tells when to stop planning, and is never passed on to a planner.
+    pub(crate) fn has_failed_check(&self) -> bool {
+        let mut rounds = self.steps.iter().filter(|done| !done.is_retired()).flat_map(|done| &done.rounds);
+        rounds.any(|round| round.outcome.failed_checks().next().is_some())
     }
 
     /// What its steps have captured so far. It may hold secrets.
@@ -341,7 +346,6 @@ impl Execution {
         let by_status = error.is_some_and(|error| matches!(error.kind, ErrorKind::HttpStatus | ErrorKind::Redirect));
         StepView {
             skipped: outcome.skipped,
-            unmet_when: outcome.unmet_when.is_some(),
             error: error.map(|error| error.kind),
             failed_status: outcome.http_status.filter(|status| by_status && *status >= 300),
             problem: problem.map(|problem| self.runner.redactor().known(&problem)),

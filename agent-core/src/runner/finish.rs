@@ -33,6 +33,8 @@ impl Execution {
         outcome.steps = rounds.iter_mut().map(|round| std::mem::take(&mut round.outcome)).collect();
         outcome.steps.iter_mut().for_each(|step| record::redact(step, redactor));
         outcome.uncovered = ending.uncovered;
+        outcome.background = ending.background;
+        outcome.read_by = ending.read_by;
         outcome.stopped = stopped;
         outcome.error = ending.error;
         outcome.warnings.extend(ending.warnings.into_iter().chain(restarted));

@@ -15,8 +15,20 @@ const NEVER_ENTERED: [&str; 3] = ["node_modules", "target", "venv"];
 const FILES_A_TASK: usize = 16;
 const FILES_NAMED: usize = 8;
 const LOOKED_AT: u64 = 64 << 20;
-const CASE_KEYS: [&str; 11] =
-    ["format", "name", "description", "tags", "as", "skip", "serial", "vars", "task", "uncovered", "covers"];
+const CASE_KEYS: [&str; 12] = [
+    "format",
+    "name",
+    "description",
+    "tags",
+    "as",
+    "skip",
+    "serial",
+    "vars",
+    "task",
+    "uncovered",
+    "background",
+    "covers",
+];
 const STEP_KEYS: [&str; 3] = ["request", "expect", "http_status"];
 
 #[derive(Default)]

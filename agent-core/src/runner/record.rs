@@ -39,9 +39,15 @@ pub(super) fn redact(outcome: &mut StepOutcome, redactor: &Redactor) {
 
 /// Hides the secrets in what a case records beside its steps.
 pub(super) fn redact_heading(case: &mut CaseOutcome, redactor: &Redactor) {
-    let CaseOutcome { name, task, stopped, error, uncovered, warnings, .. } = case;
+    let CaseOutcome { name, task, stopped, error, uncovered, background, warnings, .. } = case;
     let single = [Some(name), task.as_mut(), stopped.as_mut(), error.as_mut().map(|error| &mut error.message)];
-    single.into_iter().flatten().chain(uncovered).chain(warnings).for_each(|text| redactor.hide_known(text));
+    single
+        .into_iter()
+        .flatten()
+        .chain(uncovered)
+        .chain(background)
+        .chain(warnings)
+        .for_each(|text| redactor.hide_known(text));
 }
 
 /// Adds the headers, the bodies and the `curl` line, which the passing cases of a suite do without.

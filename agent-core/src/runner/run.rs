@@ -193,7 +193,8 @@ impl Runner {
             for step in &case.steps {
                 execution.advance(step, None, false).await;
             }
-            let ending = Ending { uncovered: case.uncovered.clone(), ..Ending::default() };
+            let ending =
+                Ending { uncovered: case.uncovered.clone(), background: case.background.clone(), ..Ending::default() };
             let (outcome, next) = execution.conclude(ending).await;
             // A resumed run first ends a clean-up that was cut off, and then owes the case a fresh start.
             if next != Next::Restart || self.monitor().interrupt.is_triggered() {

@@ -57,6 +57,10 @@ impl Page {
                 let words = data.get("message").and_then(|message| field(message, "content"));
                 self.block(4, "", &words.unwrap_or_default());
             }
+            "review" => {
+                self.say(2, "review", &[("model", &text("model")), ("n", &list("/findings").count())]);
+                list("/findings").for_each(|finding| self.line(4, &as_text(finding.clone())));
+            }
             "tool" => {
                 let accepted = data.get("accepted").and_then(Value::as_bool).unwrap_or(false);
                 let answer = SAY.say(self.lang, if accepted { "accepted" } else { "refused" }, &[]);

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::project::{Catalogue, Field, Operation};
-use crate::shape::split_words;
+use crate::words::split_words;
 
 /// The lines of an `[identity.*]` table, and the variables that they use.
 pub(super) struct SignIn {

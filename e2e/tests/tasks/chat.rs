@@ -1,8 +1,8 @@
 //! `chat`, through a pipe and through a terminal.
 
-use e2e::{Mock, Output, Sandbox, ScriptedModel, Value, json, model};
+use e2e::{Mock, Output, Reply, Sandbox, ScriptedModel, Server, Shown, Value, json, model};
 
-use crate::support::{bare_orders, query, shop};
+use crate::support::{bare_orders, check, finish, query, shop, writable};
 
 fn verdicts(run: &Output) -> Vec<String> {
     let turn = |line: &str| serde_json::from_str::<Value>(line).unwrap()["verdict"].as_str().unwrap().to_owned();
@@ -24,15 +24,15 @@ fn follow_ups_work_with_no_model_and_the_conversation_saves_as_a_case() {
 
 #[test]
 fn the_answer_to_the_models_question_carries_the_task_on() {
-    let ask = model::tool_call("ask_user", json!({"question": "Which order?"}));
-    let (server, llm) = (
-        bare_orders(),
-        ScriptedModel::replies([ask, model::tool_calls([query("ORDER1001"), ("decline", json!({"reason": "done"}))])]),
-    );
+    let llm = ScriptedModel::qualified(|request| match model::last_message(request).contains("ORDER1001") {
+        true => model::tool_calls([query("ORDER1001"), check("$.data.status == \"paid\"", "sailed"), finish()]),
+        false => model::tool_call("ask_user", json!({"question": "Which order?"})),
+    });
+    let server = bare_orders();
     let args = ["chat", "--base-url", server.url(), "--planner", "tool-calling", "--no-explain"];
     let run = Sandbox::new().command(args).envs(llm.env()).stdin("Has that purchase sailed?\nORDER1001\n").run();
     run.assert_stdout_has("Which order?");
-    assert!(model::last_message(&llm.requests()[1]).contains("1. Has that purchase sailed"));
+    assert!(model::last_message(&llm.task_requests()[1]).contains("<task>\nHas that purchase sailed"));
     assert_eq!(server.lines(), ["GET /api/orders/ORDER1001"]);
 }
 
@@ -63,6 +63,35 @@ fn a_write_is_sent_only_after_a_yes() {
         verdicts(&sandbox.command(["chat", "--format", "json"]).stdin(lines).run()),
         ["error", "pass", "pass", "pass"]
     );
+}
+
+#[test]
+fn after_a_turn_that_was_not_understood_it_has_no_subject() {
+    let server = bare_orders();
+    let lines = "ORDER1001 is paid\nNow swing over to the other one\nIs it paid?\n";
+    let run = Sandbox::new().command(["chat", "--base-url", server.url(), "--format", "json"]).stdin(lines).run();
+    assert_eq!(verdicts(&run), ["pass", "inconclusive", "inconclusive"]);
+}
+
+#[test]
+fn what_a_turn_creates_stays_for_the_next_unless_it_asks_for_clean_up() {
+    let llm = ScriptedModel::qualified(|request| {
+        let create = json!({"request": "POST /notes", "quote": "Jot", "capture": {"id": "$.id"}, "cleanup": "DELETE /notes/${id}"});
+        let mut call = create;
+        match (Shown::of(request), model::last_message(request).rsplit("<task>").next().unwrap()) {
+            (Some(shown), _) => return model::text(shown.approval().to_string()),
+            (_, task) if task.contains("Scrap") => {
+                call = json!({"request": "DELETE /notes/${id}", "quote": "Scrap it"})
+            }
+            (_, task) if task.contains("tidy") => call["cleanup_quote"] = "tidy up".into(),
+            _ => {}
+        }
+        model::tool_calls([("call", call), finish()])
+    });
+    let server = Server::start(|_| Reply::json(200, json!({"id": 7})));
+    let lines = "Jot down a note\nJot down another and tidy up\nJot down a third\nScrap it\n";
+    writable(server.url()).command(["chat", "--no-explain"]).envs(llm.env()).stdin(lines).run().assert_code(0);
+    assert_eq!(server.lines(), ["POST /notes", "POST /notes", "DELETE /notes/7", "POST /notes", "DELETE /notes/7"]);
 }
 
 #[cfg(unix)]

@@ -1,9 +1,11 @@
 //! Plain-language tasks through the real binary.
 
 mod agent;
-mod audit;
 mod chat;
 mod flows;
 mod library;
+mod lying;
 mod orders;
+mod qualification;
+mod review;
 mod support;

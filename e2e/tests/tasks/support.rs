@@ -1,6 +1,6 @@
 //! What the task tests share.
 
-use e2e::{Mock, Output, Reply, Sandbox, ScriptedModel, Server, Value, json, model, repo_dir};
+use e2e::{Mock, Output, Reply, Sandbox, ScriptedModel, Server, Shown, Value, json, model, repo_dir};
 
 pub fn task(order: &str) -> String {
     format!("请测试订单 {order}:金额为 199,状态为 paid")
@@ -43,39 +43,44 @@ pub fn plan(sandbox: &Sandbox, url: &str, llm: &ScriptedModel, task: &str, flags
     sandbox.command(args).args(flags).envs(llm.env()).run()
 }
 
-/// A model that sends these replies in turn and then gives up. Cross-examination is answered by `meets`, which gets
-/// the statement and the situation.
-pub fn planner(replies: Vec<Vec<(&'static str, Value)>>, meets: fn(&str, &Value) -> bool) -> ScriptedModel {
-    ScriptedModel::start(move |request| {
-        let messages = request["messages"].as_array().unwrap();
-        if request.get("tools").is_none() {
-            return model::text(examine(messages[1]["content"].as_str().unwrap(), meets).to_string());
+pub fn finish() -> (&'static str, Value) {
+    ("finish", json!({}))
+}
+
+pub fn check(check: &str, quote: &str) -> (&'static str, Value) {
+    ("check", json!({"check": check, "quote": quote}))
+}
+
+/// A qualified model that sends these replies in turn and then gives up, and that reviews with `reviewer`.
+pub fn planner(replies: Vec<Vec<(&'static str, Value)>>, reviewer: fn(&Shown) -> Value) -> ScriptedModel {
+    ScriptedModel::qualified(move |request| {
+        if let Some(shown) = Shown::of(request) {
+            return model::text(reviewer(&shown).to_string());
         }
-        let round = messages.iter().filter(|message| message["role"] == "assistant").count();
-        model::tool_calls(
-            replies.get(round).cloned().unwrap_or_else(|| vec![("decline", json!({"reason": "no more"}))]),
-        )
+        let round =
+            request["messages"].as_array().unwrap().iter().filter(|message| message["role"] == "assistant").count();
+        let calls = replies.get(round).cloned().unwrap_or_else(|| vec![("decline", json!({"reason": "no more"}))]);
+        if request.get("tools").is_some() {
+            return model::tool_calls(calls);
+        }
+        let calls: Value =
+            calls.into_iter().map(|(tool, arguments)| json!({"tool": tool, "arguments": arguments})).collect();
+        model::text(json!({"calls": calls}).to_string())
     })
 }
 
-fn examine(sheet: &str, meets: fn(&str, &Value) -> bool) -> Value {
-    let mut answers = json!({});
-    let mut statement = "";
-    for (label, rest) in sheet.lines().filter_map(|line| line.split_once(": ")) {
-        if label.starts_with("Statement") {
-            statement = rest;
-        } else if label.starts_with(|c: char| c.is_ascii_digit()) {
-            let shown: Value = serde_json::from_str(rest).unwrap();
-            let is_control = ["night shift", "fax it", "meeting"].iter().any(|words| statement.contains(words));
-            answers[label] = match shown["carried_out"].as_array() {
-                _ if is_control => statement.contains("meeting"),
-                Some(steps) => !steps.is_empty(),
-                None => meets(statement, &shown["responses"]),
-            }
-            .into();
-        }
-    }
-    answers
+/// All that the planner was told in its last conversation.
+pub fn told(llm: &ScriptedModel) -> String {
+    let last = llm.task_requests().into_iter().rfind(|request| request.get("tools").is_some()).unwrap();
+    let messages = last["messages"].as_array().unwrap().iter().skip(2);
+    messages.filter_map(|message| message["content"].as_str()).collect()
+}
+
+/// A sandbox whose project has no spec, and allows writes.
+pub fn writable(url: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("test-agent.toml", format!("[env.test]\nbase_url = \"{url}\"\nwrites = true\n"));
+    sandbox
 }
 
 /// The example project, logged in to `mock`.

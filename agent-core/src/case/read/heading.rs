@@ -34,6 +34,7 @@ pub(in crate::case) fn case(node: &Node, faults: &mut Faults) -> Option<Case> {
         serial: fields.read("serial", faults, Node::boolean).unwrap_or_default(),
         vars: fields.read("vars", faults, variables).unwrap_or_default(),
         task: fields.read("task", faults, Node::label),
+        background: fields.read("background", faults, labels).unwrap_or_default(),
         uncovered: fields.read("uncovered", faults, labels).unwrap_or_default(),
         covers: fields.read("covers", faults, labels).unwrap_or_default(),
         line: node.place(),

@@ -117,6 +117,17 @@ impl JsonPath {
         self.steps.iter().map(segment).collect()
     }
 
+    /// Where it may lead, with a wildcard for each filter, slice, union or variable. `None` when it has `..`.
+    pub(crate) fn outline(&self) -> Option<Vec<Segment>> {
+        let segment = |step: &Step| match step.only() {
+            _ if step.descendant => None,
+            Some(Selector::Name(name)) => Some(Segment::Name(name.clone())),
+            Some(Selector::Index(index)) => Some(Segment::Index(*index)),
+            _ => Some(Segment::Wildcard),
+        };
+        self.steps.iter().map(segment).collect()
+    }
+
     /// Whether it can lead to one value at most.
     pub(crate) fn is_singular(&self) -> bool {
         is_singular(&self.steps)

@@ -8,9 +8,9 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::SAY;
 use super::document::{Document, Requirement};
-use crate::agent::describe;
 use crate::json;
 use crate::llm::{Conversation, Model, ModelError, Purpose};
+use crate::plan::describe;
 use crate::project::Project;
 use crate::prompts::Prompts;
 use crate::runner::Runner;

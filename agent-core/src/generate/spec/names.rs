@@ -1,7 +1,7 @@
 //! What the names in a spec say about the things that they name.
 
 use crate::project::stem;
-use crate::shape::split_words;
+use crate::words::split_words;
 
 /// Fields that tell one thing from its fellows, so that two things cannot share a value.
 const LABELS: [&str; 10] =
@@ -43,9 +43,7 @@ pub(super) fn same_noun(a: &str, b: &str) -> bool {
 }
 
 pub(super) fn singular(noun: &str) -> String {
-    let endings = [("ies", "y"), ("sses", "ss"), ("ches", "ch"), ("xes", "x"), ("ss", "ss"), ("us", "us"), ("s", "")];
-    let noun = split_words(noun).join("_");
-    endings.iter().find_map(|(old, new)| Some(format!("{}{new}", noun.strip_suffix(old)?))).unwrap_or(noun)
+    crate::words::singular(&split_words(noun).join("_"))
 }
 
 /// The segments of a path that are not parameters.

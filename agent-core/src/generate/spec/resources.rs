@@ -8,7 +8,7 @@ use super::names::{GENERIC_IDS, fixed_segments, is_among, last_fixed, plain, ref
 use crate::check::JsonPath;
 use crate::project::keywords::members;
 use crate::project::{Catalogue, Field, Operation, placeholders, route, schema_type};
-use crate::shape::split_words;
+use crate::words::split_words;
 
 const ENVELOPES: [&str; 5] = ["data", "result", "payload", "item", "obj"];
 const CREATING: [&str; 4] = ["create", "add", "new", "insert"];

@@ -16,8 +16,8 @@ use crate::case::{Action, As, Capture, Step};
 use crate::check::Subject;
 use crate::project::keywords::list;
 use crate::project::{Operation, Place, route};
-use crate::shape::split_words;
 use crate::template::as_text;
+use crate::words::split_words;
 
 const LONGEST_CHAIN: usize = 6;
 /// Actions after which a thing, or a copy of it, is no longer where its clean-up looks.

@@ -86,7 +86,7 @@ impl Provider {
         let schema = json!({
             "type": "object", "properties": {"pick": {"type": "integer"}}, "required": ["pick"], "additionalProperties": false,
         });
-        self.model.ask_json(Purpose::CrossExamine, &mut conversation(), &schema).await
+        self.model.ask_json(Purpose::Review, &mut conversation(), &schema).await
     }
 
     fn requests(&self) -> Vec<Value> {

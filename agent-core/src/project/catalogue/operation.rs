@@ -90,7 +90,7 @@ impl Operation {
     /// more than its method.
     pub(crate) fn sounds_like_a_write(&self) -> bool {
         let last = self.path.rsplit('/').find(|segment| !segment.is_empty() && !segment.contains('{'));
-        let words = crate::shape::split_words(last.unwrap_or_default());
+        let words = crate::words::split_words(last.unwrap_or_default());
         let starts = [1, 2].map(|count| words.iter().take(count).map(String::as_str).collect::<String>());
         WRITING_VERBS.split_whitespace().any(|verb| starts.iter().any(|start| start == verb))
     }

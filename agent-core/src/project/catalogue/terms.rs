@@ -7,7 +7,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::glossary;
 use crate::phrases::is_han;
-use crate::shape::split_words;
+use crate::words::split_words;
 
 const LONGEST_WORD: usize = 8;
 /// How much a translation after the first, or a related word, counts for.

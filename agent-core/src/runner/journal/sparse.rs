@@ -41,8 +41,8 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 }
 
 sparse!(CaseOutcome:
-    values [name position tags verdict reason flaky uncovered left_behind warnings duration_ms]
-    options [task file line skipped stopped error diagnosis explanation history trials]
+    values [name position tags verdict reason flaky uncovered background left_behind warnings duration_ms]
+    options [task file line read_by skipped stopped error diagnosis explanation history trials]
     parts [steps]);
 sparse!(StepOutcome:
     values [name tool role skipped success requests trace_ids started_ms duration_ms]

@@ -1,0 +1,149 @@
+//! No id is made up, and a write goes only to what the task names or the run created.
+
+use serde_json::Value;
+
+use super::origin::{Origin, is_id_name, origin};
+use super::refusal::{Refusal, refuse};
+use super::view::View;
+use crate::case::{Body, Request};
+use crate::plan::parts;
+use crate::words::split_words;
+
+/// A POST whose path ends in one of these changes something that is there already.
+const CHANGING: &str = "delete del remove destroy cancel update edit modify disable enable close refund revoke reset";
+/// A small number may be written as a word: "the third page", 第三页.
+const NUMBERS: [&str; 10] = [
+    "one first once 一",
+    "two second twice 二 两",
+    "three third 三",
+    "four fourth 四",
+    "five fifth 五",
+    "six sixth 六",
+    "seven seventh 七",
+    "eight eighth 八",
+    "nine ninth 九",
+    "ten tenth 十",
+];
+
+/// A value that says which thing a request is about.
+pub(super) struct Id {
+    pub text: String,
+    /// The words that say what kind of thing: those before it in the path, or the whole path for a field.
+    pub collection: Vec<String>,
+}
+
+impl Id {
+    pub(super) fn origin(&self, view: View<'_>) -> Origin {
+        origin(view, &self.text, &self.collection)
+    }
+}
+
+pub(super) fn guard(view: View<'_>) -> Result<(), Refusal> {
+    let Some(request) = view.step.request() else { return Ok(()) };
+    let path = request.target.split('?').next().unwrap_or_default();
+    let operation = parts::operation(view.project, view.step);
+    if view.project.builtin && operation.is_none() && path.starts_with('/') && !view.task.says(path) {
+        return refuse("unknown_operation", &[("target", &path)]);
+    }
+    let changes = view.writes() && changes_what_exists(request);
+    let mut ids = in_path(view, request);
+    if changes && ids.is_empty() {
+        ids = in_fields(request);
+    } else if let Some(operation) = operation {
+        let is_required = |name: &str| operation.parameters.iter().any(|one| one.name == name && one.required);
+        let fields = fields(request).into_iter().filter(|(name, _)| is_id_name(name) && is_required(name));
+        ids.extend(fields.map(|(_, text)| Id { text, collection: parts::segments(path) }));
+    }
+
+    // Whatever lies beneath a thing of this run is the run's too: the first issue of a new repository is number 1.
+    let above_own: Vec<&Id> = ids.iter().take_while(|id| id.origin(view) < Origin::Returned).collect();
+    let is_made_up = |id: &&&Id| id.origin(view) == Origin::Nowhere && (view.writes() || !may_be_read(view, &id.text));
+    if let Some(id) = above_own.iter().find(is_made_up) {
+        return refuse("made_up_id", &[("id", &id.text)]);
+    }
+    let is_ours = above_own.len() < ids.len();
+    let is_allowed = match ids.last() {
+        _ if is_ours || !view.writes() => true,
+        // A write that is undone by its own id only adds something.
+        Some(id) => id.origin(view) >= Origin::Named || (!changes && view.step.cleanup.is_some()),
+        None => !changes || view.task.says(path) || has_named_target(view, request),
+    };
+    if is_allowed { Ok(()) } else { refuse("foreign_write", &[("method", &request.method), ("target", &path)]) }
+}
+
+/// A run of nines is how a read asks for a number that does not exist.
+fn may_be_read(view: View<'_>, id: &str) -> bool {
+    let words = id.parse::<usize>().ok().and_then(|number| NUMBERS.get(number.checked_sub(1)?));
+    let is_spelt = words.is_some_and(|words| words.split(' ').any(|word| view.task.says(word)));
+    is_spelt || (id.len() >= 6 && id.bytes().all(|digit| digit == b'9'))
+}
+
+fn changes_what_exists(request: &Request) -> bool {
+    let last = parts::segments(&request.target).pop().map(|last| split_words(&last)).unwrap_or_default();
+    !["POST", "GET"].contains(&request.method.as_str())
+        || CHANGING.split(' ').any(|verb| last.iter().any(|w| w == verb))
+}
+
+/// For a change with no id: the spec says that there is one such thing, or the task names the path's last word.
+fn has_named_target(view: View<'_>, request: &Request) -> bool {
+    let path = parts::segments(&request.target);
+    let is_own = fields(request).iter().any(|(_, value)| origin(view, value, &path) >= Origin::Returned);
+    let is_named = path.last().is_some_and(|last| origin(view, last, &[]) >= Origin::Named);
+    match (parts::operation(view.project, view.step), request.method.as_str()) {
+        (Some(operation), "DELETE") => {
+            let member = format!("{}/{{", operation.path.trim_end_matches('/'));
+            is_own || !view.project.catalogue.operations.iter().any(|other| other.path.starts_with(&member))
+        }
+        (None, "DELETE") => is_own || (is_named && path.len() > 1),
+        (None, "PUT" | "PATCH") => is_own || is_named,
+        _ => true,
+    }
+}
+
+/// The ids of the path, from the left. With no spec, a segment is one if it has a variable or looks like a number.
+pub(super) fn in_path(view: View<'_>, request: &Request) -> Vec<Id> {
+    let path = parts::segments(&request.target);
+    let catalogue = &view.project.catalogue;
+    let found = catalogue.find(&request.method, &request.target);
+    let is_id = |at: usize, segment: &String| match &found {
+        _ if segment.contains("${") => Some(segment.clone()),
+        Some((operation, values)) => {
+            let template = parts::segments(&operation.path).into_iter().nth(at)?;
+            let (name, value) = values.iter().find(|(name, _)| template.contains(&format!("{{{name}}}")))?;
+            let parameter = operation.parameters.iter().find(|parameter| parameter.name == *name)?;
+            let choices = catalogue.resolve(&parameter.schema).get("enum").and_then(Value::as_array).cloned();
+            (view.writes() || !choices.is_some_and(|all| all.contains(value))).then(|| parts::scalar_text(value))
+        }
+        None => {
+            let digits = segment.chars().filter(char::is_ascii_digit).count();
+            (digits >= 3 || digits == segment.len()).then(|| segment.clone())
+        }
+    };
+    let id = |(at, segment): (usize, &String)| {
+        // An owner may stand between the collection and the id, as in `/repos/bob/${name}`.
+        let collection = path.get(at.saturating_sub(3)..at)?.iter().filter(|word| !word.contains("${"));
+        Some(Id { text: is_id(at, segment)?, collection: collection.cloned().collect() })
+    };
+    path.iter().enumerate().filter_map(id).collect()
+}
+
+/// The ids of a request that carries them in its query or body, as `POST /thing/cancel {"thingId": 7}` does.
+pub(super) fn in_fields(request: &Request) -> Vec<Id> {
+    let ids = fields(request).into_iter().filter(|(name, _)| is_id_name(name));
+    ids.map(|(_, text)| Id { text, collection: parts::segments(&request.target) }).collect()
+}
+
+/// The scalars of the query and of the top of the body, each item of a list apart.
+pub(super) fn fields(request: &Request) -> Vec<(String, String)> {
+    let inline = request.target.split_once('?').map_or("", |(_, query)| query);
+    let body = match &request.body {
+        Some(Body::Json(value)) => value.as_object(),
+        Some(Body::Form(fields)) => Some(fields),
+        _ => None,
+    };
+    let listed = request.query.iter().chain(body.into_iter().flatten()).flat_map(|(name, value)| {
+        let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+        items.iter().filter(|item| !item.is_object()).map(move |item| (name.clone(), parts::scalar_text(item)))
+    });
+    form_urlencoded::parse(inline.as_bytes()).into_owned().chain(listed).collect()
+}

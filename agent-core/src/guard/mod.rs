@@ -1,0 +1,17 @@
+//! Guards: what is wrong in a plan whatever language its task is in. They are functions of the plan, and do no I/O.
+//!
+//! A guard that had to understand a sentence would not be a guard. That is the reviewer's work.
+
+mod checks;
+mod cleanup;
+mod ids;
+mod origin;
+mod refusal;
+mod sending;
+#[cfg(test)]
+mod tests;
+mod view;
+
+pub(crate) use origin::created;
+pub(crate) use refusal::Refusal;
+pub(crate) use view::{Guards, missing_quote};

@@ -1,0 +1,141 @@
+//! What a model may not put in a step: a host, a stored secret, a file or a variable that it was not given.
+
+use serde_json::Value;
+
+use super::refusal::{Refusal, refuse};
+use super::view::View;
+use crate::case::{Action, As, Body, Part, Repetition, Request};
+use crate::check::Subject;
+use crate::plan::parts;
+use crate::{secret, template};
+
+const MOST_ROUNDS: usize = 200;
+/// These choose the host or dodge the policy on methods.
+const FORBIDDEN_HEADERS: [&str; 5] =
+    ["host", "x-forwarded-host", "x-http-method-override", "x-http-method", "x-method-override"];
+
+pub(super) fn guard(view: View<'_>) -> Result<(), Refusal> {
+    let (project, step) = (view.project, view.step);
+    if matches!(step.repetition, Some(Repetition::Repeat(rounds)) if rounds > MOST_ROUNDS) {
+        return refuse("too_many_rounds", &[("most", &MOST_ROUNDS)]);
+    }
+    secrets(&parts::request(step), "")?;
+    step.inputs().iter().filter(|name| !is_account(view, name)).try_for_each(|name| variable(view, name))?;
+    if let Some(As::Named(name)) = &step.identity
+        && !project.identities.contains_key(name)
+        && !["anonymous", "invalid"].contains(&name.as_str())
+    {
+        let known: Vec<&str> = project.identities.keys().map(String::as_str).collect();
+        return refuse("unknown_identity", &[("name", name), ("known", &known.join(", "))]);
+    }
+    match &step.action {
+        Action::Request(sent) => request(view, sent),
+        Action::Db(named) => known_name(&named.name, project.queries.keys()),
+        Action::Command(named) => known_name(&named.name, project.commands.keys()),
+        Action::Logs(named) => known_name(&named.name, project.logs.keys()),
+    }
+}
+
+pub(super) fn guard_captures(view: View<'_>) -> Result<(), Refusal> {
+    for capture in &view.step.captures {
+        let name = &capture.name;
+        if view.capture(name).is_some()
+            || view.project.vars.contains_key(name)
+            || ["unique", "index"].contains(&&**name)
+        {
+            return refuse("variable_taken", &[("name", name)]);
+        }
+        reach(view, &capture.from.variables(), capture.from.subjects())?;
+    }
+    Ok(())
+}
+
+/// A check or a capture reads no secret, no undefined variable and no file that the task does not name.
+pub(super) fn reach<'a>(
+    view: View<'_>,
+    variables: &[String],
+    subjects: impl IntoIterator<Item = &'a Subject>,
+) -> Result<(), Refusal> {
+    let is_user = |name: &&String| is_account(view, name) && name.ends_with(".user");
+    variables.iter().filter(|name| !is_user(name)).try_for_each(|name| variable(view, name))?;
+    subjects.into_iter().try_for_each(|subject| match subject {
+        Subject::File(name) => file(view, name),
+        _ => Ok(()),
+    })
+}
+
+fn request(view: View<'_>, request: &Request) -> Result<(), Refusal> {
+    let is_forbidden = |name: &&String| FORBIDDEN_HEADERS.contains(&&*name.to_lowercase()) || name.contains("${");
+    if let Some(header) = request.headers.keys().find(is_forbidden) {
+        return refuse("forbidden_header", &[("header", header)]);
+    }
+    if let Some(Body::Multipart(fields)) = &request.body {
+        for (_, part) in fields {
+            if let Part::File { file: name, .. } = part {
+                file(view, name)?;
+            }
+        }
+    }
+    let returned_url = request.target.strip_prefix("${").and_then(|rest| rest.strip_suffix('}'));
+    let is_returned = |name: &str| view.capture(name).is_some() || view.task.earlier.variables.contains_key(name);
+    let is_path = request.target.starts_with('/') && !request.target.starts_with("//");
+    if is_path || returned_url.is_some_and(is_returned) {
+        Ok(())
+    } else {
+        refuse("not_a_path", &[("target", &request.target)])
+    }
+}
+
+fn variable(view: View<'_>, name: &str) -> Result<(), Refusal> {
+    let defined = name == "unique"
+        || view.loop_variables().contains(&name)
+        || view.project.vars.contains_key(name)
+        || view.task.earlier.variables.contains_key(name)
+        || view.capture(name).is_some();
+    let code = if name.starts_with("identity.") { "no_such_account" } else { "undefined_variable" };
+    if defined { Ok(()) } else { refuse(code, &[("name", &name)]) }
+}
+
+fn file(view: View<'_>, name: &str) -> Result<(), Refusal> {
+    if view.task.says(name) { Ok(()) } else { refuse("file_not_named", &[("file", &name)]) }
+}
+
+/// `identity.NAME.user` or `identity.NAME.password`, of an identity that has one.
+fn is_account(view: View<'_>, variable: &str) -> bool {
+    let parts = variable.strip_prefix("identity.").and_then(|rest| rest.rsplit_once('.'));
+    match parts.and_then(|(name, part)| Some((view.project.identities.get(name)?, part))) {
+        Some((identity, "user")) => identity.user.is_some(),
+        Some((identity, "password")) => identity.password.is_some(),
+        _ => false,
+    }
+}
+
+/// A model names a stored password only as the whole value of a password field, and the environment never.
+fn secrets(value: &Value, key: &str) -> Result<(), Refusal> {
+    match value {
+        Value::Object(map) => map.iter().try_for_each(|(name, value)| {
+            secrets(&Value::from(name.as_str()), "")?;
+            secrets(value, if ["query", "headers", "each"].contains(&key) { key } else { name })
+        }),
+        Value::Array(items) => items.iter().try_for_each(|item| secrets(item, key)),
+        Value::String(text) => {
+            let names = template::names(text).map_err(|error| Refusal::new("invalid", &[("problem", &error)]))?;
+            let in_password_field =
+                secret::is_secret_name(key) && ["pass", "pwd"].iter().any(|word| key.to_lowercase().contains(word));
+            names.iter().try_for_each(|name| {
+                let misplaced = name.ends_with(".password") && !(in_password_field && *text == format!("${{{name}}}"));
+                if name.starts_with("env.") || misplaced { refuse("stored_secret", &[("name", name)]) } else { Ok(()) }
+            })
+        }
+        _ => Ok(()),
+    }
+}
+
+fn known_name<'a>(name: &str, known: impl Iterator<Item = &'a String>) -> Result<(), Refusal> {
+    let known: Vec<&str> = known.map(String::as_str).collect();
+    if known.contains(&name) {
+        Ok(())
+    } else {
+        refuse("unknown_name", &[("name", &name), ("known", &known.join(", "))])
+    }
+}

@@ -1,0 +1,150 @@
+//! A project and its operations in few words, for a prompt.
+
+use serde_json::Value;
+
+use crate::project::{Catalogue, Field, Operation, Parameter, Place, Project};
+use crate::prompts::Prompts;
+use crate::text;
+use crate::words::split_words;
+
+static PROMPTS: Prompts = Prompts::new(include_str!("../../data/prompts/project.toml"));
+
+/// Long enough for a legend such as `0-待支付,1-已支付,…`.
+const LONGEST_DESCRIPTION: usize = 240;
+const LONGEST_SUMMARY: usize = 100;
+const MOST_FIELDS: usize = 70;
+const MOST_VALUES: usize = 10;
+const LIMITS: [&str; 6] = ["minimum", "maximum", "minLength", "maxLength", "maxItems", "default"];
+
+/// The check language and the keys of a step, as planner and reviewer both learn them.
+pub(crate) fn language(with_flows: bool) -> String {
+    let more = with_flows.then(|| PROMPTS.text("more_checks", &[]));
+    std::iter::once(PROMPTS.text("checks", &[])).chain(more).collect::<Vec<_>>().join("\n")
+}
+
+/// What the project file says of the API, its users and its words, a line for each.
+pub(crate) fn project(project: &Project) -> Vec<String> {
+    let title = Some(&project.catalogue.title).filter(|title| !title.is_empty());
+    let identity = |name: &String| {
+        if project.target.identity.as_ref() == Some(name) { format!("{name} (the default)") } else { name.clone() }
+    };
+    let rules = project.rules.values().map(|rule| format!("{} means {}", rule.about.join(" / "), rule.check));
+    let words = project.words.iter().map(|(name, words)| format!("{name} = {}", words.join(" / ")));
+    let lists: [(&str, Vec<String>); 5] = [
+        ("api", project.about.iter().chain(title).cloned().collect()),
+        ("identities", project.identities.keys().map(identity).collect()),
+        ("variables", project.vars.keys().map(|name| format!("${{{name}}}")).collect()),
+        ("rules", rules.collect()),
+        ("words", words.collect()),
+    ];
+    let lists = lists.into_iter().filter(|(_, names)| !names.is_empty());
+    lists.map(|(key, names)| PROMPTS.text(key, &[("names", &names.join("; "))])).collect()
+}
+
+pub(crate) fn in_a_line(operation: &Operation) -> String {
+    let summary = if operation.summary.is_empty() { &operation.description } else { &operation.summary };
+    format!("{} {} - {}", operation.method, operation.path, text::shorten(&text::one_line(summary), LONGEST_SUMMARY))
+}
+
+/// With its parameters, body and response.
+pub(crate) fn in_full(catalogue: &Catalogue, operation: &Operation) -> String {
+    let mut lines = vec![in_a_line(operation)];
+    let description = brief(&operation.description);
+    if !lines.iter().any(|line| line.ends_with(&description)) {
+        lines.push(format!("  {description}"));
+    }
+    for (label, place) in [("query", Place::Query), ("headers", Place::Header)] {
+        let listed = operation.parameters_in(place).take(MOST_FIELDS).map(|one| parameter(catalogue, one));
+        let listed: Vec<String> = listed.collect();
+        if !listed.is_empty() {
+            lines.push(format!("  {label}: {}", listed.join(", ")));
+        }
+    }
+    if let Some(body) = &operation.body {
+        lines.push(format!("  body ({}): {}", body.content_type, fields(&catalogue.fields(&body.schema), true)));
+    }
+    let statuses: Vec<&str> = operation.responses.iter().map(|response| response.status.as_str()).collect();
+    let returns = fields(&catalogue.response_fields(operation), false);
+    if !statuses.is_empty() {
+        lines.push(format!("  answers {}: {returns}", statuses.join("/")));
+    }
+    lines.join("\n")
+}
+
+/// With the limits that the spec sets on what is sent, for comparing it with requirements.
+pub(crate) fn with_limits(catalogue: &Catalogue, operation: &Operation) -> String {
+    let body = operation.body.as_ref().map(|body| catalogue.resolve(&body.schema));
+    let properties = body.iter().filter_map(|body| body.get("properties")?.as_object()).flatten();
+    let inputs = operation.parameters.iter().map(|parameter| (&parameter.name, &parameter.schema)).chain(properties);
+    let limits = inputs.filter_map(|(name, schema)| {
+        let schema = catalogue.resolve(schema);
+        let set: Vec<String> = LIMITS.iter().filter_map(|key| Some(format!("{key} {}", schema.get(key)?))).collect();
+        (!set.is_empty()).then(|| format!("{name} ({})", set.join(", ")))
+    });
+    let limits: Vec<String> = limits.take(MOST_FIELDS).collect();
+    let described = in_full(catalogue, operation);
+    if limits.is_empty() { described } else { format!("{described}\n  limits: {}", limits.join(", ")) }
+}
+
+/// The first hit of each search, then the second, and so on, without repeats.
+pub(crate) fn best_of<'a>(searches: &[Vec<&'a Operation>], most: usize) -> Vec<&'a Operation> {
+    let deepest = searches.iter().map(Vec::len).max().unwrap_or_default();
+    let mut best: Vec<&Operation> = Vec::new();
+    for operation in (0..deepest).flat_map(|rank| searches.iter().filter_map(move |hits| hits.get(rank))) {
+        if best.len() < most && !best.iter().any(|known| known.id == operation.id) {
+            best.push(operation);
+        }
+    }
+    best
+}
+
+pub(crate) fn type_of(schema: &Value) -> &str {
+    schema.get("type").and_then(Value::as_str).unwrap_or_default()
+}
+
+pub(crate) fn brief(words: &str) -> String {
+    text::shorten(&text::one_line(words), LONGEST_DESCRIPTION).into_owned()
+}
+
+fn parameter(catalogue: &Catalogue, parameter: &Parameter) -> String {
+    let schema = catalogue.resolve(&parameter.schema);
+    let values = schema.get("enum").and_then(Value::as_array).map(Vec::as_slice).unwrap_or_default();
+    let (mark, note) = (if parameter.required { "*" } else { "" }, note(&parameter.name, &parameter.description));
+    format!("{}{mark} {}{note}", parameter.name, kind(type_of(&schema), values))
+}
+
+/// A description in brackets, with its units and legends. One that only spells the name again says nothing.
+fn note(name: &str, description: &str) -> String {
+    let own = split_words(name);
+    if split_words(description).iter().all(|word| own.contains(word)) {
+        String::new()
+    } else {
+        format!(" ({})", brief(description))
+    }
+}
+
+fn kind(name: &str, values: &[Value]) -> String {
+    let listed: Vec<String> = values.iter().take(MOST_VALUES).map(Value::to_string).collect();
+    if listed.is_empty() { name.to_owned() } else { listed.join("|") }
+}
+
+/// The shallowest fields; a container is left out where its content is shown.
+fn fields(all: &[Field], is_input: bool) -> String {
+    let depth = |field: &Field| field.path.matches('.').count();
+    let fits = |limit: &usize| all.iter().filter(|field| depth(field) <= *limit).count() <= MOST_FIELDS;
+    let limit = (2..=6).take_while(fits).last().unwrap_or(1);
+    let shown: Vec<&Field> = all.iter().filter(|field| depth(field) <= limit).take(MOST_FIELDS * 2).collect();
+    let is_opened = |field: &Field| {
+        shown.iter().any(|other| other.path.strip_prefix(&field.path).is_some_and(|rest| rest.starts_with(['.', '['])))
+    };
+    let line = |field: &&Field| {
+        let mark = if is_input && field.required { "*" } else { "" };
+        format!("{}{mark} {}{}", field.path, kind(&field.kind, &field.values), note(&field.name, &field.description))
+    };
+    shown
+        .iter()
+        .filter(|field| !is_opened(field) || (field.kind == "array" && !field.description.is_empty()))
+        .map(line)
+        .collect::<Vec<_>>()
+        .join(", ")
+}

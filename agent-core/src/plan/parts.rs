@@ -1,0 +1,130 @@
+//! Checks and steps taken apart: the subjects and data that guards and readings weigh.
+
+use serde_json::Value;
+use unicode_normalization::UnicodeNormalization;
+
+use crate::case::{Action, Step};
+use crate::check::{Check, Expr, JsonPath, Subject};
+use crate::project::{Access, Operation, Project};
+
+/// From this length on, a text is there for its length, which no model can be trusted to count.
+const LONG_TEXT: usize = 16;
+
+/// `value` with each long run of one character written as `${text:N}`, as the planner wrote it.
+pub(crate) fn with_lengths(value: Value) -> Value {
+    match value {
+        Value::String(text) if text.len() >= LONG_TEXT && text.bytes().all(|byte| byte == b'x') => {
+            format!("${{text:{}}}", text.len()).into()
+        }
+        Value::Array(items) => items.into_iter().map(with_lengths).collect(),
+        Value::Object(map) => Value::Object(map.into_iter().map(|(name, value)| (name, with_lengths(value))).collect()),
+        other => other,
+    }
+}
+
+pub(crate) fn paths(check: &Check) -> impl Iterator<Item = &JsonPath> {
+    check.subjects().into_iter().filter_map(|subject| match subject {
+        Subject::Path(path) => Some(path),
+        _ => None,
+    })
+}
+
+/// Whether a check of the step says that the call is turned down.
+pub(crate) fn expects_refusal(step: &Step) -> bool {
+    let is_success = |expr: &Expr| match expr {
+        Expr::StatusClass(class) => *class == 2,
+        Expr::Literal(value) => nodes(value).iter().any(|code| *code == "ok" || code.to_string().starts_with('2')),
+        _ => false,
+    };
+    let mut checks = step.checks.iter().map(|expectation| &expectation.check);
+    checks.any(|check| names_result(check) && !check.expressions().into_iter().any(is_success))
+}
+
+/// Whether the check says how the call is to end, as opposed to what its answer holds.
+pub(crate) fn names_result(check: &Check) -> bool {
+    check.names_status() || check.names_outcome()
+}
+
+pub(crate) fn operation<'a>(project: &'a Project, step: &Step) -> Option<&'a Operation> {
+    let request = step.request()?;
+    Some(project.catalogue.find(&request.method, &request.target)?.0)
+}
+
+/// Whether the step may change something. A named command may do anything.
+pub(crate) fn writes(project: &Project, step: &Step) -> bool {
+    match &step.action {
+        Action::Request(request) if ["GET", "HEAD", "OPTIONS"].contains(&request.method.as_str()) => {
+            let unlisted = Operation { path: segments(&request.target).join("/"), ..Operation::default() };
+            operation(project, step).unwrap_or(&unlisted).sounds_like_a_write()
+        }
+        Action::Request(request) => {
+            project.access(&request.method, request.target.split('?').next().unwrap_or_default()) != Access::Read
+        }
+        Action::Command(_) => true,
+        Action::Db(_) | Action::Logs(_) => false,
+    }
+}
+
+/// `value` and everything inside it.
+pub(crate) fn nodes(value: &Value) -> Vec<&Value> {
+    let children: Vec<&Value> = match value {
+        Value::Array(items) => items.iter().collect(),
+        Value::Object(map) => map.values().collect(),
+        _ => Vec::new(),
+    };
+    std::iter::once(value).chain(children.into_iter().flat_map(nodes)).collect()
+}
+
+/// What a step sends, in the keys of the case format: no name, checks or captures.
+pub(crate) fn sent(step: &Step) -> Value {
+    Step { name: None, checks: Vec::new(), captures: Vec::new(), ..step.clone() }.to_value()
+}
+
+/// The same without the clean-up.
+pub(crate) fn request(step: &Step) -> Value {
+    sent(&Step { cleanup: None, ..step.clone() })
+}
+
+/// The decoded segments of a request target's path.
+pub(crate) fn segments(target: &str) -> Vec<String> {
+    let path = target.split('?').next().unwrap_or_default();
+    path.split('/').filter(|segment| !segment.is_empty()).map(decode).collect()
+}
+
+pub(crate) fn decode(segment: &str) -> String {
+    percent_encoding::percent_decode_str(segment).decode_utf8_lossy().into_owned()
+}
+
+pub(crate) fn scalar_text(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}
+
+/// Whether `word` stands in `text` as a whole: `1001` is not in `A1001`, nor `A1` in `A1-2`.
+pub(crate) fn holds_word(text: &str, word: &str) -> bool {
+    let (text, word): (String, String) = (text.nfkc().collect(), word.nfkc().collect());
+    let inside = |c: char| c.is_ascii_alphanumeric() || c == '_';
+    let continues = |mut rest: &mut dyn Iterator<Item = char>| match (&mut rest).next() {
+        Some('-') => rest.next().is_some_and(inside),
+        next => next.is_some_and(inside),
+    };
+    !word.is_empty()
+        && text.match_indices(&word).any(|(at, _)| {
+            let (before, after) = (text.get(..at).unwrap_or_default(), text.get(at + word.len()..).unwrap_or_default());
+            let runs_back = word.starts_with(inside) && continues(&mut before.chars().rev());
+            let runs_on = word.ends_with(inside) && continues(&mut after.chars());
+            !runs_back && !runs_on
+        })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::holds_word;
+
+    #[test]
+    fn a_part_of_an_id_is_not_the_id() {
+        assert!(holds_word("订单Ａ1001的金额", "A1001"));
+        assert!(!holds_word("item A1001", "A100"));
+        assert!(!holds_word("item A1001", "1001"));
+        assert!(!holds_word("item A1-2", "A1"));
+    }
+}
