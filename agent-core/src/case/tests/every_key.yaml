@@ -79,8 +79,8 @@ steps:
     paginate:
       offset: skip
       items: $
-  - db: order_row
-    when: ${unique} != "a"
+  - when: ${unique} != "a"
+    db: order_row
     with:
       id: ${id}
     poll:
