@@ -1,8 +1,8 @@
 //! JUnit XML. Dashboards know no INCONCLUSIVE, so it is an `<error>`: what was not tested must not show green.
 
-use super::markup::Markup;
 use super::terminal::render_case;
 use super::words::{self, Words};
+use super::xml::Xml;
 use crate::outcome::{CaseOutcome, RunOutcome, Verdict};
 
 const NAME: &str = "test-agent";
@@ -17,7 +17,7 @@ pub(crate) fn render(run: &RunOutcome) -> String {
     let time = seconds(run.duration_ms);
     let counts: [&dyn std::fmt::Display; 6] = [&NAME, &tests, &summary.fail, &errors, &summary.skipped, &time];
 
-    let mut xml = Markup::default();
+    let mut xml = Xml::default();
     xml.literal("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
     xml.put(r#"<testsuites name="{}" tests="{}" failures="{}" errors="{}" skipped="{}" time="{}">"#, &counts);
     xml.put(
@@ -39,7 +39,7 @@ pub(crate) fn render(run: &RunOutcome) -> String {
     xml.finish()
 }
 
-fn test_case(xml: &mut Markup, case: &CaseOutcome, words: Words) {
+fn test_case(xml: &mut Xml, case: &CaseOutcome, words: Words) {
     let class = case.file.as_deref().unwrap_or(NAME);
     xml.put(
         r#"    <testcase name="{}" classname="{}" time="{}""#,

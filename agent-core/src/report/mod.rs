@@ -6,6 +6,6 @@ pub(crate) mod html;
 pub(crate) mod json;
 pub(crate) mod junit;
 pub(crate) mod markdown;
-mod markup;
 pub(crate) mod terminal;
 mod words;
+mod xml;

@@ -1,8 +1,9 @@
 //! One case of the page.
 
-use super::{step, timeline};
+use maud::{Markup, html};
+
+use super::{plain, step, timeline};
 use crate::outcome::{CaseOutcome, Diagnosis, Verdict};
-use crate::report::markup::Markup;
 use crate::report::terminal::render_case;
 use crate::report::words::{self, Words};
 
@@ -14,69 +15,66 @@ pub(super) enum Depth {
     Text,
 }
 
-pub(super) fn write(html: &mut Markup, case: &CaseOutcome, depth: Depth, words: Words) {
+pub(super) fn render(case: &CaseOutcome, depth: Depth, words: Words) -> Markup {
     let (flaky, review) = (case.flaky.then_some("flaky"), case.unverified().next().map(|_| "review"));
     let verdict = words::json_name(case.verdict);
     let filters: Vec<_> = [Some(verdict.as_str()), flaky, review].into_iter().flatten().collect();
-    html.put(r#"<details id="case-{}" class="case {}" data-is="{}""#, &[&case.position, &verdict, &filters.join(" ")]);
-    if let Some(diagnosis) = &case.diagnosis {
-        html.put(r#" data-cause="{}""#, &[&diagnosis.cause]);
+    let cause = case.diagnosis.as_ref().map(|diagnosis| plain(&diagnosis.cause));
+    html! {
+        details id={ "case-" (case.position) } class={ "case " (verdict) } data-is=(filters.join(" "))
+            data-cause=[cause] open[depth == Depth::Open]
+        {
+            (heading(case, words))
+            @if depth == Depth::Text {
+                pre { (plain(&render_case(case, words))) }
+            } @else {
+                (body(case, words))
+            }
+        }
+        "\n"
     }
-    html.literal(if depth == Depth::Open { " open>" } else { ">" });
-    heading(html, case, words);
-    if depth == Depth::Text {
-        html.put("<pre>{}</pre>", &[&render_case(case, words)]);
-    } else {
-        body(html, case, words);
-    }
-    html.literal("</details>\n");
 }
 
-fn heading(html: &mut Markup, case: &CaseOutcome, words: Words) {
-    html.put(r#"<summary><b class="badge">{}</b> <span class="name">{} "#, &[&words::label(case), &words::title(case)]);
+fn heading(case: &CaseOutcome, words: Words) -> Markup {
     let unverified = case.unverified().count();
-    let flags =
-        [case.flaky.then(|| words.get("flaky")), (unverified > 0).then(|| words.number("n_to_review", unverified))];
-    for flag in flags.into_iter().flatten() {
-        html.put(r#"<i class="chip flag">{}</i> "#, &[&flag]);
-    }
-    for tag in words.trials(case).iter().chain(&case.tags) {
-        html.put(r#"<i class="chip">{}</i> "#, &[tag]);
-    }
-    if case.verdict != Verdict::Pass {
-        html.put("<small>{}</small>", &[&case.reason]);
-    }
     let place = words::place(case, words::failing_line(case)).unwrap_or_default();
-    html.put(
-        r#"</span> <code>{}</code> <span class="time">{}</span></summary>"#,
-        &[&place, &words::duration(case.duration_ms)],
-    );
+    html! {
+        summary {
+            b.badge { (words::label(case)) } " "
+            span.name {
+                (plain(words::title(case))) " "
+                @if case.flaky { i.chip.flag { (words.get("flaky")) } " " }
+                @if unverified > 0 { i.chip.flag { (words.number("n_to_review", unverified)) } " " }
+                @for tag in words.trials(case).iter().chain(&case.tags) { i.chip { (plain(tag)) } " " }
+                @if case.verdict != Verdict::Pass { small { (plain(&case.reason)) } }
+            }
+            " " code { (plain(&place)) }
+            " " span.time { (words::duration(case.duration_ms)) }
+        }
+    }
 }
 
-fn body(html: &mut Markup, case: &CaseOutcome, words: Words) {
-    html.literal(r#"<div class="body">"#);
+fn body(case: &CaseOutcome, words: Words) -> Markup {
     let task =
         case.task.iter().filter(|task| *task != words::title(case)).map(|task| (words.get("task"), task.clone()));
-    for (label, text) in task.chain(words.remarks(case)) {
-        html.put(r#"<p class="remark"><b>{}</b> {}</p>"#, &[&label, &text]);
+    html! {
+        div.body {
+            @for (label, text) in task.chain(words.remarks(case)) { p.remark { b { (label) } " " (plain(&text)) } }
+            @if let Some(found) = &case.diagnosis { (diagnosis(found, words)) }
+            @for step in &case.steps { (step::render(case, step, words)) }
+            (timeline::render(case, words))
+        }
     }
-    if let Some(found) = &case.diagnosis {
-        diagnosis(html, found, words);
-    }
-    for step in &case.steps {
-        step::write(html, case, step, words);
-    }
-    timeline::write(html, case, words);
-    html.literal("</div>");
 }
 
-fn diagnosis(html: &mut Markup, diagnosis: &Diagnosis, words: Words) {
-    html.put(r#"<div class="diagnosis"><p><b>{}</b> {}</p>"#, &[&words.diagnosis_label(diagnosis), &diagnosis.summary]);
-    for evidence in &diagnosis.evidence {
-        html.put(r#"<pre><span class="faint">{}</span>  {}</pre>"#, &[&words::source(evidence), &evidence.text]);
+fn diagnosis(diagnosis: &Diagnosis, words: Words) -> Markup {
+    html! {
+        div.diagnosis {
+            p { b { (words.diagnosis_label(diagnosis)) } " " (plain(&diagnosis.summary)) }
+            @for evidence in &diagnosis.evidence {
+                pre { span.faint { (plain(&words::source(evidence))) } "  " (plain(&evidence.text)) }
+            }
+            @for note in &diagnosis.notes { p.faint { (plain(note)) } }
+        }
     }
-    for note in &diagnosis.notes {
-        html.put(r#"<p class="faint">{}</p>"#, &[note]);
-    }
-    html.literal("</div>");
 }

@@ -1,107 +1,106 @@
 //! One step of the page: its checks beside their clauses, and what was sent and received.
 
+use maud::{Markup, html};
 use serde_json::Value;
 
-use crate::outcome::{Basis, CaseOutcome, CheckOutcome, Role, StepOutcome, Turn};
+use super::plain;
+use crate::outcome::{Basis, CaseOutcome, CheckOutcome, Role, StepOutcome, Turn, Verdict};
 use crate::report::excerpt;
-use crate::report::markup::Markup;
 use crate::report::words::{self, Words};
 use crate::text::shorten;
 
 const BODY_LIMIT: usize = 20_000;
 
-pub(super) fn write(html: &mut Markup, case: &CaseOutcome, step: &StepOutcome, words: Words) {
-    let tone =
-        if step.role == Role::Repaired { "skipped".to_owned() } else { words::json_name(words::step_verdict(step)) };
-    let took = if step.skipped { String::new() } else { words::duration(step.duration_ms) };
-    html.put(
-        r#"<section class="step {}"><h3><code>{}</code> <span class="faint">{}</span> <b>{}</b> <span class="time">{}</span></h3>"#,
-        &[&tone, &words.step_title(step), &words.effort(step).unwrap_or_default(), &words.step_status(step), &took],
-    );
-    if let Some(turn) = &step.turn {
-        conversation(html, turn, words);
-    }
-    if let Some(error) = &step.error {
-        html.put(r#"<p class="problem">{}</p>"#, &[&error.message]);
-    }
-    checks(html, step, words);
-    if !step.skipped && (!step.request.url.is_empty() || step.response.body.is_some()) {
-        exchange(html, step, step.went_wrong() || case.is_lookup(), words);
-    }
-    html.literal("</section>");
-}
-
-fn conversation(html: &mut Markup, turn: &Turn, words: Words) {
-    html.put(r#"<p class="said"><b>{}</b> <span>{}</span></p>"#, &[&words.get("user"), &turn.input]);
-    for call in &turn.tool_calls {
-        html.put(r#"<p class="said"><b>{}</b> <code>{}</code></p>"#, &[&words.get("tool"), &words::tool_use(call)]);
-    }
-    if let Some(response) = &turn.response {
-        html.put(r#"<p class="said"><b>{}</b> <span>{}</span></p>"#, &[&words.get("agent"), response]);
+pub(super) fn render(case: &CaseOutcome, step: &StepOutcome, words: Words) -> Markup {
+    let tone = if step.role == Role::Repaired { Verdict::Skipped } else { words::step_verdict(step) };
+    html! {
+        section class={ "step " (words::json_name(tone)) } {
+            h3 {
+                code { (plain(&words.step_title(step))) }
+                " " span.faint { (words.effort(step).unwrap_or_default()) }
+                " " b { (plain(&words.step_status(step))) }
+                " " span.time { @if !step.skipped { (words::duration(step.duration_ms)) } }
+            }
+            @if let Some(turn) = &step.turn { (conversation(turn, words)) }
+            @if let Some(error) = &step.error { p.problem { (plain(&error.message)) } }
+            (checks(step, words))
+            @if !step.skipped && (!step.request.url.is_empty() || step.response.body.is_some()) {
+                (exchange(step, step.went_wrong() || case.is_lookup(), words))
+            }
+        }
     }
 }
 
-fn checks(html: &mut Markup, step: &StepOutcome, words: Words) {
+fn conversation(turn: &Turn, words: Words) -> Markup {
+    html! {
+        p.said { b { (words.get("user")) } " " span { (plain(&turn.input)) } }
+        @for call in &turn.tool_calls { p.said { b { (words.get("tool")) } " " code { (plain(&words::tool_use(call))) } } }
+        @if let Some(response) = &turn.response { p.said { b { (words.get("agent")) } " " span { (plain(response)) } } }
+    }
+}
+
+fn checks(step: &StepOutcome, words: Words) -> Markup {
     let shown: Vec<_> = step.checks.iter().filter(|check| !check.automatic || check.passed == Some(false)).collect();
-    if shown.is_empty() {
-        return;
-    }
     let with_clauses = shown.iter().any(|check| check.clause.is_some());
-    html.literal(r#"<table class="checks">"#);
-    for check in shown {
-        row(html, step, check, with_clauses, words);
+    html! {
+        @if !shown.is_empty() {
+            table.checks { @for check in shown { (row(step, check, with_clauses, words)) } }
+        }
     }
-    html.literal("</table>");
 }
 
-fn row(html: &mut Markup, step: &StepOutcome, check: &CheckOutcome, with_clause: bool, words: Words) {
+fn row(step: &StepOutcome, check: &CheckOutcome, with_clause: bool, words: Words) -> Markup {
     let (tone, mark) = match check.passed {
-        Some(true) => ("pass", '✓'),
-        Some(false) => ("fail", '✗'),
-        None => ("skipped", '–'),
+        Some(true) => ("pass", "✓"),
+        Some(false) => ("fail", "✗"),
+        None => ("skipped", "–"),
     };
-    html.put(r#"<tr class="{}"><td class="mark">{}</td>"#, &[&tone, &mark]);
-    if with_clause {
-        html.put("<td>{} </td>", &[&check.clause.as_deref().unwrap_or_default()]);
+    html! {
+        tr class=(tone) {
+            td.mark { (mark) }
+            @if with_clause { td { (plain(check.clause.as_deref().unwrap_or_default())) " " } }
+            td {
+                code { (plain(&check.check)) } " "
+                @if check.automatic { span.faint { (words.get("automatic")) } " " }
+                @if check.basis == Basis::Model { i.chip.flag { (words.get("review")) } " " }
+            }
+            td.found {
+                (plain(&words.finding_in(step, check))) " "
+                @if let Some(note) = &check.note { small { (plain(note)) } }
+            }
+        }
     }
-    html.put("<td><code>{}</code> ", &[&check.check]);
-    if check.automatic {
-        html.put(r#"<span class="faint">{}</span> "#, &[&words.get("automatic")]);
-    }
-    if check.basis == Basis::Model {
-        html.put(r#"<i class="chip flag">{}</i> "#, &[&words.get("review")]);
-    }
-    html.put(r#"</td><td class="found">{} "#, &[&words.finding_in(step, check)]);
-    if let Some(note) = &check.note {
-        html.put("<small>{}</small>", &[note]);
-    }
-    html.literal("</td></tr>");
 }
 
-fn exchange(html: &mut Markup, step: &StepOutcome, open: bool, words: Words) {
+fn exchange(step: &StepOutcome, open: bool, words: Words) -> Markup {
     let (request, response) = (&step.request, &step.response);
-    html.literal(if open { r#"<details class="exchange" open>"# } else { r#"<details class="exchange">"# });
-    html.put(r#"<summary>{}</summary><div class="pair">"#, &[&words.get("exchange")]);
     let call = if request.url.is_empty() { step.tool.clone() } else { format!("{} {}", request.method, request.url) };
-    message(html, &words.get("request"), &call, &request.headers, request.body.as_ref());
-    html.literal("</div>");
-    message(html, &words.get("response"), &words.step_status(step), &response.headers, response.body.as_ref());
-    if response.truncated {
-        html.put(r#"<p class="faint">{}</p>"#, &[&words.number("cut", response.bytes)]);
+    html! {
+        details.exchange open[open] {
+            summary { (words.get("exchange")) }
+            div.pair {
+                div {
+                    h4 { (words.get("request")) }
+                    (message(&call, &request.headers, request.body.as_ref()))
+                }
+                div {
+                    h4 { (words.get("response")) }
+                    (message(&words.step_status(step), &response.headers, response.body.as_ref()))
+                    @if response.truncated { p.faint { (words.number("cut", response.bytes)) } }
+                }
+            }
+            @if let Some(curl) = &request.curl {
+                h4 { (words.get("reproduce")) }
+                pre.curl { (plain(curl)) }
+            }
+        }
     }
-    html.literal("</div></div>");
-    if let Some(curl) = &request.curl {
-        html.put(r#"<h4>{}</h4><pre class="curl">{}</pre>"#, &[&words.get("reproduce"), curl]);
-    }
-    html.literal("</details>");
 }
 
-/// Leaves its `<div>` open, for a note below the message.
-fn message(html: &mut Markup, title: &str, first_line: &str, headers: &[(String, String)], body: Option<&Value>) {
+fn message(first_line: &str, headers: &[(String, String)], body: Option<&Value>) -> Markup {
     let headers: String = headers.iter().map(|(name, value)| format!("\n{name}: {value}")).collect();
     let body = body.map(|body| format!("\n\n{}", excerpt::pretty(body))).unwrap_or_default();
-    html.put(
-        r#"<div><h4>{}</h4><pre><b>{}</b><span class="faint">{}</span>{}</pre>"#,
-        &[&title, &first_line, &headers, &shorten(&body, BODY_LIMIT)],
-    );
+    html! {
+        pre { b { (plain(first_line)) } span.faint { (plain(&headers)) } (plain(&shorten(&body, BODY_LIMIT))) }
+    }
 }

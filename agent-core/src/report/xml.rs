@@ -1,13 +1,13 @@
-//! Writing HTML and XML. Markup can only be a literal and every value is escaped, so text cannot become markup.
+//! Writing XML for JUnit. Markup can only be a literal and every value is escaped, so text cannot become markup.
 
 use std::fmt::Display;
 
 use crate::text::printable;
 
 #[derive(Default)]
-pub(super) struct Markup(String);
+pub(super) struct Xml(String);
 
-impl Markup {
+impl Xml {
     /// Each `{}` of `markup` takes the next value, in an element or in a double-quoted attribute.
     pub(super) fn put(&mut self, markup: &'static str, values: &[&dyn Display]) {
         debug_assert_eq!(markup.matches("{}").count(), values.len(), "{markup}");
