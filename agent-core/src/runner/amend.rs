@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use reqwest::header::HeaderMap;
 
-use super::call::{Exchange, Purpose};
+use super::call::Purpose;
+use super::exchange::Exchange;
 use super::execution::{Execution, StepView};
 use super::journal::Place;
-use super::judge::poll_of;
+use super::judge::{Judged, judge, poll_of, unjudged};
 use super::problems::misplaced_password;
 use super::round::{Round, observe};
 use super::secrets::is_secret_subject;
@@ -53,22 +54,30 @@ impl Execution {
     fn judge_again(&mut self, step: &Step, round: &mut Round) {
         let runner = &self.runner;
         if let Some(problem) = misplaced_password(step) {
-            return round.take(super::judge::Judged {
-                error: Some(runner.unbuildable(&problem)),
-                ..runner.unjudged(step, &self.state)
+            return round.take(Judged {
+                error: Some(runner.context().unbuildable(&problem)),
+                ..unjudged(runner.context(), step, &self.state)
             });
         }
         let rebuilt = round.exchange.is_none().then(|| from_record(&round.outcome, step)).flatten();
         match round.exchange.as_deref().or(rebuilt.as_ref()) {
-            Some(exchange) => round.take(runner.judge(step, exchange, &self.state, &round.locals, Purpose::Test)),
+            Some(exchange) => round.take(judge(
+                runner.context(),
+                Some(runner.rounds().drift),
+                step,
+                exchange,
+                &self.state,
+                &round.locals,
+                Purpose::Test,
+            )),
             None => {
                 // What was found before stands. The new checks are listed as not made.
                 let known = &round.outcome.checks;
-                let mut new = runner.unjudged(step, &self.state).checks;
+                let mut new = unjudged(runner.context(), step, &self.state).checks;
                 new.retain(|check| known.iter().all(|old| old.check != check.check));
                 round.outcome.checks.extend(new);
                 if round.outcome.error.is_none() {
-                    self.halted = Some(runner.say("lost_response", &[("name", &round.outcome.name)]));
+                    self.halted = Some(runner.context().say("lost_response", &[("name", &round.outcome.name)]));
                 }
             }
         }

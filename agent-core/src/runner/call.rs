@@ -6,14 +6,18 @@ use reqwest::Method;
 use reqwest::header::{CONTENT_TYPE, COOKIE, HeaderName, HeaderValue};
 use serde_json::{Map, Value};
 
-use super::Runner;
+use super::context::Context;
+use super::exchange::Exchange;
 use super::identity::Session;
+use super::judge::Judge;
+use super::login::{Authenticator, Logins};
+use super::pace::Pace;
 use super::request::Draft;
-use super::target::{append_query, parameter};
+use super::target::{admit, append_query, follow, label, parameter};
 use super::variables::CaseState;
 use crate::case::Step;
-use crate::check::{Observation, Reported};
-use crate::outcome::{Attempt, CheckOutcome, ErrorKind, StepError};
+use crate::check::Observation;
+use crate::outcome::{Attempt, ErrorKind, StepError};
 use crate::text::print_duration;
 use crate::tools::http::{self, BODY_LIMIT, Broken, Outgoing, header};
 
@@ -44,75 +48,16 @@ pub(super) struct Call {
     pub purpose: Purpose,
 }
 
-/// What a step sent and what came back, unredacted.
-pub(super) struct Exchange {
-    pub sent: Option<Outgoing>,
-    /// Where the response came from, when a redirect led elsewhere.
-    pub landed: Option<url::Url>,
-    pub result: Result<Observation, StepError>,
-    /// Known even when the body then broke.
-    pub status: Option<u16>,
-    /// The failure that the project's envelope finds inside a 200.
-    pub reported: Option<Reported>,
-    /// The step asks for this very failure.
-    pub wanted: bool,
-    pub attempts: Vec<Attempt>,
-    pub requests: usize,
-    pub trace_ids: Vec<String>,
-    /// The server may have acted on it.
-    pub reached: bool,
-    /// A poll's or the pages' own checks.
-    pub checks: Vec<CheckOutcome>,
-    /// The observation is of all the pages together, and not a response.
-    pub gathered: bool,
-    /// The observation has given up its text and JSON, which its bytes can give again.
-    pub shed: bool,
+/// Sends requests to the target, as the identity of their session.
+#[derive(Clone, Copy)]
+pub(super) struct Sender<'a> {
+    pub context: &'a Context,
+    pub client: &'a reqwest::Client,
+    pub logins: &'a Logins,
+    pub pace: Option<&'a Pace>,
 }
 
-impl Exchange {
-    pub(super) fn of(result: Result<Observation, StepError>) -> Self {
-        Self {
-            sent: None,
-            landed: None,
-            status: result.as_ref().ok().and_then(|observation| observation.status),
-            reported: None,
-            wanted: false,
-            reached: result.is_ok(),
-            result,
-            attempts: Vec::new(),
-            requests: 0,
-            trace_ids: Vec::new(),
-            checks: Vec::new(),
-            gathered: false,
-            shed: false,
-        }
-    }
-
-    fn is_unauthorised(&self) -> bool {
-        self.status == Some(401) || self.reported == Some(Reported::Expired)
-    }
-
-    /// For a response that has been judged for good, and will probably never be shown.
-    pub(super) fn shed(&mut self) {
-        if let (Ok(observation), Some(_), false) = (&mut self.result, &self.sent, self.gathered) {
-            (observation.text, observation.json, self.shed) = (String::new(), Err(String::new()), true);
-        }
-    }
-
-    /// Counts in an earlier request of the same step. If that one was retried, its attempts stay on the record.
-    pub(super) fn after(mut self, earlier: Option<Self>) -> Self {
-        if let Some(earlier) = earlier {
-            self.requests += earlier.requests;
-            self.reached |= earlier.reached;
-            if self.attempts.len() <= 1 && earlier.attempts.len() > 1 && self.result.is_ok() {
-                self.attempts = earlier.attempts;
-            }
-        }
-        self
-    }
-}
-
-impl Runner {
+impl Sender<'_> {
     pub(super) async fn call(
         &self,
         call: &Call,
@@ -128,6 +73,7 @@ impl Runner {
         exchange
     }
 
+    /// Follows up a first answer: logs in again after a 401, then follows redirects.
     async fn continued(
         &self,
         mut exchange: Exchange,
@@ -143,7 +89,7 @@ impl Runner {
             && !exchange.wanted
             && let Some(session) = state.sessions.get_mut(call.session).filter(|session| session.credentials.renewable)
         {
-            match self.credentials(&session.name, Some(&session.credentials)).await {
+            match Authenticator::new(*self).credentials(&session.name, Some(&session.credentials)).await {
                 Ok(credentials) => session.adopt(credentials),
                 Err(error) => return Exchange { result: Err(error), ..exchange },
             }
@@ -154,8 +100,10 @@ impl Runner {
         for hops in 0.. {
             let Some(location) = location(&exchange).filter(|_| call.draft.follow_redirects) else { break };
             let redirected = match hops {
-                MOST_REDIRECTS => Err(self.fault(ErrorKind::Redirect, "redirect_loop", &[("n", &MOST_REDIRECTS)])),
-                _ => self.redirect(&mut hop, exchange.status, location, state),
+                MOST_REDIRECTS => {
+                    Err(self.context.fault(ErrorKind::Redirect, "redirect_loop", &[("n", &MOST_REDIRECTS)]))
+                }
+                _ => redirect(self.context, &mut hop, exchange.status, location, state),
             };
             if let Err(error) = redirected {
                 exchange.result = Err(StepError { kind: ErrorKind::Redirect, ..error });
@@ -174,26 +122,6 @@ impl Runner {
         Exchange { sent: first, ..exchange }
     }
 
-    fn redirect(
-        &self,
-        hop: &mut Call,
-        status: Option<u16>,
-        location: &str,
-        state: &CaseState,
-    ) -> Result<(), StepError> {
-        let outgoing = &mut hop.draft.outgoing;
-        outgoing.url = self.follow(&outgoing.url, location)?;
-        if !matches!(status, Some(307 | 308)) && outgoing.method != Method::HEAD {
-            outgoing.method = Method::GET;
-            outgoing.payload = None;
-            outgoing.headers.remove(CONTENT_TYPE);
-        }
-        if hop.purpose != Purpose::Login {
-            hop.write = self.admit(outgoing, state.writes_permitted)?;
-        }
-        Ok(())
-    }
-
     async fn retried(&self, call: &Call, step: &Step, state: &mut CaseState, locals: &Map<String, Value>) -> Exchange {
         let trace_id = format!("{:032x}", fastrand::u128(1..));
         let outgoing = authorised(&call.draft, state.sessions.get(call.session), &trace_id);
@@ -203,9 +131,9 @@ impl Runner {
             // A write that is on record as leaving does leave, so that the record stays true.
             tokio::select! {
                 biased;
-                () = self.pace() => {}
-                () = self.monitor().interrupt.triggered(), if !call.write && call.purpose == Purpose::Test => {
-                    break (Err(self.interruption()), None);
+                () = Pace::wait(self.pace) => {}
+                () = self.context.monitor().interrupt.triggered(), if !call.write && call.purpose == Purpose::Test => {
+                    break (Err(self.context.interruption()), None);
                 }
             }
             let started = Instant::now();
@@ -216,12 +144,12 @@ impl Runner {
             };
             reached |= result.as_ref().err().is_none_or(|broken| broken.reached);
             if let (Ok(observation), Some(session)) = (&result, state.sessions.get_mut(call.session)) {
-                self.keep_secrets(observation, &outgoing, session);
+                keep_secrets(self.context, observation, &outgoing, session);
             }
             let is_passing = match &result {
                 Ok(observation) => {
-                    let lookup = state.lookup(self.project(), self.redactor(), locals);
-                    let judge = self.glancing(Some(&outgoing), observation, lookup);
+                    let lookup = state.lookup(self.context.project(), self.context.redactor(), locals);
+                    let judge = Judge::without_operation(self.context, Some(&outgoing), observation, lookup);
                     let is_listed = status.is_some_and(|status| call.draft.retry_on.contains(&status));
                     (reported, wanted) = (judge.reported, (is_listed || !judge.is_success()) && judge.is_wanted(step));
                     (http::is_transient(ErrorKind::HttpStatus, judge.status()) || is_listed) && !wanted
@@ -235,15 +163,24 @@ impl Runner {
             let error = fault.or(is_passing.then_some(ErrorKind::HttpStatus));
             let duration = result.as_ref().map_or_else(|_| started.elapsed(), |observation| observation.duration);
             attempts.push(Attempt { http_status: status, duration_ms: duration.as_millis() as u64, error });
-            tracing::debug!(request = self.label(&outgoing), ?status, ?error, "attempt");
+            tracing::debug!(request = label(self.context, &outgoing), ?status, ?error, "attempt");
             if !again || attempts.len() > call.draft.retries {
-                break (result.map_err(|broken| self.explain(&broken, &outgoing, call.write && reached)), status);
+                break (
+                    result.map_err(|broken| explain(self.context, &broken, &outgoing, call.write && reached)),
+                    status,
+                );
             }
             let asked = result.as_ref().ok().and_then(|observation| header(&observation.headers, "retry-after"));
             let pause = http::pause_before_retry(attempts.len() - 1, asked);
-            self.progress("retrying", &[("request", &self.label(&outgoing)), ("pause", &print_duration(pause))]);
-            if let Err(error) = self.pause(pause, call.purpose).await {
-                break (Err(if call.write { self.in_flight(&self.label(&outgoing)) } else { error }), status);
+            self.context.progress(
+                "retrying",
+                &[("request", &label(self.context, &outgoing)), ("pause", &print_duration(pause))],
+            );
+            if let Err(error) = self.context.pause(pause, call.purpose).await {
+                break (
+                    Err(if call.write { self.context.in_flight(&label(self.context, &outgoing)) } else { error }),
+                    status,
+                );
             }
         };
         let trace_ids = trace_ids(trace_id, result.as_ref().ok());
@@ -263,7 +200,7 @@ impl Runner {
     async fn attempt(&self, call: &Call, outgoing: &Outgoing) -> Result<Observation, Broken> {
         let given_up = async {
             match call.purpose {
-                Purpose::Test => self.monitor().interrupt.triggered().await,
+                Purpose::Test => self.context.monitor().interrupt.triggered().await,
                 Purpose::Cleanup | Purpose::Login => std::future::pending().await,
             }
             if call.write {
@@ -273,63 +210,66 @@ impl Runner {
         let kind = if call.write { ErrorKind::InFlight } else { ErrorKind::Interrupted };
         tokio::select! {
             biased;
-            result = http::send(self.client(), outgoing) => result,
+            result = http::send(self.client, outgoing) => result,
             () = given_up => Err(Broken { kind, detail: String::new(), status: None, reached: true }),
         }
     }
+}
 
-    /// Waits, unless the run is interrupted first.
-    pub(super) async fn pause(&self, duration: Duration, purpose: Purpose) -> Result<(), StepError> {
-        tokio::select! {
-            biased;
-            () = self.monitor().interrupt.triggered(), if purpose == Purpose::Test => Err(self.interruption()),
-            () = tokio::time::sleep(duration) => Ok(()),
+fn redirect(
+    context: &Context,
+    hop: &mut Call,
+    status: Option<u16>,
+    location: &str,
+    state: &CaseState,
+) -> Result<(), StepError> {
+    let outgoing = &mut hop.draft.outgoing;
+    outgoing.url = follow(context, &outgoing.url, location)?;
+    if !matches!(status, Some(307 | 308)) && outgoing.method != Method::HEAD {
+        outgoing.method = Method::GET;
+        outgoing.payload = None;
+        outgoing.headers.remove(CONTENT_TYPE);
+    }
+    if hop.purpose != Purpose::Login {
+        hop.write = admit(context, outgoing, state.writes_permitted)?;
+    }
+    Ok(())
+}
+
+fn keep_secrets(context: &Context, observation: &Observation, outgoing: &Outgoing, session: &mut Session) {
+    for (name, value) in &observation.headers {
+        if name == "set-cookie" {
+            session.jar.store(&outgoing.url, value).inspect(|value| context.redactor().learn_if_distinctive(value));
+        } else if crate::secret::is_secret_name(name) {
+            super::secrets::learn_after_scheme(value, context.redactor());
         }
     }
+    observation.json.iter().for_each(|body| context.redactor().learn_fields(body));
+}
 
-    fn keep_secrets(&self, observation: &Observation, outgoing: &Outgoing, session: &mut Session) {
-        for (name, value) in &observation.headers {
-            if name == "set-cookie" {
-                session.jar.store(&outgoing.url, value).inspect(|value| self.redactor().learn_if_distinctive(value));
-            } else if crate::secret::is_secret_name(name) {
-                super::secrets::learn_after_scheme(value, self.redactor());
-            }
-        }
-        observation.json.iter().for_each(|body| self.redactor().learn_fields(body));
+pub(super) fn explain(context: &Context, broken: &Broken, outgoing: &Outgoing, may_have_written: bool) -> StepError {
+    let key = match broken.kind {
+        ErrorKind::Interrupted => return context.interruption(),
+        ErrorKind::InFlight => return context.in_flight(&label(context, outgoing)),
+        ErrorKind::Timeout => "timeout",
+        ErrorKind::ConnectionRefused => "refused",
+        ErrorKind::Dns => "dns",
+        ErrorKind::Tls => "tls",
+        ErrorKind::TruncatedBody => "truncated",
+        ErrorKind::BodyTooLarge => "too_large",
+        ErrorKind::InvalidBody => "undecodable",
+        ErrorKind::InvalidRequest => "unbuildable",
+        _ => "connection",
+    };
+    let (origin, limit) = (outgoing.url.origin().ascii_serialization(), print_duration(outgoing.timeout));
+    let mib = BODY_LIMIT >> 20;
+    let values: [(&str, &dyn std::fmt::Display); 4] =
+        [("origin", &origin), ("limit", &limit), ("mib", &mib), ("detail", &broken.detail)];
+    let error = context.fault(broken.kind, key, &values);
+    if may_have_written {
+        return context.fault(broken.kind, "may_have_happened", &[("cause", &error.message)]);
     }
-
-    pub(super) fn explain(&self, broken: &Broken, outgoing: &Outgoing, may_have_written: bool) -> StepError {
-        let key = match broken.kind {
-            ErrorKind::Interrupted => return self.interruption(),
-            ErrorKind::InFlight => return self.in_flight(&self.label(outgoing)),
-            ErrorKind::Timeout => "timeout",
-            ErrorKind::ConnectionRefused => "refused",
-            ErrorKind::Dns => "dns",
-            ErrorKind::Tls => "tls",
-            ErrorKind::TruncatedBody => "truncated",
-            ErrorKind::BodyTooLarge => "too_large",
-            ErrorKind::InvalidBody => "undecodable",
-            ErrorKind::InvalidRequest => "unbuildable",
-            _ => "connection",
-        };
-        let (origin, limit) = (outgoing.url.origin().ascii_serialization(), print_duration(outgoing.timeout));
-        let mib = BODY_LIMIT >> 20;
-        let values: [(&str, &dyn std::fmt::Display); 4] =
-            [("origin", &origin), ("limit", &limit), ("mib", &mib), ("detail", &broken.detail)];
-        let error = self.fault(broken.kind, key, &values);
-        if may_have_written {
-            return self.fault(broken.kind, "may_have_happened", &[("cause", &error.message)]);
-        }
-        StepError { retryable: http::is_transient(broken.kind, None), ..error }
-    }
-
-    pub(super) fn in_flight(&self, request: &str) -> StepError {
-        self.fault(ErrorKind::InFlight, "in_flight", &[("request", &request)])
-    }
-
-    pub(super) fn interruption(&self) -> StepError {
-        self.fault(ErrorKind::Interrupted, "interrupted", &[])
-    }
+    StepError { retryable: http::is_transient(broken.kind, None), ..error }
 }
 
 fn location(exchange: &Exchange) -> Option<&str> {

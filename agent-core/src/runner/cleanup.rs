@@ -60,8 +60,8 @@ impl Execution {
         let is_doubtful = round.outcome.failed_checks().any(|check| check.automatic)
             && !used.iter().any(|used| used == "unique" || is_own_capture(&used));
         let cause = self.obstacle(&step).or_else(|| match missing {
-            Some(missing) => Some(runner.say("unknown_effect", &[("step", name), ("name", missing)])),
-            None => is_doubtful.then(|| runner.say("not_ours", &[("step", name)])),
+            Some(missing) => Some(runner.context().say("unknown_effect", &[("step", name), ("name", missing)])),
+            None => is_doubtful.then(|| runner.context().say("not_ours", &[("step", name)])),
         });
         Some(Arc::new(Pending { step, bound, label, obstacle: cause }))
     }
@@ -79,7 +79,7 @@ impl Execution {
             }
         }
         for label in self.trail.unreached_cleanups() {
-            self.leave_behind(&label, &self.runner.say("unreached", &[]));
+            self.leave_behind(&label, &self.runner.context().say("unreached", &[]));
         }
         done
     }
@@ -96,7 +96,9 @@ impl Execution {
             let round = match (self.recall(place, step, Purpose::Cleanup), &pending.obstacle) {
                 (Some(round), _) => round,
                 (None, Some(obstacle)) => return Err(obstacle.clone()),
-                (None, None) if was_begun => return Err(self.runner.say("changed", &[("name", &pending.label)])),
+                (None, None) if was_begun => {
+                    return Err(self.runner.context().say("changed", &[("name", &pending.label)]));
+                }
                 (None, None) => {
                     self.runner.monitor().progress(&pending.label);
                     let locals = self.locals(step, place, pending.bound.clone());
@@ -108,7 +110,7 @@ impl Execution {
             };
             let failed = round.outcome.failed_checks().next();
             let cause = (round.outcome.error.as_ref().map(|error| error.message.clone()))
-                .or_else(|| failed.map(|check| self.runner.say("check_failed", &[("check", &check.check)])));
+                .or_else(|| failed.map(|check| self.runner.context().say("check_failed", &[("check", &check.check)])));
             done.push(round);
             cause.map_or(Ok(()), Err)?;
         }
@@ -116,7 +118,7 @@ impl Execution {
     }
 
     fn leave_behind(&mut self, label: &str, cause: &str) {
-        let entry = self.runner.say("not_cleaned", &[("request", &label), ("cause", &cause)]);
+        let entry = self.runner.context().say("not_cleaned", &[("request", &label), ("cause", &cause)]);
         self.outcome.left_behind.push(self.runner.redactor().known(&entry));
     }
 }

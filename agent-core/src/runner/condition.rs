@@ -14,7 +14,11 @@ impl Execution {
         let (Some(when), runner) = (&step.when, &self.runner) else { return Ok(true) };
         let lookup = self.state.lookup(runner.project(), runner.redactor(), locals);
         when.decide(&lookup, runner.lang()).map_err(|why| {
-            runner.fault(ErrorKind::InvalidRequest, "when_unclear", &[("check", &self.shown_when(step)), ("why", &why)])
+            runner.context().fault(
+                ErrorKind::InvalidRequest,
+                "when_unclear",
+                &[("check", &self.shown_when(step)), ("why", &why)],
+            )
         })
     }
 

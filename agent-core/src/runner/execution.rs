@@ -7,10 +7,12 @@ use serde_json::{Map, Value};
 
 use super::Runner;
 use super::call::Purpose;
+use super::context::Context;
 use super::journal::{Place, Trail};
-use super::judge::{Judged, all_checks, poll_of};
+use super::judge::{Judged, all_checks, poll_of, unjudged};
 use super::problems::misplaced_password;
 use super::round::{Prepared, Round};
+use super::target::label;
 use super::variables::{CaseState, new_unique, round_count, round_variables};
 use crate::case::{Action, Case, Step};
 use crate::outcome::{CaseOutcome, CheckOutcome, ErrorKind, ReadBy, Role, StepError, StepOutcome};
@@ -62,8 +64,8 @@ impl Done {
         self.rounds.iter().any(|round| round.outcome.role == Role::Repaired)
     }
 
-    /// The round that speaks for the step.
-    pub(super) fn telling(&self) -> usize {
+    /// The first round that went wrong, or else the last.
+    pub(super) fn reported_round(&self) -> usize {
         let wrong = self.rounds.iter().position(|round| round.outcome.went_wrong());
         wrong.unwrap_or(self.rounds.len().saturating_sub(1))
     }
@@ -103,7 +105,7 @@ impl Execution {
     pub(super) fn new(runner: &Runner, heading: &Case, position: usize) -> Self {
         let trail = runner.journal().take_trail(position);
         let unique = trail.unique().map_or_else(new_unique, str::to_owned);
-        let state = CaseState::new(heading, &unique, runner, trail.vars());
+        let state = CaseState::new(heading, &unique, runner.context(), runner.given_names(), trail.vars());
         Self {
             runner: runner.clone(),
             outcome: runner.heading(heading, position),
@@ -149,7 +151,7 @@ impl Execution {
                 .monitor()
                 .progress(&self.runner.redactor().text(&format!("{} {}", request.method, request.target)));
         }
-        let refusal = misplaced_password(step).map(|problem| self.runner.unbuildable(&problem));
+        let refusal = misplaced_password(step).map(|problem| self.runner.context().unbuildable(&problem));
         self.advance(step, refusal, true).await;
         self.view(self.steps.len() - 1, step)
     }
@@ -165,7 +167,7 @@ impl Execution {
 
     /// With `watched`, a planner will want the response's shape.
     pub(super) async fn advance(&mut self, step: &Step, refusal: Option<StepError>, watched: bool) {
-        let refusal = refusal.or_else(|| self.state.fault.take().map(|why| self.runner.unbuildable(&why)));
+        let refusal = refusal.or_else(|| self.state.fault.take().map(|why| self.runner.context().unbuildable(&why)));
         let index = self.steps.len();
         let mut done = Done {
             rounds: Vec::with_capacity(1),
@@ -201,7 +203,7 @@ impl Execution {
             self.apply(step, &mut round);
             if is_live {
                 let observation = round.exchange.as_ref().and_then(|exchange| exchange.result.as_ref().ok());
-                round.shape = observation.filter(|_| watched).map(|seen| self.runner.shape(seen));
+                round.shape = observation.filter(|_| watched).map(|seen| shape(self.runner.context(), seen));
                 self.save(place, step, &round, false);
             }
             if !self.amendable {
@@ -252,30 +254,30 @@ impl Execution {
         locals: &Map<String, Value>,
         purpose: Purpose,
     ) -> Round {
-        let mut prepared = self.runner.prepare(step, &mut self.state, locals, purpose).await;
+        let mut prepared = self.runner.rounds().prepare(step, &mut self.state, locals, purpose).await;
         if let Ok(Prepared::Call(call)) = &prepared
             && call.write
         {
             self.recording = true;
-            let request = self.runner.label(&call.draft.outgoing);
+            let request = label(self.runner.context(), &call.draft.outgoing);
             let written = self.runner.journal().sending(self.spot(place, step, locals), &request);
             // Leaving data behind is worse than a clean-up that is not on record.
             if let (Err(detail), Purpose::Test) = (written, purpose) {
                 let values: [(&str, &dyn std::fmt::Display); 2] = [("request", &request), ("detail", &detail)];
-                prepared = Err(self.runner.fault(ErrorKind::Journal, "journal_refusal", &values));
+                prepared = Err(self.runner.context().fault(ErrorKind::Journal, "journal_refusal", &values));
             }
         }
-        let round = self.runner.round(step, prepared, &mut self.state, locals, purpose).await;
+        let round = self.runner.rounds().run(step, prepared, &mut self.state, locals, purpose).await;
         self.cut |= round.outcome.has_error(ErrorKind::Interrupted);
         round
     }
 
     pub(super) fn unsent(&self, step: &Step, purpose: Purpose, error: StepError) -> Round {
-        Round::of(step, purpose, Judged { error: Some(error), ..self.runner.unjudged(step, &self.state) })
+        Round::of(step, purpose, Judged { error: Some(error), ..unjudged(self.runner.context(), step, &self.state) })
     }
 
     pub(super) fn skipped(&self, step: &Step) -> Round {
-        let mut round = Round::of(step, Purpose::Test, self.runner.unjudged(step, &self.state));
+        let mut round = Round::of(step, Purpose::Test, unjudged(self.runner.context(), step, &self.state));
         (round.outcome.skipped, round.outcome.success) = (true, false);
         round
     }
@@ -331,7 +333,7 @@ impl Execution {
     }
 
     pub(super) fn view(&self, index: usize, step: &Step) -> StepView {
-        let Some(round) = self.steps.get(index).and_then(|done| done.rounds.get(done.telling())) else {
+        let Some(round) = self.steps.get(index).and_then(|done| done.rounds.get(done.reported_round())) else {
             return StepView { skipped: true, ..StepView::default() };
         };
         let outcome = &round.outcome;
@@ -354,13 +356,11 @@ impl Execution {
     }
 }
 
-impl Runner {
-    /// A name in a response can be a secret too: a map of sessions, say.
-    fn shape(&self, seen: &crate::check::Observation) -> Shape {
-        let mut shape = Shape::of(seen.json.as_ref().ok(), &seen.text, &seen.headers);
-        shape.fields.retain(|field| self.redactor().known(&field.path) == field.path);
-        shape
-    }
+/// A name in a response can be a secret too: a map of sessions, say.
+fn shape(context: &Context, seen: &crate::check::Observation) -> Shape {
+    let mut shape = Shape::of(seen.json.as_ref().ok(), &seen.text, &seen.headers);
+    shape.fields.retain(|field| context.redactor().known(&field.path) == field.path);
+    shape
 }
 
 /// Those of its `when`, its action, its identity, its checks and its captures.

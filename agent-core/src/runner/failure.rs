@@ -93,12 +93,12 @@ impl Judge<'_> {
 
     /// The error of a step that does not expect the failure.
     pub(super) fn failure(&self) -> StepError {
-        let runner = self.runner;
+        let context = self.context;
         let code = self.observation.status.unwrap_or_default();
         let reason = reqwest::StatusCode::from_u16(code).ok().and_then(|status| status.canonical_reason());
         let status = reason.map_or(code.to_string(), |reason| format!("{code} {reason}"));
         if let Some(location) = header(&self.observation.headers, "location").filter(|_| (300..400).contains(&code)) {
-            return runner.fault(ErrorKind::Redirect, "redirect", &[("status", &status), ("location", &location)]);
+            return context.fault(ErrorKind::Redirect, "redirect", &[("status", &status), ("location", &location)]);
         }
         let said = self.said().filter(|said| Some(said.as_str()) != reason);
         let (kind, key) = match self.reported {
@@ -107,13 +107,13 @@ impl Judge<'_> {
             None if said.is_some() => (ErrorKind::HttpStatus, "status_saying"),
             None => (ErrorKind::HttpStatus, "status"),
         };
-        let error = runner.fault(kind, key, &[("status", &status), ("said", &said.unwrap_or_default())]);
+        let error = context.fault(kind, key, &[("status", &status), ("said", &said.unwrap_or_default())]);
         StepError { retryable: http::is_transient(ErrorKind::HttpStatus, self.status()), ..error }
     }
 
     /// The response's own account of what went wrong: `out of stock ($.code = 30002)`.
     pub(super) fn said(&self) -> Option<String> {
-        let redactor = self.runner.redactor();
+        let redactor = self.context.redactor();
         let shown = |subject: &Subject| {
             let value = self.read(subject).ok()??;
             one_line(&as_text(redactor.value(Some(&value).filter(|value| !value.is_null())?)))

@@ -1,10 +1,10 @@
 //! The end of a case: clean-up, the record and the verdict.
 
 use super::execution::{Done, Ending, Execution};
+use super::failed_reads::FailedRead;
 use super::journal::Next;
 use super::record;
 use super::round::Round;
-use super::run::Repeatable;
 use crate::case::Repetition;
 use crate::outcome::{CaseOutcome, CheckOutcome, ErrorKind, StepOutcome, Verdict};
 
@@ -20,12 +20,12 @@ impl Execution {
         let cleanups = self.clean_up().await;
         let next = self.next(&cleanups);
         let stopped = self.halted.take().or(ending.stopped).or_else(|| self.shortfall());
-        let restarted = self.trail.is_restart().then(|| self.runner.say("restarted", &[]));
+        let restarted = self.trail.is_restart().then(|| self.runner.context().say("restarted", &[]));
 
         let is_clean = |round: &Round| !round.outcome.went_wrong() && round.outcome.attempts.len() <= 1;
         let all_well = self.steps.iter().flat_map(|done| &done.rounds).chain(&cleanups).all(is_clean);
         if !all_well {
-            self.offer_again();
+            self.keep_failed_reads();
         }
         let Self { runner, mut outcome, steps, amendable, started, .. } = self;
         let redactor = runner.redactor();
@@ -57,14 +57,14 @@ impl Execution {
     /// A loop that ended early for a reason that a planner has since made no fault, or an interruption.
     fn shortfall(&self) -> Option<String> {
         if self.cut {
-            return Some(self.runner.say("interrupted", &[]));
+            return Some(self.runner.context().say("interrupted", &[]));
         }
         self.steps.iter().filter(|done| done.rounds.len() < done.planned && !done.is_retired()).find_map(|done| {
-            let last = &done.rounds.get(done.telling())?.outcome;
+            let last = &done.rounds.get(done.reported_round())?.outcome;
             let values: [(&str, &dyn std::fmt::Display); 3] =
                 [("n", &done.rounds.len()), ("count", &done.planned), ("name", &last.name)];
             let says_why = last.went_wrong() || last.skipped || last.checks.iter().any(CheckOutcome::is_undecided);
-            (!says_why).then(|| self.runner.say("rounds_missing", &values))
+            (!says_why).then(|| self.runner.context().say("rounds_missing", &values))
         })
     }
 
@@ -92,16 +92,16 @@ impl Execution {
     }
 
     /// After a write, and the clean-up that followed it, the same read would be asking about something else.
-    fn offer_again(&mut self) {
+    fn keep_failed_reads(&mut self) {
         if self.steps.iter().flat_map(|done| &done.rounds).any(|round| round.wrote || round.cleanup.is_some()) {
             return;
         }
         for (index, done) in self.steps.iter_mut().enumerate().filter(|(_, done)| !done.changes) {
-            let locals = done.rounds.get(done.telling()).map(|round| round.locals.clone()).unwrap_or_default();
+            let locals = done.rounds.get(done.reported_round()).map(|round| round.locals.clone()).unwrap_or_default();
             if let Some(step) = done.failed.take().filter(|step| !matches!(step.repetition, Some(Repetition::Poll(_))))
             {
-                let repeatable = Repeatable { step: *step, state: self.state.clone(), locals };
-                self.runner.offer(&self.outcome, index, repeatable);
+                let read = FailedRead { step: *step, state: self.state.clone(), locals };
+                self.runner.failed_reads().keep(&self.outcome, index, read);
             }
         }
     }
@@ -109,7 +109,7 @@ impl Execution {
 
 /// A loop is one step on the record: the round that went wrong, or else the last, with the effort of all.
 fn joined(mut done: Done, runner: &super::Runner) -> Option<Round> {
-    let at = done.telling();
+    let at = done.reported_round();
     let mut round = (at < done.rounds.len()).then(|| done.rounds.remove(at))?;
     let outcome = &mut round.outcome;
     for StepOutcome { requests, duration_ms, started_ms, attempts, .. } in done.rounds.into_iter().map(|r| r.outcome) {
@@ -121,7 +121,8 @@ fn joined(mut done: Done, runner: &super::Runner) -> Option<Round> {
         }
     }
     if done.planned > 1 && outcome.went_wrong() {
-        outcome.name = runner.say("round", &[("name", &outcome.name), ("n", &(at + 1)), ("count", &done.planned)]);
+        outcome.name =
+            runner.context().say("round", &[("name", &outcome.name), ("n", &(at + 1)), ("count", &done.planned)]);
     }
     Some(round)
 }

@@ -8,7 +8,8 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use reqwest::header::HeaderMap;
 use serde_json::{Map, Value};
 
-use super::Runner;
+use super::context::Context;
+use super::login::Authenticator;
 use super::request::{fill_headers, fill_pairs};
 use super::secrets::{self, is_ordinary_header};
 use super::variables::{CaseState, Lookup};
@@ -65,7 +66,7 @@ pub(super) fn name_of<'a>(who: Option<&'a As>, project: &'a Project) -> Option<&
     }
 }
 
-impl Runner {
+impl Authenticator<'_> {
     /// The place in `state.sessions` of the step's identity, which has logged in if it must.
     pub(super) async fn session(
         &self,
@@ -74,11 +75,12 @@ impl Runner {
         locals: &Map<String, Value>,
     ) -> Result<usize, StepError> {
         let who = who.or(state.identity.as_ref());
-        let (name, credentials) = match name_of(who, self.project()) {
+        let (name, credentials) = match name_of(who, self.context.project()) {
             Some(name) => (Cow::Borrowed(name), self.credentials(name, None).await?),
             None => {
-                let lookup = state.lookup(self.project(), self.redactor(), locals);
-                let credentials = self.inline(who, &lookup).map_err(|error| self.unbuildable(&error))?;
+                let lookup = state.lookup(self.context.project(), self.context.redactor(), locals);
+                let credentials =
+                    inline(self.context, who, &lookup).map_err(|error| self.context.unbuildable(&error))?;
                 (format!("{:?}", credentials.headers).into(), Arc::new(credentials))
             }
         };
@@ -91,71 +93,70 @@ impl Runner {
         Ok(place)
     }
 
-    fn inline(&self, who: Option<&As>, variables: &dyn Variables) -> Result<Credentials, TemplateError> {
-        let mut identity = Identity::default();
-        match who {
-            Some(As::Bearer(token)) => identity.headers = bearer(token),
-            Some(As::Basic { user, password }) => identity.basic = Some((user.clone(), password.clone())),
-            Some(As::Headers(headers)) => identity.headers.clone_from(headers),
-            Some(As::Named(_)) | None => {}
-        }
-        // An inline password is often a deliberately wrong one, and a word that should stay readable.
-        for value in identity.headers.values().filter_map(|value| template::fill_value(value, variables).ok()) {
-            secrets::learn_after_scheme(&template::as_text(value), self.redactor());
-        }
-        self.fill_identity(&identity, true, variables)
-    }
-
     /// The credentials of an identity of the project, `anonymous` or `invalid`, logging in where that is needed.
     pub(super) async fn obtain(&self, name: &str) -> Result<Credentials, StepError> {
-        let project = self.project();
+        let project = self.context.project();
         let unusable = |cause: &dyn std::fmt::Display| {
-            self.fault(ErrorKind::Login, "identity", &[("identity", &name), ("cause", cause)])
+            self.context.fault(ErrorKind::Login, "identity", &[("identity", &name), ("cause", cause)])
         };
-        let lookup = Lookup::of_project(project, self.redactor());
+        let lookup = Lookup::of_project(project, self.context.redactor());
         let filled = match (project.identities.get(name), name) {
             (Some(identity), _) if identity.login.is_some() || identity.oauth2.is_some() => {
                 return Box::pin(self.log_in(name, identity)).await;
             }
-            (Some(identity), _) => self.fill_identity(identity, true, &lookup),
-            (None, ANONYMOUS) => self.fill_identity(&Identity::default(), false, &lookup),
-            (None, INVALID) => self.fill_identity(&spoiled(project), false, &lookup),
-            (None, UNNAMED) => self.fill_identity(&Identity::default(), true, &lookup),
+            (Some(identity), _) => fill_identity(self.context, identity, true, &lookup),
+            (None, ANONYMOUS) => fill_identity(self.context, &Identity::default(), false, &lookup),
+            (None, INVALID) => fill_identity(self.context, &spoiled(project), false, &lookup),
+            (None, UNNAMED) => fill_identity(self.context, &Identity::default(), true, &lookup),
             (None, _) => return Err(unusable(&"the project has no such identity")),
         };
         filled.map_err(|error| unusable(&error))
     }
+}
 
-    /// With `trusted`, the environment's own credentials go along.
-    pub(super) fn fill_identity(
-        &self,
-        identity: &Identity,
-        trusted: bool,
-        variables: &dyn Variables,
-    ) -> Result<Credentials, TemplateError> {
-        let mut credentials = Credentials { query: fill_pairs(&identity.query, variables)?, ..Credentials::default() };
-        let mut shared = self.project().target.headers.clone();
-        shared.retain(|name, _| trusted || !is_secret_name(name));
-        fill_headers(&shared, variables, &mut credentials.headers)?;
-        if let Some((user, password)) = &identity.basic {
-            let (user, password) = (template::fill_text(user, variables)?, template::fill_text(password, variables)?);
-            self.redactor().learn_if_distinctive(&password);
-            fill_headers(&self.basic(&user, &password), variables, &mut credentials.headers)?;
-        }
-        fill_headers(&identity.headers, variables, &mut credentials.headers)?;
-        for (name, value) in fill_pairs(&identity.cookies, variables)? {
-            credentials.cookies.set(name, value);
-        }
-        credentials.identifying =
-            !identity.headers.is_empty() || !identity.query.is_empty() || identity.basic.is_some();
-        Ok(credentials)
+fn inline(context: &Context, who: Option<&As>, variables: &dyn Variables) -> Result<Credentials, TemplateError> {
+    let mut identity = Identity::default();
+    match who {
+        Some(As::Bearer(token)) => identity.headers = bearer(token),
+        Some(As::Basic { user, password }) => identity.basic = Some((user.clone(), password.clone())),
+        Some(As::Headers(headers)) => identity.headers.clone_from(headers),
+        Some(As::Named(_)) | None => {}
     }
+    // An inline password is often a deliberately wrong one, and a word that should stay readable.
+    for value in identity.headers.values().filter_map(|value| template::fill_value(value, variables).ok()) {
+        secrets::learn_after_scheme(&template::as_text(value), context.redactor());
+    }
+    fill_identity(context, &identity, true, variables)
+}
 
-    pub(super) fn basic(&self, user: &str, password: &str) -> Map<String, Value> {
-        let encoded = BASE64_STANDARD.encode(format!("{user}:{password}"));
-        self.redactor().learn(&encoded);
-        Map::from_iter([("Authorization".to_owned(), format!("Basic {encoded}").into())])
+/// With `trusted`, the environment's own credentials go along.
+pub(super) fn fill_identity(
+    context: &Context,
+    identity: &Identity,
+    trusted: bool,
+    variables: &dyn Variables,
+) -> Result<Credentials, TemplateError> {
+    let mut credentials = Credentials { query: fill_pairs(&identity.query, variables)?, ..Credentials::default() };
+    let mut shared = context.project().target.headers.clone();
+    shared.retain(|name, _| trusted || !is_secret_name(name));
+    fill_headers(&shared, variables, &mut credentials.headers)?;
+    if let Some((user, password)) = &identity.basic {
+        let (user, password) = (template::fill_text(user, variables)?, template::fill_text(password, variables)?);
+        context.redactor().learn_if_distinctive(&password);
+        fill_headers(&basic(context, &user, &password), variables, &mut credentials.headers)?;
     }
+    fill_headers(&identity.headers, variables, &mut credentials.headers)?;
+    for (name, value) in fill_pairs(&identity.cookies, variables)? {
+        credentials.cookies.set(name, value);
+    }
+    credentials.identifying = !identity.headers.is_empty() || !identity.query.is_empty() || identity.basic.is_some();
+    Ok(credentials)
+}
+
+pub(super) fn basic(context: &Context, user: &str, password: &str) -> Map<String, Value> {
+    let encoded = BASE64_STANDARD.encode(format!("{user}:{password}"));
+    context.redactor().learn(&encoded);
+    Map::from_iter([("Authorization".to_owned(), format!("Basic {encoded}").into())])
 }
 
 pub(super) fn bearer(token: &str) -> Map<String, Value> {

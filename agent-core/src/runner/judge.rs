@@ -2,9 +2,12 @@
 
 use serde_json::{Map, Value};
 
-use super::Runner;
-use super::call::{Exchange, Purpose};
+use super::call::Purpose;
+use super::context::Context;
+use super::drift::Drift;
+use super::exchange::Exchange;
 use super::secrets::{hide_in_check, is_secret_subject};
+use super::target::path_of;
 use super::variables::{CaseState, Lookup};
 use crate::case::{Action, Capture, Expectation, Poll, Repetition, Request, Step};
 use crate::check::{Check, Envelope, Observation, Reported, Scope, Subject, Test, Unreadable};
@@ -26,7 +29,7 @@ pub(super) struct Judged {
 
 /// Evaluates checks and captures against one observation.
 pub(super) struct Judge<'a> {
-    pub runner: &'a Runner,
+    pub context: &'a Context,
     pub observation: &'a Observation,
     pub envelope: Option<&'a Envelope>,
     /// The failure that the envelope finds inside a 200.
@@ -38,29 +41,102 @@ pub(super) struct Judge<'a> {
     is_head: bool,
 }
 
-impl Runner {
-    pub(super) fn judging<'a>(&'a self, of: &Exchange, observation: &'a Observation, lookup: Lookup<'a>) -> Judge<'a> {
+/// With `drift`, a response that differs from the spec is noted there.
+pub(super) fn judge(
+    context: &Context,
+    drift: Option<&Drift>,
+    step: &Step,
+    exchange: &Exchange,
+    state: &CaseState,
+    locals: &Map<String, Value>,
+    purpose: Purpose,
+) -> Judged {
+    let observation = match &exchange.result {
+        Ok(observation) => observation,
+        Err(error) => return Judged { error: Some(error.clone()), ..unjudged(context, step, state) },
+    };
+    let judge = Judge::new(context, exchange, observation, state.lookup(context.project(), context.redactor(), locals));
+    let operation = judge.operation.as_ref().map(|(operation, _)| operation.id.clone());
+    let worked = match (observation.status, purpose) {
+        (Some(404 | 410), Purpose::Cleanup) => return Judged { operation, ..Judged::default() },
+        (Some(301..=303), Purpose::Login | Purpose::Cleanup) => true,
+        _ => judge.is_left_to_checks(step),
+    };
+    if !worked {
+        return Judged { operation, error: Some(judge.failure()), ..unjudged(context, step, state) };
+    }
+
+    let mut judged = Judged { operation, ..Judged::default() };
+    // First, so that the redactor knows a secret before a check can show it.
+    let captures: Vec<_> = step.captures.iter().map(|capture| (capture, judge.capture(capture))).collect();
+    judged.checks.reserve_exact(step.checks.len() + exchange.checks.len());
+    judged.checks.extend(exchange.checks.iter().cloned());
+    let wait_failed = exchange.checks.iter().any(|check| check.passed == Some(false));
+    let implied = if matches!(step.action, Action::Command(_)) { implied_checks() } else { Vec::new() };
+    let own = step.checks.iter().map(|expectation| (&expectation.check, Some(expectation)));
+    for (check, expectation) in implied.iter().map(|check| (check, None)).chain(own) {
+        let (outcome, error) = if wait_failed { (judge.skipped(check), None) } else { judge.check(check) };
+        judged.checks.push(labelled(outcome, expectation, step));
+        judged.error = judged.error.or(error);
+    }
+    let wrong_status = judged.checks.iter().any(|check| check.passed == Some(false)) && !judge.is_success();
+    if purpose != Purpose::Login && !wait_failed {
+        let (rules, error) = judge.rules();
+        judged.checks.extend(rules);
+        judged.error = judged.error.or(error);
+        drift.into_iter().for_each(|drift| judge.watch_for_drift(drift, step));
+    }
+    // A failed check already says what is wrong. That the rest of such a response cannot be read only follows.
+    let failed = judged.checks.iter().any(|check| check.passed == Some(false));
+    judged.error = judged.error.filter(|_| !wrong_status);
+    let is_undecided = purpose == Purpose::Test && judged.checks.iter().any(CheckOutcome::is_undecided);
+    for (capture, value) in captures {
+        match value {
+            Ok(value) => drop(judged.captured.insert(capture.name.clone(), value)),
+            // A step that expects to be refused captures an id only to clean up should it be accepted.
+            Err(_) if judge.is_rejection() && is_for_cleanup(capture, step) => {}
+            Err(error) if !failed && !is_undecided => judged.error = judged.error.or(Some(error)),
+            Err(_) => {}
+        }
+    }
+    judged
+}
+
+/// The step's checks, all skipped.
+pub(super) fn unjudged(context: &Context, step: &Step, state: &CaseState) -> Judged {
+    let skipped = |check: &Check| skipped(check, context.redactor());
+    let until = poll_of(step).map(|poll| CheckOutcome { automatic: state.planned, ..skipped(&poll.until) });
+    let own = step.checks.iter().map(|expectation| labelled(skipped(&expectation.check), Some(expectation), step));
+    let path = |request: &Request| request.target.split('?').next().unwrap_or_default().to_owned();
+    let operation =
+        step.request().and_then(|request| context.project().catalogue.find(&request.method, &path(request)));
+    let operation = operation.map(|(operation, _)| operation.id.clone());
+    Judged { operation, checks: until.into_iter().chain(own).collect(), ..Judged::default() }
+}
+
+impl<'a> Judge<'a> {
+    pub(super) fn new(context: &'a Context, of: &Exchange, observation: &'a Observation, lookup: Lookup<'a>) -> Self {
         let sent = of.sent.as_ref();
-        let catalogue = &self.project().catalogue;
+        let catalogue = &context.project().catalogue;
         Judge {
             operation: sent
                 .filter(|_| !catalogue.operations.is_empty())
-                .and_then(|sent| catalogue.find(sent.method.as_str(), self.path_of(&sent.url))),
-            ..self.glancing(sent.filter(|_| !of.gathered), observation, lookup)
+                .and_then(|sent| catalogue.find(sent.method.as_str(), path_of(context, &sent.url))),
+            ..Judge::without_operation(context, sent.filter(|_| !of.gathered), observation, lookup)
         }
     }
 
     /// A judge that does not look for the operation, and so knows neither its rules nor its schema.
-    pub(super) fn glancing<'a>(
-        &'a self,
+    pub(super) fn without_operation(
+        context: &'a Context,
         answers: Option<&Outgoing>,
         observation: &'a Observation,
         lookup: Lookup<'a>,
-    ) -> Judge<'a> {
+    ) -> Self {
         let judge = Judge {
-            runner: self,
+            context,
             observation,
-            envelope: answers.and(self.project().envelope.as_ref()),
+            envelope: answers.and(context.project().envelope.as_ref()),
             reported: None,
             lookup,
             operation: None,
@@ -71,83 +147,6 @@ impl Runner {
         Judge { reported, ..judge }
     }
 
-    pub(super) fn judge(
-        &self,
-        step: &Step,
-        exchange: &Exchange,
-        state: &CaseState,
-        locals: &Map<String, Value>,
-        purpose: Purpose,
-    ) -> Judged {
-        let observation = match &exchange.result {
-            Ok(observation) => observation,
-            Err(error) => return Judged { error: Some(error.clone()), ..self.unjudged(step, state) },
-        };
-        let judge = self.judging(exchange, observation, state.lookup(self.project(), self.redactor(), locals));
-        let operation = judge.operation.as_ref().map(|(operation, _)| operation.id.clone());
-        let worked = match (observation.status, purpose) {
-            (Some(404 | 410), Purpose::Cleanup) => return Judged { operation, ..Judged::default() },
-            (Some(301..=303), Purpose::Login | Purpose::Cleanup) => true,
-            _ => judge.is_left_to_checks(step),
-        };
-        if !worked {
-            return Judged { operation, error: Some(judge.failure()), ..self.unjudged(step, state) };
-        }
-
-        let mut judged = Judged { operation, ..Judged::default() };
-        // First, so that the redactor knows a secret before a check can show it.
-        let captures: Vec<_> = step.captures.iter().map(|capture| (capture, judge.capture(capture))).collect();
-        judged.checks.reserve_exact(step.checks.len() + exchange.checks.len());
-        judged.checks.extend(exchange.checks.iter().cloned());
-        let wait_failed = exchange.checks.iter().any(|check| check.passed == Some(false));
-        let implied = if matches!(step.action, Action::Command(_)) { implied_checks() } else { Vec::new() };
-        let own = step.checks.iter().map(|expectation| (&expectation.check, Some(expectation)));
-        for (check, expectation) in implied.iter().map(|check| (check, None)).chain(own) {
-            let (outcome, error) = if wait_failed { (judge.skipped(check), None) } else { judge.check(check) };
-            judged.checks.push(labelled(outcome, expectation, step));
-            judged.error = judged.error.or(error);
-        }
-        let wrong_status = judged.checks.iter().any(|check| check.passed == Some(false)) && !judge.is_success();
-        if purpose != Purpose::Login && !wait_failed {
-            let (rules, error) = judge.rules();
-            judged.checks.extend(rules);
-            judged.error = judged.error.or(error);
-            judge.watch_for_drift(step);
-        }
-        // A failed check already says what is wrong. That the rest of such a response cannot be read only follows.
-        let failed = judged.checks.iter().any(|check| check.passed == Some(false));
-        judged.error = judged.error.filter(|_| !wrong_status);
-        let is_undecided = purpose == Purpose::Test && judged.checks.iter().any(CheckOutcome::is_undecided);
-        for (capture, value) in captures {
-            match value {
-                Ok(value) => drop(judged.captured.insert(capture.name.clone(), value)),
-                // A step that expects to be refused captures an id only to clean up should it be accepted.
-                Err(_) if judge.is_rejection() && is_for_cleanup(capture, step) => {}
-                Err(error) if !failed && !is_undecided => judged.error = judged.error.or(Some(error)),
-                Err(_) => {}
-            }
-        }
-        judged
-    }
-
-    /// The step's checks, all skipped.
-    pub(super) fn unjudged(&self, step: &Step, state: &CaseState) -> Judged {
-        let skipped = |check: &Check| skipped(check, self.redactor());
-        let until = poll_of(step).map(|poll| CheckOutcome { automatic: state.planned, ..skipped(&poll.until) });
-        let own = step.checks.iter().map(|expectation| labelled(skipped(&expectation.check), Some(expectation), step));
-        let path = |request: &Request| request.target.split('?').next().unwrap_or_default().to_owned();
-        let operation =
-            step.request().and_then(|request| self.project().catalogue.find(&request.method, &path(request)));
-        let operation = operation.map(|(operation, _)| operation.id.clone());
-        Judged { operation, checks: until.into_iter().chain(own).collect(), ..Judged::default() }
-    }
-
-    pub(super) fn unreadable_body(&self, detail: &str) -> StepError {
-        self.fault(ErrorKind::InvalidBody, "unreadable", &[("detail", &detail)])
-    }
-}
-
-impl Judge<'_> {
     pub(super) fn holds(&self, check: &Check) -> bool {
         self.within(&self.lookup, |scope| check.evaluate(scope)).is_ok_and(|judgement| judgement.passed)
     }
@@ -173,7 +172,7 @@ impl Judge<'_> {
             }
             _ => observation.json.as_ref().is_ok_and(Value::is_object),
         };
-        let of_project = self.runner.project().always.iter().filter(|_| is_json).map(|check| self.check(check));
+        let of_project = self.context.project().always.iter().filter(|_| is_json).map(|check| self.check(check));
         let of_operation = self.operation.iter().flat_map(|(operation, parameters)| {
             let lookup = Lookup { locals: Some(parameters), ..self.lookup };
             operation.always.iter().map(move |check| self.check_with(check, &lookup))
@@ -186,31 +185,31 @@ impl Judge<'_> {
         (of_project.chain(of_operation).map(automatic).collect(), first_error)
     }
 
-    fn watch_for_drift(&self, step: &Step) {
+    fn watch_for_drift(&self, drift: &Drift, step: &Step) {
         if let (Some((operation, _)), Some(status), Ok(body)) =
             (&self.operation, self.observation.status, &self.observation.json)
             && self.is_response
             && self.reported.is_none()
             && !step.checks.iter().any(|expectation| expectation.check.test == Test::Conforms)
         {
-            self.runner.drift().watch(&self.runner.project().catalogue, operation, status, body);
+            drift.watch(&self.context.project().catalogue, operation, status, body);
         }
     }
 
     fn skipped(&self, check: &Check) -> CheckOutcome {
-        skipped(check, self.runner.redactor())
+        skipped(check, self.context.redactor())
     }
 
     fn check_with(&self, check: &Check, variables: &dyn Variables) -> (CheckOutcome, Option<StepError>) {
-        let judgement = match self.within(variables, |scope| check.evaluate_in(scope, self.runner.lang())) {
+        let judgement = match self.within(variables, |scope| check.evaluate_in(scope, self.context.lang())) {
             Ok(judgement) => judgement,
             Err(Unreadable::Undecided(why)) => return (CheckOutcome { note: Some(why), ..self.skipped(check) }, None),
             Err(why) => return (self.skipped(check), Some(self.unreadable(why))),
         };
         let said = (!judgement.passed && check.names_outcome() && !self.is_success()).then(|| self.said()).flatten();
         let note = match (judgement.note, said) {
-            (Some(note), Some(said)) => Some(self.runner.say("poll_saying", &[("note", &note), ("said", &said)])),
-            (None, Some(said)) => Some(self.runner.say("saying", &[("said", &said)])),
+            (Some(note), Some(said)) => Some(self.context.say("poll_saying", &[("note", &note), ("said", &said)])),
+            (None, Some(said)) => Some(self.context.say("saying", &[("said", &said)])),
             (note, None) => note,
         };
         let mut outcome = CheckOutcome {
@@ -223,7 +222,7 @@ impl Judge<'_> {
             near_miss: judgement.near_miss,
             ..CheckOutcome::default()
         };
-        hide_in_check(check, &mut outcome, self.runner.redactor());
+        hide_in_check(check, &mut outcome, self.context.redactor());
         (outcome, None)
     }
 
@@ -231,14 +230,14 @@ impl Judge<'_> {
         let Capture { name, from, regex, secret } = capture;
         let pattern = regex.as_deref().unwrap_or_default();
         let nothing =
-            |key| self.runner.fault(ErrorKind::Capture, key, &[("name", name), ("from", from), ("regex", &pattern)]);
+            |key| self.context.fault(ErrorKind::Capture, key, &[("name", name), ("from", from), ("regex", &pattern)]);
         let is_empty = |value: &Value| value.is_null() || value.as_str() == Some("");
-        let read = self.within(&self.lookup, |scope| from.read(scope, self.runner.lang()));
+        let read = self.within(&self.lookup, |scope| from.read(scope, self.context.lang()));
         let mut value =
             read.map_err(|why| self.unreadable(why))?.filter(|value| !is_empty(value)).ok_or_else(|| {
                 let error = nothing("capture_empty");
                 let Some(meant) = self.within(&self.lookup, |scope| from.near_miss(scope)) else { return error };
-                self.runner.fault(ErrorKind::Capture, "did_you_mean", &[("cause", &error.message), ("meant", &meant)])
+                self.context.fault(ErrorKind::Capture, "did_you_mean", &[("cause", &error.message), ("meant", &meant)])
             })?;
         if regex.is_some() {
             let text = as_text(value);
@@ -248,15 +247,15 @@ impl Judge<'_> {
                 found.filter(|found| !found.is_empty()).ok_or_else(|| nothing("capture_unmatched"))?.as_str().into();
         }
         if *secret || is_secret_name(name) {
-            learn_all(&value, self.runner.redactor());
+            learn_all(&value, self.context.redactor());
         } else if let Some(text) = value.as_str().filter(|_| from.subjects().into_iter().any(is_secret_subject)) {
-            self.runner.redactor().learn_if_distinctive(text);
+            self.context.redactor().learn_if_distinctive(text);
         }
         Ok(value)
     }
 
     fn within<T>(&self, variables: &dyn Variables, evaluate: impl FnOnce(&Scope<'_>) -> T) -> T {
-        let project = self.runner.project();
+        let project = self.context.project();
         let conformance = || match (&self.operation, self.observation.status, &self.observation.json) {
             (_, _, Err(why)) => Err(why.clone()),
             (Some((operation, _)), Some(status), Ok(body)) if self.is_response => {
@@ -270,7 +269,7 @@ impl Judge<'_> {
 
     fn unreadable(&self, why: Unreadable) -> StepError {
         match why {
-            Unreadable::Body(detail) => self.runner.unreadable_body(&detail),
+            Unreadable::Body(detail) => self.context.unreadable_body(&detail),
             Unreadable::Other(message) | Unreadable::Undecided(message) => {
                 StepError { kind: ErrorKind::InvalidRequest, retryable: false, message }
             }

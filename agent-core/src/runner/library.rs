@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Runner, SAY};
+use super::SAY;
 use crate::case::{self, Case, Problem};
 use crate::phrases::Lang;
 use crate::project::Project;
@@ -117,9 +117,9 @@ pub(crate) fn saved(project: &Project) -> Vec<PathBuf> {
     project.cases.iter().map(|path| near(path)).collect()
 }
 
-/// [`Runner::problems`] of all the cases that will run, each told once.
+/// The problems of all the cases that will run, each told once.
 pub(crate) fn problems<'a>(project: &Project, cases: impl Iterator<Item = &'a Case>) -> Vec<Problem> {
-    let all = cases.filter(|case| case.skip.is_none()).flat_map(|case| Runner::problems(project, case));
+    let all = cases.filter(|case| case.skip.is_none()).flat_map(|case| super::problems(project, case));
     let mut told = HashSet::new();
     all.filter(|problem| told.insert(problem.to_string())).collect()
 }

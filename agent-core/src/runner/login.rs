@@ -10,11 +10,13 @@ use reqwest::header::HeaderMap;
 use serde_json::{Map, Value};
 use tokio::sync::Mutex;
 
-use super::Runner;
-use super::call::{Call, Purpose};
+use super::call::{Call, Purpose, Sender, explain};
+use super::context::Context;
 use super::failure::account;
-use super::identity::{ANONYMOUS, Credentials, INVALID, Session, UNNAMED, bearer};
-use super::request::fill_headers;
+use super::identity::{ANONYMOUS, Credentials, INVALID, Session, UNNAMED, basic, bearer, fill_identity};
+use super::judge::judge;
+use super::request::{draft, fill_headers};
+use super::target::locate;
 use super::variables::{CaseState, Lookup, new_unique};
 use crate::case::{Case, Step};
 use crate::outcome::{ErrorKind, StepError};
@@ -47,14 +49,24 @@ struct Grant {
     lifetime: Option<Duration>,
 }
 
-impl Runner {
+/// Finds the credentials of an identity, and logs in when it must.
+pub(super) struct Authenticator<'a> {
+    pub context: &'a Context,
+    sender: Sender<'a>,
+}
+
+impl<'a> Authenticator<'a> {
+    pub(super) fn new(sender: Sender<'a>) -> Self {
+        Self { context: sender.context, sender }
+    }
+
     /// The identity's credentials; new ones if they have expired, or are those that the server `rejected`.
     pub(super) async fn credentials(
         &self,
         name: &str,
         rejected: Option<&Arc<Credentials>>,
     ) -> Result<Arc<Credentials>, StepError> {
-        let Some(slot) = self.logins().0.get(name) else { return self.obtain(name).await.map(Arc::new) };
+        let Some(slot) = self.sender.logins.0.get(name) else { return self.obtain(name).await.map(Arc::new) };
         let mut slot = slot.lock().await;
         let is_stale = |credentials: &Arc<Credentials>| {
             rejected.is_some_and(|rejected| Arc::ptr_eq(rejected, credentials))
@@ -70,7 +82,7 @@ impl Runner {
     pub(super) async fn log_in(&self, name: &str, identity: &Identity) -> Result<Credentials, StepError> {
         let failed = |cause: StepError| StepError {
             retryable: cause.retryable,
-            ..self.fault(ErrorKind::Login, "login", &[("identity", &name), ("cause", &cause.message)])
+            ..self.context.fault(ErrorKind::Login, "login", &[("identity", &name), ("cause", &cause.message)])
         };
         let mut identity = identity.clone();
         let grant = match (&identity.login, &identity.oauth2) {
@@ -79,15 +91,18 @@ impl Runner {
             (None, None) => Ok(Grant::default()),
         };
         let grant = grant.map_err(failed)?;
-        grant.variables.values().for_each(|value| self.redactor().learn(&template::as_text(value.clone())));
+        grant.variables.values().for_each(|value| self.context.redactor().learn(&template::as_text(value.clone())));
         let places = [&identity.headers, &identity.query];
         if identity.oauth2.is_some() && !places.iter().flat_map(|place| place.values()).any(uses_token) {
             identity.headers.extend(bearer(&format!("${{{TOKEN}}}")));
         }
 
-        let lookup = Lookup { locals: Some(&grant.variables), ..Lookup::of_project(self.project(), self.redactor()) };
-        let credentials = self.fill_identity(&identity, true, &lookup);
-        let mut credentials = credentials.map_err(|error| failed(self.unbuildable(&error)))?;
+        let lookup = Lookup {
+            locals: Some(&grant.variables),
+            ..Lookup::of_project(self.context.project(), self.context.redactor())
+        };
+        let credentials = fill_identity(self.context, &identity, true, &lookup);
+        let mut credentials = credentials.map_err(|error| failed(self.context.unbuildable(&error)))?;
         credentials.cookies.absorb(&grant.cookies);
         credentials.renewable = true;
         let lifetime = grant.lifetime.or_else(|| grant.variables.values().filter_map(jwt_lifetime).min());
@@ -96,23 +111,23 @@ impl Runner {
     }
 
     async fn by_request(&self, step: &Step) -> Result<Grant, StepError> {
-        let request = step.request().ok_or_else(|| self.unbuildable(&"a log-in must be a request"))?;
-        let mut state = CaseState::new(&Case::default(), &new_unique(), self, &Map::new());
+        let request = step.request().ok_or_else(|| self.context.unbuildable(&"a log-in must be a request"))?;
+        let mut state = CaseState::new(&Case::default(), &new_unique(), self.context, &[], &Map::new());
         let locals = Map::new();
         let (draft, credentials) = {
-            let lookup = state.lookup(self.project(), self.redactor(), &locals);
-            let credentials = self.fill_identity(&Identity::default(), true, &lookup);
-            (self.draft(request, &lookup)?, credentials.map_err(|error| self.unbuildable(&error))?)
+            let lookup = state.lookup(self.context.project(), self.context.redactor(), &locals);
+            let credentials = fill_identity(self.context, &Identity::default(), true, &lookup);
+            (draft(self.context, request, &lookup)?, credentials.map_err(|error| self.context.unbuildable(&error))?)
         };
         state.sessions.push(Session { credentials: Arc::new(credentials), ..Session::default() });
         let call = Call { draft, session: 0, write: false, purpose: Purpose::Login };
-        let exchange = self.call(&call, step, &mut state, &locals).await;
-        let judged = self.judge(step, &exchange, &state, &locals, Purpose::Login);
+        let exchange = self.sender.call(&call, step, &mut state, &locals).await;
+        let judged = judge(self.context, None, step, &exchange, &state, &locals, Purpose::Login);
         if let Some(error) = judged.error {
             return Err(error);
         }
         if let Some(check) = judged.checks.iter().find(|check| check.passed == Some(false)) {
-            return Err(self.fault(ErrorKind::Login, "check_failed", &[("check", &check.check)]));
+            return Err(self.context.fault(ErrorKind::Login, "check_failed", &[("check", &check.check)]));
         }
         let body = exchange.result.as_ref().ok().and_then(|observation| observation.json.as_ref().ok());
         Ok(Grant {
@@ -131,30 +146,30 @@ impl Runner {
         let body = observation.json.as_ref().ok();
         let Some(token) = body.and_then(|body| body.get(TOKEN)).filter(|token| token.is_string()) else {
             let status = observation.status.unwrap_or_default();
-            let said = account(&observation, (200..300).contains(&status), self.redactor())
+            let said = account(&observation, (200..300).contains(&status), self.context.redactor())
                 .unwrap_or_else(|| format!("no `{TOKEN}`"));
-            let error = self.fault(ErrorKind::Login, "status_saying", &[("status", &status), ("said", &said)]);
+            let error = self.context.fault(ErrorKind::Login, "status_saying", &[("status", &status), ("said", &said)]);
             return Err(StepError { retryable: http::is_transient(ErrorKind::HttpStatus, Some(status)), ..error });
         };
         let variables = [TOKEN, "token"].map(|name| (name.to_owned(), token.clone()));
         Ok(Grant { variables: Map::from_iter(variables), lifetime: body.and_then(stated_lifetime), ..Grant::default() })
     }
 
-    async fn ask_for_token(&self, oauth2: &OAuth2, basic: bool) -> Result<crate::check::Observation, StepError> {
-        let target = &self.project().target;
-        let unbuildable = |error: TemplateError| self.unbuildable(&error);
-        let lookup = Lookup::of_project(self.project(), self.redactor());
+    async fn ask_for_token(&self, oauth2: &OAuth2, as_basic: bool) -> Result<crate::check::Observation, StepError> {
+        let target = &self.context.project().target;
+        let unbuildable = |error: TemplateError| self.context.unbuildable(&error);
+        let lookup = Lookup::of_project(self.context.project(), self.context.redactor());
         let fill = |text: &String| template::fill_text(text, &lookup).map_err(unbuildable);
         let address = fill(&oauth2.token_url)?;
-        let url = url::Url::parse(&address).or_else(|_| self.locate(&address, false))?;
+        let url = url::Url::parse(&address).or_else(|_| locate(self.context, &address, false))?;
         let (id, secret) = (fill(&oauth2.client_id)?, fill(&oauth2.client_secret)?);
 
         let mut form = vec![("grant_type".to_owned(), "client_credentials".to_owned())];
         for (name, value) in [("scope", &oauth2.scope), ("audience", &oauth2.audience)] {
             form.extend(value.as_ref().map(fill).transpose()?.map(|value| (name.to_owned(), value)));
         }
-        let mut fields = if basic { self.basic(&id, &secret) } else { Map::new() };
-        if !basic {
+        let mut fields = if as_basic { basic(self.context, &id, &secret) } else { Map::new() };
+        if !as_basic {
             form.extend([("client_id".to_owned(), id), ("client_secret".to_owned(), secret)]);
         }
         let payload = Payload::form(&form);
@@ -163,10 +178,10 @@ impl Runner {
         let mut headers = HeaderMap::new();
         fill_headers(&fields, &lookup, &mut headers).map_err(unbuildable)?;
 
-        let client = net::client(&url, &target.connection).map_err(|error| self.unbuildable(&error))?;
+        let client = net::client(&url, &target.connection).map_err(|error| self.context.unbuildable(&error))?;
         let payload = Some(Arc::new(payload));
         let outgoing = Outgoing { method: Method::POST, url, headers, payload, timeout: target.timeout };
-        http::send(&client, &outgoing).await.map_err(|broken| self.explain(&broken, &outgoing, false))
+        http::send(&client, &outgoing).await.map_err(|broken| explain(self.context, &broken, &outgoing, false))
     }
 }
 

@@ -1,14 +1,27 @@
 //! Executes cases and keeps the journal. Never the model.
 //!
-//! A [`Runner`] starts an [`Execution`] for each case. A step is one or more rounds; a round builds a request
-//! (`request`), sends it (`call`, `poll`, `pages`), is judged (`judge`) and goes on the record (`record`).
+//! A [`Runner`] owns what the cases of a run share, and starts an [`Execution`] for each case. A step is one round, or
+//! several if it has a loop. Each part borrows only what its job needs:
+//!
+//! | Part | Job |
+//! | --- | --- |
+//! | `context::Context` | The project, the secrets, the wording of errors, and Ctrl-C |
+//! | `request`, `target` | Build a request, and decide whether it may be sent |
+//! | `login::Authenticator` | Find an identity's credentials |
+//! | `call::Sender` | Send one request, with its retries and redirects |
+//! | `round::RoundRunner` | Run one round of any kind of step, with `poll` and `pages` |
+//! | `judge::Judge` | Evaluate checks and captures |
+//! | `record` | Put the redacted result on the record |
 
 mod amend;
 mod call;
 mod cleanup;
 mod condition;
+mod context;
 mod drift;
+mod exchange;
 mod execution;
+mod failed_reads;
 mod failure;
 mod finish;
 mod history;
@@ -17,6 +30,7 @@ pub(crate) mod journal;
 mod judge;
 pub(crate) mod library;
 mod login;
+mod pace;
 mod pages;
 mod poll;
 mod problems;
@@ -33,6 +47,7 @@ mod variables;
 
 pub(crate) use execution::{Ending, Execution, StepView};
 pub(crate) use journal::Journal;
+pub(crate) use problems::problems;
 pub(crate) use run::{Runner, RunnerError};
 pub(crate) use secrets::is_secret_variable;
 

@@ -6,9 +6,11 @@ use std::time::Duration;
 use serde_json::{Map, Value, json};
 use url::Url;
 
-use super::Runner;
-use super::call::{Call, Exchange};
-use super::target::{parameter, set_parameter};
+use super::call::{Call, Sender};
+use super::context::Context;
+use super::exchange::Exchange;
+use super::judge::Judge;
+use super::target::{admit, follow, parameter, set_parameter};
 use super::variables::CaseState;
 use crate::case::{NextPage, Paginate, Step};
 use crate::check::{Observation, Subject};
@@ -25,120 +27,120 @@ struct Gathered {
     visited: HashSet<Url>,
 }
 
-impl Runner {
-    /// One exchange for all the pages, or that of the page where it went wrong.
-    pub(super) async fn paginate(
-        &self,
-        paginate: &Paginate,
-        first: &Call,
-        step: &Step,
-        state: &mut CaseState,
-        locals: &Map<String, Value>,
-    ) -> Exchange {
-        let (mut call, mut gathered) = (first.clone(), Gathered::default());
-        let (mut earlier, mut sent) = (None, None);
-        loop {
-            let mut exchange = self.call(&call, step, state, locals).await.after(earlier);
-            sent = sent.or_else(|| exchange.sent.clone());
-            let Ok(observation) = &exchange.result else { return exchange };
-            let judge = self.judging(&exchange, observation, state.lookup(self.project(), self.redactor(), locals));
-            if !judge.is_success() {
-                // A step may expect its first page to be refused. A later one that is leaves the list unfinished.
-                if !gathered.pages.is_empty() {
-                    exchange.result = Err(judge.failure());
-                }
-                return exchange;
+/// One exchange for all the pages, or that of the page where it went wrong.
+pub(super) async fn paginate(
+    sender: Sender<'_>,
+    paginate: &Paginate,
+    first: &Call,
+    step: &Step,
+    state: &mut CaseState,
+    locals: &Map<String, Value>,
+) -> Exchange {
+    let context = sender.context;
+    let (mut call, mut gathered) = (first.clone(), Gathered::default());
+    let (mut earlier, mut sent) = (None, None);
+    loop {
+        let mut exchange = sender.call(&call, step, state, locals).await.after(earlier);
+        sent = sent.or_else(|| exchange.sent.clone());
+        let Ok(observation) = &exchange.result else { return exchange };
+        let judge =
+            Judge::new(context, &exchange, observation, state.lookup(context.project(), context.redactor(), locals));
+        if !judge.is_success() {
+            // A step may expect its first page to be refused. A later one that is leaves the list unfinished.
+            if !gathered.pages.is_empty() {
+                exchange.result = Err(judge.failure());
             }
-            let (rules, _) = judge.rules();
-            if rules.iter().any(|rule| rule.passed == Some(false)) {
-                return exchange;
-            }
-            let page = exchange.landed.as_ref().unwrap_or(&call.draft.outgoing.url);
-            let read = |subject: &Subject| judge.read(subject);
-            match self.turn_page(paginate, observation, page, &read, &mut gathered) {
-                Ok(Some(url)) => call.draft.outgoing.url = url,
-                Ok(None) => {
-                    let result = Ok(gathered.observation(observation));
-                    return Exchange { sent, result, checks: rules, gathered: true, ..exchange };
-                }
-                Err(error) => return Exchange { result: Err(error), ..exchange },
-            }
-            // The next link is the server's word, and may lead anywhere on the origin.
-            match self.admit(&call.draft.outgoing, state.writes_permitted) {
-                Ok(write) => call.write = write,
-                Err(error) => return Exchange { result: Err(error), ..exchange },
-            }
-            earlier = Some(exchange);
+            return exchange;
         }
+        let (rules, _) = judge.rules();
+        if rules.iter().any(|rule| rule.passed == Some(false)) {
+            return exchange;
+        }
+        let page = exchange.landed.as_ref().unwrap_or(&call.draft.outgoing.url);
+        let read = |subject: &Subject| judge.read(subject);
+        match turn_page(context, paginate, observation, page, &read, &mut gathered) {
+            Ok(Some(url)) => call.draft.outgoing.url = url,
+            Ok(None) => {
+                let result = Ok(gathered.observation(observation));
+                return Exchange { sent, result, checks: rules, gathered: true, ..exchange };
+            }
+            Err(error) => return Exchange { result: Err(error), ..exchange },
+        }
+        // The next link is the server's word, and may lead anywhere on the origin.
+        match admit(context, &call.draft.outgoing, state.writes_permitted) {
+            Ok(write) => call.write = write,
+            Err(error) => return Exchange { result: Err(error), ..exchange },
+        }
+        earlier = Some(exchange);
     }
+}
 
-    /// Takes in a page, and gives the next one's URL.
-    fn turn_page(
-        &self,
-        paginate: &Paginate,
-        observation: &Observation,
-        page: &Url,
-        read: &dyn Fn(&Subject) -> Result<Option<Value>, StepError>,
-        gathered: &mut Gathered,
-    ) -> Result<Option<Url>, StepError> {
-        let number = gathered.pages.len() + 1;
-        let fault = |key, n: usize| self.fault(ErrorKind::Pagination, key, &[("n", &n), ("path", &paginate.items)]);
-        let body = observation.json.as_ref().map_err(|detail| self.unreadable_body(detail))?;
-        let items: Vec<Value> = match paginate.items.select(body).as_slice() {
-            [Value::Array(items)] => items.clone(),
-            [Value::Null] => Vec::new(),
-            selected if !paginate.items.is_singular() => selected.iter().copied().cloned().collect(),
-            _ => return Err(fault("no_items", number)),
-        };
-        let count = items.len();
-        let counts_up = matches!(paginate.next, NextPage::Page(_) | NextPage::Offset(_));
-        // The empty page that ends a count is not one of the list's pages.
-        if counts_up && count == 0 && number > 1 {
-            return Ok(None);
-        }
-        if number > paginate.max {
-            return Err(fault("too_many_pages", paginate.max));
-        }
-        if counts_up && gathered.pages.last() == Some(body) {
-            return Err(fault("page_repeats", number - 1));
-        }
-        gathered.bytes += observation.bytes.len();
-        if gathered.bytes > BODY_LIMIT {
-            return Err(self.fault(ErrorKind::BodyTooLarge, "too_large", &[("mib", &(BODY_LIMIT >> 20))]));
-        }
-        gathered.duration += observation.duration;
-        gathered.pages.push(body.clone());
-        gathered.items.extend(items);
-        gathered.visited.insert(page.clone());
+/// Takes in a page, and gives the next one's URL.
+fn turn_page(
+    context: &Context,
+    paginate: &Paginate,
+    observation: &Observation,
+    page: &Url,
+    read: &dyn Fn(&Subject) -> Result<Option<Value>, StepError>,
+    gathered: &mut Gathered,
+) -> Result<Option<Url>, StepError> {
+    let number = gathered.pages.len() + 1;
+    let fault = |key, n: usize| context.fault(ErrorKind::Pagination, key, &[("n", &n), ("path", &paginate.items)]);
+    let body = observation.json.as_ref().map_err(|detail| context.unreadable_body(detail))?;
+    let items: Vec<Value> = match paginate.items.select(body).as_slice() {
+        [Value::Array(items)] => items.clone(),
+        [Value::Null] => Vec::new(),
+        selected if !paginate.items.is_singular() => selected.iter().copied().cloned().collect(),
+        _ => return Err(fault("no_items", number)),
+    };
+    let count = items.len();
+    let counts_up = matches!(paginate.next, NextPage::Page(_) | NextPage::Offset(_));
+    // The empty page that ends a count is not one of the list's pages.
+    if counts_up && count == 0 && number > 1 {
+        return Ok(None);
+    }
+    if number > paginate.max {
+        return Err(fault("too_many_pages", paginate.max));
+    }
+    if counts_up && gathered.pages.last() == Some(body) {
+        return Err(fault("page_repeats", number - 1));
+    }
+    gathered.bytes += observation.bytes.len();
+    if gathered.bytes > BODY_LIMIT {
+        return Err(context.fault(ErrorKind::BodyTooLarge, "too_large", &[("mib", &(BODY_LIMIT >> 20))]));
+    }
+    gathered.duration += observation.duration;
+    gathered.pages.push(body.clone());
+    gathered.items.extend(items);
+    gathered.visited.insert(page.clone());
 
-        let marker = |subject: &Subject| {
-            let value = read(subject)?.filter(|value| !matches!(value, Value::Null | Value::Bool(false)));
-            Ok(value.map(as_text).filter(|text| !text.is_empty()))
-        };
-        let with = |name: &str, value: String| {
-            let mut url = page.clone();
-            set_parameter(&mut url, name, value);
-            url
-        };
-        let advanced = |name: &str, start: usize, by: usize| {
-            let now = parameter(page, name).and_then(|text| text.parse().ok()).unwrap_or(start);
-            (count > 0).then(|| with(name, now.saturating_add(by).to_string()))
-        };
-        let next = match &paginate.next {
-            NextPage::Url(Subject::Header(name)) if name.eq_ignore_ascii_case("link") => {
-                let mut links = observation.headers.iter().filter(|(name, _)| name == "link");
-                links.find_map(|(_, value)| next_link(value)).map(|link| self.follow(page, link)).transpose()?
-            }
-            NextPage::Url(subject) => marker(subject)?.map(|link| self.follow(page, &link)).transpose()?,
-            NextPage::Cursor { from, param } => marker(from)?.map(|cursor| with(param, cursor)),
-            NextPage::Page(name) => advanced(name, 1, 1),
-            NextPage::Offset(name) => advanced(name, 0, count),
-        };
-        match next {
-            Some(url) if gathered.visited.contains(&url) => Err(fault("page_repeats", number)),
-            Some(_) if !counts_up && number == paginate.max => Err(fault("too_many_pages", paginate.max)),
-            next => Ok(next),
+    let marker = |subject: &Subject| {
+        let value = read(subject)?.filter(|value| !matches!(value, Value::Null | Value::Bool(false)));
+        Ok(value.map(as_text).filter(|text| !text.is_empty()))
+    };
+    let with = |name: &str, value: String| {
+        let mut url = page.clone();
+        set_parameter(&mut url, name, value);
+        url
+    };
+    let advanced = |name: &str, start: usize, by: usize| {
+        let now = parameter(page, name).and_then(|text| text.parse().ok()).unwrap_or(start);
+        (count > 0).then(|| with(name, now.saturating_add(by).to_string()))
+    };
+    let next = match &paginate.next {
+        NextPage::Url(Subject::Header(name)) if name.eq_ignore_ascii_case("link") => {
+            let mut links = observation.headers.iter().filter(|(name, _)| name == "link");
+            links.find_map(|(_, value)| next_link(value)).map(|link| follow(context, page, link)).transpose()?
         }
+        NextPage::Url(subject) => marker(subject)?.map(|link| follow(context, page, &link)).transpose()?,
+        NextPage::Cursor { from, param } => marker(from)?.map(|cursor| with(param, cursor)),
+        NextPage::Page(name) => advanced(name, 1, 1),
+        NextPage::Offset(name) => advanced(name, 0, count),
+    };
+    match next {
+        Some(url) if gathered.visited.contains(&url) => Err(fault("page_repeats", number)),
+        Some(_) if !counts_up && number == paginate.max => Err(fault("too_many_pages", paginate.max)),
+        next => Ok(next),
     }
 }
 

@@ -2,7 +2,6 @@
 
 use serde_json::{Map, Value};
 
-use super::Runner;
 use super::execution::variables_of;
 use super::identity::{ANONYMOUS, INVALID, UNNAMED, name_of};
 use super::request::upload;
@@ -13,34 +12,32 @@ use crate::secret::Redactor;
 use crate::template::{self, Variables};
 use crate::text::nearest;
 
-impl Runner {
-    /// What would stop the case before it sends anything: an undefined variable, an unknown identity or query.
-    pub(crate) fn problems(project: &Project, case: &Case) -> Vec<Problem> {
-        let mut review =
-            Review { project, case, defined: vec!["unique"], redactor: Redactor::default(), found: Vec::new() };
-        for (name, value) in &case.vars {
-            let used = template::names_in(value).unwrap_or_default();
-            review.variables(&used, case.line);
-            review.refuse_passwords(&used, case.line);
-            review.defined.push(name);
-        }
-        for step in &case.steps {
-            review.step(step);
-            review.defined.extend(step.captures.iter().map(|capture| capture.name.as_str()));
-        }
-        // Clean-up runs last, so it may use any capture, and the variables of its step's loop.
-        for step in &case.steps {
-            if let Some(cleanup) = &step.cleanup {
-                let outer = review.enter(step);
-                review.step(cleanup);
-                review.defined.truncate(outer);
-            }
-        }
-        review.found
+/// What would stop the case before it sends anything: an undefined variable, an unknown identity or query.
+pub(crate) fn problems(project: &Project, case: &Case) -> Vec<Problem> {
+    let mut inspection =
+        Inspection { project, case, defined: vec!["unique"], redactor: Redactor::default(), found: Vec::new() };
+    for (name, value) in &case.vars {
+        let used = template::names_in(value).unwrap_or_default();
+        inspection.variables(&used, case.line);
+        inspection.refuse_passwords(&used, case.line);
+        inspection.defined.push(name);
     }
+    for step in &case.steps {
+        inspection.step(step);
+        inspection.defined.extend(step.captures.iter().map(|capture| capture.name.as_str()));
+    }
+    // Clean-up runs last, so it may use any capture, and the variables of its step's loop.
+    for step in &case.steps {
+        if let Some(cleanup) = &step.cleanup {
+            let outer = inspection.enter(step);
+            inspection.step(cleanup);
+            inspection.defined.truncate(outer);
+        }
+    }
+    inspection.found
 }
 
-struct Review<'a> {
+struct Inspection<'a> {
     project: &'a Project,
     case: &'a Case,
     defined: Vec<&'a str>,
@@ -49,7 +46,7 @@ struct Review<'a> {
     found: Vec<Problem>,
 }
 
-impl<'a> Review<'a> {
+impl<'a> Inspection<'a> {
     fn step(&mut self, step: &'a Step) {
         let line = step.line.or(self.case.line);
         // It is decided once, before any round of the step's loop.

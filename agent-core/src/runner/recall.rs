@@ -51,12 +51,12 @@ impl Execution {
             Recollection::Nothing => None,
             Recollection::Round(saved) => Some(self.restore(*saved)),
             Recollection::InFlight(request) => {
-                let round = self.unsent(step, purpose, self.runner.in_flight(&request));
+                let round = self.unsent(step, purpose, self.runner.context().in_flight(&request));
                 Some(Round { effect: true, wrote: true, ..round })
             }
             Recollection::Different => {
                 let name = Round::of(step, purpose, Default::default()).outcome.name;
-                self.halted = Some(self.runner.say("changed", &[("name", &name)]));
+                self.halted = Some(self.runner.context().say("changed", &[("name", &name)]));
                 None
             }
         }
@@ -76,7 +76,7 @@ impl Execution {
     /// Why a resumed case cannot send this step as it would have.
     pub(super) fn obstacle(&self, step: &Step) -> Option<String> {
         if self.trail.is_unreliable() {
-            return Some(self.runner.say("unrecorded", &[]));
+            return Some(self.runner.context().say("unrecorded", &[]));
         }
         if self.lost.is_empty() && !self.lost_session {
             return None;
@@ -89,7 +89,7 @@ impl Execution {
             names.push("Cookie".to_owned());
         }
         names.dedup();
-        (!names.is_empty()).then(|| self.runner.say("lost_secret", &[("names", &names.join(", "))]))
+        (!names.is_empty()).then(|| self.runner.context().say("lost_secret", &[("names", &names.join(", "))]))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::call::Exchange;
+use super::exchange::Exchange;
 use crate::outcome::{CaseOutcome, CheckOutcome, StepOutcome};
 use crate::secret::Redactor;
 use crate::template::as_text;

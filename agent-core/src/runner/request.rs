@@ -8,11 +8,11 @@ use reqwest::Method;
 use reqwest::header::{CONTENT_LENGTH, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue, TRANSFER_ENCODING};
 use serde_json::{Map, Value};
 
-use super::Runner;
+use super::context::Context;
 use super::secrets;
-use super::target::{append_query, pairs};
+use super::target::{append_query, locate, pairs};
 use crate::case::{Body, IdempotencyKey, Part, Request};
-use crate::outcome::{ErrorKind, StepError};
+use crate::outcome::StepError;
 use crate::template::{self, TemplateError, Variables};
 use crate::tools::http::{FormPart, Outgoing, Payload};
 
@@ -41,81 +41,75 @@ pub(super) struct Draft {
     pub has_key: bool,
 }
 
-impl Runner {
-    pub(super) fn draft(&self, request: &Request, variables: &dyn Variables) -> Result<Draft, StepError> {
-        let unbuildable = |error: TemplateError| self.unbuildable(&error);
-        secrets::learn_request(request, variables, self.redactor());
-        let target = template::fill_target(&request.target, variables).map_err(unbuildable)?;
-        let mut url = self.locate(&target, request.target.starts_with("${"))?;
-        append_query(&mut url, &fill_pairs(&request.query, variables).map_err(unbuildable)?);
-        let method = Method::from_bytes(request.method.as_bytes()).map_err(|error| self.unbuildable(&error))?;
-        let payload = request.body.as_ref().map(|body| self.payload(body, variables)).transpose();
-        let payload = payload.map_err(unbuildable)?;
+pub(super) fn draft(context: &Context, request: &Request, variables: &dyn Variables) -> Result<Draft, StepError> {
+    let unbuildable = |error: TemplateError| context.unbuildable(&error);
+    secrets::learn_request(request, variables, context.redactor());
+    let target = template::fill_target(&request.target, variables).map_err(unbuildable)?;
+    let mut url = locate(context, &target, request.target.starts_with("${"))?;
+    append_query(&mut url, &fill_pairs(&request.query, variables).map_err(unbuildable)?);
+    let method = Method::from_bytes(request.method.as_bytes()).map_err(|error| context.unbuildable(&error))?;
+    let payload = request.body.as_ref().map(|body| payload(context, body, variables)).transpose();
+    let payload = payload.map_err(unbuildable)?;
 
-        let mut headers = HeaderMap::new();
-        if let Some(key) = &request.idempotency_key {
-            let key = match key {
-                IdempotencyKey::Fresh => crate::check::uuid(),
-                IdempotencyKey::Written(key) => key.clone(),
-            };
-            let field = Map::from_iter([(self.project().target.idempotency_header.clone(), key.into())]);
-            fill_headers(&field, variables, &mut headers).map_err(unbuildable)?;
-        }
-        let withheld = fill_headers(&request.headers, variables, &mut headers).map_err(unbuildable)?;
-        let timeout = request.timeout.unwrap_or(self.project().target.timeout);
-        Ok(Draft {
-            outgoing: Outgoing { method, url, headers, payload: payload.map(Arc::new), timeout },
-            withheld,
-            follow_redirects: request.follow_redirects,
-            retry_on: request.retry_on.clone(),
-            retries: self.project().target.retries,
-            has_key: request.idempotency_key.is_some(),
-        })
-    }
-
-    pub(super) fn unbuildable(&self, detail: &dyn Display) -> StepError {
-        self.fault(ErrorKind::InvalidRequest, "unbuildable", &[("detail", detail)])
-    }
-
-    fn payload(&self, body: &Body, variables: &dyn Variables) -> Result<Payload, TemplateError> {
-        Ok(match body {
-            Body::Json(value) => {
-                let value = template::fill_value(value, variables)?;
-                self.redactor().learn_fields(&value);
-                Payload::json(value)
-            }
-            Body::Form(fields) => Payload::form(&fill_pairs(fields, variables)?),
-            Body::Text(text) => Payload::text(template::fill_text(text, variables)?),
-            Body::Multipart(parts) => {
-                let fill = |(name, part): &(String, Part)| Ok((name.clone(), self.part(name, part, variables)?));
-                Payload::multipart(parts.iter().map(fill).collect::<Result<_, TemplateError>>()?)
-            }
-        })
-    }
-
-    fn part(&self, name: &str, part: &Part, variables: &dyn Variables) -> Result<FormPart, TemplateError> {
-        let fill = |text: &String| template::fill_text(text, variables);
-        let (path, content_type, filename) = match part {
-            Part::Text(text) => {
-                let text = fill(text)?;
-                if crate::secret::is_secret_name(name) {
-                    self.redactor().learn_if_distinctive(&text);
-                }
-                return Ok(FormPart::Text(text));
-            }
-            Part::File { file, content_type, filename } => {
-                (fill(file)?, content_type.as_ref().map(fill).transpose()?, filename.as_ref().map(fill).transpose()?)
-            }
+    let mut headers = HeaderMap::new();
+    if let Some(key) = &request.idempotency_key {
+        let key = match key {
+            IdempotencyKey::Fresh => crate::check::uuid(),
+            IdempotencyKey::Written(key) => key.clone(),
         };
-        let file = upload(&self.project().root, &path)?;
-        let content =
-            crate::text::read_bytes(&file, UPLOAD_LIMIT).map_err(|error| TemplateError::Invalid(error.to_string()))?;
-        let own_name = Path::new(&path).file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let extension = own_name.rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
-        let guessed = UPLOAD_TYPES.iter().find(|(known, _)| *known == extension);
-        let content_type = content_type.unwrap_or_else(|| guessed.map_or("application/octet-stream", |t| t.1).into());
-        Ok(FormPart::File { filename: filename.unwrap_or(own_name), path, content_type, content })
+        let field = Map::from_iter([(context.project().target.idempotency_header.clone(), key.into())]);
+        fill_headers(&field, variables, &mut headers).map_err(unbuildable)?;
     }
+    let withheld = fill_headers(&request.headers, variables, &mut headers).map_err(unbuildable)?;
+    let timeout = request.timeout.unwrap_or(context.project().target.timeout);
+    Ok(Draft {
+        outgoing: Outgoing { method, url, headers, payload: payload.map(Arc::new), timeout },
+        withheld,
+        follow_redirects: request.follow_redirects,
+        retry_on: request.retry_on.clone(),
+        retries: context.project().target.retries,
+        has_key: request.idempotency_key.is_some(),
+    })
+}
+
+fn payload(context: &Context, body: &Body, variables: &dyn Variables) -> Result<Payload, TemplateError> {
+    Ok(match body {
+        Body::Json(value) => {
+            let value = template::fill_value(value, variables)?;
+            context.redactor().learn_fields(&value);
+            Payload::json(value)
+        }
+        Body::Form(fields) => Payload::form(&fill_pairs(fields, variables)?),
+        Body::Text(text) => Payload::text(template::fill_text(text, variables)?),
+        Body::Multipart(parts) => {
+            let fill = |(name, part): &(String, Part)| Ok((name.clone(), form_part(context, name, part, variables)?));
+            Payload::multipart(parts.iter().map(fill).collect::<Result<_, TemplateError>>()?)
+        }
+    })
+}
+
+fn form_part(context: &Context, name: &str, part: &Part, variables: &dyn Variables) -> Result<FormPart, TemplateError> {
+    let fill = |text: &String| template::fill_text(text, variables);
+    let (path, content_type, filename) = match part {
+        Part::Text(text) => {
+            let text = fill(text)?;
+            if crate::secret::is_secret_name(name) {
+                context.redactor().learn_if_distinctive(&text);
+            }
+            return Ok(FormPart::Text(text));
+        }
+        Part::File { file, content_type, filename } => {
+            (fill(file)?, content_type.as_ref().map(fill).transpose()?, filename.as_ref().map(fill).transpose()?)
+        }
+    };
+    let file = upload(&context.project().root, &path)?;
+    let content =
+        crate::text::read_bytes(&file, UPLOAD_LIMIT).map_err(|error| TemplateError::Invalid(error.to_string()))?;
+    let own_name = Path::new(&path).file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let extension = own_name.rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
+    let guessed = UPLOAD_TYPES.iter().find(|(known, _)| *known == extension);
+    let content_type = content_type.unwrap_or_else(|| guessed.map_or("application/octet-stream", |t| t.1).into());
+    Ok(FormPart::File { filename: filename.unwrap_or(own_name), path, content_type, content })
 }
 
 /// A file to upload. It lies inside the project, and is none of its hidden files, where `.env` is.

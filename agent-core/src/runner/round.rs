@@ -5,19 +5,25 @@ use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
 use serde_json::{Map, Value};
 
-use super::Runner;
-use super::call::{Call, Exchange, Purpose};
+use super::call::{Call, Purpose, Sender};
 use super::cleanup::Pending;
+use super::context::Context;
+use super::drift::Drift;
+use super::exchange::Exchange;
 use super::journal::Saved;
-use super::judge::{Judged, poll_of};
-use super::record;
+use super::judge::{Judged, judge, poll_of};
+use super::login::Authenticator;
+use super::request::draft;
+use super::target::{admit, label};
 use super::variables::CaseState;
+use super::{pages, record};
 use crate::case::{Action, Named, Repetition, Step};
 use crate::check::{Observation, Reported};
 use crate::outcome::{Attempt, ErrorKind, Role, StepError, StepOutcome};
 use crate::secret::Redactor;
 use crate::shape::Shape;
 use crate::template::{self, Variables};
+use crate::tools::logs::Marks;
 use crate::tools::{command, logs, sql};
 
 /// All that can fail before anything is sent has been done.
@@ -101,7 +107,16 @@ impl Round {
     }
 }
 
-impl Runner {
+/// Runs one round of a step of any kind.
+#[derive(Clone, Copy)]
+pub(super) struct RoundRunner<'a> {
+    pub context: &'a Context,
+    pub sender: Sender<'a>,
+    pub marks: &'a Marks,
+    pub drift: &'a Drift,
+}
+
+impl RoundRunner<'_> {
     pub(super) async fn prepare(
         &self,
         step: &Step,
@@ -110,32 +125,33 @@ impl Runner {
         purpose: Purpose,
     ) -> Result<Prepared, StepError> {
         let draft = {
-            let lookup = state.lookup(self.project(), self.redactor(), locals);
+            let lookup = state.lookup(self.context.project(), self.context.redactor(), locals);
             match &step.action {
-                Action::Request(request) => self.draft(request, &lookup)?,
-                Action::Db(named) | Action::Command(named) | Action::Logs(named) => return self.with(named, &lookup),
+                Action::Request(request) => draft(self.context, request, &lookup)?,
+                Action::Db(named) | Action::Command(named) | Action::Logs(named) => {
+                    return fill_with(self.context, named, &lookup);
+                }
             }
         };
-        let write = self.admit(&draft.outgoing, state.writes_permitted)?;
+        let write = admit(self.context, &draft.outgoing, state.writes_permitted)?;
         if write && !draft.has_key && poll_of(step).is_some() {
-            return Err(self.fault(ErrorKind::Refused, "polled_write", &[("request", &self.label(&draft.outgoing))]));
+            return Err(self.context.fault(
+                ErrorKind::Refused,
+                "polled_write",
+                &[("request", &label(self.context, &draft.outgoing))],
+            ));
         }
+        let authenticator = Authenticator::new(self.sender);
         let session = tokio::select! {
             biased;
-            session = self.session(step.identity.as_ref(), state, locals) => session?,
-            () = self.monitor().interrupt.triggered(), if purpose == Purpose::Test => return Err(self.interruption()),
+            session = authenticator.session(step.identity.as_ref(), state, locals) => session?,
+            () = self.context.monitor().interrupt.triggered(), if purpose == Purpose::Test => return Err(self.context.interruption()),
         };
         Ok(Prepared::Call(Box::new(Call { draft, session, write, purpose })))
     }
 
-    fn with(&self, named: &Named, variables: &dyn Variables) -> Result<Prepared, StepError> {
-        let fill = |(name, value): (&String, &Value)| Ok((name.clone(), template::fill_value(value, variables)?));
-        let with: Result<_, template::TemplateError> = named.with.iter().map(fill).collect();
-        with.map(Prepared::With).map_err(|error| self.unbuildable(&error))
-    }
-
     /// Sends what was prepared, as often as its poll or its pages need, and judges the result.
-    pub(super) async fn round(
+    pub(super) async fn run(
         &self,
         step: &Step,
         prepared: Result<Prepared, StepError>,
@@ -150,11 +166,12 @@ impl Runner {
                 Box::pin(self.poll(poll, prepared, step, state, locals, purpose)).await
             }
             (Ok(Prepared::Call(call)), Some(Repetition::Paginate(paginate))) => {
-                Box::pin(self.paginate(paginate, call, step, state, locals)).await
+                Box::pin(pages::paginate(self.sender, paginate, call, step, state, locals)).await
             }
             (Ok(prepared), _) => self.perform(prepared, step, state, locals, purpose).await,
         };
-        let mut round = Round::of(step, purpose, self.judge(step, &exchange, state, locals, purpose));
+        let mut round =
+            Round::of(step, purpose, judge(self.context, Some(self.drift), step, &exchange, state, locals, purpose));
         round.outcome.started_ms = clock.duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as u64;
         round.outcome.duration_ms = started.elapsed().as_millis() as u64;
         round.effect = may_have_taken_effect(&exchange);
@@ -182,23 +199,23 @@ impl Runner {
         purpose: Purpose,
     ) -> Exchange {
         let with = match prepared {
-            Prepared::Call(call) => return self.call(call, step, state, locals).await,
+            Prepared::Call(call) => return self.sender.call(call, step, state, locals).await,
             Prepared::With(with) => with,
         };
-        let (project, redactor, started) = (self.project(), self.redactor(), Instant::now());
+        let (project, redactor, started) = (self.context.project(), self.context.redactor(), Instant::now());
         let work = Box::pin(async {
             match &step.action {
                 Action::Db(named) => sql::query(project, redactor, &named.name, with).await,
                 Action::Command(named) => command::run(project, redactor, &named.name, with).await,
                 Action::Logs(named) => {
-                    logs::step(project, redactor, &named.name, with, self.marks(), &state.trace_ids).await
+                    logs::step(project, redactor, &named.name, with, self.marks, &state.trace_ids).await
                 }
-                Action::Request(_) => Err(self.unbuildable(&"a request takes no `with`")),
+                Action::Request(_) => Err(self.context.unbuildable(&"a request takes no `with`")),
             }
         });
         let result = tokio::select! {
             result = work => result,
-            () = self.monitor().interrupt.triggered(), if purpose == Purpose::Test => Err(self.interruption()),
+            () = self.context.monitor().interrupt.triggered(), if purpose == Purpose::Test => Err(self.context.interruption()),
         };
         result.iter().for_each(|value| redactor.learn_fields(value));
         let result = result.map(|value| observe(value, started.elapsed()));
@@ -220,6 +237,12 @@ impl Round {
         }
         self.exchange = Some(Box::new(exchange));
     }
+}
+
+fn fill_with(context: &Context, named: &Named, variables: &dyn Variables) -> Result<Prepared, StepError> {
+    let fill = |(name, value): (&String, &Value)| Ok((name.clone(), template::fill_value(value, variables)?));
+    let with: Result<_, template::TemplateError> = named.with.iter().map(fill).collect();
+    with.map(Prepared::With).map_err(|error| context.unbuildable(&error))
 }
 
 /// A 4xx, or a rejection inside a 200, is definite, unless an attempt or a hop before it got through.

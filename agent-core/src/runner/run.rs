@@ -1,31 +1,28 @@
 //! One run, and what its cases share.
 
-use std::collections::HashMap;
-use std::fmt::Display;
-use std::sync::{Arc, Mutex, PoisonError};
-use std::time::{Duration, Instant};
+use std::sync::Arc;
+use std::time::Instant;
 
-use serde_json::{Map, Value};
+use serde_json::Value;
 
-use super::call::Purpose;
+use super::call::Sender;
+use super::context::Context;
 use super::drift::Drift;
 use super::execution::{Ending, Execution, is_read};
+use super::failed_reads::FailedReads;
 use super::journal::{Header, Journal, Next, Past};
 use super::login::Logins;
-use super::round::Prepared;
-use super::variables::CaseState;
-use super::{SAY, record, secrets};
+use super::pace::Pace;
+use super::round::RoundRunner;
+use super::{record, secrets};
 use crate::case::{Case, Step};
 use crate::monitor::Monitor;
-use crate::outcome::{CaseOutcome, ErrorKind, RunKind, RunOutcome, StepError, StepOutcome};
+use crate::outcome::{CaseOutcome, RunKind, RunOutcome, StepOutcome};
 use crate::phrases::Lang;
 use crate::project::Project;
 use crate::secret::Redactor;
 use crate::tools::logs::Marks;
 use crate::tools::net;
-
-/// Failed reads kept for diagnosis, which looks at one failure for each cause.
-const MOST_REPEATABLE: usize = 256;
 
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
@@ -35,8 +32,7 @@ pub(crate) struct RunnerError(pub(super) String);
 #[derive(Clone)]
 pub(crate) struct Runner {
     shared: Arc<Shared>,
-    monitor: Monitor,
-    lang: Lang,
+    context: Context,
     /// Passing cases keep their headers and bodies too.
     detailed: bool,
     pace: Option<Arc<Pace>>,
@@ -45,29 +41,14 @@ pub(crate) struct Runner {
 }
 
 struct Shared {
-    project: Arc<Project>,
     header: Header,
     started: Instant,
     client: reqwest::Client,
-    redactor: Redactor,
     journal: Journal,
     marks: Marks,
     logins: Logins,
     drift: Drift,
-    /// By the case's position and name, and the step's index.
-    repeatable: Mutex<HashMap<(usize, String, usize), Repeatable>>,
-}
-
-struct Pace {
-    gap: Duration,
-    next: Mutex<Instant>,
-}
-
-#[derive(Clone)]
-pub(super) struct Repeatable {
-    pub step: Step,
-    pub state: CaseState,
-    pub locals: Map<String, Value>,
+    failed_reads: FailedReads,
 }
 
 impl Runner {
@@ -117,19 +98,18 @@ impl Runner {
             marks: Marks::take(&project),
             logins: Logins::new(&project),
             drift: Drift::default(),
-            repeatable: Mutex::default(),
+            failed_reads: FailedReads::default(),
             started: Instant::now(),
-            project,
             header,
             client,
-            redactor,
         };
-        Ok(Self { shared: Arc::new(shared), monitor, lang, detailed, pace: None, given: Arc::default() })
+        let context = Context::new(project, redactor, monitor, lang);
+        Ok(Self { shared: Arc::new(shared), context, detailed, pace: None, given: Arc::default() })
     }
 
     /// The same run, for one turn of a conversation: it has its own interruption and language.
     pub(crate) fn for_turn(&self, monitor: Monitor, lang: Lang) -> Self {
-        Self { monitor, lang, ..self.clone() }
+        Self { context: Context::new(self.project().clone(), self.redactor().clone(), monitor, lang), ..self.clone() }
     }
 
     /// Keeps the headers and bodies of passing cases too, as a task always does.
@@ -139,8 +119,7 @@ impl Runner {
 
     /// Starts at most this many requests a second, evenly spaced.
     pub(crate) fn limited_to(self, rate: Option<f64>) -> Self {
-        let gap = rate.and_then(|rate| Duration::try_from_secs_f64(rate.recip()).ok());
-        Self { pace: gap.map(|gap| Arc::new(Pace { gap, next: Mutex::new(Instant::now()) })), ..self }
+        Self { pace: rate.and_then(Pace::per_second).map(Arc::new), ..self }
     }
 
     /// These variables came from `--var`, and so beat a case's own.
@@ -149,11 +128,11 @@ impl Runner {
     }
 
     pub(crate) fn project(&self) -> &Arc<Project> {
-        &self.shared.project
+        self.context.project()
     }
 
     pub(crate) fn redactor(&self) -> &Redactor {
-        &self.shared.redactor
+        self.context.redactor()
     }
 
     pub(crate) fn journal(&self) -> &Journal {
@@ -161,7 +140,7 @@ impl Runner {
     }
 
     pub(crate) fn monitor(&self) -> &Monitor {
-        &self.monitor
+        self.context.monitor()
     }
 
     pub(crate) fn marks(&self) -> &Marks {
@@ -169,7 +148,7 @@ impl Runner {
     }
 
     pub(crate) fn lang(&self) -> Lang {
-        self.lang
+        self.context.lang()
     }
 
     /// Starts a case from its heading (name, task, identity, variables); its steps follow one by one.
@@ -225,37 +204,17 @@ impl Runner {
 
     /// Sends a failed step's request once more, if it is a read; for diagnosis. `None` when it is not safe.
     pub(crate) async fn again(&self, case: &CaseOutcome, step: usize) -> Option<StepOutcome> {
-        let key = (case.position, case.name.clone(), step);
-        let offered = self.shared.repeatable.lock().unwrap_or_else(PoisonError::into_inner).remove(&key);
-        let Repeatable { step, mut state, locals } = offered?;
-        let mut prepared = self.prepare(&step, &mut state, &locals, Purpose::Test).await.ok()?;
-        if let Prepared::Call(call) = &mut prepared {
-            call.draft.retries = 0;
-            if call.write {
-                return None;
-            }
-        }
-        let mut round = self.round(&step, Ok(prepared), &mut state, &locals, Purpose::Test).await;
-        round.settle(self.redactor());
-        record::redact(&mut round.outcome, self.redactor());
-        Some(round.outcome)
-    }
-
-    pub(super) fn offer(&self, case: &CaseOutcome, step: usize, repeatable: Repeatable) {
-        let mut all = self.shared.repeatable.lock().unwrap_or_else(PoisonError::into_inner);
-        if all.len() < MOST_REPEATABLE {
-            all.insert((case.position, case.name.clone(), step), repeatable);
-        }
+        self.failed_reads().take(case, step)?.send(self.rounds()).await
     }
 
     /// The outcome of the run around these cases: id, times, base URL, interruption, grouped drift warning.
     pub(crate) fn outcome(&self, cases: Vec<CaseOutcome>) -> RunOutcome {
-        let drift = self.drift().warning(self.lang(), self.redactor());
+        let drift = self.shared.drift.warning(self.lang(), self.redactor());
         RunOutcome {
             duration_ms: self.shared.started.elapsed().as_millis() as u64,
             interrupted: self.monitor().interrupt.is_triggered(),
             warnings: self.project().warnings.iter().cloned().chain(drift).collect(),
-            lang: self.lang,
+            lang: self.lang(),
             cases,
             ..self.shared.header.outcome()
         }
@@ -266,48 +225,25 @@ impl Runner {
         self.journal().end(outcome);
     }
 
-    pub(super) async fn pace(&self) {
-        let Some(pace) = &self.pace else { return };
-        let turn = {
-            let mut next = pace.next.lock().unwrap_or_else(PoisonError::into_inner);
-            let turn = (*next).max(Instant::now());
-            *next = turn.checked_add(pace.gap).unwrap_or(turn);
-            turn
-        };
-        tokio::time::sleep_until(turn.into()).await;
+    pub(super) fn context(&self) -> &Context {
+        &self.context
+    }
+
+    pub(super) fn rounds(&self) -> RoundRunner<'_> {
+        let Shared { client, logins, marks, drift, .. } = &*self.shared;
+        let sender = Sender { context: &self.context, client, logins, pace: self.pace.as_deref() };
+        RoundRunner { context: &self.context, sender, marks, drift }
+    }
+
+    pub(super) fn failed_reads(&self) -> &FailedReads {
+        &self.shared.failed_reads
     }
 
     pub(super) fn is_detailed(&self) -> bool {
         self.detailed
     }
 
-    pub(super) fn is_given(&self, variable: &str) -> bool {
-        self.given.iter().any(|name| name == variable)
-    }
-
-    pub(super) fn client(&self) -> &reqwest::Client {
-        &self.shared.client
-    }
-
-    pub(super) fn logins(&self) -> &Logins {
-        &self.shared.logins
-    }
-
-    pub(super) fn drift(&self) -> &Drift {
-        &self.shared.drift
-    }
-
-    pub(super) fn say(&self, key: &str, values: &[(&str, &dyn Display)]) -> String {
-        self.redactor().known(&SAY.say(self.lang(), key, values))
-    }
-
-    pub(super) fn fault(&self, kind: ErrorKind, key: &str, values: &[(&str, &dyn Display)]) -> StepError {
-        StepError { kind, retryable: false, message: self.say(key, values) }
-    }
-
-    pub(super) fn progress(&self, key: &str, values: &[(&str, &dyn Display)]) {
-        if self.monitor().sink.is_some() {
-            self.monitor().progress(&self.say(key, values));
-        }
+    pub(super) fn given_names(&self) -> &[String] {
+        &self.given
     }
 }

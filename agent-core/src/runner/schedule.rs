@@ -180,7 +180,7 @@ impl Runner {
     ) -> RunOutcome {
         let mut outcome = RunOutcome { shard, ..self.outcome(cases) };
         if outcome.cases.is_empty() {
-            outcome.warnings.push(self.say("empty_shard", &[]));
+            outcome.warnings.push(self.context().say("empty_shard", &[]));
         }
         if options.fail_on_flaky {
             outcome.fail_on_flaky();
@@ -205,6 +205,7 @@ impl Pool<'_> {
             if self.total > 1 {
                 let done = self.outcomes.len();
                 self.runner
+                    .context()
                     .progress("suite_progress", &[("done", &done), ("total", &self.total), ("bad", &self.not_passed)]);
             }
         }

@@ -3,7 +3,7 @@
 use serde_json::Value;
 use url::Url;
 
-use super::Runner;
+use super::context::Context;
 use crate::outcome::{ErrorKind, StepError};
 use crate::project::Access;
 use crate::template::as_text;
@@ -12,65 +12,63 @@ use crate::tools::http::Outgoing;
 /// Servers and frameworks act on these instead of the request's method.
 const METHOD_OVERRIDES: [&str; 3] = ["x-http-method-override", "x-http-method", "x-method-override"];
 
-impl Runner {
-    /// The URL of a filled target: a path below the base URL, or a URL that the server returned.
-    pub(super) fn locate(&self, target: &str, returned: bool) -> Result<Url, StepError> {
-        let base = &self.project().target.base_url;
-        if !target.starts_with('/') || (returned && (target.starts_with("//") || below(base, target).is_some())) {
-            return self.follow(base, target);
+/// The URL of a filled target: a path below the base URL, or a URL that the server returned.
+pub(super) fn locate(context: &Context, target: &str, returned: bool) -> Result<Url, StepError> {
+    let base = &context.project().target.base_url;
+    if !target.starts_with('/') || (returned && (target.starts_with("//") || below(base, target).is_some())) {
+        return follow(context, base, target);
+    }
+    let (path, query) = target.split_once('?').map_or((target, None), |(path, query)| (path, Some(query)));
+    let mut url = base.clone();
+    url.set_path(&[base.path().trim_end_matches('/'), path].concat());
+    url.set_query(query);
+    Ok(url)
+}
+
+/// Where a link or a redirect from `page` leads.
+pub(super) fn follow(context: &Context, page: &Url, link: &str) -> Result<Url, StepError> {
+    let mut url = page.join(link.trim()).map_err(|error| context.unbuildable(&error))?;
+    let base = &context.project().target.base_url;
+    let same_user = url.username() == base.username() && url.password() == base.password();
+    if url.scheme() != base.scheme() || url.host() != base.host() || url.port() != base.port() || !same_user {
+        let origin = base.origin().ascii_serialization();
+        return Err(context.fault(ErrorKind::Refused, "other_origin", &[("url", &url), ("origin", &origin)]));
+    }
+    url.set_fragment(None);
+    Ok(url)
+}
+
+/// The path as cases and the catalogue write it.
+pub(super) fn path_of<'a>(context: &Context, url: &'a Url) -> &'a str {
+    let below = below(&context.project().target.base_url, url.path());
+    below.map_or(url.path(), |path| if path.is_empty() { "/" } else { path })
+}
+
+/// Applies the project's policy, and says whether the request is a write.
+pub(super) fn admit(context: &Context, outgoing: &Outgoing, writes_permitted: bool) -> Result<bool, StepError> {
+    let path = path_of(context, &outgoing.url);
+    let by_header = METHOD_OVERRIDES.iter().filter_map(|name| outgoing.headers.get(*name)?.to_str().ok());
+    let by_query = outgoing.url.query_pairs().filter(|(name, _)| name == "_method").map(|(_, value)| value);
+    let overrides = by_header.map(Into::into).chain(by_query).map(|method| method.to_uppercase());
+    let mut write = false;
+    for method in std::iter::once(outgoing.method.to_string()).chain(overrides) {
+        let refuse = |key, reason: &str| {
+            context.fault(ErrorKind::Refused, key, &[("request", &format!("{method} {path}")), ("reason", &reason)])
+        };
+        match context.project().access(&method, path) {
+            Access::Read => {}
+            Access::Write => write = true,
+            Access::NeedsPermission if writes_permitted => write = true,
+            Access::NeedsPermission => return Err(refuse("needs_permission", "")),
+            Access::Denied(reason) => return Err(refuse("denied", &reason)),
         }
-        let (path, query) = target.split_once('?').map_or((target, None), |(path, query)| (path, Some(query)));
-        let mut url = base.clone();
-        url.set_path(&[base.path().trim_end_matches('/'), path].concat());
-        url.set_query(query);
-        Ok(url)
     }
+    Ok(write)
+}
 
-    /// Where a link or a redirect from `page` leads.
-    pub(super) fn follow(&self, page: &Url, link: &str) -> Result<Url, StepError> {
-        let mut url = page.join(link.trim()).map_err(|error| self.unbuildable(&error))?;
-        let base = &self.project().target.base_url;
-        let same_user = url.username() == base.username() && url.password() == base.password();
-        if url.scheme() != base.scheme() || url.host() != base.host() || url.port() != base.port() || !same_user {
-            let origin = base.origin().ascii_serialization();
-            return Err(self.fault(ErrorKind::Refused, "other_origin", &[("url", &url), ("origin", &origin)]));
-        }
-        url.set_fragment(None);
-        Ok(url)
-    }
-
-    /// The path as cases and the catalogue write it.
-    pub(super) fn path_of<'a>(&self, url: &'a Url) -> &'a str {
-        let below = below(&self.project().target.base_url, url.path());
-        below.map_or(url.path(), |path| if path.is_empty() { "/" } else { path })
-    }
-
-    /// Applies the project's policy, and says whether the request is a write.
-    pub(super) fn admit(&self, outgoing: &Outgoing, writes_permitted: bool) -> Result<bool, StepError> {
-        let path = self.path_of(&outgoing.url);
-        let by_header = METHOD_OVERRIDES.iter().filter_map(|name| outgoing.headers.get(*name)?.to_str().ok());
-        let by_query = outgoing.url.query_pairs().filter(|(name, _)| name == "_method").map(|(_, value)| value);
-        let overrides = by_header.map(Into::into).chain(by_query).map(|method| method.to_uppercase());
-        let mut write = false;
-        for method in std::iter::once(outgoing.method.to_string()).chain(overrides) {
-            let refuse = |key, reason: &str| {
-                self.fault(ErrorKind::Refused, key, &[("request", &format!("{method} {path}")), ("reason", &reason)])
-            };
-            match self.project().access(&method, path) {
-                Access::Read => {}
-                Access::Write => write = true,
-                Access::NeedsPermission if writes_permitted => write = true,
-                Access::NeedsPermission => return Err(refuse("needs_permission", "")),
-                Access::Denied(reason) => return Err(refuse("denied", &reason)),
-            }
-        }
-        Ok(write)
-    }
-
-    /// `METHOD /path`, for a message.
-    pub(super) fn label(&self, outgoing: &Outgoing) -> String {
-        self.redactor().text(&format!("{} {}", outgoing.method, self.path_of(&outgoing.url)))
-    }
+/// `METHOD /path`, for a message.
+pub(super) fn label(context: &Context, outgoing: &Outgoing) -> String {
+    context.redactor().text(&format!("{} {}", outgoing.method, path_of(context, &outgoing.url)))
 }
 
 /// What follows the base URL's own path in `path`, if it lies below it.

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde_json::{Map, Value};
 
-use super::Runner;
+use super::context::Context;
 use super::identity::Session;
 use super::journal::Drawn;
 use crate::case::{As, Case, Repetition, Step};
@@ -36,12 +36,12 @@ pub(super) struct CaseState {
 
 impl CaseState {
     /// `recalled` is what an interrupted execution drew, which this one goes on with.
-    pub(super) fn new(case: &Case, unique: &str, runner: &Runner, recalled: &Drawn) -> Self {
-        let (project, redactor) = (runner.project(), runner.redactor());
+    pub(super) fn new(case: &Case, unique: &str, context: &Context, given: &[String], recalled: &Drawn) -> Self {
+        let (project, redactor) = (context.project(), context.redactor());
         let mut state = Self { identity: case.identity.clone(), planned: case.task.is_some(), ..Self::default() };
         state.bindings.insert("unique".to_owned(), Some(unique.into()));
         // Each may use those before it. They beat the project file's, and `--var` beats them.
-        let own = case.vars.iter().filter(|(name, _)| !runner.is_given(name));
+        let own = case.vars.iter().filter(|(name, _)| !given.contains(name));
         // `phone = "${random_phone()}"` in the project file is one number for the whole case.
         let is_shadowed = |name: &String| own.clone().any(|(own, _)| own == name);
         let shared = project.vars.iter().filter(|(name, value)| template::is_volatile(value) && !is_shadowed(name));

@@ -96,7 +96,7 @@ impl Doctor {
             Unanswered { kind: Some(ErrorKind::InvalidRequest), message: messages.join("\n") }
         };
         let case = probe::case(path, identity).map_err(unsent)?;
-        let problems = Runner::problems(self.project(), &case);
+        let problems = crate::runner::problems(self.project(), &case);
         if !problems.is_empty() {
             return Err(unsent(problems));
         }
