@@ -5,12 +5,14 @@ mod api;
 mod case;
 mod check;
 mod diagnosis;
+mod error;
 mod eval;
 mod generate;
 mod guard;
 mod json;
 mod llm;
 mod monitor;
+mod options;
 mod outcome;
 mod phrases;
 mod plan;
@@ -29,6 +31,9 @@ mod text;
 mod tools;
 mod words;
 mod yaml;
+
+#[cfg(test)]
+mod structure;
 
 pub use api::*;
 pub use monitor::Interrupt;

@@ -5,8 +5,8 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::stop::Stop;
-use crate::api::TaskOptions;
 use crate::llm::{Model, ModelError};
+use crate::options::TaskOptions;
 
 const BASE_ROUNDS: usize = 8;
 /// A task of up to this many clauses is short.

@@ -5,12 +5,14 @@ use serde_json::{Map, Value, json};
 use super::machine::{Agent, Attempt};
 use super::models::Models;
 use super::progress::Consent;
+use super::workspace::Workspace;
 use super::{library, tool_log};
-use crate::api::{Error, TaskOptions, Tester};
 use crate::case::Case;
+use crate::error::Error;
 use crate::guard;
 use crate::monitor::{Interrupt, Monitor};
-use crate::outcome::{CaseOutcome, RunKind, RunOutcome};
+use crate::options::TaskOptions;
+use crate::outcome::{CaseOutcome, RunOutcome};
 use crate::plan::Earlier;
 use crate::report::terminal::{self, Look};
 use crate::runner::Runner;
@@ -25,7 +27,7 @@ const LONGEST_ANSWER: usize = 48;
 const VARIABLES_REMEMBERED: usize = 40;
 
 pub(crate) struct Chat {
-    tester: Tester,
+    workspace: Workspace,
     options: TaskOptions,
     models: Models,
     runner: Runner,
@@ -49,28 +51,17 @@ pub(crate) struct Turn {
 
 impl Chat {
     /// A conversation that leaves no journal of its own: the subject of a scenario.
-    pub(crate) fn new(tester: &Tester) -> Result<Self, Error> {
-        let lang = tester.settings.lang.unwrap_or_default();
-        let runner = Runner::unrecorded(tester.project.clone(), lang, tester.monitor.clone()).map_err(Error::usage)?;
-        // A scenario asks how the agent plans today, not how it once did.
-        Self::on(runner, tester, TaskOptions { no_cache: true, ..TaskOptions::default() })
+    pub(crate) fn new(workspace: &Workspace) -> Result<Self, Error> {
+        let lang = workspace.lang.unwrap_or_default();
+        let runner =
+            Runner::unrecorded(workspace.project.clone(), lang, workspace.monitor.clone()).map_err(Error::usage)?;
+        Self::on(runner, workspace, TaskOptions::default())
     }
 
-    pub(crate) fn recorded(tester: &Tester, options: TaskOptions) -> Result<Self, Error> {
-        Models::configured(&tester.project, options.planner)?;
-        // A remembered plan would not ask before it writes.
-        let options = TaskOptions { no_cache: true, ..options };
-        Self::on(
-            tester.begin(RunKind::Task, json!({ "chat": true }), tester.settings.lang.unwrap_or_default())?,
-            tester,
-            options,
-        )
-    }
-
-    fn on(runner: Runner, tester: &Tester, options: TaskOptions) -> Result<Self, Error> {
+    pub(crate) fn on(runner: Runner, workspace: &Workspace, options: TaskOptions) -> Result<Self, Error> {
         Ok(Self {
-            models: Models::configured(&tester.project, options.planner)?,
-            tester: tester.clone(),
+            models: Models::configured(&workspace.project, options.planner)?,
+            workspace: workspace.clone(),
             options,
             runner,
             consent: None,
@@ -84,19 +75,19 @@ impl Chat {
 
     /// `interrupt` ends this turn alone.
     pub(crate) async fn turn(&mut self, input: &str, interrupt: Interrupt) -> Result<Turn, Error> {
-        let monitor = Monitor { interrupt, ..self.tester.monitor.clone() };
-        let tester = Tester { monitor: monitor.clone(), ..self.tester.clone() };
-        if let Some(selection) = library::select(&tester, input, &self.models, &self.options).await? {
-            let outcome = library::run(&tester, selection, self.models.clone(), &self.options).await?.outcome;
+        let monitor = Monitor { interrupt, ..self.workspace.monitor.clone() };
+        let workspace = Workspace { monitor: monitor.clone(), ..self.workspace.clone() };
+        if let Some(selection) = library::select(&workspace, input, &self.models, &self.options).await? {
+            let outcome = library::run(&workspace, selection, &self.models, &self.options).await?;
             return Ok(self.answer(input, outcome, vec![("run_saved_cases".to_owned(), json!({}))]));
         }
         let reading = self.read(input);
-        let lang = self.tester.lang_of(&reading.task);
+        let lang = self.workspace.lang_of(&reading.task);
         let mut agent = Agent::new(self.runner.for_turn(monitor, lang), self.models.clone(), self.options.clone())?;
         agent.consent.clone_from(&self.consent);
         let attempt = agent.run(reading.clone(), self.earlier.clone(), self.outcomes.len()).await;
         let outcome = agent.outcome(std::slice::from_ref(&attempt));
-        let tool_calls = tool_log::of(&self.tester.project, &attempt);
+        let tool_calls = tool_log::of(&self.workspace.project, &attempt);
         self.remember(input, reading, attempt);
         Ok(self.answer(input, outcome, tool_calls))
     }
@@ -124,7 +115,7 @@ impl Chat {
     }
 
     fn read(&mut self, input: &str) -> Reading {
-        let project = &self.tester.project;
+        let project = &self.workspace.project;
         let read = |task: &str| match &self.previous {
             Some(previous) => Reading::after(task, project, previous),
             None => Reading::new(task, project),
@@ -152,7 +143,7 @@ impl Chat {
             std::mem::take(&mut self.earlier.variables).into_iter().chain(attempt.variables).collect::<Map<_, _>>();
         let excess = all.len().saturating_sub(VARIABLES_REMEMBERED);
         self.earlier.variables = all.into_iter().skip(excess).collect();
-        self.earlier.created = guard::created(&self.tester.project, &self.earlier.created, &attempt.case.steps);
+        self.earlier.created = guard::created(&self.workspace.project, &self.earlier.created, &attempt.case.steps);
 
         self.waiting = attempt.asks.then(|| reading.task.clone());
         let lacks_subject =

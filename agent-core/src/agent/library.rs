@@ -1,46 +1,64 @@
 //! "Run the smoke cases of the billing module": code resolves which saved cases are meant, and says so.
 
+use futures_util::future::BoxFuture;
 use serde_json::json;
 
 use super::SAY;
 use super::models::Models;
-use crate::api::{Error, Plan, Report, TaskOptions, Tester};
+use super::workspace::Workspace;
 use crate::case::Case;
-use crate::llm::{Conversation, Model, Purpose};
+use crate::error::Error;
+use crate::llm::{Conversation, Model, ModelConfig, Purpose};
+use crate::monitor::Monitor;
+use crate::options::TaskOptions;
+use crate::outcome::RunOutcome;
 use crate::phrases::Lang;
 use crate::project::{Project, glossary};
 use crate::prompts::Prompts;
 use crate::runner::Runner;
 use crate::task::{Clause, Meaning, Reading};
+use crate::words::singular;
 
 static PROMPTS: Prompts = Prompts::new(include_str!("../../data/prompts/library.toml"));
 
 const CONJUNCTIONS: [&str; 8] = ["和", "与", "及", "或", "、", " and ", " or ", ","];
 
+/// The project's saved cases, and the way to run some of them as a suite of its own.
+pub(crate) trait SavedCases: Send + Sync {
+    fn all(&self) -> Result<Vec<Case>, Error>;
+
+    fn run<'a>(
+        &'a self,
+        selection: Selection,
+        diagnoser: Option<&'a ModelConfig>,
+        monitor: Monitor,
+    ) -> BoxFuture<'a, Result<RunOutcome, Error>>;
+}
+
 pub(crate) struct Selection {
-    lang: Lang,
-    cases: Vec<Case>,
+    pub lang: Lang,
+    pub cases: Vec<Case>,
     /// How the cases were chosen.
-    notes: Vec<String>,
+    pub notes: Vec<String>,
     /// What else the task asks for, or why nothing could be chosen.
-    uncovered: Vec<String>,
+    pub uncovered: Vec<String>,
 }
 
 /// `None` when the task does not ask for saved cases.
 pub(crate) async fn select(
-    tester: &Tester,
+    workspace: &Workspace,
     task: &str,
     models: &Models,
     options: &TaskOptions,
 ) -> Result<Option<Selection>, Error> {
-    let reading = Reading::new(task, &tester.project);
+    let reading = Reading::new(task, &workspace.project);
     let (asking, others): (Vec<&Clause>, Vec<&Clause>) =
         reading.clauses.iter().partition(|clause| matches!(clause.meaning, Some(Meaning::SavedCases(_))));
     if asking.is_empty() {
         return Ok(None);
     }
-    let lang = tester.lang_of(task);
-    let all = tester.saved_cases()?;
+    let lang = workspace.lang_of(task);
+    let all = workspace.saved_cases.all()?;
     let mut tags: Vec<&str> = all.iter().flat_map(|case| &case.tags).map(String::as_str).collect();
     tags.sort_unstable();
     tags.dedup();
@@ -54,9 +72,9 @@ pub(crate) async fn select(
         for alternatives in groups(clause) {
             let mut fits_group = vec![false; all.len()];
             for word in alternatives {
-                let mut names = spellings(&tester.project, word);
-                if !all.iter().any(|case| describes(&names, case, &tester.project)) {
-                    let tag = if options.strict { None } else { tag_by_model(tester, models, word, &tags).await };
+                let mut names = spellings(&workspace.project, word);
+                if !all.iter().any(|case| describes(&names, case, &workspace.project)) {
+                    let tag = if options.strict { None } else { tag_by_model(workspace, models, word, &tags).await };
                     let tag = tag.ok_or_else(|| {
                         Error::usage(SAY.say(lang, "no_such_cases", &[("word", word), ("tags", &tags.join(", "))]))
                     })?;
@@ -66,7 +84,7 @@ pub(crate) async fn select(
                 fits_group
                     .iter_mut()
                     .zip(&all)
-                    .for_each(|(fits, case)| *fits |= describes(&names, case, &tester.project));
+                    .for_each(|(fits, case)| *fits |= describes(&names, case, &workspace.project));
             }
             fits.iter_mut().zip(fits_group).for_each(|(fits, group)| *fits &= group);
         }
@@ -90,26 +108,13 @@ pub(crate) async fn select(
 }
 
 pub(crate) async fn run(
-    tester: &Tester,
+    workspace: &Workspace,
     selection: Selection,
-    models: Models,
+    models: &Models,
     options: &TaskOptions,
-) -> Result<Report, Error> {
-    let Selection { lang, cases, notes, uncovered } = selection;
+) -> Result<RunOutcome, Error> {
     let diagnoser = models.main().filter(|_| !options.no_explain);
-    tester.run_cases(cases, diagnoser, lang, notes, uncovered).await
-}
-
-impl Selection {
-    pub(crate) fn plan(self) -> Plan {
-        let documents: Vec<String> = self.cases.iter().map(Case::to_yaml).collect();
-        Plan {
-            case: documents.join("---\n"),
-            complete: self.uncovered.is_empty(),
-            uncovered: self.uncovered,
-            notes: self.notes,
-        }
-    }
+    workspace.saved_cases.run(selection, diagnoser, workspace.monitor.clone()).await
 }
 
 /// A case must fit every group, and one word of a group will do: words joined by "and" widen the choice.
@@ -131,7 +136,7 @@ fn groups(clause: &Clause) -> Vec<Vec<&String>> {
 
 /// The word, and its other names in the project and in the other language.
 fn spellings(project: &Project, word: &str) -> Vec<String> {
-    let word = singular(&word.to_lowercase()).to_owned();
+    let word = singular(&word.to_lowercase());
     let is_it = |name: &str| singular(&name.to_lowercase()) == word;
     let own = project
         .words
@@ -158,13 +163,9 @@ fn describes(names: &[String], case: &Case, project: &Project) -> bool {
     })
 }
 
-fn singular(word: &str) -> &str {
-    word.strip_suffix('s').unwrap_or(word)
-}
-
 /// The model only translates a word into one of the tags; code still does the choosing.
-async fn tag_by_model(tester: &Tester, models: &Models, word: &str, tags: &[&str]) -> Option<String> {
-    let runner = Runner::unrecorded(tester.project.clone(), Lang::En, tester.monitor.clone()).ok()?;
+async fn tag_by_model(workspace: &Workspace, models: &Models, word: &str, tags: &[&str]) -> Option<String> {
+    let runner = Runner::unrecorded(workspace.project.clone(), Lang::En, workspace.monitor.clone()).ok()?;
     let model = Model::new(models.main().filter(|_| !tags.is_empty())?, &runner).ok()?;
     let choices: Vec<&str> = tags.iter().copied().chain([""]).collect();
     let schema = json!({"type": "object", "properties": {"tag": {"type": "string", "enum": choices}}, "required": ["tag"], "additionalProperties": false});

@@ -10,20 +10,18 @@ use super::models::{Connected, Models};
 use super::planner::{self, Style};
 use super::progress::{Consent, Progress};
 use super::session::{Accepted, Session};
-use super::state::State;
+use super::state::{PlannedBy, State};
 use super::stop::Stop;
 use super::{SAY, carry_out, offline};
-use crate::api::{Error, Planner, TaskOptions};
 use crate::case::Case;
 use crate::diagnosis;
+use crate::error::Error;
 use crate::llm::Model;
+use crate::options::{Planner, TaskOptions};
 use crate::outcome::{CaseOutcome, ErrorKind, ModelUsage, ReadBy, RunOutcome, StepError, Verdict};
 use crate::plan::{self, Earlier, Plan, ReaderPlan, Task};
 use crate::runner::{Ending, Runner};
 use crate::task::{Meaning, Reading};
-
-const OFFLINE: &str = "offline";
-const MEMORY: &str = "memory";
 
 pub(crate) struct Agent {
     runner: Runner,
@@ -38,7 +36,7 @@ pub(crate) struct Attempt {
     pub case: Case,
     /// In a dry run it has no steps, and no verdict to speak of.
     pub outcome: CaseOutcome,
-    pub planner: &'static str,
+    pub(super) planner: PlannedBy,
     pub refused_calls: u64,
     /// It ended with a question to the user.
     pub asks: bool,
@@ -62,7 +60,7 @@ impl Agent {
     /// The outcome of the run around these attempts.
     pub(crate) fn outcome(&self, attempts: &[Attempt]) -> RunOutcome {
         let mut outcome = self.runner.outcome(attempts.iter().map(|attempt| attempt.outcome.clone()).collect());
-        let mut planners: Vec<&str> = attempts.iter().map(|attempt| attempt.planner).collect();
+        let mut planners: Vec<&str> = attempts.iter().map(|attempt| attempt.planner.name()).collect();
         planners.sort_unstable();
         planners.dedup();
         outcome.planner = Some(planners.join(", "));
@@ -93,20 +91,20 @@ impl Agent {
     async fn recall_or_attempt(&self, reading: Reading, earlier: Earlier, position: Option<usize>) -> Attempt {
         let task = Task { text: reading.task.clone(), earlier };
         self.runner.journal().note("task", json!({ "task": task.text }));
-        State::Understand.enter(self.runner.journal(), self.style().map_or(OFFLINE, Style::name));
+        State::Understand.enter(self.runner.journal(), self.style().map_or(PlannedBy::Offline, Style::planner));
         // A plan that has never met the server is not one to run in place of planning.
         let memory = self.memory(&task, position.is_none());
         let mut attempt = match memory.as_ref().and_then(Memory::recall) {
             Some(Remembered { case, read_by }) => {
                 let mut outcome = CaseOutcome::default();
                 if let Some(position) = position {
-                    State::Execute.enter(self.runner.journal(), MEMORY);
+                    State::Execute.enter(self.runner.journal(), PlannedBy::Memory);
                     outcome = self.runner.run(&case, position).await;
                 }
                 let disagreements = plan::disagreements(self.runner.project(), &case.steps, self.runner.lang());
                 outcome.warnings.extend(disagreements.iter().cloned());
                 outcome.read_by = Some(read_by);
-                return Attempt { case, outcome, planner: MEMORY, disagreements, ..Attempt::default() };
+                return Attempt { case, outcome, planner: PlannedBy::Memory, disagreements, ..Attempt::default() };
             }
             None => self.attempt(task, reading, position).await,
         };
@@ -129,6 +127,7 @@ impl Agent {
     }
 
     fn memory(&self, task: &Task, is_dry: bool) -> Option<Memory> {
+        // A turn depends on those before it, and a remembered plan would not ask before it writes.
         self.model().filter(|_| !self.options.no_cache && !task.earlier.is_conversation)?;
         let how = format!("{:?} {} {:?} {is_dry}", self.options.planner, self.options.strict, self.runner.lang());
         Some(Memory::new(self.runner.project(), &[&task.text, &self.models.fingerprint(), &how]))
@@ -143,7 +142,7 @@ impl Agent {
             strict: self.options.strict,
             budget: Budget::new(&self.options, reading.clauses.len()),
             progress: Progress::new(self.runner.clone(), execution, self.consent.clone()),
-            planner: self.style().map_or(OFFLINE, Style::name),
+            planner: self.style().map_or(PlannedBy::Offline, Style::planner),
             refused_calls: 0,
             draft: Plan::default(),
             accepted: None,
@@ -208,7 +207,7 @@ impl Agent {
         if let Some(stop) = stop.filter(|_| is_the_readers) {
             let lang = self.runner.lang();
             notes.push(SAY.say(lang, "reader_took_over", &[("detail", &stop.describe(lang))]));
-            session.planner = OFFLINE;
+            session.planner = PlannedBy::Offline;
         }
         Ok(())
     }
@@ -256,8 +255,9 @@ impl Agent {
         let outcome = &mut attempt.outcome;
         let has_something_to_explain = outcome.error.is_none() && !outcome.steps.is_empty();
         // A remembered plan promises a run with no model call.
-        let may_ask =
-            !self.options.no_explain && attempt.planner != MEMORY && !self.runner.monitor().interrupt.is_triggered();
+        let may_ask = !self.options.no_explain
+            && attempt.planner != PlannedBy::Memory
+            && !self.runner.monitor().interrupt.is_triggered();
         let model = self.model().filter(|_| may_ask && has_something_to_explain);
         diagnosis::diagnose(&self.runner, model, std::slice::from_mut(outcome)).await;
         if let Some(model) = model.filter(|_| !outcome.diagnosis.as_ref().is_some_and(|diagnosis| diagnosis.by_model)) {

@@ -15,9 +15,11 @@ mod session;
 mod state;
 mod stop;
 mod tool_log;
+mod workspace;
 
 pub(crate) use chat::Chat;
 pub(crate) use machine::{Agent, Attempt};
 pub(crate) use models::Models;
+pub(crate) use workspace::Workspace;
 
 static SAY: crate::phrases::Phrases = crate::phrases::Phrases::new(include_str!("../../data/phrases/agent.toml"));

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use tokio::sync::OnceCell;
 
 use super::stop::Stop;
-use crate::api::{Error, Planner};
+use crate::error::Error;
 use crate::llm::{Model, ModelConfig, ModelError};
+use crate::options::Planner;
 use crate::outcome::{ModelUsage, ReadBy};
 use crate::project::Project;
 use crate::review::{Qualification, Retake, qualification};

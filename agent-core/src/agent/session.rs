@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::budget::Budget;
 use super::models::Connected;
 use super::progress::Progress;
-use super::state::State;
+use super::state::{PlannedBy, State};
 use super::stop::Stop;
 use crate::case::{Repetition, Step};
 use crate::guard::{Guards, Refusal};
@@ -23,7 +23,7 @@ pub(super) struct Session {
     pub reading: Reading,
     pub budget: Budget,
     pub progress: Progress,
-    pub planner: &'static str,
+    pub planner: PlannedBy,
     pub refused_calls: u64,
     /// What the planner has proposed so far. The guards have passed it, and nobody else.
     pub draft: Plan,

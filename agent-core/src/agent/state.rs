@@ -16,8 +16,30 @@ pub(super) enum State {
     Report,
 }
 
+/// Who made the plan that runs.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum PlannedBy {
+    Guided,
+    Memory,
+    #[default]
+    Offline,
+    ToolCalling,
+}
+
+impl PlannedBy {
+    /// As `--planner` and the reports spell it.
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::Guided => "guided",
+            Self::Memory => "memory",
+            Self::Offline => "offline",
+            Self::ToolCalling => "tool-calling",
+        }
+    }
+}
+
 impl State {
-    pub(super) fn enter(self, journal: &Journal, planner: &str) {
-        journal.note("state", json!({ "state": self, "planner": planner }));
+    pub(super) fn enter(self, journal: &Journal, planner: PlannedBy) {
+        journal.note("state", json!({ "state": self, "planner": planner.name() }));
     }
 }

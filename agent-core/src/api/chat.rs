@@ -3,9 +3,12 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use serde_json::json;
+
 use super::{Error, Report, TaskOptions, Tester, task};
 use crate::agent;
 use crate::monitor::Interrupt;
+use crate::outcome::RunKind;
 
 /// A conversation. It remembers its subject; each turn has its own verdict and budget.
 pub struct Chat(agent::Chat);
@@ -13,7 +16,9 @@ pub struct Chat(agent::Chat);
 impl Tester {
     /// Starts a conversation.
     pub fn chat(&self, options: &TaskOptions) -> Result<Chat, Error> {
-        agent::Chat::recorded(self, options.clone()).map(Chat)
+        agent::Models::configured(&self.project, options.planner)?;
+        let runner = self.begin(RunKind::Task, json!({ "chat": true }), self.settings.lang.unwrap_or_default())?;
+        agent::Chat::on(runner, &self.workspace(), options.clone()).map(Chat)
     }
 }
 

@@ -5,6 +5,7 @@ use std::path::Path;
 use serde_json::json;
 
 use super::{Error, Printout, Report, Tester};
+use crate::agent::library::{SavedCases, Selection};
 use crate::case::{self, Case};
 use crate::generate::output::{self, GeneratedFile, OutputError};
 use crate::generate::spec::{Suite, Summary};
@@ -100,7 +101,8 @@ impl Tester {
             return Err(Error::usage(problems.join("\n")));
         }
         let lang = self.settings.lang.unwrap_or_default();
-        let warnings = without_writes(&self.project, &mut cases, lang).into_iter().collect();
-        self.run_cases(cases, None, lang, warnings, Vec::new()).await
+        let notes = without_writes(&self.project, &mut cases, lang).into_iter().collect();
+        let selection = Selection { lang, cases, notes, uncovered: Vec::new() };
+        Ok(Report { outcome: SavedCases::run(self, selection, None, self.monitor.clone()).await? })
     }
 }

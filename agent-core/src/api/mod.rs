@@ -1,11 +1,11 @@
 //! The public surface: [`Tester`], its options and its [`Report`]. Every name here is a promise.
 
 mod chat;
-mod error;
 mod eval;
 mod generate;
 mod report;
 mod requirements;
+mod results;
 mod scenario;
 mod setup;
 mod stored;
@@ -14,13 +14,15 @@ mod task;
 mod tester;
 
 pub use chat::*;
-pub use error::Error;
 pub use eval::*;
 pub use generate::*;
 pub use report::*;
+pub use results::{CaseResult, CheckResult, StepResult};
 pub use scenario::*;
 pub use setup::*;
 pub use stored::StoredRun;
-pub use suite::*;
 pub use task::*;
-pub use tester::{Settings, Tester};
+pub use tester::Tester;
+
+pub use crate::error::{Error, ErrorKind};
+pub use crate::options::{Planner, Settings, SuiteOptions, TaskOptions};

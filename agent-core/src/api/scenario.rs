@@ -53,9 +53,9 @@ impl Tester {
         let lang = self.settings.lang.unwrap_or_default();
         // A rehearsal first, so that a bad file leaves no unfinished run behind.
         let rehearsal = Runner::unrecorded(self.project.clone(), lang, self.monitor.clone()).map_err(Error::usage)?;
-        refuse(&Suite::prepare(self, &rehearsal, &jobs).1)?;
+        refuse(&Suite::prepare(&self.workspace(), &rehearsal, &jobs).1)?;
         let runner = self.begin(RunKind::Scenario, Value::Null, lang)?;
-        let (suite, problems) = Suite::prepare(self, &runner, &jobs);
+        let (suite, problems) = Suite::prepare(&self.workspace(), &runner, &jobs);
         refuse(&problems)?;
         let cases = suite.run(jobs, &options.suite, repeats).await;
         let mut outcome = runner.suite_outcome(cases, shard, &options.suite);

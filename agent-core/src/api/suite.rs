@@ -2,43 +2,21 @@
 
 use std::path::{Path, PathBuf};
 
+use futures_util::future::BoxFuture;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Error, Report, Tester};
+use super::{Error, Report, SuiteOptions, Tester};
+use crate::agent::library::{self as asked, SavedCases};
 use crate::case::{Case, Problem};
 use crate::diagnosis;
 use crate::llm::{Model, ModelConfig};
-use crate::outcome::{RunKind, Shard};
+use crate::monitor::Monitor;
+use crate::outcome::{RunKind, RunOutcome, Shard};
 use crate::phrases::Lang;
 use crate::runner::Runner;
 use crate::runner::library::{self, Library};
 use crate::runner::schedule::{self, Selection};
-
-/// Which cases or scenarios to run, and how.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-#[serde(default)]
-#[non_exhaustive]
-pub struct SuiteOptions {
-    /// How many run at once; 4 by default.
-    pub jobs: Option<usize>,
-    /// Only those with one of these tags. A tag that begins with `!` leaves its cases out.
-    pub tags: Vec<String>,
-    /// `(k, n)`: the k-th of n even parts, counting from 1.
-    pub shard: Option<(usize, usize)>,
-    /// Starts nothing more after a failure or an error.
-    pub fail_fast: bool,
-    /// Only those that did not pass when they were last run.
-    pub failed: bool,
-    /// A pass that took a retry is a failure.
-    pub fail_on_flaky: bool,
-    /// At most this many requests a second.
-    pub rate: Option<f64>,
-    /// The configured model helps to diagnose failures. Otherwise no model is called.
-    pub diagnose: bool,
-    /// Passing cases keep their headers and bodies too.
-    pub detailed: bool,
-}
 
 /// What the journal keeps to make the same run again. The selection is spelt out, since tags and history can change.
 #[derive(Default, Serialize, Deserialize)]
@@ -52,6 +30,29 @@ struct Plan {
     cases: Vec<(usize, PathBuf, String)>,
     warnings: Vec<String>,
     incomplete: Vec<String>,
+}
+
+impl SavedCases for Tester {
+    fn all(&self) -> Result<Vec<Case>, Error> {
+        let library = Library::load(&library::saved(&self.project));
+        refuse(&library.problems)?;
+        Ok(library.cases)
+    }
+
+    fn run<'a>(
+        &'a self,
+        asked::Selection { lang, cases, notes, uncovered }: asked::Selection,
+        diagnoser: Option<&'a ModelConfig>,
+        monitor: Monitor,
+    ) -> BoxFuture<'a, Result<RunOutcome, Error>> {
+        Box::pin(async move {
+            refuse(&library::problems(&self.project, cases.iter()))?;
+            let options = SuiteOptions { diagnose: diagnoser.is_some(), ..SuiteOptions::default() };
+            let plan = Plan { options, warnings: notes, incomplete: uncovered, ..Plan::default() };
+            let tester = Self { monitor, ..self.clone() };
+            Ok(tester.begin_suite(cases.into_iter().enumerate().collect(), plan, diagnoser, lang).await?.outcome)
+        })
+    }
 }
 
 impl Tester {
@@ -76,28 +77,6 @@ impl Tester {
             lang,
         )
         .await
-    }
-
-    /// All the project's saved cases.
-    pub(crate) fn saved_cases(&self) -> Result<Vec<Case>, Error> {
-        let library = Library::load(&library::saved(&self.project));
-        refuse(&library.problems)?;
-        Ok(library.cases)
-    }
-
-    /// An ordinary suite run of these cases. `warnings` and `incomplete` go into its outcome.
-    pub(crate) async fn run_cases(
-        &self,
-        cases: Vec<Case>,
-        diagnoser: Option<&ModelConfig>,
-        lang: Lang,
-        warnings: Vec<String>,
-        incomplete: Vec<String>,
-    ) -> Result<Report, Error> {
-        refuse(&library::problems(&self.project, cases.iter()))?;
-        let options = SuiteOptions { diagnose: diagnoser.is_some(), ..SuiteOptions::default() };
-        let plan = Plan { options, warnings, incomplete, ..Plan::default() };
-        self.begin_suite(cases.into_iter().enumerate().collect(), plan, diagnoser, lang).await
     }
 
     fn cases_of(&self, mut library: Library, paths: &[PathBuf]) -> Result<Vec<Case>, Error> {

@@ -1,62 +1,22 @@
 //! Running a task that is given in plain language.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Error, Report, Tester};
+use super::{Error, Report, TaskOptions, Tester};
+use crate::agent::library::Selection;
 use crate::agent::{self, Agent, Attempt, Models};
+use crate::case::Case;
 use crate::outcome::{RunKind, Verdict};
-use crate::phrases::Lang;
 use crate::plan::Earlier;
 use crate::runner::Runner;
 use crate::task::Reading;
 use crate::text;
 
 const LARGEST_TASK: usize = 64 * 1024;
-
-/// Who turns a task into steps and checks.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Planner {
-    /// `ToolCalling` when a model is configured, moving to `Guided` if it cannot call tools; otherwise `Offline`.
-    #[default]
-    Auto,
-    /// The model sends its plan as tool calls.
-    ToolCalling,
-    /// The model sends the same plan as JSON. For a model without tool calling.
-    Guided,
-    /// No model.
-    Offline,
-}
-
-/// How a task is planned, and what it may spend.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-#[serde(default)]
-#[non_exhaustive]
-pub struct TaskOptions {
-    /// Who plans.
-    pub planner: Planner,
-    /// Accepts only a plan that the built-in reader reaches too.
-    pub strict: bool,
-    /// Plans afresh, and does not remember the plan.
-    pub no_cache: bool,
-    /// No explanation or diagnosis by the model.
-    pub no_explain: bool,
-    /// Replies of the model; by default 8, and more for a long task.
-    pub max_rounds: Option<usize>,
-    /// By default 16 for each round.
-    pub max_tool_calls: Option<usize>,
-    /// Prompt and completion tokens together; by default 300,000.
-    pub max_tokens: Option<u64>,
-    /// By default 20 minutes. A request that is under way is allowed to finish.
-    pub deadline: Option<Duration>,
-    /// Where to keep the case, which replays with no model.
-    pub save: Option<PathBuf>,
-}
 
 /// Reads a time as files and flags write it: `500ms`, `90s`, `5m`.
 pub fn parse_duration(time: &str) -> Result<Duration, Error> {
@@ -119,14 +79,14 @@ impl Tester {
         tasks.iter().try_for_each(|task| admit(task))?;
         let models = Models::configured(&self.project, options.planner)?;
         if let [task] = tasks
-            && let Some(selection) = agent::library::select(self, task, &models, options).await?
+            && let Some(selection) = agent::library::select(&self.workspace(), task, &models, options).await?
         {
-            return agent::library::run(self, selection, models, options).await;
+            return Ok(Report { outcome: agent::library::run(&self.workspace(), selection, &models, options).await? });
         }
         let request =
             Request { tasks: tasks.iter().map(|task| (*task).to_owned()).collect(), options: options.clone() };
         let noted = serde_json::to_value(&request).unwrap_or_default();
-        let runner = self.begin(RunKind::Task, noted, self.lang_of(tasks.first().unwrap_or(&"")))?;
+        let runner = self.begin(RunKind::Task, noted, self.workspace().lang_of(tasks.first().unwrap_or(&"")))?;
         self.carry_out(runner, models, request).await
     }
 
@@ -134,10 +94,12 @@ impl Tester {
     pub async fn plan(&self, task: &str, options: &TaskOptions) -> Result<Plan, Error> {
         admit(task)?;
         let models = Models::configured(&self.project, options.planner)?;
-        let runner =
-            Runner::unrecorded(self.project.clone(), self.lang_of(task), self.monitor.clone()).map_err(Error::usage)?;
-        if let Some(selection) = agent::library::select(self, task, &models, options).await? {
-            return Ok(selection.plan());
+        let runner = Runner::unrecorded(self.project.clone(), self.workspace().lang_of(task), self.monitor.clone())
+            .map_err(Error::usage)?;
+        if let Some(selection) = agent::library::select(&self.workspace(), task, &models, options).await? {
+            let Selection { cases, notes, uncovered, .. } = selection;
+            let documents: Vec<String> = cases.iter().map(Case::to_yaml).collect();
+            return Ok(Plan { case: documents.join("---\n"), complete: uncovered.is_empty(), uncovered, notes });
         }
         let agent = Agent::new(runner.clone(), models, options.clone())?;
         let Attempt { case, outcome, .. } = agent.plan(Reading::new(task, &self.project), Earlier::default()).await;
@@ -172,10 +134,6 @@ impl Tester {
             .map_err(|_| Error::usage("this run was a conversation, which cannot be resumed; start `chat` again"))?;
         let models = Models::configured(&self.project, request.options.planner)?;
         self.carry_out(runner, models, request).await
-    }
-
-    pub(crate) fn lang_of(&self, task: &str) -> Lang {
-        self.settings.lang.unwrap_or_else(|| Lang::of(task))
     }
 
     async fn carry_out(

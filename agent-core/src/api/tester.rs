@@ -1,32 +1,11 @@
 //! A loaded project, ready to run things.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::Error;
+use super::{Error, Settings};
+use crate::agent::Workspace;
 use crate::monitor::{Interrupt, Monitor};
-use crate::phrases::Lang;
 use crate::project::Project;
-
-/// Which project to load, and what overrides it. These beat the environment, which beats the project file.
-#[derive(Debug, Clone, Default)]
-#[non_exhaustive]
-pub struct Settings {
-    /// The project file; by default the nearest `test-agent.toml` upward, else the built-in project.
-    pub config: Option<PathBuf>,
-    /// The `[env.*]` table to use.
-    pub env: Option<String>,
-    /// The API under test.
-    pub base_url: Option<String>,
-    /// An OpenAPI document: a file, or a URL on the target's origin.
-    pub spec: Option<String>,
-    /// Lets requests change data, except on a protected origin.
-    pub allow_writes: bool,
-    /// Variables for cases and tasks. A value that reads as a JSON number or boolean is one.
-    pub vars: Vec<(String, String)>,
-    /// The language of results; by default that of the task, or English.
-    pub lang: Option<Lang>,
-}
 
 /// Runs tasks, cases and scenarios against one project.
 #[derive(Clone)]
@@ -55,5 +34,10 @@ impl Tester {
     pub fn with_interrupt(mut self, interrupt: Interrupt) -> Self {
         self.monitor.interrupt = interrupt;
         self
+    }
+
+    pub(super) fn workspace(&self) -> Workspace {
+        let Self { project, settings, monitor } = self.clone();
+        Workspace { project, lang: settings.lang, monitor, saved_cases: Arc::new(self.clone()) }
     }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::refusal::{Refusal, refuse};
+use super::refusal::{Code, Refusal, refuse};
 use super::sending;
 use super::view::View;
 use crate::case::Repetition;
@@ -17,7 +17,7 @@ pub(super) fn guard(view: View<'_>) -> Result<(), Refusal> {
         sending::reach(view, &check.variables(), check.subjects())?;
         let sides = check.sides();
         if sides.iter().any(|side| cannot_fail(view, side) || sides.iter().any(|other| is_opposite(side, other))) {
-            return refuse("cannot_fail", &[("check", check)]);
+            return refuse(Code::CannotFail, &[("check", check)]);
         }
     }
     Ok(())

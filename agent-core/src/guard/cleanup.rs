@@ -2,7 +2,7 @@
 
 use super::ids::{self, Id};
 use super::origin::{Origin, is_same_collection};
-use super::refusal::{Refusal, refuse};
+use super::refusal::{Code, Refusal, refuse};
 use super::sending;
 use super::view::View;
 use crate::case::{Request, Step};
@@ -13,13 +13,13 @@ pub(super) fn guard(view: View<'_>) -> Result<(), Refusal> {
     let Some(cleanup) = &view.step.cleanup else { return Ok(()) };
     let is_plain = cleanup.repetition.is_none() && cleanup.cleanup.is_none() && cleanup.captures.is_empty();
     let Some(undoing) = cleanup.request().filter(|_| view.writes() && is_plain && cleanup.checks.is_empty()) else {
-        return refuse("cleanup_not_own", &[]);
+        return refuse(Code::CleanupNotOwn, &[]);
     };
     // It runs once for each round of its step, with that round's variables.
     let in_loop = Step { repetition: view.step.repetition.clone(), ..(**cleanup).clone() };
     let own = View { step: &in_loop, ..view };
     sending::guard(own)?;
-    if is_tied(own, view.step, undoing) { Ok(()) } else { refuse("cleanup_not_own", &[]) }
+    if is_tied(own, view.step, undoing) { Ok(()) } else { refuse(Code::CleanupNotOwn, &[]) }
 }
 
 fn is_tied(view: View<'_>, step: &Step, undoing: &Request) -> bool {

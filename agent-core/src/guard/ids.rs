@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::origin::{Origin, is_id_name, origin};
-use super::refusal::{Refusal, refuse};
+use super::refusal::{Code, Refusal, refuse};
 use super::view::View;
 use crate::case::{Body, Request};
 use crate::plan::parts;
@@ -43,7 +43,7 @@ pub(super) fn guard(view: View<'_>) -> Result<(), Refusal> {
     let path = request.target.split('?').next().unwrap_or_default();
     let operation = parts::operation(view.project, view.step);
     if view.project.builtin && operation.is_none() && path.starts_with('/') && !view.task.says(path) {
-        return refuse("unknown_operation", &[("target", &path)]);
+        return refuse(Code::UnknownOperation, &[("target", &path)]);
     }
     let changes = view.writes() && changes_what_exists(request);
     let mut ids = in_path(view, request);
@@ -59,7 +59,7 @@ pub(super) fn guard(view: View<'_>) -> Result<(), Refusal> {
     let above_own: Vec<&Id> = ids.iter().take_while(|id| id.origin(view) < Origin::Returned).collect();
     let is_made_up = |id: &&&Id| id.origin(view) == Origin::Nowhere && (view.writes() || !may_be_read(view, &id.text));
     if let Some(id) = above_own.iter().find(is_made_up) {
-        return refuse("made_up_id", &[("id", &id.text)]);
+        return refuse(Code::MadeUpId, &[("id", &id.text)]);
     }
     let is_ours = above_own.len() < ids.len();
     let is_allowed = match ids.last() {
@@ -68,7 +68,7 @@ pub(super) fn guard(view: View<'_>) -> Result<(), Refusal> {
         Some(id) => id.origin(view) >= Origin::Named || (!changes && view.step.cleanup.is_some()),
         None => !changes || view.task.says(path) || has_named_target(view, request),
     };
-    if is_allowed { Ok(()) } else { refuse("foreign_write", &[("method", &request.method), ("target", &path)]) }
+    if is_allowed { Ok(()) } else { refuse(Code::ForeignWrite, &[("method", &request.method), ("target", &path)]) }
 }
 
 /// A run of nines is how a read asks for a number that does not exist.

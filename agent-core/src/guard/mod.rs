@@ -13,5 +13,5 @@ mod tests;
 mod view;
 
 pub(crate) use origin::created;
-pub(crate) use refusal::Refusal;
+pub(crate) use refusal::{Code, Refusal};
 pub(crate) use view::{Guards, missing_quote};

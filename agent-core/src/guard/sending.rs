@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::refusal::{Refusal, refuse};
+use super::refusal::{Code, Refusal, refuse};
 use super::view::View;
 use crate::case::{Action, As, Body, Part, Repetition, Request};
 use crate::check::Subject;
@@ -17,7 +17,7 @@ const FORBIDDEN_HEADERS: [&str; 5] =
 pub(super) fn guard(view: View<'_>) -> Result<(), Refusal> {
     let (project, step) = (view.project, view.step);
     if matches!(step.repetition, Some(Repetition::Repeat(rounds)) if rounds > MOST_ROUNDS) {
-        return refuse("too_many_rounds", &[("most", &MOST_ROUNDS)]);
+        return refuse(Code::TooManyRounds, &[("most", &MOST_ROUNDS)]);
     }
     secrets(&parts::request(step), "")?;
     step.inputs().iter().filter(|name| !is_account(view, name)).try_for_each(|name| variable(view, name))?;
@@ -26,7 +26,7 @@ pub(super) fn guard(view: View<'_>) -> Result<(), Refusal> {
         && !["anonymous", "invalid"].contains(&name.as_str())
     {
         let known: Vec<&str> = project.identities.keys().map(String::as_str).collect();
-        return refuse("unknown_identity", &[("name", name), ("known", &known.join(", "))]);
+        return refuse(Code::UnknownIdentity, &[("name", name), ("known", &known.join(", "))]);
     }
     match &step.action {
         Action::Request(sent) => request(view, sent),
@@ -43,7 +43,7 @@ pub(super) fn guard_captures(view: View<'_>) -> Result<(), Refusal> {
             || view.project.vars.contains_key(name)
             || ["unique", "index"].contains(&&**name)
         {
-            return refuse("variable_taken", &[("name", name)]);
+            return refuse(Code::VariableTaken, &[("name", name)]);
         }
         reach(view, &capture.from.variables(), capture.from.subjects())?;
     }
@@ -67,7 +67,7 @@ pub(super) fn reach<'a>(
 fn request(view: View<'_>, request: &Request) -> Result<(), Refusal> {
     let is_forbidden = |name: &&String| FORBIDDEN_HEADERS.contains(&&*name.to_lowercase()) || name.contains("${");
     if let Some(header) = request.headers.keys().find(is_forbidden) {
-        return refuse("forbidden_header", &[("header", header)]);
+        return refuse(Code::ForbiddenHeader, &[("header", header)]);
     }
     if let Some(Body::Multipart(fields)) = &request.body {
         for (_, part) in fields {
@@ -82,7 +82,7 @@ fn request(view: View<'_>, request: &Request) -> Result<(), Refusal> {
     if is_path || returned_url.is_some_and(is_returned) {
         Ok(())
     } else {
-        refuse("not_a_path", &[("target", &request.target)])
+        refuse(Code::NotAPath, &[("target", &request.target)])
     }
 }
 
@@ -92,12 +92,12 @@ fn variable(view: View<'_>, name: &str) -> Result<(), Refusal> {
         || view.project.vars.contains_key(name)
         || view.task.earlier.variables.contains_key(name)
         || view.capture(name).is_some();
-    let code = if name.starts_with("identity.") { "no_such_account" } else { "undefined_variable" };
+    let code = if name.starts_with("identity.") { Code::NoSuchAccount } else { Code::UndefinedVariable };
     if defined { Ok(()) } else { refuse(code, &[("name", &name)]) }
 }
 
 fn file(view: View<'_>, name: &str) -> Result<(), Refusal> {
-    if view.task.says(name) { Ok(()) } else { refuse("file_not_named", &[("file", &name)]) }
+    if view.task.says(name) { Ok(()) } else { refuse(Code::FileNotNamed, &[("file", &name)]) }
 }
 
 /// `identity.NAME.user` or `identity.NAME.password`, of an identity that has one.
@@ -119,12 +119,16 @@ fn secrets(value: &Value, key: &str) -> Result<(), Refusal> {
         }),
         Value::Array(items) => items.iter().try_for_each(|item| secrets(item, key)),
         Value::String(text) => {
-            let names = template::names(text).map_err(|error| Refusal::new("invalid", &[("problem", &error)]))?;
+            let names = template::names(text).map_err(|error| Refusal::new(Code::Invalid, &[("problem", &error)]))?;
             let in_password_field =
                 secret::is_secret_name(key) && ["pass", "pwd"].iter().any(|word| key.to_lowercase().contains(word));
             names.iter().try_for_each(|name| {
                 let misplaced = name.ends_with(".password") && !(in_password_field && *text == format!("${{{name}}}"));
-                if name.starts_with("env.") || misplaced { refuse("stored_secret", &[("name", name)]) } else { Ok(()) }
+                if name.starts_with("env.") || misplaced {
+                    refuse(Code::StoredSecret, &[("name", name)])
+                } else {
+                    Ok(())
+                }
             })
         }
         _ => Ok(()),
@@ -136,6 +140,6 @@ fn known_name<'a>(name: &str, known: impl Iterator<Item = &'a String>) -> Result
     if known.contains(&name) {
         Ok(())
     } else {
-        refuse("unknown_name", &[("name", &name), ("known", &known.join(", "))])
+        refuse(Code::UnknownName, &[("name", &name), ("known", &known.join(", "))])
     }
 }

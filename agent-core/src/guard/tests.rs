@@ -8,12 +8,15 @@ use crate::project::Project;
 const PROJECT: &str = "[env.test]\nbase_url = \"http://127.0.0.1:1\"\nwrites = true\n";
 
 /// The code of the first refusal, or "ok".
-fn verdict(task: &str, steps: Value) -> &'static str {
+fn verdict(task: &str, steps: Value) -> String {
     let project = Project::for_test(Some(PROJECT), None);
     let planned = |step: &Value| Planned { step: Step::from_value(step).unwrap(), quote: None };
     let plan = Plan { steps: steps.as_array().unwrap().iter().map(planned).collect() };
     let task = Task { text: task.to_owned(), ..Task::default() };
-    Guards { project: &project, task: &task, calls: &[] }.refusals(&plan).first().map_or("ok", |(_, why)| why.code)
+    Guards { project: &project, task: &task, calls: &[] }
+        .refusals(&plan)
+        .first()
+        .map_or("ok".to_owned(), |(_, why)| why.code.key())
 }
 
 #[test]

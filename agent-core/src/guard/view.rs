@@ -1,6 +1,6 @@
 //! What guards may look at, and the order in which they are asked.
 
-use super::refusal::{Refusal, refuse};
+use super::refusal::{Code, Refusal, refuse};
 use super::{checks, cleanup, ids, sending};
 use crate::case::{Capture, Repetition, Step};
 use crate::plan::{self, Plan, Planned, Task, parts};
@@ -35,7 +35,7 @@ impl Guards<'_> {
     fn step(&self, plan: &Plan, index: usize) -> Result<(), Refusal> {
         let Some((before, [planned, ..])) = plan.steps.split_at_checked(index) else { return Ok(()) };
         if index >= MOST_STEPS {
-            return refuse("too_many_steps", &[("most", &MOST_STEPS)]);
+            return refuse(Code::TooManySteps, &[("most", &MOST_STEPS)]);
         }
         let view = View { project: self.project, task: self.task, before, step: &planned.step };
         if !self.calls.iter().any(|call| plan::is_call(self.project, view.step, call)) {
@@ -56,7 +56,7 @@ pub(crate) fn missing_quote(project: &Project, plan: &Plan) -> Option<Refusal> {
     let bare: Vec<String> = (writes.map(|planned| format!("step `{}`", planned.name())))
         .chain(checks.map(|expectation| format!("`{}`", expectation.check)))
         .collect();
-    (!bare.is_empty()).then(|| Refusal::new("no_quote", &[("what", &bare.join(", "))]))
+    (!bare.is_empty()).then(|| Refusal::new(Code::NoQuote, &[("what", &bare.join(", "))]))
 }
 
 impl<'a> View<'a> {

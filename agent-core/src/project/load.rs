@@ -11,8 +11,8 @@ use super::catalogue::{Catalogue, Declared, Mount};
 use super::file::ProjectFile;
 use super::policy::{Access, Policy};
 use super::{Command, Identity, LogSource, Operation, Query, Rule, Target, dotenv, origin, target};
-use crate::api::Settings;
 use crate::check::{Check, Envelope};
+use crate::options::Settings;
 use crate::text;
 
 pub(crate) const FILE_NAME: &str = "test-agent.toml";

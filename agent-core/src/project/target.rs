@@ -11,7 +11,7 @@ use super::file::{Env, ProjectFile};
 use super::origin::{may_be_same_server, parse_base_url};
 use super::policy::Policy;
 use super::{Connection, ProjectError, Target};
-use crate::api::Settings;
+use crate::options::Settings;
 use crate::text;
 
 const BASE_URL_VARIABLE: &str = "TEST_API_BASE_URL";

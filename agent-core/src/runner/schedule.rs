@@ -8,8 +8,8 @@ use tokio::task::{Id, JoinError, JoinSet};
 
 use super::history::{self, History};
 use super::{Runner, RunnerError, SAY};
-use crate::api::SuiteOptions;
 use crate::case::Case;
+use crate::options::SuiteOptions;
 use crate::outcome::{CaseOutcome, ErrorKind, RunOutcome, Shard, StepError, Verdict};
 use crate::project::Project;
 

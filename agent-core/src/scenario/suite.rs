@@ -9,8 +9,9 @@ use super::play::play;
 use super::scope::Scope;
 use super::subject::Agent;
 use super::{SAY, Scenario};
-use crate::api::{SuiteOptions, Tester};
+use crate::agent::Workspace;
 use crate::case::Problem;
+use crate::options::SuiteOptions;
 use crate::outcome::{CaseOutcome, ModelUsage, Trials, Verdict};
 use crate::phrases::Lang;
 use crate::runner::Runner;
@@ -36,7 +37,11 @@ pub(crate) struct Suite {
 
 impl Suite {
     /// With all that would stop a scenario before it says anything: an unknown agent, an undefined variable.
-    pub(crate) fn prepare(tester: &Tester, runner: &Runner, scenarios: &[(usize, Scenario)]) -> (Self, Vec<Problem>) {
+    pub(crate) fn prepare(
+        workspace: &Workspace,
+        runner: &Runner,
+        scenarios: &[(usize, Scenario)],
+    ) -> (Self, Vec<Problem>) {
         let scope = Scope::new(runner);
         let mut agents = HashMap::new();
         let mut problems = Vec::new();
@@ -44,7 +49,7 @@ impl Suite {
             let mut refuse =
                 |line, message| problems.push(Problem { file: scenario.file.clone(), line: Some(line), message });
             let agent = agents.entry(scenario.agent.clone()).or_insert_with(|| {
-                Agent::named(scenario.agent.as_deref(), tester, runner, &scope)
+                Agent::named(scenario.agent.as_deref(), workspace, runner, &scope)
                     .map_err(|why| refuse(scenario.line, why))
                     .ok()
             });

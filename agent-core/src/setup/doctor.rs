@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::finding::{Examination, Finding, Health};
 use super::{SAY, fetch_spec, model_probe, probe};
-use crate::api::Settings;
 use crate::monitor::Monitor;
+use crate::options::Settings;
 use crate::outcome::ErrorKind;
 use crate::phrases::Lang;
 use crate::project::{Access, Identity, LogSource, Project};

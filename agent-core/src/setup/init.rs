@@ -7,7 +7,8 @@ use url::Url;
 
 use super::sign_in::{self, SignIn, quoted};
 use super::{SAY, fetch_spec, probe};
-use crate::api::{Error, Settings};
+use crate::error::Error;
+use crate::options::Settings;
 use crate::phrases::Lang;
 use crate::project::{BASE_URL, FILE_NAME, Operation, Place, Project, is_web_url};
 use crate::{template, text, yaml};

@@ -2,13 +2,13 @@
 
 use serde_json::{Map, Value};
 
-use crate::guard::Refusal;
+use crate::guard::{Code, Refusal};
 use crate::llm::{Tool, ToolCall};
 
 /// The arguments, without the nulls that stand for "not given".
 pub(super) fn validate(call: &ToolCall, tool: &Tool) -> Result<Map<String, Value>, Refusal> {
     let arguments =
-        call.arguments.as_ref().map_err(|problem| Refusal::new("broken_arguments", &[("problem", problem)]))?;
+        call.arguments.as_ref().map_err(|problem| Refusal::new(Code::BrokenArguments, &[("problem", problem)]))?;
     object(&with_texts(arguments), &tool.parameters, &tool.name)
 }
 
@@ -34,19 +34,19 @@ fn with_texts(value: &Value) -> Value {
 
 fn object(value: &Value, schema: &Value, owner: &str) -> Result<Map<String, Value>, Refusal> {
     let mut arguments =
-        value.as_object().cloned().ok_or_else(|| Refusal::new("broken_arguments", &[("problem", value)]))?;
+        value.as_object().cloned().ok_or_else(|| Refusal::new(Code::BrokenArguments, &[("problem", value)]))?;
     let Some(properties) = schema.get("properties").and_then(Value::as_object) else { return Ok(arguments) };
     if let Some(name) = arguments.keys().find(|name| !properties.contains_key(*name)) {
         let known: Vec<&str> = properties.keys().map(String::as_str).collect();
         return Err(Refusal::new(
-            "unknown_argument",
+            Code::UnknownArgument,
             &[("tool", &owner), ("name", name), ("known", &known.join(", "))],
         ));
     }
     arguments.retain(|_, value| !value.is_null());
     let mut required = schema.get("required").and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str);
     if let Some(name) = required.find(|name| arguments.get(*name).is_none_or(|value| value == "")) {
-        return Err(Refusal::new("missing_argument", &[("tool", &owner), ("name", &name)]));
+        return Err(Refusal::new(Code::MissingArgument, &[("tool", &owner), ("name", &name)]));
     }
     for (name, value) in &arguments {
         properties.get(name).map_or(Ok(()), |schema| typed(value, schema, name))?;
@@ -65,6 +65,6 @@ fn typed(value: &Value, schema: &Value, name: &str) -> Result<(), Refusal> {
         ("integer", _) if value.is_i64() || value.is_u64() => Ok(()),
         ("integer" | "number" | "boolean", _) if is_variable => Ok(()),
         _ if kind == crate::json::type_name(value) => Ok(()),
-        _ => Err(Refusal::new("wrong_type", &[("name", &name), ("kind", &kind)])),
+        _ => Err(Refusal::new(Code::WrongType, &[("name", &name), ("kind", &kind)])),
     }
 }

@@ -10,7 +10,7 @@ use crate::agent::second_reading;
 use crate::agent::session::Session;
 use crate::agent::state::State;
 use crate::agent::stop::Stop;
-use crate::guard::Refusal;
+use crate::guard::{Code, Refusal};
 use crate::llm::{Model, ModelError, Reply, ToolCall};
 use crate::plan::Edit;
 
@@ -36,7 +36,7 @@ struct Round {
 }
 
 pub(in crate::agent) async fn plan(session: &mut Session, model: &Model, style: Style) -> Result<(), Stop> {
-    session.planner = style.name();
+    session.planner = style.planner();
     session.budget.renew();
     session.clear_draft();
     let project = session.runner.project().clone();
@@ -86,7 +86,7 @@ fn take(session: &mut Session, registry: &Registry, calls: &[ToolCall]) -> Round
             Ok(()) => intent::of(call, registry, session.runner.project(), &session.task),
             Err(spent) => {
                 round.stop = Some(spent);
-                Err(Refusal::new("over_budget", &[]))
+                Err(Refusal::new(Code::OverBudget, &[]))
             }
         };
         let mut taken = Taken::default();

@@ -8,7 +8,7 @@ use super::{PROMPTS, arguments};
 use crate::agent::stop::Stop;
 use crate::case::{Capture, Expectation, Problem, Step};
 use crate::check::Check;
-use crate::guard::Refusal;
+use crate::guard::{Code, Refusal};
 use crate::llm::ToolCall;
 use crate::outcome::Basis;
 use crate::plan::{Edit, Planned, Task, describe};
@@ -30,7 +30,7 @@ pub(super) enum Intent {
 }
 
 pub(super) fn of(call: &ToolCall, registry: &Registry, project: &Project, task: &Task) -> Result<Intent, Refusal> {
-    let unknown = || Refusal::new("unknown_tool", &[("name", &call.name), ("known", &registry.names())]);
+    let unknown = || Refusal::new(Code::UnknownTool, &[("name", &call.name), ("known", &registry.names())]);
     let (kind, tool) = registry.get(&call.name).ok_or_else(unknown)?;
     let mut arguments = arguments::validate(call, tool)?;
     let edit = match (kind, call.name.as_str()) {
@@ -109,7 +109,7 @@ fn step(mut arguments: Arguments, task: &Task) -> Result<Edit, Refusal> {
 
 fn check(arguments: &Arguments, task: &Task) -> Result<Expectation, Refusal> {
     let source = text(arguments, "check");
-    let unreadable = |error| Refusal::new("invalid", &[("problem", &format!("`{source}`: {error}"))]);
+    let unreadable = |error| Refusal::new(Code::Invalid, &[("problem", &format!("`{source}`: {error}"))]);
     quoted(Check::parse(&source).map_err(unreadable)?, arguments, task)
 }
 
@@ -120,7 +120,7 @@ fn quoted(check: Check, arguments: &Arguments, task: &Task) -> Result<Expectatio
 }
 
 fn not_a_quote(quote: &str) -> Refusal {
-    Refusal::new("not_a_quote", &[("quote", &quote)])
+    Refusal::new(Code::NotAQuote, &[("quote", &quote)])
 }
 
 fn search(project: &Project, words: &str) -> String {
@@ -156,5 +156,5 @@ fn take_text(arguments: &mut Arguments, name: &str) -> Option<String> {
 
 fn invalid(problems: Vec<Problem>) -> Refusal {
     let messages: Vec<String> = problems.into_iter().map(|problem| problem.message).collect();
-    Refusal::new("invalid", &[("problem", &messages.join("; "))])
+    Refusal::new(Code::Invalid, &[("problem", &messages.join("; "))])
 }

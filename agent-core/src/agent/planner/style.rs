@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::PROMPTS;
+use crate::agent::state::PlannedBy;
 use crate::llm::{Conversation, Model, ModelError, Purpose, Reply, Tool, ToolCall};
 
 const LONGEST_REPLY: u32 = 4000;
@@ -15,11 +16,10 @@ pub(in crate::agent) enum Style {
 }
 
 impl Style {
-    /// As `--planner` spells it.
-    pub(in crate::agent) fn name(self) -> &'static str {
+    pub(in crate::agent) fn planner(self) -> PlannedBy {
         match self {
-            Self::Tools => "tool-calling",
-            Self::Json => "guided",
+            Self::Tools => PlannedBy::ToolCalling,
+            Self::Json => PlannedBy::Guided,
         }
     }
 

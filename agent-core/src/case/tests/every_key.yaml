@@ -6,6 +6,8 @@ description: |
 task: 请测试订单 A1：金额为 199
 uncovered:
   - it arrives by Friday
+background:
+  - it broke last week
 covers: [R1]
 tags: [orders, smoke]
 skip: not today

@@ -1,8 +1,8 @@
 use serde_json::{Value, json};
 
 use super::with_spec;
-use crate::api::Settings;
 use crate::check::JsonPath;
+use crate::options::Settings;
 use crate::project::catalogue::is_fit_id;
 use crate::project::{Place, Project, glossary};
 use crate::shape::child_path;

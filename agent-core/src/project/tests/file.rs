@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use super::{at, load};
-use crate::api::Settings;
+use crate::options::Settings;
 use crate::project::Project;
 
 const EVERY_KEY: &str = include_str!("every-key.toml");

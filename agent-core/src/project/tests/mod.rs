@@ -7,7 +7,7 @@ mod policy;
 
 use super::load::Sources;
 use super::{Project, ProjectError};
-use crate::api::Settings;
+use crate::options::Settings;
 
 fn load(toml: &str, settings: &Settings, variables: &[(&str, &str)]) -> Result<Project, ProjectError> {
     let environment = variables.iter().map(|(name, value)| ((*name).to_owned(), (*value).to_owned())).collect();

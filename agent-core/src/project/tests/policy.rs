@@ -1,5 +1,5 @@
 use super::{at, load};
-use crate::api::Settings;
+use crate::options::Settings;
 use crate::project::{Access, Project};
 
 const FILE: &str = r#"

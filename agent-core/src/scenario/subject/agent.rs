@@ -7,7 +7,7 @@ use super::bare::{Bare, BareChat};
 use super::own::{Own, OwnChat};
 use super::program::{Program, ProgramChat};
 use super::service::{Service, ServiceChat};
-use crate::api::Tester;
+use crate::agent::Workspace;
 use crate::monitor::Interrupt;
 use crate::outcome::{ErrorKind, ModelUsage};
 use crate::runner::Runner;
@@ -76,12 +76,12 @@ impl Agent {
     /// The error says what to change in the project file.
     pub(in crate::scenario) fn named(
         name: Option<&str>,
-        tester: &Tester,
+        workspace: &Workspace,
         runner: &Runner,
         variables: &dyn Variables,
     ) -> Result<Self, String> {
-        let Some(name) = name else { return Own::new(tester).map(|own| Self::Own(own.into())) };
-        let agents = &tester.project.agents;
+        let Some(name) = name else { return Own::new(workspace).map(|own| Self::Own(own.into())) };
+        let agents = &workspace.project.agents;
         let table = agents.get(name).ok_or_else(|| match nearest(name, agents.keys().map(String::as_str)) {
             Some(meant) => format!("the project has no agent `{name}`; did you mean `{meant}`?"),
             None => format!("the project has no agent `{name}`; add [agent.{name}] to test-agent.toml"),

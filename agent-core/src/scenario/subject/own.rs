@@ -6,13 +6,13 @@ use serde_json::json;
 
 use super::{Mishap, Prompt};
 use crate::agent::Chat;
-use crate::api::Tester;
+use crate::agent::Workspace;
 use crate::monitor::Interrupt;
 use crate::outcome::{ErrorKind, ModelUsage, ToolUse};
 use crate::scenario::reply::Reply;
 
 pub(in crate::scenario) struct Own {
-    tester: Tester,
+    workspace: Workspace,
     usage: Mutex<ModelUsage>,
 }
 
@@ -23,9 +23,9 @@ pub(in crate::scenario) struct OwnChat<'a> {
 }
 
 impl Own {
-    pub(super) fn new(tester: &Tester) -> Result<Self, String> {
-        Chat::new(tester).map_err(|error| error.to_string())?;
-        Ok(Self { tester: tester.clone(), usage: Mutex::default() })
+    pub(super) fn new(workspace: &Workspace) -> Result<Self, String> {
+        Chat::new(workspace).map_err(|error| error.to_string())?;
+        Ok(Self { workspace: workspace.clone(), usage: Mutex::default() })
     }
 
     pub(super) fn chat(&self) -> OwnChat<'_> {
@@ -42,7 +42,7 @@ impl OwnChat<'_> {
     pub(super) async fn answer(&mut self, prompt: &Prompt<'_>) -> Result<Reply, Mishap> {
         let chat = match &mut self.chat {
             Some(chat) => chat,
-            unstarted => unstarted.insert(Chat::new(&self.own.tester).map_err(Mishap::subject)?.into()),
+            unstarted => unstarted.insert(Chat::new(&self.own.workspace).map_err(Mishap::subject)?.into()),
         };
         let stop = Interrupt::default();
         let mut turn = Box::pin(chat.turn(&prompt.turn.input, stop.clone()));

@@ -1,0 +1,115 @@
+//! Tests of the source itself: its layers, and the keys that tie it to the data files.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+use regex::Regex;
+
+/// A module uses only those of its own layer and of the layers before it. `docs/architecture.md` has the same table.
+const LAYERS: [(&str, &str); 9] = [
+    ("Basics", "text words json yaml secret phrases prompts monitor error options"),
+    ("Language", "check template shape case outcome"),
+    ("Project", "project"),
+    ("Running", "tools runner"),
+    ("Reports", "report"),
+    ("Models", "llm"),
+    ("Planning", "task plan guard review diagnosis agent"),
+    ("Features", "scenario generate eval setup"),
+    ("Public", "api"),
+];
+
+/// What a module may not use, although the layers would allow it.
+const KEPT_APART: [(&str, &str); 4] = [
+    ("llm", "runner"),
+    ("task", "llm runner tools agent"),
+    ("plan", "llm runner tools agent"),
+    ("guard", "llm runner tools agent"),
+];
+
+fn files(pattern: &str) -> Vec<(PathBuf, String)> {
+    let root = PathBuf::from(env!("CARGO_MANIFEST_DIR"));
+    let paths = glob::glob(root.join(pattern).to_str().unwrap()).unwrap().map(Result::unwrap);
+    paths.map(|path| (path.strip_prefix(&root).unwrap().to_owned(), std::fs::read_to_string(path).unwrap())).collect()
+}
+
+/// Without tests, which may reach anywhere.
+fn sources() -> Vec<(PathBuf, String)> {
+    let is_test =
+        |path: &PathBuf| path.iter().any(|part| ["tests", "tests.rs", "structure.rs"].iter().any(|name| part == *name));
+    let own = files("src/**/*.rs").into_iter().filter(|(path, _)| !is_test(path) && !path.ends_with("lib.rs"));
+    own.map(|(path, text)| (path, text.split("#[cfg(test)]\nmod tests {").next().unwrap().to_owned())).collect()
+}
+
+fn layer(module: &str) -> Option<usize> {
+    LAYERS.iter().position(|(_, modules)| modules.split(' ').any(|name| name == module))
+}
+
+#[test]
+fn a_module_uses_only_the_layers_before_its_own() {
+    let (path, grouped) = (Regex::new(r"\bcrate::(\{[^;]*|\w+)").unwrap(), Regex::new(r"(?:^|[{,])\s*(\w+)").unwrap());
+    let mut faults = Vec::new();
+    for (file, text) in sources() {
+        let module = file.iter().nth(1).unwrap().to_str().unwrap().trim_end_matches(".rs");
+        let own = layer(module).unwrap_or_else(|| panic!("`{module}` is in no layer"));
+        let code: String = text.lines().filter(|line| !line.trim_start().starts_with("//")).collect();
+        for found in path.captures_iter(&code) {
+            for used in grouped.captures_iter(&found[1]).map(|name| name[1].to_owned()) {
+                let is_apart =
+                    KEPT_APART.iter().any(|(name, others)| *name == module && others.split(' ').any(|one| one == used));
+                // A public name such as `crate::Tester` is `api` by another road.
+                let is_above = layer(&used).map_or(!found[1].starts_with('{'), |other| other > own);
+                faults.extend((is_apart || is_above).then(|| format!("{} uses {used}", file.display())));
+            }
+        }
+    }
+    assert!(faults.is_empty(), "{faults:#?}");
+}
+
+#[test]
+fn the_manual_has_the_same_layers() {
+    let manual = include_str!("../../docs/architecture.md");
+    for (name, modules) in LAYERS {
+        let row = format!("| {name} | `{}` |", modules.replace(' ', "`, `"));
+        assert!(manual.contains(&row), "{row}");
+    }
+}
+
+fn keys() -> HashSet<String> {
+    let data = [files("data/phrases/*.toml"), files("data/prompts/*.toml")].concat();
+    data.iter()
+        .flat_map(|(_, text)| toml::from_str::<toml::Table>(text).unwrap().into_iter().map(|(key, _)| key))
+        .collect()
+}
+
+#[test]
+fn every_phrase_and_prompt_that_the_code_names_is_in_a_data_file() {
+    let named =
+        Regex::new(r#"(?:\bsay|\bplural|PROMPTS\s*\.text)\(\s*(?:[\w.]+(?:\(\))?,\s*)?"(\w+)"|\bCode::([A-Z]\w+)"#)
+            .unwrap();
+    let keys = keys();
+    let mut count = 0;
+    for (file, text) in sources() {
+        for found in named.captures_iter(&text) {
+            let key = found
+                .get(1)
+                .map_or_else(|| crate::words::split_words(&found[2]).join("_"), |key| key.as_str().to_owned());
+            assert!(keys.contains(&key), "{} names `{key}`", file.display());
+            count += 1;
+        }
+    }
+    assert!(count > 200, "only {count} uses were found");
+}
+
+/// A key that is chosen at run time escapes the test above. If it is misspelt, the right one is left unused.
+#[test]
+fn every_phrase_and_prompt_is_used() {
+    let texts = [sources(), files("data/report/*")].concat();
+    let all: String = texts.into_iter().map(|(_, text)| text).collect();
+    let word = Regex::new(r#""(\w+)"|Code::(\w+)"#).unwrap();
+    let spelt = |found: regex::Captures<'_>| {
+        found.get(1).map_or_else(|| crate::words::split_words(&found[2]).join("_"), |key| key.as_str().to_owned())
+    };
+    let used: HashSet<String> = word.captures_iter(&all).map(spelt).collect();
+    let unused: Vec<String> = keys().into_iter().filter(|key| !used.contains(key.trim_end_matches("_one"))).collect();
+    assert!(unused.is_empty(), "{unused:?}");
+}
