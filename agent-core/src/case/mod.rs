@@ -6,10 +6,12 @@ mod model;
 mod read;
 #[cfg(test)]
 mod tests;
+mod tool;
 mod write;
 
 pub(crate) use file::{Problem, parse, read};
 pub(crate) use model::{
-    Action, As, Body, Capture, Case, Expectation, IdempotencyKey, Named, NextPage, Paginate, Part, Poll, Repetition,
-    Request, Step,
+    Action, As, Body, Capture, Case, Expectation, IdempotencyKey, NextPage, Paginate, Part, Poll, Repetition, Request,
+    Step,
 };
+pub(crate) use tool::{ToolKind, ToolStep};

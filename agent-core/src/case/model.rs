@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use serde_json::{Map, Value};
 
+use super::ToolStep;
 use crate::check::{Check, Expr, JsonPath, Subject};
 use crate::outcome::Basis;
 use crate::template;
@@ -49,16 +50,7 @@ pub(crate) struct Step {
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Action {
     Request(Box<Request>),
-    Db(Named),
-    Command(Named),
-    Logs(Named),
-}
-
-/// `db: NAME` and its `with`.
-#[derive(Debug, Clone, Default, PartialEq)]
-pub(crate) struct Named {
-    pub name: String,
-    pub with: Map<String, Value>,
+    Tool(ToolStep),
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -173,6 +165,23 @@ pub(crate) enum NextPage {
     Offset(String),
 }
 
+impl Action {
+    /// `GET /orders/${id}`, or the name of the query, command or log.
+    pub(crate) fn title(&self) -> String {
+        match self {
+            Self::Request(request) => format!("{} {}", request.method, request.target),
+            Self::Tool(tool) => tool.name.clone(),
+        }
+    }
+}
+
+impl Request {
+    /// The target without its query.
+    pub(crate) fn path(&self) -> &str {
+        self.target.split('?').next().unwrap_or_default()
+    }
+}
+
 impl Step {
     pub(crate) fn new(action: Action) -> Self {
         Self {
@@ -191,7 +200,7 @@ impl Step {
     pub(crate) fn request(&self) -> Option<&Request> {
         match &self.action {
             Action::Request(request) => Some(request),
-            _ => None,
+            Action::Tool(_) => None,
         }
     }
 
@@ -201,7 +210,7 @@ impl Step {
         names.add(self.when.iter().flat_map(Check::variables).collect());
         match &self.action {
             Action::Request(request) => names.request(request),
-            Action::Db(named) | Action::Command(named) | Action::Logs(named) => names.fields(&named.with),
+            Action::Tool(tool) => names.fields(&tool.with),
         }
         if let Some(identity) = &self.identity {
             names.add(identity.variables());

@@ -80,9 +80,9 @@ impl Step {
                 let step = step.set("request", format!("{} {}", request.method, request.target));
                 with_request(step.optional("as", self.identity.as_ref().map(identity)), request)
             }
-            Action::Db(named) => step.set("db", named.name.as_str()).filled("with", named.with.clone()),
-            Action::Command(named) => step.set("command", named.name.as_str()).filled("with", named.with.clone()),
-            Action::Logs(named) => step.set("logs", named.name.as_str()).filled("with", named.with.clone()),
+            Action::Tool(tool) => {
+                step.set(tool.kind.traits().key, tool.name.as_str()).filled("with", tool.with.clone())
+            }
         };
         let status = self.checks.first().and_then(short_status);
         let others = self.checks.iter().skip(usize::from(status.is_some()));

@@ -30,9 +30,7 @@ pub(super) fn guard(view: View<'_>) -> Result<(), Refusal> {
     }
     match &step.action {
         Action::Request(sent) => request(view, sent),
-        Action::Db(named) => known_name(&named.name, project.queries.keys()),
-        Action::Command(named) => known_name(&named.name, project.commands.keys()),
-        Action::Logs(named) => known_name(&named.name, project.logs.keys()),
+        Action::Tool(tool) => known_name(&tool.name, project.tool_names(tool.kind).into_iter()),
     }
 }
 

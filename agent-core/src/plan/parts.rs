@@ -60,8 +60,7 @@ pub(crate) fn writes(project: &Project, step: &Step) -> bool {
         Action::Request(request) => {
             project.access(&request.method, request.target.split('?').next().unwrap_or_default()) != Access::Read
         }
-        Action::Command(_) => true,
-        Action::Db(_) | Action::Logs(_) => false,
+        Action::Tool(tool) => tool.kind.traits().may_write,
     }
 }
 

@@ -11,6 +11,7 @@ use super::catalogue::{Catalogue, Declared, Mount};
 use super::file::ProjectFile;
 use super::policy::{Access, Policy};
 use super::{Command, Identity, LogSource, Operation, Query, Rule, Target, dotenv, origin, target};
+use crate::case::ToolKind;
 use crate::check::{Check, Envelope};
 use crate::options::Settings;
 use crate::text;
@@ -202,6 +203,15 @@ impl Project {
         self.policy.add_prefix(&format!("{}{}", self.target.base_url.path(), catalogue.prefix()));
         self.catalogue = catalogue;
         Ok(())
+    }
+
+    /// The names that a step of this kind may use.
+    pub(crate) fn tool_names(&self, kind: ToolKind) -> Vec<&String> {
+        match kind {
+            ToolKind::Db => self.queries.keys().collect(),
+            ToolKind::Command => self.commands.keys().collect(),
+            ToolKind::Logs => self.logs.keys().collect(),
+        }
     }
 
     /// `path` is as in a case: below the base URL, without a query, perhaps percent-encoded.

@@ -46,7 +46,7 @@ impl Execution {
                 let target = template::fill_target(&request.target, &lookup);
                 format!("{} {}", request.method, target.as_ref().unwrap_or(&request.target))
             }
-            Action::Db(named) | Action::Command(named) | Action::Logs(named) => named.name.clone(),
+            Action::Tool(tool) => tool.name.clone(),
         });
 
         let name = &round.outcome.name;

@@ -328,7 +328,7 @@ impl Execution {
         let used = variables_of(step);
         let earlier = || self.steps.iter().filter(|done| !done.is_retired());
         is_read(step, self.runner.project())
-            && !matches!(step.action, Action::Logs(_))
+            && !matches!(&step.action, Action::Tool(tool) if tool.kind.traits().follows_earlier_steps)
             && earlier().all(|done| !done.changes && !done.captures.iter().any(|name| used.contains(name)))
     }
 
@@ -371,14 +371,13 @@ pub(super) fn variables_of(step: &Step) -> Vec<String> {
 
 fn access(step: &Step, project: &Project) -> Option<Access> {
     let request = step.request()?;
-    Some(project.access(&request.method, request.target.split('?').next().unwrap_or_default()))
+    Some(project.access(&request.method, request.path()))
 }
 
 pub(super) fn is_read(step: &Step, project: &Project) -> bool {
     match &step.action {
         Action::Request(request) => request.method == "GET" || access(step, project) == Some(Access::Read),
-        Action::Db(_) | Action::Logs(_) => true,
-        Action::Command(_) => false,
+        Action::Tool(tool) => !tool.kind.traits().may_write,
     }
 }
 

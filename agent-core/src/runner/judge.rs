@@ -9,14 +9,14 @@ use super::exchange::Exchange;
 use super::secrets::{hide_in_check, is_secret_subject};
 use super::target::path_of;
 use super::variables::{CaseState, Lookup};
-use crate::case::{Action, Capture, Expectation, Poll, Repetition, Request, Step};
+use crate::case::{Action, Capture, Expectation, Poll, Repetition, Step};
 use crate::check::{Check, Envelope, Observation, Reported, Scope, Subject, Test, Unreadable};
 use crate::outcome::{Basis, CheckOutcome, ErrorKind, StepError};
 use crate::project::Operation;
 use crate::secret::{Redactor, is_secret_name};
 use crate::template::{Variables, as_text};
-use crate::tools::command::implied_checks;
 use crate::tools::http::{Outgoing, header};
+use crate::tools::implied_checks;
 
 #[derive(Default)]
 pub(super) struct Judged {
@@ -72,7 +72,10 @@ pub(super) fn judge(
     judged.checks.reserve_exact(step.checks.len() + exchange.checks.len());
     judged.checks.extend(exchange.checks.iter().cloned());
     let wait_failed = exchange.checks.iter().any(|check| check.passed == Some(false));
-    let implied = if matches!(step.action, Action::Command(_)) { implied_checks() } else { Vec::new() };
+    let implied = match &step.action {
+        Action::Tool(tool) => implied_checks(tool.kind),
+        Action::Request(_) => Vec::new(),
+    };
     let own = step.checks.iter().map(|expectation| (&expectation.check, Some(expectation)));
     for (check, expectation) in implied.iter().map(|check| (check, None)).chain(own) {
         let (outcome, error) = if wait_failed { (judge.skipped(check), None) } else { judge.check(check) };
@@ -107,9 +110,8 @@ pub(super) fn unjudged(context: &Context, step: &Step, state: &CaseState) -> Jud
     let skipped = |check: &Check| skipped(check, context.redactor());
     let until = poll_of(step).map(|poll| CheckOutcome { automatic: state.planned, ..skipped(&poll.until) });
     let own = step.checks.iter().map(|expectation| labelled(skipped(&expectation.check), Some(expectation), step));
-    let path = |request: &Request| request.target.split('?').next().unwrap_or_default().to_owned();
     let operation =
-        step.request().and_then(|request| context.project().catalogue.find(&request.method, &path(request)));
+        step.request().and_then(|request| context.project().catalogue.find(&request.method, request.path()));
     let operation = operation.map(|(operation, _)| operation.id.clone());
     Judged { operation, checks: until.into_iter().chain(own).collect(), ..Judged::default() }
 }

@@ -68,9 +68,9 @@ impl<'a> Inspection<'a> {
 
         let project = self.project;
         match &step.action {
-            Action::Db(named) => self.named("query", &named.name, project.queries.keys(), line),
-            Action::Command(named) => self.named("command", &named.name, project.commands.keys(), line),
-            Action::Logs(named) => self.named("logs", &named.name, project.logs.keys(), line),
+            Action::Tool(tool) => {
+                self.named(tool.kind.traits().table, &tool.name, project.tool_names(tool.kind).into_iter(), line)
+            }
             Action::Request(request) => {
                 self.identity(step.identity.as_ref().or(self.case.identity.as_ref()), line);
                 let Some(Body::Multipart(parts)) = &request.body else { return };

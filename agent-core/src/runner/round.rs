@@ -17,20 +17,20 @@ use super::request::draft;
 use super::target::{admit, label};
 use super::variables::CaseState;
 use super::{pages, record};
-use crate::case::{Action, Named, Repetition, Step};
+use crate::case::{Action, Repetition, Step, ToolStep};
 use crate::check::{Observation, Reported};
 use crate::outcome::{Attempt, ErrorKind, Role, StepError, StepOutcome};
 use crate::secret::Redactor;
 use crate::shape::Shape;
 use crate::template::{self, Variables};
+use crate::tools;
 use crate::tools::logs::Marks;
-use crate::tools::{command, logs, sql};
 
 /// All that can fail before anything is sent has been done.
 pub(super) enum Prepared {
     Call(Box<Call>),
-    /// The `with` of a query, a command or a log search.
-    With(Map<String, Value>),
+    /// With its variables filled in.
+    Tool(ToolStep),
 }
 
 /// Its outcome is not yet redacted, because a later step may show a value in it to be a secret.
@@ -52,10 +52,7 @@ pub(super) struct Round {
 
 impl Round {
     pub(super) fn of(step: &Step, purpose: Purpose, judged: Judged) -> Self {
-        let tool = match &step.action {
-            Action::Request(request) => format!("{} {}", request.method, request.target),
-            Action::Db(named) | Action::Command(named) | Action::Logs(named) => named.name.clone(),
-        };
+        let tool = step.action.title();
         let role = if purpose == Purpose::Cleanup { Role::Cleanup } else { Role::Test };
         let name = step.name.clone().unwrap_or_else(|| tool.clone());
         let outcome = StepOutcome { name, tool, role, line: step.line, ..StepOutcome::default() };
@@ -128,9 +125,7 @@ impl RoundRunner<'_> {
             let lookup = state.lookup(self.context.project(), self.context.redactor(), locals);
             match &step.action {
                 Action::Request(request) => draft(self.context, request, &lookup)?,
-                Action::Db(named) | Action::Command(named) | Action::Logs(named) => {
-                    return fill_with(self.context, named, &lookup);
-                }
+                Action::Tool(tool) => return fill_tool(self.context, tool, &lookup),
             }
         };
         let write = admit(self.context, &draft.outgoing, state.writes_permitted)?;
@@ -182,7 +177,7 @@ impl RoundRunner<'_> {
                 round.opened_session = exchange.result.as_ref().is_ok_and(sets_cookie)
                     && state.sessions.get(call.session).is_some_and(|session| !session.credentials.identifying);
             }
-            Ok(Prepared::With(with)) => round.outcome.request.body = Some(with.into()),
+            Ok(Prepared::Tool(tool)) => round.outcome.request.body = Some(tool.with.into()),
             Err(_) => {}
         }
         round.keep(exchange);
@@ -198,21 +193,12 @@ impl RoundRunner<'_> {
         locals: &Map<String, Value>,
         purpose: Purpose,
     ) -> Exchange {
-        let with = match prepared {
+        let tool = match prepared {
             Prepared::Call(call) => return self.sender.call(call, step, state, locals).await,
-            Prepared::With(with) => with,
+            Prepared::Tool(tool) => tool,
         };
         let (project, redactor, started) = (self.context.project(), self.context.redactor(), Instant::now());
-        let work = Box::pin(async {
-            match &step.action {
-                Action::Db(named) => sql::query(project, redactor, &named.name, with).await,
-                Action::Command(named) => command::run(project, redactor, &named.name, with).await,
-                Action::Logs(named) => {
-                    logs::step(project, redactor, &named.name, with, self.marks, &state.trace_ids).await
-                }
-                Action::Request(_) => Err(self.context.unbuildable(&"a request takes no `with`")),
-            }
-        });
+        let work = Box::pin(tools::run(project, redactor, tool, self.marks, &state.trace_ids));
         let result = tokio::select! {
             result = work => result,
             () = self.context.monitor().interrupt.triggered(), if purpose == Purpose::Test => Err(self.context.interruption()),
@@ -239,10 +225,11 @@ impl Round {
     }
 }
 
-fn fill_with(context: &Context, named: &Named, variables: &dyn Variables) -> Result<Prepared, StepError> {
+fn fill_tool(context: &Context, tool: &ToolStep, variables: &dyn Variables) -> Result<Prepared, StepError> {
     let fill = |(name, value): (&String, &Value)| Ok((name.clone(), template::fill_value(value, variables)?));
-    let with: Result<_, template::TemplateError> = named.with.iter().map(fill).collect();
-    with.map(Prepared::With).map_err(|error| context.unbuildable(&error))
+    let with: Result<_, template::TemplateError> = tool.with.iter().map(fill).collect();
+    with.map(|with| Prepared::Tool(ToolStep { kind: tool.kind, name: tool.name.clone(), with }))
+        .map_err(|error| context.unbuildable(&error))
 }
 
 /// A 4xx, or a rejection inside a 200, is definite, unless an attempt or a hop before it got through.

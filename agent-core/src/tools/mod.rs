@@ -8,3 +8,6 @@ pub(crate) mod named;
 pub(crate) mod net;
 pub(crate) mod process;
 pub(crate) mod sql;
+mod step;
+
+pub(crate) use step::{implied_checks, run};

@@ -3,7 +3,7 @@
 use super::request::{identity, request, request_line};
 use super::{checks, repetition, values};
 use crate::case::keys;
-use crate::case::model::{Action, Named, Step};
+use crate::case::model::{Action, Step, ToolKind, ToolStep};
 use crate::check::Subject;
 use crate::text::shorten;
 use crate::yaml::{Content, Faults, Fields, Node};
@@ -59,12 +59,7 @@ fn action(node: &Node, fields: &Fields<'_>, faults: &mut Faults) -> Option<Actio
         faults.add(node.line, format!("`{key}` is for a `request` and would do nothing in a `{kind}` step; remove it"));
     }
     let with = fields.read("with", faults, values::object).unwrap_or_default();
-    let named = Named { name: written.label(kind, faults)?, with };
-    Some(match kind {
-        "db" => Action::Db(named),
-        "command" => Action::Command(named),
-        _ => Action::Logs(named),
-    })
+    Some(Action::Tool(ToolStep { kind: ToolKind::of_key(kind)?, name: written.label(kind, faults)?, with }))
 }
 
 fn cleanup(node: &Node, what: &str, faults: &mut Faults) -> Option<Step> {
