@@ -2,6 +2,8 @@
 
 use std::fmt::Display;
 
+use crate::exit::Exit;
+
 /// The work could not start, or its result could not be written: bad settings, a bad file, nothing selected.
 /// The message names the cause and the fix. What goes wrong *in* a test is a verdict, not an `Error`.
 #[derive(Debug, thiserror::Error)]
@@ -43,10 +45,11 @@ impl Error {
 
     /// 2 for bad flags or files, 3 when something that the work needs could not be reached, 130 when interrupted.
     pub fn exit_code(&self) -> u8 {
-        match self.kind {
-            ErrorKind::Usage => 2,
-            ErrorKind::Environment => 3,
-            ErrorKind::Interrupted => 130,
-        }
+        let exit = match self.kind {
+            ErrorKind::Usage => Exit::Usage,
+            ErrorKind::Environment => Exit::Error,
+            ErrorKind::Interrupted => Exit::Interrupted,
+        };
+        exit.code()
     }
 }

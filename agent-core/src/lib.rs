@@ -7,6 +7,7 @@ mod check;
 mod diagnosis;
 mod error;
 mod eval;
+mod exit;
 mod generate;
 mod guard;
 mod json;

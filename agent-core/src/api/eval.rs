@@ -7,6 +7,7 @@ use futures_util::{StreamExt, stream};
 
 use super::{Error, Planner, TaskOptions, Tester};
 use crate::eval::{self, Labelled, Score, Trial};
+use crate::exit::Exit;
 use crate::llm::ModelConfig;
 use crate::phrases::Lang;
 
@@ -65,15 +66,18 @@ impl Evaluation {
     /// folder could not be written; 130 when interrupted; otherwise 0.
     pub fn exit_code(&self) -> u8 {
         let score = Score::of(&self.trials);
-        if score.false_pass > 0 {
-            1
+        let exit = if score.false_pass > 0 {
+            Exit::Failed
         } else if self.interrupted {
-            130
+            Exit::Interrupted
         } else if score.outages > 0 || self.unsaved.is_some() {
-            3
+            Exit::Error
+        } else if self.min_right.is_some_and(|least| score.percent_right() < least) {
+            Exit::Failed
         } else {
-            u8::from(self.min_right.is_some_and(|least| score.percent_right() < least))
-        }
+            Exit::Success
+        };
+        exit.code()
     }
 }
 

@@ -7,6 +7,7 @@ use serde_json::json;
 use super::{Error, Printout, Report, Tester};
 use crate::agent::library::{SavedCases, Selection};
 use crate::case::{self, Case};
+use crate::exit::Exit;
 use crate::generate::output::{self, GeneratedFile, OutputError};
 use crate::generate::spec::{Suite, Summary};
 use crate::generate::without_writes;
@@ -71,7 +72,7 @@ impl Tester {
         let mut json = summary.json();
         json.as_object_mut().into_iter().for_each(|fields| drop(fields.insert("files".to_owned(), json!(written))));
         let text = format!("{}\n{}", written.describe(folder, lang), summary.text(&folder.join(COVERAGE_PAGE)));
-        Ok(Generated { summary: Printout { text, json, exit_code: 0 }, report })
+        Ok(Generated { summary: Printout { text, json, exit: Exit::Success }, report })
     }
 
     /// Writes a scenario for each conversation that is recorded in `file`.
@@ -85,7 +86,10 @@ impl Tester {
             scenarios.into_iter().map(|(name, text)| GeneratedFile { name: format!("{log}-{name}"), text }).collect();
         let written = output::write(folder, &format!("conversations:{}", file.display()), &files)?;
         let json = json!({"format": 1, "summary": {"scenarios": files.len()}, "files": written});
-        Ok(Generated { summary: Printout { text: written.describe(folder, lang), json, exit_code: 0 }, report: None })
+        Ok(Generated {
+            summary: Printout { text: written.describe(folder, lang), json, exit: Exit::Success },
+            report: None,
+        })
     }
 
     /// Runs the case files among `files` as they are on disk, so with the user's edits.

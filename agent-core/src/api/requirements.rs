@@ -7,6 +7,7 @@ use serde_json::json;
 
 use super::{Error, GenerateOptions, Generated, Printout, TaskOptions, Tester};
 use crate::agent::{Agent, Attempt, Models};
+use crate::exit::Exit;
 use crate::generate::output::{self, GeneratedFile};
 use crate::generate::requirements::{self, Document, SAY, Trace};
 use crate::phrases::Lang;
@@ -81,7 +82,7 @@ impl Tester {
         }
         let see = SAY.say(lang, "see", &[("page", &folder.join(&page_name).display())]);
         let text = runner.redactor().known(&format!("{}\n{}\n{see}", written.describe(folder, lang), trace.text()));
-        Ok(Generated { summary: Printout { text, json, exit_code: 0 }, report })
+        Ok(Generated { summary: Printout { text, json, exit: Exit::Success }, report })
     }
 
     /// Writing a part of the suite would remove the rest of an earlier one.

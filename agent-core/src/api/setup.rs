@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::{Error, Settings, Tester};
+use crate::exit::Exit;
 use crate::phrases::Lang;
 use crate::project::Project;
 use crate::setup;
@@ -15,7 +16,7 @@ const SEARCH_RESULTS: usize = 15;
 pub struct Printout {
     pub(crate) text: String,
     pub(crate) json: Value,
-    pub(crate) exit_code: u8,
+    pub(crate) exit: Exit,
 }
 
 impl Printout {
@@ -31,7 +32,7 @@ impl Printout {
 
     /// 0 when all is well.
     pub fn exit_code(&self) -> u8 {
-        self.exit_code
+        self.exit.code()
     }
 }
 
@@ -40,17 +41,17 @@ impl Tester {
     /// the target. An existing project file is an error unless `replace` is set.
     pub async fn init(settings: &Settings, replace: bool) -> Result<Printout, Error> {
         let started = setup::initialise(settings, replace).await?;
-        Ok(Printout { text: started.text(settings.lang.unwrap_or_default()), json: started.json(), exit_code: 0 })
+        Ok(Printout {
+            text: started.text(settings.lang.unwrap_or_default()),
+            json: started.json(),
+            exit: Exit::Success,
+        })
     }
 
     /// Tries the project file, the target, the spec, each identity and the model, and names the fix for each fault.
     pub async fn doctor(settings: &Settings) -> Printout {
         let found = setup::examine(settings).await;
-        Printout {
-            text: found.text(settings.lang.unwrap_or_default()),
-            json: found.json(),
-            exit_code: found.exit_code(),
-        }
+        Printout { text: found.text(settings.lang.unwrap_or_default()), json: found.json(), exit: found.exit() }
     }
 
     /// The operations that match `words`, best first, or all of them when it is empty.
@@ -58,7 +59,7 @@ impl Tester {
         let limit = limit.unwrap_or(if words.trim().is_empty() { usize::MAX } else { SEARCH_RESULTS });
         let listing = setup::Listing::new(&self.project, words, limit);
         let text = listing.text(self.settings.lang.unwrap_or_else(|| Lang::of(words)));
-        Printout { text, json: listing.json(), exit_code: 0 }
+        Printout { text, json: listing.json(), exit: Exit::Success }
     }
 }
 

@@ -148,7 +148,7 @@ impl Tester {
             RunKind::Suite => self.resume_suite(header.request, reopen).await,
             _ => self.resume_task(reopen()?, &header.request).await,
         };
-        resumed.map_err(|error| match owed.is_empty() || error.exit_code() != Error::usage("").exit_code() {
+        resumed.map_err(|error| match owed.is_empty() || error.kind() != crate::ErrorKind::Usage {
             true => error,
             false => Error::usage(format!("{error}\nThe run still owes this clean-up:\n  {}", owed.join("\n  "))),
         })

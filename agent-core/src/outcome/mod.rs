@@ -10,4 +10,5 @@ mod verdict;
 pub(crate) use merge::merge;
 pub(crate) use record::*;
 pub(crate) use tally::{Reliability, Summary, Tally};
+pub(crate) use verdict::StepStatus;
 pub use verdict::Verdict;

@@ -2,7 +2,9 @@
 
 use serde::Serialize;
 
-use super::{Basis, CaseOutcome, CheckOutcome, ModelUsage, Role, RunKind, RunOutcome, StepOutcome, Trials, Verdict};
+use super::{
+    Basis, CaseOutcome, CheckOutcome, ModelUsage, Role, RunKind, RunOutcome, StepOutcome, StepStatus, Trials, Verdict,
+};
 
 /// Cases by verdict.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
@@ -81,10 +83,10 @@ impl Tally {
         let counts = |step: &&StepOutcome| step.role == Role::Test || (step.role == Role::Cleanup && step.went_wrong());
         let mut tally = Self::default();
         for step in cases.into_iter().flat_map(|case| &case.steps).filter(counts) {
-            *match (step.is_broken(), step.skipped) {
-                (true, _) => &mut tally.calls_broken,
-                (false, true) => &mut tally.calls_skipped,
-                (false, false) => &mut tally.calls_ok,
+            *match step.status() {
+                StepStatus::Broken => &mut tally.calls_broken,
+                StepStatus::NotDue | StepStatus::HeldBack => &mut tally.calls_skipped,
+                StepStatus::Worked => &mut tally.calls_ok,
             } += 1;
             for check in &step.checks {
                 match check.passed {

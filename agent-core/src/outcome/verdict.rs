@@ -3,12 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::{CaseOutcome, CheckOutcome, ErrorKind, Role, RunOutcome, StepOutcome};
+use crate::exit::Exit;
 use crate::phrases::{Lang, Phrases};
 use crate::text::shorten;
 
 pub(super) static SAY: Phrases = Phrases::new(include_str!("../../data/phrases/verdict.toml"));
 
-const INTERRUPTED_EXIT_CODE: u8 = 130;
 const VALUE_LIMIT: usize = 120;
 
 /// How a case or a run ended.
@@ -51,12 +51,12 @@ impl Verdict {
         }
     }
 
-    pub(crate) fn exit_code(self) -> u8 {
+    pub(crate) fn exit(self) -> Exit {
         match self {
-            Self::Pass => 0,
-            Self::Fail => 1,
-            Self::Error => 3,
-            Self::Inconclusive | Self::Skipped => 4,
+            Self::Pass => Exit::Success,
+            Self::Fail => Exit::Failed,
+            Self::Error => Exit::Error,
+            Self::Inconclusive | Self::Skipped => Exit::Inconclusive,
         }
     }
 }
@@ -68,10 +68,33 @@ impl CheckOutcome {
     }
 }
 
+/// What became of a step's call, whatever its checks found.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum StepStatus {
+    Worked,
+    /// It was tried and did not work.
+    Broken,
+    /// Not run, because its own `when` did not hold. That is no gap in the test.
+    NotDue,
+    /// Not run, because an earlier step went wrong or the run was stopped.
+    HeldBack,
+}
+
 impl StepOutcome {
+    /// Reports and journals store it as the fields `success`, `skipped`, `unmet_when` and `error`.
+    pub(crate) fn status(&self) -> StepStatus {
+        match (self.skipped, &self.unmet_when) {
+            _ if self.error.is_some() => StepStatus::Broken,
+            (true, Some(_)) => StepStatus::NotDue,
+            (true, None) => StepStatus::HeldBack,
+            (false, _) if self.success => StepStatus::Worked,
+            (false, _) => StepStatus::Broken,
+        }
+    }
+
     /// It was not run, and its own `when` is not the reason.
     pub(crate) fn was_held_back(&self) -> bool {
-        self.skipped && self.unmet_when.is_none()
+        self.status() == StepStatus::HeldBack
     }
 
     pub(crate) fn failed_checks(&self) -> impl Iterator<Item = &CheckOutcome> {
@@ -80,7 +103,7 @@ impl StepOutcome {
 
     /// The call was tried and did not work.
     pub(crate) fn is_broken(&self) -> bool {
-        self.error.is_some() || !(self.success || self.skipped)
+        self.status() == StepStatus::Broken
     }
 
     /// The call did not work, or one of its checks did not hold.
@@ -211,7 +234,7 @@ impl RunOutcome {
     }
 
     pub(crate) fn exit_code(&self) -> u8 {
-        if self.interrupted { INTERRUPTED_EXIT_CODE } else { self.verdict().exit_code() }
+        if self.interrupted { Exit::Interrupted } else { self.verdict().exit() }.code()
     }
 
     /// Turns each flaky pass into a failure. It changes the cases themselves, so that every report, a later `merge` and

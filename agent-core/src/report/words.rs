@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::outcome::{
     Attempt, CaseOutcome, Category, CheckOutcome, Diagnosis, ErrorKind, Evidence, ModelUsage, ReadBy, Reliability,
-    Role, RunKind, RunOutcome, Shard, StepOutcome, Summary, Tally, ToolUse, Verdict,
+    Role, RunKind, RunOutcome, Shard, StepOutcome, StepStatus, Summary, Tally, ToolUse, Verdict,
 };
 use crate::phrases::{Lang, Phrases};
 use crate::text::shorten;
@@ -263,14 +263,11 @@ pub(super) fn label(case: &CaseOutcome) -> &'static str {
 }
 
 pub(super) fn step_verdict(step: &StepOutcome) -> Verdict {
-    if step.failed_checks().next().is_some() {
-        Verdict::Fail
-    } else if step.is_broken() {
-        Verdict::Error
-    } else if step.skipped {
-        Verdict::Skipped
-    } else {
-        Verdict::Pass
+    match step.status() {
+        _ if step.failed_checks().next().is_some() => Verdict::Fail,
+        StepStatus::Broken => Verdict::Error,
+        StepStatus::NotDue | StepStatus::HeldBack => Verdict::Skipped,
+        StepStatus::Worked => Verdict::Pass,
     }
 }
 

@@ -4,6 +4,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{SAY, columns};
+use crate::exit::Exit;
 use crate::phrases::Lang;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -46,13 +47,14 @@ impl Examination {
         self.findings.iter().filter(|finding| finding.status == Health::Problem)
     }
 
-    /// As for any command: 2 when the project cannot be read, 3 when something that it needs does not work.
-    pub(crate) fn exit_code(&self) -> u8 {
-        self.problems().next().map_or(0, |finding| if finding.subject == "project" { 2 } else { 3 })
+    pub(crate) fn exit(&self) -> Exit {
+        self.problems()
+            .next()
+            .map_or(Exit::Success, |finding| if finding.subject == "project" { Exit::Usage } else { Exit::Error })
     }
 
     pub(crate) fn json(&self) -> Value {
-        json!({"format": 1, "ok": self.exit_code() == 0, "findings": self.findings})
+        json!({"format": 1, "ok": self.exit() == Exit::Success, "findings": self.findings})
     }
 
     pub(crate) fn text(&self, lang: Lang) -> String {
