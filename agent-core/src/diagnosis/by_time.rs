@@ -5,11 +5,11 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use super::failure::{Failure, ended_ms, path_of};
+use super::log_search::{LogSearch, QuotesByCase};
 use super::owners::Owners;
-use super::trail::{Gathered, Trails};
 use crate::outcome::CaseOutcome;
 use crate::secret::Redactor;
-use crate::tools::logs::{Entry, Level, has_word};
+use crate::tools::logs::{Level, LogEntry, has_word};
 
 /// Every entry is compared with every candidate, so their number is bounded.
 const MAX_FAILURES: usize = 100;
@@ -31,20 +31,15 @@ struct Request {
 struct Requests {
     /// Passing requests too, since they compete for an entry.
     by_path: HashMap<String, Vec<Request>>,
-    /// Those that an error without a path could be about.
+    /// Requests that got a 5xx or no answer: an error that names no path could be about any of them.
     breakdowns: Vec<Request>,
 }
 
-/// Adds to the trails that the ids left empty, or without the error behind a breakdown.
-pub(super) async fn fill(
-    gathered: &mut Gathered,
-    redactor: &Redactor,
-    cases: &[CaseOutcome],
-    failures: &[Failure<'_>],
-) {
+/// For the failures where the search by id found no entry, or no error to explain a 5xx or a lost connection.
+pub(super) async fn fill(search: &mut LogSearch, redactor: &Redactor, cases: &[CaseOutcome], failures: &[Failure<'_>]) {
     let is_lacking = |failure: &&Failure<'_>| {
-        let trail = gathered.trails.get(&failure.index).filter(|_| failure.received().is_some());
-        trail.is_some_and(|trail| trail.quotes.is_empty() || (failure.is_breakdown() && !trail.has_error()))
+        let found = search.by_case.get(&failure.index).filter(|_| failure.received().is_some());
+        found.is_some_and(|found| found.quotes.is_empty() || (failure.is_breakdown() && !found.has_error()))
     };
     let lacking: Vec<&Failure<'_>> = failures.iter().filter(is_lacking).take(MAX_FAILURES).collect();
     if lacking.is_empty() {
@@ -53,17 +48,17 @@ pub(super) async fn fill(
     let requests = Arc::new(Requests::around(&lacking, cases));
     let mut needles: Vec<String> = requests.by_path.keys().cloned().collect();
     needles.extend(ERROR_WORDS.map(String::from));
-    for log in &gathered.logs {
-        let (requests, owners, redactor) = (Arc::clone(&requests), Arc::clone(&gathered.owners), redactor.clone());
-        let file = move |trails: &mut Trails, entry: Entry| {
-            if let Some(trail) = requests.owner(&entry, &owners).and_then(|case| trails.get_mut(&case)) {
-                trail.add(&entry, &redactor);
-                trail.by_time = true;
+    for log in &search.logs {
+        let (requests, owners, redactor) = (Arc::clone(&requests), Arc::clone(&search.owners), redactor.clone());
+        let keep = move |by_case: &mut QuotesByCase, entry: LogEntry| {
+            if let Some(found) = requests.owner(&entry, &owners).and_then(|case| by_case.get_mut(&case)) {
+                found.add(&entry, &redactor);
+                found.by_time = true;
             }
             ControlFlow::Continue(())
         };
         // The search by id has already noted a log that cannot be read.
-        gathered.trails = log.search(needles.clone(), std::mem::take(&mut gathered.trails), file).await.0;
+        search.by_case = log.search(needles.clone(), std::mem::take(&mut search.by_case), keep).await.0;
     }
 }
 
@@ -87,7 +82,7 @@ impl Requests {
         requests
     }
 
-    fn owner(&self, entry: &Entry, owners: &Owners) -> Option<usize> {
+    fn owner(&self, entry: &LogEntry, owners: &Owners) -> Option<usize> {
         if !owners.named_in(&entry.text).is_empty() {
             return None;
         }
@@ -113,8 +108,8 @@ impl Requests {
     }
 }
 
-/// An entry that names some other request, by path or by trace id, is not ours merely because it came at the time.
-fn names_a_request(entry: &Entry) -> bool {
+/// An entry that names some other request, by path or by trace id, is not about ours, even if the time fits.
+fn names_a_request(entry: &LogEntry) -> bool {
     let first = entry.text.lines().next().unwrap_or_default();
     let is_trace_id = |word: &str| word.len() == 32 && word.bytes().all(|byte| byte.is_ascii_hexdigit());
     ["GET /", "POST /", "PUT /", "PATCH /", "DELETE /", "\"path\":\"/", "path=/"]

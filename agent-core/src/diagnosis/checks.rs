@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::failure::{Failure, route_of};
 use super::finding::{Finding, SAY};
-use super::signals::Sign;
+use super::signals::SignalMatch;
 use super::status;
 use crate::check::{Check, Expr, JsonPath, Segment, Subject, Test as Predicate};
 use crate::json::type_name;
@@ -22,9 +22,9 @@ pub(super) fn explain(project: &Project, failure: &Failure<'_>, lang: Lang) -> O
     }
     // A failed `always` rule usually means an error inside a 200, and the other failed checks only follow from it.
     let is_hidden_error = step.failed_checks().any(|check| check.automatic);
-    let sign = is_hidden_error.then(|| Sign::find(&status::wording(failure), None)).flatten();
-    if let Some(sign) = sign {
-        return Some(sign.finding().citing_response(failure));
+    let signal = is_hidden_error.then(|| SignalMatch::find(&status::wording(failure), None)).flatten();
+    if let Some(signal) = signal {
+        return Some(signal.finding().citing_response(failure));
     }
     let (first, finding) = step.failed_checks().find_map(|check| Some((check, of_check(project, failure, check)?)))?;
     if is_hidden_error && first.absent && first.near_miss.is_none() {
@@ -45,9 +45,9 @@ fn of_suite(result: &Value) -> Option<Finding> {
     }
     let text = |test: &Value, key| test.get(key).and_then(Value::as_str).unwrap_or_default().to_owned();
     // An exception in a test is as likely the test's fault as the service's, but a lost connection is neither's.
-    let outage = |test| Sign::find(&text(test, "message"), None).filter(|sign| sign.category == Environment);
+    let outage = |test| SignalMatch::find(&text(test, "message"), None).filter(|signal| signal.category == Environment);
     let finding = match outage(failed.first()?).filter(|_| failed.iter().all(|test| outage(test).is_some())) {
-        Some(sign) => sign.finding(),
+        Some(signal) => signal.finding(),
         None => {
             Finding::new(Unknown, "failed_tests").with("n", result.get("failed")?).about(text(failed.first()?, "name"))
         }

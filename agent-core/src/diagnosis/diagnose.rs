@@ -6,14 +6,14 @@ use indexmap::IndexMap;
 
 use super::failure::Failure;
 use super::finding::SAY;
-use super::trail::Gathered;
-use super::{inquiry, rules};
+use super::log_search::LogSearch;
+use super::{by_model, rules};
 use crate::llm::Model;
 use crate::outcome::{CaseOutcome, Diagnosis};
 use crate::runner::Runner;
 
 /// The model is asked about this many causes of a run, those with the most failures first.
-const MAX_INQUIRIES: usize = 5;
+const MAX_CAUSES_ASKED: usize = 5;
 
 /// Sets `diagnosis` on each case that ended in FAIL or ERROR. Failures with one cause are put to the model once.
 pub(crate) async fn diagnose(runner: &Runner, model: Option<&Model>, cases: &mut [CaseOutcome]) {
@@ -22,23 +22,23 @@ pub(crate) async fn diagnose(runner: &Runner, model: Option<&Model>, cases: &mut
         return;
     }
     let interrupt = &runner.monitor().interrupt;
-    let gathered = tokio::select! {
+    let search = tokio::select! {
         biased;
-        () = interrupt.triggered() => Gathered::default(),
-        gathered = Gathered::from_logs(runner, cases, &failures) => gathered,
+        () = interrupt.triggered() => LogSearch::default(),
+        search = LogSearch::from_logs(runner, cases, &failures) => search,
     };
     let mut causes: IndexMap<String, Vec<(Failure<'_>, Diagnosis)>> = IndexMap::new();
     for failure in failures {
-        let diagnosis = rules::first_answer(runner, &failure, &gathered);
+        let diagnosis = rules::first_answer(runner, &failure, &search);
         causes.entry(diagnosis.cause.clone()).or_default().push((failure, diagnosis));
     }
     let mut groups: Vec<_> = causes.into_values().collect();
     // With neither logs nor queries, the model could learn nothing that the code has not.
-    if let Some(model) = model.filter(|_| !gathered.logs.is_empty() || !runner.project().queries.is_empty()) {
+    if let Some(model) = model.filter(|_| !search.logs.is_empty() || !runner.project().queries.is_empty()) {
         tokio::select! {
             biased;
             () = interrupt.triggered() => {}
-            () = consult(runner, model, &gathered, &mut groups) => {}
+            () = consult(runner, model, &search, &mut groups) => {}
         }
     }
     let found: Vec<_> = groups.into_iter().flatten().map(|(failure, diagnosis)| (failure.index, diagnosis)).collect();
@@ -49,11 +49,11 @@ pub(crate) async fn diagnose(runner: &Runner, model: Option<&Model>, cases: &mut
     }
 }
 
-async fn consult(runner: &Runner, model: &Model, gathered: &Gathered, groups: &mut [Vec<(Failure<'_>, Diagnosis)>]) {
+async fn consult(runner: &Runner, model: &Model, search: &LogSearch, groups: &mut [Vec<(Failure<'_>, Diagnosis)>]) {
     groups.sort_by_key(|group| Reverse(group.len()));
     let groups = groups.iter_mut().filter_map(|group| group.split_first_mut());
-    for ((failure, diagnosis), others) in groups.filter(|(first, _)| first.0.step().is_some()).take(MAX_INQUIRIES) {
-        if !inquiry::consult(runner, model, *failure, gathered, diagnosis).await {
+    for ((failure, diagnosis), others) in groups.filter(|(first, _)| first.0.step().is_some()).take(MAX_CAUSES_ASKED) {
+        if !by_model::consult(runner, model, *failure, search, diagnosis).await {
             return;
         }
         // The others take the conclusion but keep their own evidence, and one that has none stays unknown.

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::dossier;
+use super::case_summary;
 use super::failure::Failure;
 use super::finding::SAY;
 use crate::llm::{Conversation, Model, Purpose};
@@ -26,7 +26,7 @@ pub(crate) async fn explain(runner: &Runner, model: &Model, case: &mut CaseOutco
     let focus = Failure::of(0, case).and_then(|failure| failure.step_index).or(last_run);
     let Some(focus) = focus.filter(|_| is_open && !runner.monitor().interrupt.is_triggered()) else { return };
 
-    let mut record = dossier::describe(case, focus, BODY_LIMIT);
+    let mut record = case_summary::describe(case, focus, BODY_LIMIT);
     if let (Some(record), Some(diagnosis)) = (record.as_object_mut(), &case.diagnosis) {
         record.insert("diagnosis".into(), diagnosis.summary.as_str().into());
     }

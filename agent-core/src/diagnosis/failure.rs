@@ -50,7 +50,7 @@ impl<'a> Failure<'a> {
         self.step().filter(|step| !step.trace_ids.is_empty() && !unsent.into_iter().any(|kind| step.has_error(kind)))
     }
 
-    /// The service broke down or fell silent, as opposed to giving an answer that was not wanted.
+    /// The service answered 5xx or not at all.
     pub(super) fn is_breakdown(&self) -> bool {
         self.received().is_some_and(|step| step.http_status.is_none_or(|status| status >= 500))
     }

@@ -19,7 +19,7 @@ pub(super) struct Finding {
     /// The key of its phrase.
     rule: String,
     value: Option<(&'static str, String)>,
-    /// The words that gave the cause away, to follow the phrase.
+    /// The line of a log or a response that shows the cause. It is quoted after the phrase.
     line: Option<String>,
     /// What tells two failures under one rule apart.
     subject: String,

@@ -1,19 +1,19 @@
 //! Explains a verdict, and cannot change it.
 
+mod by_model;
 mod by_time;
+mod case_summary;
 mod checks;
 mod diagnose;
-mod dossier;
 mod explain;
 mod failure;
 mod finding;
-mod inquiry;
-mod instruments;
+mod log_search;
+mod model_tools;
 mod owners;
 mod rules;
 mod signals;
 mod status;
-mod trail;
 
 pub(crate) use diagnose::diagnose;
 pub(crate) use explain::explain;

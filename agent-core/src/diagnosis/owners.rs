@@ -14,7 +14,7 @@ pub(super) struct Owner {
     pub step: usize,
 }
 
-/// The ids of every request of the run, under their most telling word.
+/// The ids of every request of the run, each under its longest word that holds a digit.
 #[derive(Default)]
 pub(super) struct Owners(HashMap<String, Vec<(String, Owner)>>);
 

@@ -1,19 +1,19 @@
-//! The first answer, from code alone: the log if it tells, else the error, the status or the failed check.
+//! The first answer, from code alone: from the log if it shows a cause, else the error, the status or the failed check.
 
 use super::failure::Failure;
 use super::finding::{Finding, SAY, without_ids};
-use super::signals::Sign;
-use super::trail::{Gathered, Quote};
+use super::log_search::{LogSearch, Quote};
+use super::signals::SignalMatch;
 use super::{checks, status};
 use crate::outcome::{Category, Diagnosis, ErrorKind, StepError};
 use crate::runner::Runner;
 use crate::tools::logs::Level;
 use crate::tools::named::presentable;
 
-pub(super) fn first_answer(runner: &Runner, failure: &Failure<'_>, gathered: &Gathered) -> Diagnosis {
+pub(super) fn first_answer(runner: &Runner, failure: &Failure<'_>, search: &LogSearch) -> Diagnosis {
     let (project, lang) = (runner.project(), runner.lang());
-    let trail = gathered.trails.get(&failure.index);
-    let quotes = trail.map(|trail| trail.quotes.as_slice()).unwrap_or_default();
+    let found = search.by_case.get(&failure.index);
+    let quotes = found.map(|found| found.quotes.as_slice()).unwrap_or_default();
     let is_status = |error: &&StepError| error.kind == ErrorKind::HttpStatus;
     let finding = from_log(failure, quotes)
         .or_else(|| failure.error().filter(|error| !is_status(error)).and_then(|error| from_error(failure, error)))
@@ -23,14 +23,14 @@ pub(super) fn first_answer(runner: &Runner, failure: &Failure<'_>, gathered: &Ga
 
     let mut diagnosis = finding.into_diagnosis(lang);
     diagnosis.evidence.extend(quotes.iter().map(|quote| quote.evidence.clone()));
-    for (name, cause) in &gathered.problems {
+    for (name, cause) in &search.problems {
         let cause = presentable(runner.redactor(), cause, 400);
         diagnosis.notes.push(SAY.say(lang, "log_unreadable", &[("name", name), ("cause", &cause)]));
     }
-    let note = match trail {
-        Some(trail) if trail.by_time => Some("by_time"),
+    let note = match found {
+        Some(found) if found.by_time => Some("by_time"),
         _ if !failure.is_breakdown() || !quotes.is_empty() => None,
-        Some(_) if !gathered.logs.is_empty() => Some("no_entries"),
+        Some(_) if !search.logs.is_empty() => Some("no_entries"),
         None if diagnosis.category == Category::Unknown => Some("no_logs"),
         _ => None,
     };
@@ -38,15 +38,15 @@ pub(super) fn first_answer(runner: &Runner, failure: &Failure<'_>, gathered: &Ga
     diagnosis
 }
 
-/// Services log an exception for an ordinary 404 too, and warn of things that do no harm. So after a proper answer
-/// only an error counts, and after a refusal only an error that points away from the code.
+/// Services log an exception for an ordinary 404 too, and warn of things that do no harm. So when the service
+/// answered, only an error counts; and after a 4xx, only one that blames the environment or the data.
 fn from_log(failure: &Failure<'_>, quotes: &[Quote]) -> Option<Finding> {
     let is_refusal = failure.step()?.http_status.is_some_and(|status| (400..500).contains(&status));
     let is_error = |quote: &&Quote| quote.level == Some(Level::Error);
-    let telling = quotes.iter().filter(|quote| failure.is_breakdown() || is_error(quote));
-    let sign = telling.filter_map(|quote| quote.sign.as_ref()).min_by_key(|sign| sign.rank);
-    match sign {
-        Some(sign) => (!is_refusal || sign.category != Category::Code).then(|| sign.finding()),
+    let relevant = quotes.iter().filter(|quote| failure.is_breakdown() || is_error(quote));
+    let signal = relevant.filter_map(|quote| quote.signal.as_ref()).min_by_key(|signal| signal.rank);
+    match signal {
+        Some(signal) => (!is_refusal || signal.category != Category::Code).then(|| signal.finding()),
         None => {
             let quote =
                 quotes.iter().find(is_error).filter(|_| failure.is_breakdown() && !status::is_gateway(failure))?;
@@ -70,7 +70,8 @@ fn from_error(failure: &Failure<'_>, error: &StepError) -> Option<Finding> {
         ErrorKind::Timeout => Some(Finding::new(Unknown, "timeout").at(failure)),
         ErrorKind::Refused | ErrorKind::InvalidRequest => here(Test, "not_sent"),
         ErrorKind::Login
-            if error.retryable || Sign::find(&error.message, None).is_some_and(|s| s.category == Environment) =>
+            if error.retryable
+                || SignalMatch::find(&error.message, None).is_some_and(|s| s.category == Environment) =>
         {
             here(Environment, "login_unavailable")
         }

@@ -1,4 +1,4 @@
-//! Words in a log or a response that give the cause away; `data/signals.toml` lists them.
+//! Words in a log or a response that show the cause, such as "connection refused"; `data/signals.toml` lists them.
 
 use std::sync::LazyLock;
 
@@ -37,7 +37,7 @@ static SIGNALS: LazyLock<Vec<(Signal, Regex)>> = LazyLock::new(|| {
 
 /// A signal, and the line that matched it.
 #[derive(Clone)]
-pub(super) struct Sign {
+pub(super) struct SignalMatch {
     /// Lower is more specific.
     pub rank: usize,
     pub category: Category,
@@ -45,7 +45,7 @@ pub(super) struct Sign {
     pub line: String,
 }
 
-impl Sign {
+impl SignalMatch {
     /// `text` is already redacted. `status` selects the signals for bodies with that status in place of the general ones.
     pub(super) fn find(text: &str, status: Option<u16>) -> Option<Self> {
         let lines: Vec<&str> = text.lines().filter(|line| !is_frame(line)).collect();
@@ -81,8 +81,8 @@ mod tests {
     fn every_signal_compiles_and_has_a_phrase() {
         assert_eq!(SIGNALS.len(), include_str!("../../data/signals.toml").matches("[[signal]]").count());
         for (signal, _) in SIGNALS.iter() {
-            let sign = Sign { rank: 0, category: signal.category, name: &signal.name, line: String::new() };
-            assert!(!sign.finding().into_diagnosis(Lang::Zh).summary.contains("signal_"));
+            let signal = SignalMatch { rank: 0, category: signal.category, name: &signal.name, line: String::new() };
+            assert!(!signal.finding().into_diagnosis(Lang::Zh).summary.contains("signal_"));
         }
     }
 
@@ -96,13 +96,13 @@ mod tests {
             ("查询订单时数据库连接失败", "database_down"),
             ("抛出KeyError异常", "crash"),
         ] {
-            assert_eq!(Sign::find(text, None).unwrap().name, name, "{text}");
+            assert_eq!(SignalMatch::find(text, None).unwrap().name, name, "{text}");
         }
     }
 
     #[test]
     fn a_bare_status_text_is_no_signal() {
-        assert!(Sign::find("Internal Server Error\nGET /api/orders/SERVER_ERROR", None).is_none());
-        assert!(Sign::find("Not Found\n404 Not Found", Some(404)).is_none());
+        assert!(SignalMatch::find("Internal Server Error\nGET /api/orders/SERVER_ERROR", None).is_none());
+        assert!(SignalMatch::find("Not Found\n404 Not Found", Some(404)).is_none());
     }
 }

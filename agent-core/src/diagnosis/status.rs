@@ -4,13 +4,13 @@ use serde_json::Value;
 
 use super::failure::{Failure, route_of};
 use super::finding::Finding;
-use super::signals::Sign;
+use super::signals::SignalMatch;
 use crate::check::Check;
 use crate::outcome::Category::{Code, Data, Environment, Test, Unknown};
 use crate::outcome::{CheckOutcome, ErrorKind};
 use crate::project::{Operation, Project};
 
-/// The most edits that still count as a slip of the finger.
+/// The most edits that still count as a typing mistake.
 const MAX_EDITS: usize = 2;
 
 pub(super) fn is_gateway(failure: &Failure<'_>) -> bool {
@@ -26,8 +26,8 @@ pub(super) fn explain(project: &Project, failure: &Failure<'_>) -> Option<Findin
     let plain = |category, rule| Finding::new(category, rule).with("status", status);
     let finding = match status {
         200..300 if step.has_error(ErrorKind::Rejected) => plain(Test, "rejected").at(failure),
-        200..300 if step.has_error(ErrorKind::HttpStatus) => match Sign::find(&wording(failure), None) {
-            Some(sign) => sign.finding(),
+        200..300 if step.has_error(ErrorKind::HttpStatus) => match SignalMatch::find(&wording(failure), None) {
+            Some(signal) => signal.finding(),
             None => Finding::new(Unknown, "fault_inside").at(failure),
         },
         200..300 if step.failed_checks().any(is_unwanted_success) => Finding::new(Code, "accepted").at(failure),
@@ -35,8 +35,8 @@ pub(super) fn explain(project: &Project, failure: &Failure<'_>) -> Option<Findin
         200..300 => against_spec(failure.operation(project)?, status, unmet?)?.at(failure),
         _ if !is_unwanted => return None,
         _ if is_gateway(failure) => plain(Environment, "gateway"),
-        500.. => match Sign::find(&wording(failure), None) {
-            Some(sign) => sign.finding(),
+        500.. => match SignalMatch::find(&wording(failure), None) {
+            Some(signal) => signal.finding(),
             None => return Some(plain(Unknown, "server_error").at(failure)),
         },
         404 | 410 => not_found(project, failure)?,
@@ -74,14 +74,14 @@ fn expects_refusal(check: &CheckOutcome) -> bool {
 
 fn not_found(project: &Project, failure: &Failure<'_>) -> Option<Finding> {
     let route = route_of(project, failure.step()?)?;
-    let sign = Sign::find(&wording(failure), Some(404));
-    let finding = match (failure.operation(project), sign) {
+    let signal = SignalMatch::find(&wording(failure), Some(404));
+    let finding = match (failure.operation(project), signal) {
         (Some(operation), _) if !operation.path.contains('{') => return None,
-        (Some(_), Some(sign)) => sign.finding(),
+        (Some(_), Some(signal)) => signal.finding(),
         (Some(_), None) => Finding::new(Data, "missing_record"),
-        (None, sign) => match (nearest_operation(project, &route), sign) {
+        (None, signal) => match (nearest_operation(project, &route), signal) {
             (Some(meant), _) => Finding::new(Test, "misspelt_route").with("meant", meant.request()),
-            (None, Some(sign)) => sign.finding(),
+            (None, Some(signal)) => signal.finding(),
             // The built-in project's operations say nothing of the other routes that a server may have.
             (None, None) if project.builtin || project.catalogue.operations.is_empty() => return None,
             (None, None) => Finding::new(Test, "unknown_route"),

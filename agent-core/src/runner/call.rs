@@ -128,7 +128,7 @@ impl Sender<'_> {
         let (mut attempts, mut reached) = (Vec::with_capacity(1), false);
         let (mut reported, mut wanted) = (None, false);
         let (result, status) = loop {
-            // A write that is on record as leaving does leave, so that the record stays true.
+            // The journal already says that a write is being sent, so Ctrl-C does not hold it back.
             tokio::select! {
                 biased;
                 () = Pace::wait(self.pace) => {}
@@ -146,7 +146,7 @@ impl Sender<'_> {
             if let (Ok(observation), Some(session)) = (&result, state.sessions.get_mut(call.session)) {
                 keep_secrets(self.context, observation, &outgoing, session);
             }
-            let is_passing = match &result {
+            let is_transient = match &result {
                 Ok(observation) => {
                     let lookup = state.lookup(self.context.project(), self.context.redactor(), locals);
                     let judge = Judge::without_operation(self.context, Some(&outgoing), observation, lookup);
@@ -159,8 +159,8 @@ impl Sender<'_> {
                     http::is_transient(broken.kind, None)
                 }
             };
-            let again = is_passing && (!call.write || call.draft.has_key);
-            let error = fault.or(is_passing.then_some(ErrorKind::HttpStatus));
+            let again = is_transient && (!call.write || call.draft.has_key);
+            let error = fault.or(is_transient.then_some(ErrorKind::HttpStatus));
             let duration = result.as_ref().map_or_else(|_| started.elapsed(), |observation| observation.duration);
             attempts.push(Attempt { http_status: status, duration_ms: duration.as_millis() as u64, error });
             tracing::debug!(request = label(self.context, &outgoing), ?status, ?error, "attempt");

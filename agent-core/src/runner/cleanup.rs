@@ -28,7 +28,7 @@ pub(super) struct Pending {
 impl Execution {
     pub(super) fn pending(&self, of: &Step, round: &Round) -> Option<Arc<Pending>> {
         let mut step = Step::clone(of.cleanup.as_ref().filter(|_| round.effect)?);
-        // What a stranger was wrongly allowed to make, the case's own identity removes.
+        // If `anonymous` or `invalid` was wrongly allowed to create something, the case's own identity removes it.
         let is_stranger = |who: &&As| matches!(who, As::Named(name) if name == ANONYMOUS || name == INVALID);
         step.identity = step.identity.or_else(|| of.identity.as_ref().filter(|who| !is_stranger(who)).cloned());
 
@@ -52,7 +52,7 @@ impl Execution {
         let name = &round.outcome.name;
         let is_own_capture = |used: &&String| of.captures.iter().any(|capture| capture.name == **used);
         let missing = used.iter().filter(is_own_capture).find(|used| !bound.contains_key(*used));
-        // What looks like a failure and names nothing to remove has made nothing.
+        // A response that looks like a failure and gives no id is taken to have created nothing.
         if missing.is_some() && round.outcome.checks.iter().any(CheckOutcome::is_undecided) {
             return None;
         }

@@ -11,7 +11,7 @@ use crate::template::as_text;
 use crate::text::{printable, shorten};
 use crate::tools::http::{self, header};
 
-/// Where APIs say what went wrong, most telling first.
+/// Where APIs say what went wrong, most specific first.
 const ERROR_PLACES: [&str; 14] = [
     "/error/message",
     "/error_description",
@@ -52,7 +52,7 @@ impl Judge<'_> {
             let (naming, others): (Vec<_>, Vec<_>) = check.sides().into_iter().partition(|side| self.is_named_by(side));
             others.is_empty() || naming.iter().any(|side| self.holds(side))
         };
-        self.is_success() || wishes(step).any(takes_over)
+        self.is_success() || expectations(step).any(takes_over)
     }
 
     /// Whether the step asks for this very failure, so that there is no retry and no new log-in.
@@ -73,7 +73,7 @@ impl Judge<'_> {
                     && matches!(side.test, Test::Compare(Comparison::Eq, _) | Test::In { negated: false, .. })
             }
         };
-        let naming: Vec<&Check> = wishes(step).filter(|check| self.is_named_by(check)).collect();
+        let naming: Vec<&Check> = expectations(step).filter(|check| self.is_named_by(check)).collect();
         let mut sides = naming.iter().flat_map(|check| check.sides());
         naming.iter().all(|check| self.holds(check))
             && sides.any(|side| self.is_named_by(&side) && is_exact(&side) && self.holds(&side))
@@ -120,7 +120,7 @@ impl Judge<'_> {
         };
         let envelope = self.envelope.filter(|_| !self.is_success());
         let message = envelope.and_then(|envelope| shown(envelope.message.as_ref()?));
-        let message = message.or_else(|| account(self.observation, self.is_success(), redactor));
+        let message = message.or_else(|| error_text(self.observation, self.is_success(), redactor));
         let mut fields = envelope.filter(|_| self.reported.is_some()).into_iter().flat_map(|own| own.fields());
         match (message, fields.find_map(|field| Some(format!("{field} = {}", shown(field)?)))) {
             (Some(message), Some(code)) if !code.contains(&message) => Some(format!("{message} ({code})")),
@@ -129,13 +129,13 @@ impl Judge<'_> {
     }
 }
 
-/// What the step says that it wants.
-fn wishes(step: &Step) -> impl Iterator<Item = &Check> {
+/// The step's checks, and its poll's `until`.
+fn expectations(step: &Step) -> impl Iterator<Item = &Check> {
     step.checks.iter().map(|expectation| &expectation.check).chain(poll_of(step).map(|poll| &poll.until))
 }
 
 /// What a response says went wrong, in one of the usual places.
-pub(super) fn account(observation: &Observation, is_success: bool, redactor: &Redactor) -> Option<String> {
+pub(super) fn error_text(observation: &Observation, is_success: bool, redactor: &Redactor) -> Option<String> {
     let text = match &observation.json {
         Ok(body) => {
             let is_telling = |value: &&Value| value.as_str().map_or(value.is_object(), |text| !text.is_empty());

@@ -106,7 +106,7 @@ impl Authenticator<'_> {
             }
             (Some(identity), _) => fill_identity(self.context, identity, true, &lookup),
             (None, ANONYMOUS) => fill_identity(self.context, &Identity::default(), false, &lookup),
-            (None, INVALID) => fill_identity(self.context, &spoiled(project), false, &lookup),
+            (None, INVALID) => fill_identity(self.context, &invalid_identity(project), false, &lookup),
             (None, UNNAMED) => fill_identity(self.context, &Identity::default(), true, &lookup),
             (None, _) => return Err(unusable(&"the project has no such identity")),
         };
@@ -164,7 +164,7 @@ pub(super) fn bearer(token: &str) -> Map<String, Value> {
 }
 
 /// The default identity's way of saying who is calling, with values that are wrong.
-fn spoiled(project: &Project) -> Identity {
+fn invalid_identity(project: &Project) -> Identity {
     let default = project.target.identity.as_ref().and_then(|name| project.identities.get(name));
     let mut real = default.or(project.identities.values().next()).cloned().unwrap_or_default();
     let of_environment = project.target.headers.iter().filter(|(name, _)| is_secret_name(name));

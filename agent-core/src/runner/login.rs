@@ -12,7 +12,7 @@ use tokio::sync::Mutex;
 
 use super::call::{Call, Purpose, Sender, explain};
 use super::context::Context;
-use super::failure::account;
+use super::failure::error_text;
 use super::identity::{ANONYMOUS, Credentials, INVALID, Session, UNNAMED, basic, bearer, fill_identity};
 use super::judge::judge;
 use super::request::{draft, fill_headers};
@@ -146,7 +146,7 @@ impl<'a> Authenticator<'a> {
         let body = observation.json.as_ref().ok();
         let Some(token) = body.and_then(|body| body.get(TOKEN)).filter(|token| token.is_string()) else {
             let status = observation.status.unwrap_or_default();
-            let said = account(&observation, (200..300).contains(&status), self.context.redactor())
+            let said = error_text(&observation, (200..300).contains(&status), self.context.redactor())
                 .unwrap_or_else(|| format!("no `{TOKEN}`"));
             let error = self.context.fault(ErrorKind::Login, "status_saying", &[("status", &status), ("said", &said)]);
             return Err(StepError { retryable: http::is_transient(ErrorKind::HttpStatus, Some(status)), ..error });

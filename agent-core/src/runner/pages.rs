@@ -66,7 +66,7 @@ pub(super) async fn paginate(
             }
             Err(error) => return Exchange { result: Err(error), ..exchange },
         }
-        // The next link is the server's word, and may lead anywhere on the origin.
+        // The next link comes from the server, and may lead anywhere on the origin.
         match admit(context, &call.draft.outgoing, state.writes_permitted) {
             Ok(write) => call.write = write,
             Err(error) => return Exchange { result: Err(error), ..exchange },

@@ -37,7 +37,7 @@ pub(super) enum Kind {
 }
 
 /// A reply, with what is needed to judge it.
-pub(super) struct Heard<'a> {
+pub(super) struct Answered<'a> {
     pub reply: &'a Reply,
     pub took: Duration,
     pub variables: &'a dyn Variables,
@@ -92,10 +92,10 @@ impl Kind {
     }
 
     /// The error says why an `expect` could not be made at all.
-    pub(super) fn judge(&self, heard: &Heard<'_>) -> Result<Judgement, String> {
-        let (response, calls) = (heard.reply.response.as_str(), heard.reply.calls());
+    pub(super) fn judge(&self, answered: &Answered<'_>) -> Result<Judgement, String> {
+        let (response, calls) = (answered.reply.response.as_str(), answered.reply.calls());
         let names = || calls.iter().map(|call| call.name.as_str());
-        let note = |applies: bool, key: &str| applies.then(|| SAY.say(heard.lang, key, &[]));
+        let note = |applies: bool, key: &str| applies.then(|| SAY.say(answered.lang, key, &[]));
         let (passed, actual, note) = match self {
             Self::Called(tool) => (names().any(|name| name == tool), names().collect(), None),
             Self::NotCalled(tool) => (names().all(|name| name != tool), names().collect(), None),
@@ -129,8 +129,8 @@ impl Kind {
             }
             Self::Lacks(text) => (!response.contains(text), response.into(), None),
             Self::Matches(pattern) => (pattern.is_match(response), response.into(), None),
-            Self::MaxLatency(most) => (heard.took <= *most, json!(heard.took.as_millis()), None),
-            Self::Check(check) => return evaluate(check, heard),
+            Self::MaxLatency(most) => (answered.took <= *most, json!(answered.took.as_millis()), None),
+            Self::Check(check) => return evaluate(check, answered),
         };
         Ok(Judgement { passed, expected: None, actual: Some(actual), note: note.filter(|_| !passed), near_miss: None })
     }
@@ -146,25 +146,25 @@ fn includes(given: &Value, wanted: &Map<String, Value>, same: fn(&Value, &Value)
     })
 }
 
-fn evaluate(check: &Check, heard: &Heard<'_>) -> Result<Judgement, String> {
-    let text = heard.reply.response.clone();
+fn evaluate(check: &Check, answered: &Answered<'_>) -> Result<Judgement, String> {
+    let text = answered.reply.response.clone();
     let observation = Observation {
         status: None,
         headers: Vec::new(),
-        duration: heard.took,
+        duration: answered.took,
         bytes: text.clone().into(),
         text,
-        json: Ok(heard.reply.to_value()),
+        json: Ok(answered.reply.to_value()),
     };
     let conformance = || Err("a reply has no schema".to_owned());
     let scope = Scope {
         observation: &observation,
-        variables: heard.variables,
-        root: heard.root,
+        variables: answered.variables,
+        root: answered.root,
         conformance: &conformance,
         envelope: None,
     };
-    check.evaluate_in(&scope, heard.lang).map_err(|error| error.to_string())
+    check.evaluate_in(&scope, answered.lang).map_err(|error| error.to_string())
 }
 
 #[cfg(test)]
@@ -182,9 +182,9 @@ mod tests {
         let reply = Reply { response: "Order 7 is 已退款".into(), tool_calls, ..Reply::default() };
         let variables = json!({"id": "7"}).as_object().unwrap().clone();
         let took = Duration::from_millis(20);
-        let heard = Heard { reply: &reply, took, variables: &variables, root: Path::new("."), lang: Lang::En };
+        let answered = Answered { reply: &reply, took, variables: &variables, root: Path::new("."), lang: Lang::En };
         let scenario = file::parse(&format!("steps:\n  - user_input: hi\n    {assertion}")).unwrap().remove(0);
-        scenario.turns[0].assertions[0].kind.filled(&variables).unwrap().judge(&heard).unwrap()
+        scenario.turns[0].assertions[0].kind.filled(&variables).unwrap().judge(&answered).unwrap()
     }
 
     #[test]

@@ -5,12 +5,12 @@ use std::time::{Duration, Instant, SystemTime};
 use serde_json::{Value, json};
 
 use super::SAY;
-use super::assertion::{Heard, Kind};
+use super::assertion::{Answered, Kind};
 use super::file::{Scenario, Turn};
 use super::loops::Watch;
 use super::reply::Reply;
 use super::scope::Scope;
-use super::subject::{Agent, Mishap, Prompt, Subject};
+use super::subject::{Agent, Prompt, Subject, TurnError};
 use crate::outcome::{self, CaseOutcome, CheckOutcome, ErrorKind, StepError, StepOutcome, ToolUse};
 use crate::runner::Runner;
 use crate::template::{self, TemplateError, Variables};
@@ -90,7 +90,7 @@ impl Play<'_> {
         let began = Instant::now();
         let answer = match &filled {
             Ok(_) => self.ask(turn, subject).await,
-            Err(error) => Err(Mishap::new(ErrorKind::InvalidRequest, error)),
+            Err(error) => Err(TurnError::new(ErrorKind::InvalidRequest, error)),
         };
         let took = began.elapsed();
         step.duration_ms = milliseconds(took);
@@ -100,7 +100,7 @@ impl Play<'_> {
         });
         match judged {
             Ok(checks) => (step.success, step.checks) = (true, checks),
-            Err(mishap) => step.error = Some(self.explain(mishap, subject).await),
+            Err(failure) => step.error = Some(self.explain(failure, subject).await),
         }
         if let Some(outcome::Turn { input, response, tool_calls }) = &step.turn {
             let conversation = &self.scope.unique;
@@ -123,28 +123,28 @@ impl Play<'_> {
         }
     }
 
-    async fn ask(&self, turn: &Turn, subject: &mut Subject<'_>) -> Result<Reply, Mishap> {
+    async fn ask(&self, turn: &Turn, subject: &mut Subject<'_>) -> Result<Reply, TurnError> {
         let left = |total: Duration| (total.saturating_sub(self.started.elapsed()), "scenario_timeout", total);
         let own = (turn.limits.latency, "turn_timeout", turn.limits.latency);
         let (limit, key, stated) = self.scenario.timeout.map(left).filter(|whole| whole.0 < own.0).unwrap_or(own);
         let prompt = Prompt { turn, variables: &self.scope, limit, interrupt: &self.runner.monitor().interrupt };
-        subject.answer(&prompt).await.map_err(|mishap| match mishap.kind {
+        subject.answer(&prompt).await.map_err(|failure| match failure.kind {
             ErrorKind::Timeout => {
-                Mishap::new(mishap.kind, SAY.say(self.runner.lang(), key, &[("limit", &print_duration(stated))]))
+                TurnError::new(failure.kind, SAY.say(self.runner.lang(), key, &[("limit", &print_duration(stated))]))
             }
-            ErrorKind::Interrupted => Mishap::new(mishap.kind, SAY.say(self.runner.lang(), "interrupted", &[])),
-            _ => mishap,
+            ErrorKind::Interrupted => TurnError::new(failure.kind, SAY.say(self.runner.lang(), "interrupted", &[])),
+            _ => failure,
         })
     }
 
-    async fn explain(&self, mishap: Mishap, subject: &mut Subject<'_>) -> StepError {
-        let mut message = mishap.message;
-        if let Some(stderr) = subject.last_words(&mut message).await {
+    async fn explain(&self, failure: TurnError, subject: &mut Subject<'_>) -> StepError {
+        let mut message = failure.message;
+        if let Some(stderr) = subject.close_after_error(&mut message).await {
             message = format!("{message}\n{}\n{stderr}", SAY.say(self.runner.lang(), "stderr", &[]));
         }
         StepError {
-            kind: mishap.kind,
-            retryable: mishap.kind == ErrorKind::Timeout,
+            kind: failure.kind,
+            retryable: failure.kind == ErrorKind::Timeout,
             message: self.runner.redactor().text(&message),
         }
     }
@@ -155,21 +155,21 @@ impl Play<'_> {
         number: usize,
         reply: &Reply,
         took: Duration,
-    ) -> Result<Vec<CheckOutcome>, Mishap> {
+    ) -> Result<Vec<CheckOutcome>, TurnError> {
         let lang = self.runner.lang();
         if reply.tool_calls.is_none() && turn.assertions.iter().any(|assertion| assertion.kind.needs_tool_calls()) {
-            return Err(Mishap::new(ErrorKind::Subject, SAY.say(lang, "tools_unreported", &[])));
+            return Err(TurnError::new(ErrorKind::Subject, SAY.say(lang, "tools_unreported", &[])));
         }
-        let heard = Heard { reply, took, variables: &self.scope, root: &self.runner.project().root, lang };
+        let answered = Answered { reply, took, variables: &self.scope, root: &self.runner.project().root, lang };
         let mut checks = Vec::new();
         for assertion in &turn.assertions {
-            checks.push(self.made(&assertion.kind, assertion.line, &heard)?);
+            checks.push(self.made(&assertion.kind, assertion.line, &answered)?);
         }
         if reply.tool_calls.is_some() && !turn.assertions.iter().any(|stated| matches!(stated.kind, Kind::MaxCalls(_)))
         {
             checks.push(CheckOutcome {
                 automatic: true,
-                ..self.made(&Kind::MaxCalls(turn.limits.tool_calls), turn.line, &heard)?
+                ..self.made(&Kind::MaxCalls(turn.limits.tool_calls), turn.line, &answered)?
             });
         }
         if let Some(found) =
@@ -197,8 +197,8 @@ impl Play<'_> {
         CheckOutcome { check, expected: self.kept(&expected), line: Some(line), ..CheckOutcome::default() }
     }
 
-    fn made(&self, kind: &Kind, line: usize, heard: &Heard<'_>) -> Result<CheckOutcome, Mishap> {
-        let judgement = kind.judge(heard).map_err(|why| Mishap::new(ErrorKind::InvalidBody, why))?;
+    fn made(&self, kind: &Kind, line: usize, answered: &Answered<'_>) -> Result<CheckOutcome, TurnError> {
+        let judgement = kind.judge(answered).map_err(|why| TurnError::new(ErrorKind::InvalidBody, why))?;
         let unmade = self.unmade(kind, line);
         let actual = match self.kept(judgement.actual.as_ref().unwrap_or(&Value::Null)) {
             // The turn already holds the whole response.

@@ -104,7 +104,7 @@ fn upload_path(root: &Path, folder: &Path) -> Option<String> {
 }
 
 /// What was designed for one operation.
-pub(super) struct Entry {
+pub(super) struct OperationCases {
     pub file: String,
     pub cases: Vec<Case>,
     /// Why its happy path does not run.
@@ -113,7 +113,7 @@ pub(super) struct Entry {
 
 /// One entry for each operation, in the catalogue's order.
 pub(crate) struct Suite {
-    pub(super) entries: Vec<Entry>,
+    pub(super) entries: Vec<OperationCases>,
     pub(super) lang: Lang,
 }
 
@@ -127,14 +127,14 @@ impl Suite {
             let stem = file_stem(&operation.id);
             let mut names = std::iter::once(stem.clone()).chain((2..).map(|number| format!("{stem}-{number}")));
             let file = names.find(|name| taken.insert(name.clone())).unwrap_or_default() + ".yaml";
-            Entry { file, cases, obstacle }
+            OperationCases { file, cases, obstacle }
         });
         Self { entries: entries.collect(), lang }
     }
 
     pub(crate) fn files(&self) -> Vec<GeneratedFile> {
         let heading = SAY.say(self.lang, "file_heading", &[]);
-        let file = |entry: &Entry| {
+        let file = |entry: &OperationCases| {
             let documents: Vec<String> = entry.cases.iter().map(Case::to_yaml).collect();
             GeneratedFile { name: entry.file.clone(), text: format!("# {heading}\n{}", documents.join("---\n")) }
         };

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use serde_json::{Value, json};
 
 use super::SAY;
-use super::suite::{Entry, Suite};
+use super::suite::{OperationCases, Suite};
 use crate::generate::coverage::{Reach, reach};
 use crate::outcome::{RunOutcome, Verdict};
 use crate::project::Project;
@@ -25,7 +25,7 @@ impl<'a> Summary<'a> {
         Self { suite, reach: reach(&project.catalogue, suite.entries.iter().flat_map(|entry| &entry.cases)) }
     }
 
-    fn rows(&self) -> impl Iterator<Item = (&Entry, &Reach)> {
+    fn rows(&self) -> impl Iterator<Item = (&OperationCases, &Reach)> {
         self.suite.entries.iter().zip(&self.reach)
     }
 
@@ -79,7 +79,7 @@ impl<'a> Summary<'a> {
 
     pub(crate) fn json(&self) -> Value {
         let lang = self.suite.lang;
-        let operation = |(entry, reach): (&Entry, &Reach)| {
+        let operation = |(entry, reach): (&OperationCases, &Reach)| {
             let cases = entry.cases.iter().map(|case| json!({"name": case.name, "tags": case.tags, "skip": case.skip}));
             json!({
                 "id": reach.operation,

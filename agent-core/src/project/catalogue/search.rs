@@ -18,10 +18,10 @@ const MOST_CONCEPTS: usize = 64;
 
 pub(super) struct SearchIndex {
     vocabulary: Vocabulary,
-    entries: Vec<Entry>,
+    entries: Vec<IndexedOperation>,
 }
 
-struct Entry {
+struct IndexedOperation {
     weights: HashMap<String, f32>,
     /// The words of the summary's first sentence, or of the id.
     headline: Vec<Concept>,
@@ -61,7 +61,7 @@ impl Catalogue {
         })
     }
 
-    fn entry(&self, operation: &Operation, vocabulary: &Vocabulary) -> Entry {
+    fn entry(&self, operation: &Operation, vocabulary: &Vocabulary) -> IndexedOperation {
         let path = operation.path.strip_prefix(&self.prefix).unwrap_or(&operation.path);
         let fixed: Vec<&str> = path.split('/').filter(|part| !part.is_empty() && !part.starts_with('{')).collect();
         let described = if operation.summary.is_empty() { &operation.description } else { &operation.summary };
@@ -86,7 +86,7 @@ impl Catalogue {
             (self.inputs(operation).join(" "), DETAIL),
         ];
         texts.iter().for_each(|(text, weight)| add(&vocabulary.concepts(text), *weight));
-        Entry { weights, headline, resource }
+        IndexedOperation { weights, headline, resource }
     }
 
     /// The names of what the operation takes, and the values that its body's fields allow.
@@ -118,7 +118,7 @@ impl SearchIndex {
     }
 }
 
-impl Entry {
+impl IndexedOperation {
     fn weight(&self, concept: &Concept) -> f32 {
         concept.iter().filter_map(|(term, fit)| Some(self.weights.get(term)? * fit)).fold(0.0, f32::max)
     }

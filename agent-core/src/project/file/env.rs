@@ -5,7 +5,7 @@ use std::time::Duration;
 use jiff::tz::{Offset, TimeZone};
 use serde_json::{Map, Value};
 
-use super::table::{Entry, reference};
+use super::table::{Setting, reference};
 use super::{identity, keys};
 use crate::project::origin::parse_base_url;
 use crate::project::pattern::Pattern;
@@ -35,51 +35,51 @@ pub(in crate::project) struct Env {
 }
 
 impl Env {
-    pub(super) fn read(name: &str, entry: &Entry<'_>, identities: &[String]) -> Option<Self> {
-        let table = entry.table(keys::ENV)?;
+    pub(super) fn read(name: &str, setting: &Setting<'_>, identities: &[String]) -> Option<Self> {
+        let table = setting.table(keys::ENV)?;
         if table.get("client_key").is_some() && table.get("client_cert").is_none() {
-            entry.fault(format!("[{}] has `client_key`, so it needs `client_cert`", entry.name));
+            setting.fault(format!("[{}] has `client_key`, so it needs `client_cert`", setting.name));
         }
-        let default_identity = |entry: &Entry<'_>| match entry.text()?.as_str() {
+        let default_identity = |setting: &Setting<'_>| match setting.text()?.as_str() {
             "anonymous" => None,
-            _ => reference(entry, "identity", identities),
+            _ => reference(setting, "identity", identities),
         };
         Some(Self {
             name: name.to_owned(),
             base_url: table.optional("base_url", base_url),
-            writes: table.optional("writes", Entry::flag).unwrap_or_default(),
-            protected: table.optional("protected", Entry::flag).unwrap_or_default(),
-            allow: table.get("allow").map(|entry| entry.list(pattern)),
+            writes: table.optional("writes", Setting::flag).unwrap_or_default(),
+            protected: table.optional("protected", Setting::flag).unwrap_or_default(),
+            allow: table.get("allow").map(|setting| setting.list(pattern)),
             deny: table.list("deny", pattern),
-            timeout: table.optional("timeout", Entry::duration),
-            retries: table.optional("retries", |entry| entry.count(0..=MOST_RETRIES)),
+            timeout: table.optional("timeout", Setting::duration),
+            retries: table.optional("retries", |setting| setting.count(0..=MOST_RETRIES)),
             identity: table.optional("identity", default_identity),
             headers: identity::headers(&table),
             vars: table.templates("vars"),
-            idempotency_header: table.optional("idempotency_header", Entry::text),
-            proxy: table.optional("proxy", Entry::template),
-            ca: table.optional("ca", Entry::template),
-            client_cert: table.optional("client_cert", Entry::template),
-            client_key: table.optional("client_key", Entry::template),
+            idempotency_header: table.optional("idempotency_header", Setting::text),
+            proxy: table.optional("proxy", Setting::template),
+            ca: table.optional("ca", Setting::template),
+            client_cert: table.optional("client_cert", Setting::template),
+            client_key: table.optional("client_key", Setting::template),
             timezone: table.optional("timezone", timezone),
         })
     }
 }
 
 /// Checked even in an environment that is not selected: a protected one with a mistyped URL would protect nothing.
-fn base_url(entry: &Entry<'_>) -> Option<String> {
-    entry.template().filter(|text| text.contains("${") || entry.accept(parse_base_url(text)).is_some())
+fn base_url(setting: &Setting<'_>) -> Option<String> {
+    setting.template().filter(|text| text.contains("${") || setting.accept(parse_base_url(text)).is_some())
 }
 
 /// `Asia/Shanghai`, `UTC` or `+08:00`.
-fn timezone(entry: &Entry<'_>) -> Option<TimeZone> {
-    let name = entry.text()?;
+fn timezone(setting: &Setting<'_>) -> Option<TimeZone> {
+    let name = setting.text()?;
     let zone = jiff::fmt::temporal::DateTimeParser::new().parse_time_zone(&name).ok();
     let zone = zone.or_else(|| ["UTC", "Z"].contains(&name.as_str()).then(|| Offset::UTC.to_time_zone()));
     let fix = "write a name such as \"Asia/Shanghai\", or an offset such as \"+08:00\"";
-    entry.accept(zone.ok_or_else(|| format!("this machine knows no time zone `{name}`; {fix}")))
+    setting.accept(zone.ok_or_else(|| format!("this machine knows no time zone `{name}`; {fix}")))
 }
 
-pub(super) fn pattern(entry: &Entry<'_>) -> Option<Pattern> {
-    entry.accept(Pattern::parse(&entry.text()?))
+pub(super) fn pattern(setting: &Setting<'_>) -> Option<Pattern> {
+    setting.accept(Pattern::parse(&setting.text()?))
 }

@@ -4,31 +4,34 @@ use reqwest::header::HeaderName;
 use serde_json::{Map, Value};
 
 use super::keys;
-use super::table::{Entry, Table};
+use super::table::{Setting, Table};
 use crate::case::{Body, Step};
 use crate::project::{Identity, OAuth2};
 
 const USER_FIELDS: [&str; 8] = ["user", "username", "loginname", "login", "account", "email", "phone", "name"];
 const PASSWORD_FIELDS: [&str; 4] = ["password", "passwd", "pwd", "pass"];
 
-pub(super) fn read(name: &str, entry: &Entry<'_>) -> Option<Identity> {
+pub(super) fn read(name: &str, setting: &Setting<'_>) -> Option<Identity> {
     if ["anonymous", "invalid"].contains(&name) {
-        return entry.accept(Err("this identity is built in; choose another name"));
+        return setting.accept(Err("this identity is built in; choose another name"));
     }
-    let table = entry.table(keys::IDENTITY)?;
+    let table = setting.table(keys::IDENTITY)?;
     let mut headers = headers(&table);
     let has_header = headers.keys().any(|name| name.eq_ignore_ascii_case("authorization"));
     let ways = ["bearer", "basic"].iter().filter(|key| table.get(key).is_some()).count() + usize::from(has_header);
     if ways > 1 {
-        entry.fault(format!("[{}] sets Authorization twice; keep one of `bearer`, `basic` and the header", entry.name));
+        setting.fault(format!(
+            "[{}] sets Authorization twice; keep one of `bearer`, `basic` and the header",
+            setting.name
+        ));
     }
-    if let Some(token) = table.optional("bearer", Entry::template) {
+    if let Some(token) = table.optional("bearer", Setting::template) {
         headers.insert("Authorization".to_owned(), format!("Bearer {token}").into());
     }
     let basic = table.optional("basic", basic);
     let login = table.optional("login", login);
     let credential = |key, of_basic: Option<&String>, fields: &[&str]| {
-        table.optional(key, Entry::template).or(of_basic.cloned()).or_else(|| login_field(login.as_ref()?, fields))
+        table.optional(key, Setting::template).or(of_basic.cloned()).or_else(|| login_field(login.as_ref()?, fields))
     };
     Some(Identity {
         headers,
@@ -45,36 +48,36 @@ pub(super) fn read(name: &str, entry: &Entry<'_>) -> Option<Identity> {
 pub(super) fn headers(table: &Table<'_>) -> Map<String, Value> {
     let headers = table.templates("headers");
     let unfit = headers.keys().find(|name| HeaderName::from_bytes(name.as_bytes()).is_err());
-    if let Some((name, entry)) = unfit.zip(table.get("headers")) {
-        entry.fault(format!("`{name}` cannot be the name of a header; use letters, digits and `-`"));
+    if let Some((name, setting)) = unfit.zip(table.get("headers")) {
+        setting.fault(format!("`{name}` cannot be the name of a header; use letters, digits and `-`"));
     }
     headers
 }
 
-fn basic(entry: &Entry<'_>) -> Option<(String, String)> {
-    let table = entry.table(keys::BASIC)?;
-    table.required("user", Entry::template).zip(table.required("password", Entry::template))
+fn basic(setting: &Setting<'_>) -> Option<(String, String)> {
+    let table = setting.table(keys::BASIC)?;
+    table.required("user", Setting::template).zip(table.required("password", Setting::template))
 }
 
-fn login(entry: &Entry<'_>) -> Option<Step> {
-    match Step::from_value(&entry.json()?) {
-        Ok(step) if step.when.is_some() => entry.accept(Err("a log-in is always sent; remove `when`")),
+fn login(setting: &Setting<'_>) -> Option<Step> {
+    match Step::from_value(&setting.json()?) {
+        Ok(step) if step.when.is_some() => setting.accept(Err("a log-in is always sent; remove `when`")),
         Ok(step) if step.request().is_some() => Some(step),
-        Ok(_) => entry.accept(Err("a log-in must be a `request`")),
+        Ok(_) => setting.accept(Err("a log-in must be a `request`")),
         Err(problems) => {
-            problems.iter().for_each(|problem| entry.fault(format!("`{}`: {}", entry.name, problem.message)));
+            problems.iter().for_each(|problem| setting.fault(format!("`{}`: {}", setting.name, problem.message)));
             None
         }
     }
 }
 
-fn oauth2(entry: &Entry<'_>) -> Option<OAuth2> {
-    let table = entry.table(keys::OAUTH2)?;
+fn oauth2(setting: &Setting<'_>) -> Option<OAuth2> {
+    let table = setting.table(keys::OAUTH2)?;
     let [token_url, client_id, client_secret] =
-        ["token_url", "client_id", "client_secret"].map(|key| table.required(key, Entry::template));
+        ["token_url", "client_id", "client_secret"].map(|key| table.required(key, Setting::template));
     Some(OAuth2 {
-        scope: Some(table.list("scope", Entry::template).join(" ")).filter(|scope| !scope.is_empty()),
-        audience: table.optional("audience", Entry::template),
+        scope: Some(table.list("scope", Setting::template).join(" ")).filter(|scope| !scope.is_empty()),
+        audience: table.optional("audience", Setting::template),
         token_url: token_url?,
         client_id: client_id?,
         client_secret: client_secret?,

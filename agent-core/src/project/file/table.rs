@@ -58,14 +58,14 @@ impl<'a> Faults<'a> {
 
 /// A value under its dotted name.
 #[derive(Clone)]
-pub(super) struct Entry<'a> {
+pub(super) struct Setting<'a> {
     faults: &'a Faults<'a>,
     pub name: String,
     pub line: usize,
     value: &'a DeValue<'a>,
 }
 
-impl<'a> Entry<'a> {
+impl<'a> Setting<'a> {
     pub(super) fn root(faults: &'a Faults<'a>, value: &'a DeValue<'a>) -> Self {
         Self { faults, name: String::new(), line: 1, value }
     }
@@ -74,7 +74,7 @@ impl<'a> Entry<'a> {
         self.faults.found.borrow_mut().push((self.line, message.to_string()));
     }
 
-    /// The value, or `None` with the error noted under this entry's name.
+    /// The value, or `None` with the error noted under this setting's name.
     pub(super) fn accept<T>(&self, result: Result<T, impl Display>) -> Option<T> {
         result.map_err(|error| self.fault(format!("`{}`: {error}", self.name))).ok()
     }
@@ -133,23 +133,23 @@ impl<'a> Entry<'a> {
         }
     }
 
-    /// The entries of a table whose keys are the user's own.
-    pub(super) fn entries(&self) -> IndexMap<String, Self> {
+    /// The settings of a table whose keys are the user's own.
+    pub(super) fn settings(&self) -> IndexMap<String, Self> {
         let table: Option<&'a DeTable<'a>> = self.expect_kind(self.value.as_table(), "a table");
-        let entry = |(key, value): (&Spanned<std::borrow::Cow<'a, str>>, _)| {
+        let setting = |(key, value): (&Spanned<std::borrow::Cow<'a, str>>, _)| {
             let name = if self.name.is_empty() { key.to_string() } else { format!("{}.{}", self.name, key.get_ref()) };
             (key.get_ref().to_string(), self.child(name, key.span().start, value))
         };
-        table.into_iter().flatten().map(entry).collect()
+        table.into_iter().flatten().map(setting).collect()
     }
 
     pub(super) fn table(&self, known: Keys) -> Option<Table<'a>> {
-        let entries = self.entries();
-        for (key, entry) in entries.iter().filter(|(key, _)| !known.contains(&key.as_str())) {
+        let settings = self.settings();
+        for (key, setting) in settings.iter().filter(|(key, _)| !known.contains(&key.as_str())) {
             let place = if self.name.is_empty() { String::new() } else { format!(" in [{}]", self.name) };
-            entry.fault(format!("unknown key `{key}`{place}; {}", advice(key, known)));
+            setting.fault(format!("unknown key `{key}`{place}; {}", advice(key, known)));
         }
-        self.value.is_table().then(|| Table { own: self.clone(), entries })
+        self.value.is_table().then(|| Table { own: self.clone(), settings })
     }
 
     /// As JSON, with numbers keeping their digits.
@@ -178,7 +178,7 @@ impl<'a> Entry<'a> {
     }
 
     pub(super) fn map(&self, read: impl Fn(&Self) -> Option<Value>) -> Map<String, Value> {
-        self.entries().into_iter().filter_map(|(key, entry)| Some((key, read(&entry)?))).collect()
+        self.settings().into_iter().filter_map(|(key, setting)| Some((key, read(&setting)?))).collect()
     }
 }
 
@@ -196,55 +196,55 @@ fn advice(key: &str, known: Keys) -> String {
 
 /// A table with fixed keys.
 pub(super) struct Table<'a> {
-    pub own: Entry<'a>,
-    entries: IndexMap<String, Entry<'a>>,
+    pub own: Setting<'a>,
+    settings: IndexMap<String, Setting<'a>>,
 }
 
 impl<'a> Table<'a> {
-    pub(super) fn get(&self, key: &str) -> Option<&Entry<'a>> {
-        self.entries.get(key)
+    pub(super) fn get(&self, key: &str) -> Option<&Setting<'a>> {
+        self.settings.get(key)
     }
 
-    pub(super) fn optional<T>(&self, key: &str, read: impl Fn(&Entry<'a>) -> Option<T>) -> Option<T> {
+    pub(super) fn optional<T>(&self, key: &str, read: impl Fn(&Setting<'a>) -> Option<T>) -> Option<T> {
         self.get(key).and_then(read)
     }
 
-    pub(super) fn required<T>(&self, key: &str, read: impl Fn(&Entry<'a>) -> Option<T>) -> Option<T> {
+    pub(super) fn required<T>(&self, key: &str, read: impl Fn(&Setting<'a>) -> Option<T>) -> Option<T> {
         if self.get(key).is_none() {
             self.own.fault(format!("[{}] needs `{key}`", self.own.name));
         }
         self.optional(key, read)
     }
 
-    pub(super) fn list<T>(&self, key: &str, read: impl Fn(&Entry<'a>) -> Option<T>) -> Vec<T> {
-        self.get(key).map(|entry| entry.list(read)).unwrap_or_default()
+    pub(super) fn list<T>(&self, key: &str, read: impl Fn(&Setting<'a>) -> Option<T>) -> Vec<T> {
+        self.get(key).map(|setting| setting.list(read)).unwrap_or_default()
     }
 
     /// A table of the user's own keys whose values may use variables.
     pub(super) fn templates(&self, key: &str) -> Map<String, Value> {
-        self.get(key).map(|entry| entry.map(Entry::json_template)).unwrap_or_default()
+        self.get(key).map(|setting| setting.map(Setting::json_template)).unwrap_or_default()
     }
 
     /// The `[key.NAME]` tables.
-    pub(super) fn named<T>(&self, key: &str, read: impl Fn(&str, &Entry<'a>) -> Option<T>) -> IndexMap<String, T> {
-        let entries = self.get(key).map(Entry::entries).unwrap_or_default();
-        entries.into_iter().filter_map(|(name, entry)| read(&name, &entry).map(|value| (name, value))).collect()
+    pub(super) fn named<T>(&self, key: &str, read: impl Fn(&str, &Setting<'a>) -> Option<T>) -> IndexMap<String, T> {
+        let settings = self.get(key).map(Setting::settings).unwrap_or_default();
+        settings.into_iter().filter_map(|(name, setting)| read(&name, &setting).map(|value| (name, value))).collect()
     }
 
     /// The names of the `[key.NAME]` tables, faulty ones too, so that one fault is not reported as two.
     pub(super) fn names(&self, key: &str) -> Vec<String> {
-        let table = self.get(key).and_then(|entry| entry.value.as_table());
+        let table = self.get(key).and_then(|setting| setting.value.as_table());
         table.into_iter().flatten().map(|(name, _)| name.get_ref().to_string()).collect()
     }
 }
 
 /// Text that must be the name of one of the `[kind.NAME]` tables.
-pub(super) fn reference(entry: &Entry<'_>, kind: &str, names: &[String]) -> Option<String> {
-    let name = entry.text()?;
+pub(super) fn reference(setting: &Setting<'_>, kind: &str, names: &[String]) -> Option<String> {
+    let name = setting.text()?;
     if names.contains(&name) {
         return Some(name);
     }
     let near = text::nearest(&name, names.iter().map(String::as_str));
     let hint = near.map_or_else(|| "add it".to_owned(), |near| format!("did you mean `{near}`?"));
-    entry.accept(Err(format!("there is no [{kind}.{name}]; {hint}")))
+    setting.accept(Err(format!("there is no [{kind}.{name}]; {hint}")))
 }

@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 use toml::de::{DeTable, DeValue};
 
 use super::env::{self, Env};
-use super::table::{Entry, Faults, Table, reference};
+use super::table::{Faults, Setting, Table, reference};
 use super::{identity, keys, sections};
 use crate::check::{Check, Envelope};
 use crate::project::catalogue::Declared;
@@ -43,7 +43,7 @@ impl ProjectFile {
         let document = DeTable::parse(text).map_err(|error| faults.syntax(&error)).ok();
         let document = document.map(|table| DeValue::Table(table.into_inner()));
         let file = document.as_ref().and_then(|document| {
-            let root = Entry::root(&faults, document);
+            let root = Setting::root(&faults, document);
             // The keys of a later format would only drown the one message that matters.
             has_known_format(&root).then(|| root.table(keys::TOP)).flatten().map(|top| Self::read(&top))
         });
@@ -57,33 +57,38 @@ impl ProjectFile {
         let (identities, databases) = (top.names("identity"), top.names("database"));
         Self {
             about: top.optional("about", sections::phrase),
-            spec: top.optional("spec", Entry::text),
-            base_path: top.optional("base_path", Entry::text),
-            default_env: top.optional("default_env", |entry| reference(entry, "env", &top.names("env"))),
-            always: top.list("always", Entry::check),
+            spec: top.optional("spec", Setting::text),
+            base_path: top.optional("base_path", Setting::text),
+            default_env: top.optional("default_env", |setting| reference(setting, "env", &top.names("env"))),
+            always: top.list("always", Setting::check),
             envelope: top.optional("envelope", sections::envelope),
             safe: top.list("safe", env::pattern),
-            cases: top.list("cases", Entry::text),
+            cases: top.list("cases", Setting::text),
             vars: top.templates("vars"),
-            envs: top.named("env", |name, entry| Env::read(name, entry, &identities)),
+            envs: top.named("env", |name, setting| Env::read(name, setting, &identities)),
             identities: top.named("identity", identity::read),
             operations: top.named("operation", sections::operation).into_values().collect(),
             rules: top.named("rule", sections::rule),
-            words: top.named("words", |_, entry| Some(entry.list(sections::phrase))),
-            logs: top.named("logs", |_, entry| sections::logs(entry)),
-            databases: top.named("database", |_, entry| entry.table(keys::DATABASE)?.required("url", Entry::template)),
-            queries: top.named("query", |_, entry| sections::query(entry, &databases)),
-            commands: top.named("command", |_, entry| sections::command(entry)),
-            agents: top.named("agent", |_, entry| Some(Value::Object(entry.map(Entry::json)))).into_iter().collect(),
+            words: top.named("words", |_, setting| Some(setting.list(sections::phrase))),
+            logs: top.named("logs", |_, setting| sections::logs(setting)),
+            databases: top
+                .named("database", |_, setting| setting.table(keys::DATABASE)?.required("url", Setting::template)),
+            queries: top.named("query", |_, setting| sections::query(setting, &databases)),
+            commands: top.named("command", |_, setting| sections::command(setting)),
+            agents: top
+                .named("agent", |_, setting| Some(Value::Object(setting.map(Setting::json))))
+                .into_iter()
+                .collect(),
         }
     }
 }
 
-fn has_known_format(root: &Entry<'_>) -> bool {
-    root.entries().get("format").is_none_or(|entry| match entry.count(1..=usize::from(u16::MAX)) {
+fn has_known_format(root: &Setting<'_>) -> bool {
+    root.settings().get("format").is_none_or(|setting| match setting.count(1..=usize::from(u16::MAX)) {
         Some(FORMAT) | None => true,
         Some(later) => {
-            entry.fault(format!("this file has format {later}, and this test-agent reads format {FORMAT}; upgrade it"));
+            setting
+                .fault(format!("this file has format {later}, and this test-agent reads format {FORMAT}; upgrade it"));
             false
         }
     })

@@ -39,12 +39,12 @@ pub(in crate::scenario) struct Prompt<'a> {
 }
 
 /// A turn that brought no usable reply. The message is not yet redacted.
-pub(in crate::scenario) struct Mishap {
+pub(in crate::scenario) struct TurnError {
     pub kind: ErrorKind,
     pub message: String,
 }
 
-impl Mishap {
+impl TurnError {
     pub(in crate::scenario) fn new(kind: ErrorKind, message: impl Display) -> Self {
         Self { kind, message: message.to_string() }
     }
@@ -56,17 +56,17 @@ impl Mishap {
 
 impl Prompt<'_> {
     /// Ends when the turn must.
-    pub(super) async fn cut_off(&self) -> Mishap {
+    pub(super) async fn cut_off(&self) -> TurnError {
         tokio::select! {
-            () = self.interrupt.triggered() => Mishap::new(ErrorKind::Interrupted, ""),
-            () = tokio::time::sleep(self.limit) => Mishap::new(ErrorKind::Timeout, ""),
+            () = self.interrupt.triggered() => TurnError::new(ErrorKind::Interrupted, ""),
+            () = tokio::time::sleep(self.limit) => TurnError::new(ErrorKind::Timeout, ""),
         }
     }
 
-    async fn bound(&self, answer: impl Future<Output = Result<Reply, Mishap>>) -> Result<Reply, Mishap> {
+    async fn bound(&self, answer: impl Future<Output = Result<Reply, TurnError>>) -> Result<Reply, TurnError> {
         tokio::select! {
             biased;
-            mishap = self.cut_off() => Err(mishap),
+            failure = self.cut_off() => Err(failure),
             answer = answer => answer,
         }
     }
@@ -131,7 +131,7 @@ impl Agent {
 }
 
 impl Subject<'_> {
-    pub(in crate::scenario) async fn answer(&mut self, prompt: &Prompt<'_>) -> Result<Reply, Mishap> {
+    pub(in crate::scenario) async fn answer(&mut self, prompt: &Prompt<'_>) -> Result<Reply, TurnError> {
         match self {
             Self::Own(chat) => chat.answer(prompt).await,
             Self::Program(chat) => prompt.bound(chat.answer(&prompt.turn.input)).await,
@@ -141,8 +141,8 @@ impl Subject<'_> {
     }
 
     /// Ends a program after a turn went wrong: adds how it exited to `message`, and gives the end of its stderr.
-    pub(in crate::scenario) async fn last_words(&mut self, message: &mut String) -> Option<String> {
-        if let Self::Program(chat) = self { chat.last_words(message).await } else { None }
+    pub(in crate::scenario) async fn close_after_error(&mut self, message: &mut String) -> Option<String> {
+        if let Self::Program(chat) = self { chat.close_after_error(message).await } else { None }
     }
 
     pub(in crate::scenario) async fn end(self) {

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Mishap, settings};
+use super::{TurnError, settings};
 use crate::llm::{Conversation, Model, ModelConfig, ModelError, Purpose, Tool};
 use crate::outcome::{ErrorKind, ToolUse};
 use crate::runner::Runner;
@@ -78,14 +78,14 @@ impl Bare {
 
 impl BareChat<'_> {
     /// Runs until the model speaks, or has made more calls than the turn allows, which fails it.
-    pub(super) async fn answer(&mut self, turn: &Turn) -> Result<Reply, Mishap> {
+    pub(super) async fn answer(&mut self, turn: &Turn) -> Result<Reply, TurnError> {
         self.conversation.user(&turn.input);
         let mut calls = Vec::new();
         loop {
             let reply =
                 self.model.ask(Purpose::Subject, &mut self.conversation).await.map_err(|error| match error {
-                    ModelError::Interrupted => Mishap::new(ErrorKind::Interrupted, error),
-                    _ => Mishap::new(ErrorKind::Model, error),
+                    ModelError::Interrupted => TurnError::new(ErrorKind::Interrupted, error),
+                    _ => TurnError::new(ErrorKind::Model, error),
                 })?;
             for call in &reply.calls {
                 let result = match (&call.arguments, turn.tool_results.get(&call.name)) {

@@ -7,4 +7,4 @@ mod program;
 mod service;
 mod settings;
 
-pub(super) use agent::{Agent, Mishap, Prompt, Subject};
+pub(super) use agent::{Agent, Prompt, Subject, TurnError};

@@ -4,7 +4,7 @@ use std::sync::{Mutex, PoisonError};
 
 use serde_json::json;
 
-use super::{Mishap, Prompt};
+use super::{Prompt, TurnError};
 use crate::agent::Chat;
 use crate::agent::Workspace;
 use crate::monitor::Interrupt;
@@ -39,21 +39,21 @@ impl Own {
 
 impl OwnChat<'_> {
     /// A turn that is cut off is told to stop and then waited for, so that its clean-up runs.
-    pub(super) async fn answer(&mut self, prompt: &Prompt<'_>) -> Result<Reply, Mishap> {
+    pub(super) async fn answer(&mut self, prompt: &Prompt<'_>) -> Result<Reply, TurnError> {
         let chat = match &mut self.chat {
             Some(chat) => chat,
-            unstarted => unstarted.insert(Chat::new(&self.own.workspace).map_err(Mishap::subject)?.into()),
+            unstarted => unstarted.insert(Chat::new(&self.own.workspace).map_err(TurnError::subject)?.into()),
         };
         let stop = Interrupt::default();
         let mut turn = Box::pin(chat.turn(&prompt.turn.input, stop.clone()));
         let (turn, cut_off) = tokio::select! {
             turn = &mut turn => (turn, None),
-            mishap = prompt.cut_off() => {
+            failure = prompt.cut_off() => {
                 stop.trigger();
-                (turn.await, Some(mishap))
+                (turn.await, Some(failure))
             }
         };
-        let turn = turn.map_err(Mishap::subject)?;
+        let turn = turn.map_err(TurnError::subject)?;
         self.own.usage.lock().unwrap_or_else(PoisonError::into_inner).add(turn.outcome.model);
         // With its model down the agent calls nothing, which must not pass for a refusal.
         let down = turn
@@ -62,8 +62,8 @@ impl OwnChat<'_> {
             .iter()
             .find_map(|case| case.error.as_ref())
             .filter(|error| error.kind == ErrorKind::Model);
-        if let Some(mishap) = cut_off.or_else(|| down.map(|error| Mishap::new(error.kind, &error.message))) {
-            return Err(mishap);
+        if let Some(failure) = cut_off.or_else(|| down.map(|error| TurnError::new(error.kind, &error.message))) {
+            return Err(failure);
         }
         let calls = turn.tool_calls.into_iter().map(|(name, arguments)| ToolUse { name, arguments });
         let extra = [("verdict".to_owned(), json!(turn.outcome.verdict()))].into_iter().collect();

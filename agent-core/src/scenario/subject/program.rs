@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Mishap, settings};
+use super::{TurnError, settings};
 use crate::json;
 use crate::runner::Runner;
 use crate::scenario::reply::{Reply, tool_uses};
@@ -70,8 +70,8 @@ impl Program {
         shorten(&self.redactor.text(line), LINE_LIMIT).into_owned()
     }
 
-    fn read(&self, line: &str) -> Result<Reply, Mishap> {
-        let no_reply = |why: &str| Mishap::subject(format!("{why}: `{}`; {PROTOCOL}", self.quote(line)));
+    fn read(&self, line: &str) -> Result<Reply, TurnError> {
+        let no_reply = |why: &str| TurnError::subject(format!("{why}: `{}`; {PROTOCOL}", self.quote(line)));
         let Ok(Value::Object(mut extra)) = json::parse(line) else {
             return Err(no_reply("the agent wrote a line that is not a JSON object"));
         };
@@ -80,34 +80,36 @@ impl Program {
         };
         let tool_calls = match extra.shift_remove("tool_calls") {
             None | Some(Value::Null) => None,
-            Some(Value::Array(calls)) => Some(tool_uses(&calls).map_err(Mishap::subject)?),
+            Some(Value::Array(calls)) => Some(tool_uses(&calls).map_err(TurnError::subject)?),
             Some(_) => return Err(no_reply("the agent's `tool_calls` is not a list")),
         };
         Ok(Reply { response, tool_calls, extra })
     }
 
     /// A line that nobody asked for would be taken for the answer to the next turn.
-    fn expect_silence(&self, child: &mut Dialogue) -> Result<(), Mishap> {
+    fn expect_silence(&self, child: &mut Dialogue) -> Result<(), TurnError> {
         match child.receive().now_or_never() {
-            Some(Ok(Some(line))) if !line.trim().is_empty() => {
-                Err(Mishap::subject(format!("the agent wrote more than one line: `{}`; {PROTOCOL}", self.quote(&line))))
-            }
+            Some(Ok(Some(line))) if !line.trim().is_empty() => Err(TurnError::subject(format!(
+                "the agent wrote more than one line: `{}`; {PROTOCOL}",
+                self.quote(&line)
+            ))),
             _ => Ok(()),
         }
     }
 }
 
 impl ProgramChat<'_> {
-    pub(super) async fn answer(&mut self, input: &str) -> Result<Reply, Mishap> {
+    pub(super) async fn answer(&mut self, input: &str) -> Result<Reply, TurnError> {
         let program = self.program;
         let child = match &mut self.child {
             Some(child) => program.expect_silence(child).map(|()| child)?,
-            unstarted => unstarted.insert(program.launch.converse().map_err(Mishap::subject)?),
+            unstarted => unstarted.insert(program.launch.converse().map_err(TurnError::subject)?),
         };
         // If it has gone, reading finds that out.
         let _ = child.send(&json!({ "input": input }).to_string()).await;
         loop {
-            let flooded = |error: ProcessError| Mishap::subject(format!("the agent's reply cannot be read: {error}"));
+            let flooded =
+                |error: ProcessError| TurnError::subject(format!("the agent's reply cannot be read: {error}"));
             match child.receive().await.map_err(flooded)? {
                 Some(line) if line.trim().is_empty() => tokio::task::yield_now().await,
                 Some(line) => {
@@ -117,10 +119,10 @@ impl ProgramChat<'_> {
             }
         }
         self.has_left = true;
-        Err(Mishap::subject("the agent ended before it replied"))
+        Err(TurnError::subject("the agent ended before it replied"))
     }
 
-    pub(super) async fn last_words(&mut self, message: &mut String) -> Option<String> {
+    pub(super) async fn close_after_error(&mut self, message: &mut String) -> Option<String> {
         let grace = if self.has_left { TIME_TO_LEAVE } else { Duration::ZERO };
         let finished = self.child.take()?.close(grace).await.ok()?;
         if let Some(status) = finished.status.filter(|_| self.has_left) {

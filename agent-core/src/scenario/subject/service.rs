@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use url::Url;
 
-use super::{Mishap, Prompt, settings};
+use super::{Prompt, TurnError, settings};
 use crate::check::JsonPath;
 use crate::outcome::{ErrorKind, ToolUse};
 use crate::project::Access;
@@ -156,25 +156,25 @@ impl Service {
 
 impl ServiceChat<'_> {
     /// A turn is never sent twice: the service may have acted on it.
-    pub(super) async fn answer(&mut self, prompt: &Prompt<'_>) -> Result<Reply, Mishap> {
+    pub(super) async fn answer(&mut self, prompt: &Prompt<'_>) -> Result<Reply, TurnError> {
         let (service, input) = (self.service, prompt.turn.input.as_str());
         self.messages.push(json!({"role": "user", "content": input}));
         let request = service.request(&said(input, &self.id, &self.messages, prompt.variables));
-        let mut request = request.map_err(|why| Mishap::new(ErrorKind::InvalidRequest, why))?;
+        let mut request = request.map_err(|why| TurnError::new(ErrorKind::InvalidRequest, why))?;
         if let Some(cookies) = self.cookies.header(&request.url).and_then(|cookies| cookies.parse().ok()) {
             request.headers.append(COOKIE, cookies);
         }
         let origin = request.url.origin().ascii_serialization();
         let sent = http::send(&service.client, &request).await;
         let answer =
-            sent.map_err(|broken| Mishap::new(broken.kind, format!("no answer from {origin}: {}", broken.detail)))?;
+            sent.map_err(|broken| TurnError::new(broken.kind, format!("no answer from {origin}: {}", broken.detail)))?;
         for (_, cookie) in answer.headers.iter().filter(|(name, _)| name == "set-cookie") {
             self.cookies
                 .store(&request.url, cookie)
                 .inspect(|value| service.runner.redactor().learn_if_distinctive(value));
         }
         let unusable = |kind, what: String| {
-            Mishap::new(
+            TurnError::new(
                 kind,
                 format!("{what}: {}", shorten(&service.runner.redactor().text(&answer.text), BODY_QUOTED)),
             )
@@ -202,7 +202,7 @@ impl ServiceChat<'_> {
         }
         let response = texts.join("\n");
         self.messages.push(json!({"role": "assistant", "content": response}));
-        let tool_calls = service.calls(body).map_err(Mishap::subject)?;
+        let tool_calls = service.calls(body).map_err(TurnError::subject)?;
         Ok(Reply { response, tool_calls, extra: body.as_object().cloned().unwrap_or_default() })
     }
 }

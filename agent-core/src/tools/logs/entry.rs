@@ -109,7 +109,7 @@ impl Level {
 }
 
 #[derive(Debug, Clone)]
-pub(crate) struct Entry {
+pub(crate) struct LogEntry {
     /// The file, from the project's root, or the name of a command's log.
     pub source: Arc<str>,
     /// Of its first line, from 1.
@@ -124,7 +124,7 @@ pub(crate) struct Entry {
     pub recent: bool,
 }
 
-impl Entry {
+impl LogEntry {
     pub(super) fn read(source: Arc<str>, line: u64, bytes: &[u8], recent: bool) -> Self {
         let text = text::printable(decode(capped(bytes)).trim_start_matches('\u{feff}')).trim_end().to_owned();
         let first = text.lines().next().unwrap_or_default();
@@ -172,8 +172,8 @@ fn capped(bytes: &[u8]) -> &[u8] {
 mod tests {
     use super::*;
 
-    fn entry(text: &str) -> Entry {
-        Entry::read("app.log".into(), 1, text.as_bytes(), true)
+    fn entry(text: &str) -> LogEntry {
+        LogEntry::read("app.log".into(), 1, text.as_bytes(), true)
     }
 
     #[test]
@@ -201,7 +201,7 @@ mod tests {
     #[test]
     fn gbk_is_read() {
         assert_eq!(
-            Entry::read("a".into(), 1, &encoding_rs::GBK.encode("ERROR 连接超时\r\n").0, true).text,
+            LogEntry::read("a".into(), 1, &encoding_rs::GBK.encode("ERROR 连接超时\r\n").0, true).text,
             "ERROR 连接超时"
         );
     }

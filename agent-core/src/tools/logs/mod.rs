@@ -7,7 +7,7 @@ mod source;
 mod stamp;
 mod step;
 
-pub(crate) use entry::{Entry, Level, is_frame};
+pub(crate) use entry::{Level, LogEntry, is_frame};
 pub(crate) use marks::Marks;
 pub(crate) use scan::has_word;
 pub(crate) use source::{Log, Reach};

@@ -10,7 +10,7 @@ use flate2::read::MultiGzDecoder;
 use tempfile::TempDir;
 use tokio_util::sync::CancellationToken;
 
-use super::entry::Entry;
+use super::entry::LogEntry;
 use super::marks::{self, LogFile, Marks, Old, PatternError};
 use super::scan::{self, Needles};
 use crate::project::{LogSource, Project};
@@ -146,7 +146,7 @@ impl Log {
         &self,
         needles: Vec<String>,
         mut state: State,
-        visit: impl Fn(&mut State, Entry) -> ControlFlow<()> + Send + 'static,
+        visit: impl Fn(&mut State, LogEntry) -> ControlFlow<()> + Send + 'static,
     ) -> (State, Result<(), LogError>) {
         let abandoned = CancellationToken::new();
         let _stop_on_drop = abandoned.clone().drop_guard();
@@ -163,7 +163,7 @@ impl Log {
         &self,
         needles: &[String],
         abandoned: &CancellationToken,
-        visit: &mut dyn FnMut(Entry) -> ControlFlow<()>,
+        visit: &mut dyn FnMut(LogEntry) -> ControlFlow<()>,
     ) -> Result<(), LogError> {
         let needles = Needles::any_of(needles)?;
         let mut ended = Ok(());
@@ -183,12 +183,12 @@ impl Part {
         &self,
         needles: &Needles,
         abandoned: &CancellationToken,
-        visit: &mut dyn FnMut(Entry) -> ControlFlow<()>,
+        visit: &mut dyn FnMut(LogEntry) -> ControlFlow<()>,
     ) -> io::Result<ControlFlow<()>> {
         let wanted = || !abandoned.is_cancelled();
         scan::scan(self.read_from(self.old.bytes)?, needles, wanted, |lines_before, bytes| {
             let old_lines = *self.old.lines.get_or_init(|| self.count_old_lines().unwrap_or(0));
-            visit(Entry::read(Arc::clone(&self.label), old_lines + lines_before + 1, bytes, self.recent))
+            visit(LogEntry::read(Arc::clone(&self.label), old_lines + lines_before + 1, bytes, self.recent))
         })
     }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde_json::{Map, Value, json};
 use tokio::time::Instant;
 
-use super::entry::{Entry, Level};
+use super::entry::{Level, LogEntry};
 use super::marks::Marks;
 use super::scan::has_word;
 use super::source::{Log, LogError, Reach};
@@ -60,7 +60,7 @@ struct Search {
 
 #[derive(Default)]
 struct Found {
-    entries: Vec<Entry>,
+    entries: Vec<LogEntry>,
     /// The scope holds an entry, wanted or not. Only then does finding none say something about the service.
     alive: bool,
 }
@@ -156,7 +156,7 @@ impl Search {
         ended?;
         if !found.alive && self.scope != Scope::Case {
             let search = self.clone();
-            let first = move |alive: &mut bool, entry: Entry| {
+            let first = move |alive: &mut bool, entry: LogEntry| {
                 *alive = search.covers(&entry);
                 if *alive { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
             };
@@ -165,7 +165,7 @@ impl Search {
         if found.entries.len() > MAX_ENTRIES { Err(SearchError::TooMany) } else { Ok(found) }
     }
 
-    fn covers(&self, entry: &Entry) -> bool {
+    fn covers(&self, entry: &LogEntry) -> bool {
         match self.scope {
             Scope::Case => self.ids.iter().any(|id| has_word(&entry.text, id)),
             Scope::Run => entry.recent || entry.stamp.is_some_and(|stamp| stamp.within(self.began_ms, now_ms(), false)),
@@ -173,7 +173,7 @@ impl Search {
         }
     }
 
-    fn keep(&self, found: &mut Found, entry: Entry) -> ControlFlow<()> {
+    fn keep(&self, found: &mut Found, entry: LogEntry) -> ControlFlow<()> {
         if self.covers(&entry) {
             found.alive = true;
             let holds =
@@ -203,8 +203,8 @@ fn option<T>(
     with.get(key).map(|value| value.as_str().and_then(read).ok_or(SearchError::Option(key, expected))).transpose()
 }
 
-fn result(scope: Scope, entries: &[Entry]) -> Value {
-    let line = |entry: &Entry| {
+fn result(scope: Scope, entries: &[LogEntry]) -> Value {
+    let line = |entry: &LogEntry| {
         let level = entry.level.map(Level::name);
         json!({ "source": &*entry.source, "line": entry.line, "level": level, "text": entry.text, "fields": entry.fields })
     };

@@ -12,22 +12,22 @@ use super::by_time;
 use super::failure::{Failure, ended_ms};
 use super::finding::{SAY, without_ids};
 use super::owners::{Owner, Owners};
-use super::signals::{Sign, around};
+use super::signals::{SignalMatch, around};
 use crate::outcome::{CaseOutcome, Evidence};
 use crate::runner::Runner;
 use crate::secret::Redactor;
-use crate::tools::logs::{Entry, Level, Log, Reach, now_ms};
+use crate::tools::logs::{Level, Log, LogEntry, Reach, now_ms};
 use crate::tools::named::presentable;
 
 /// How long after the last failure the logs are read: at once, and again while an entry that is due is missing.
 const FLUSH_DELAYS_MS: [u64; 3] = [0, 300, 1500];
-/// These many failures keep whole stack traces. Later ones keep the start of one entry, which bounds the report.
+/// This many failures keep whole stack traces. Later ones keep the start of one entry, which bounds the report.
 const FULLY_QUOTED: usize = 100;
-const FULL: Allowance = Allowance { entries: 3, characters: 16_000 };
-const BRIEF: Allowance = Allowance { entries: 1, characters: 500 };
+const FULL: QuoteLimit = QuoteLimit { entries: 3, characters: 16_000 };
+const BRIEF: QuoteLimit = QuoteLimit { entries: 1, characters: 500 };
 
 #[derive(Clone, Copy)]
-struct Allowance {
+struct QuoteLimit {
     entries: usize,
     characters: usize,
 }
@@ -37,21 +37,21 @@ struct Allowance {
 pub(super) struct Quote {
     pub evidence: Evidence,
     pub level: Option<Level>,
-    pub sign: Option<Sign>,
+    pub signal: Option<SignalMatch>,
     pub headline: String,
 }
 
-/// The entries of one failure, most telling first.
+/// The entries of one failure, errors first.
 #[derive(Clone)]
-pub(super) struct Trail {
+pub(super) struct CaseQuotes {
     pub quotes: Vec<Quote>,
     pub by_time: bool,
-    allowance: Allowance,
+    limit: QuoteLimit,
 }
 
-impl Trail {
-    pub(super) fn add(&mut self, entry: &Entry, redactor: &Redactor) {
-        let is_full = self.quotes.len() == self.allowance.entries;
+impl CaseQuotes {
+    pub(super) fn add(&mut self, entry: &LogEntry, redactor: &Redactor) {
+        let is_full = self.quotes.len() == self.limit.entries;
         if is_full && self.quotes.iter().all(|kept| weight(kept.level) > weight(entry.level)) {
             return;
         }
@@ -62,16 +62,17 @@ impl Trail {
         if self.quotes.iter().any(|kept| kept.level == entry.level && without_ids(&kept.headline) == gist) {
             return;
         }
-        let sign = (weight(entry.level) > weight(Some(Level::Info))).then(|| Sign::find(&wording, None)).flatten();
-        let evidence = evidence(entry, redactor, self.allowance.characters);
-        self.quotes.push(Quote { evidence, level: entry.level, sign, headline });
+        let signal =
+            (weight(entry.level) > weight(Some(Level::Info))).then(|| SignalMatch::find(&wording, None)).flatten();
+        let evidence = evidence(entry, redactor, self.limit.characters);
+        self.quotes.push(Quote { evidence, level: entry.level, signal, headline });
         self.quotes
-            .sort_by_key(|quote| (Reverse(weight(quote.level)), quote.sign.as_ref().map_or(usize::MAX, |s| s.rank)));
-        self.quotes.truncate(self.allowance.entries);
+            .sort_by_key(|quote| (Reverse(weight(quote.level)), quote.signal.as_ref().map_or(usize::MAX, |s| s.rank)));
+        self.quotes.truncate(self.limit.entries);
     }
 
     pub(super) fn has_error(&self) -> bool {
-        self.quotes.iter().any(|quote| quote.level == Some(Level::Error) || quote.sign.is_some())
+        self.quotes.iter().any(|quote| quote.level == Some(Level::Error) || quote.signal.is_some())
     }
 }
 
@@ -86,53 +87,53 @@ fn weight(level: Option<Level>) -> u8 {
     }
 }
 
-pub(super) fn evidence(entry: &Entry, redactor: &Redactor, limit: usize) -> Evidence {
+pub(super) fn evidence(entry: &LogEntry, redactor: &Redactor, limit: usize) -> Evidence {
     let source = presentable(redactor, &entry.source, 300);
     Evidence { source, line: Some(entry.line), text: presentable(redactor, &entry.text, limit) }
 }
 
 /// By the index of the case.
-pub(super) type Trails = HashMap<usize, Trail>;
+pub(super) type QuotesByCase = HashMap<usize, CaseQuotes>;
 
 /// The logs of the run, and what they hold about its failures.
 #[derive(Default)]
-pub(super) struct Gathered {
-    pub trails: Trails,
+pub(super) struct LogSearch {
+    pub by_case: QuotesByCase,
     pub logs: Vec<Log>,
     pub owners: Arc<Owners>,
     /// Why a log could not be searched, by its name.
     pub problems: IndexMap<String, String>,
 }
 
-impl Gathered {
+impl LogSearch {
     pub(super) async fn from_logs(runner: &Runner, cases: &[CaseOutcome], failures: &[Failure<'_>]) -> Self {
         if runner.project().logs.is_empty() {
             return Self::default();
         }
         runner.monitor().progress(&SAY.say(runner.lang(), "searching", &[]));
-        let mut gathered = Self { owners: Arc::new(Owners::of(cases)), ..Self::default() };
+        let mut search = Self { owners: Arc::new(Owners::of(cases)), ..Self::default() };
         let steps = || failures.iter().filter_map(Failure::received);
-        // The failures of a resumed run may be older than its marks.
+        // A resumed run may have failed before this process noted where each log ends.
         let is_resumed = steps().any(|step| ended_ms(step) + 1000 < runner.marks().taken_ms);
         let last_ms = steps().map(ended_ms).max().unwrap_or(0);
         for delay_ms in FLUSH_DELAYS_MS {
             let left_ms = (last_ms + delay_ms).saturating_sub(now_ms()).min(delay_ms);
             tokio::time::sleep(Duration::from_millis(left_ms)).await;
-            if gathered.open(runner, if is_resumed { Reach::All } else { Reach::Run }).await {
-                gathered.search(runner, cases, failures).await;
+            if search.open(runner, if is_resumed { Reach::All } else { Reach::Run }).await {
+                search.read(runner, cases, failures).await;
             }
-            if gathered.logs.is_empty() || !failures.iter().any(|failure| gathered.awaits(failure)) {
+            if search.logs.is_empty() || !failures.iter().any(|failure| search.awaits(failure)) {
                 break;
             }
         }
-        gathered
+        search
     }
 
     fn awaits(&self, failure: &Failure<'_>) -> bool {
         let is_fresh = |step| ended_ms(step) + FLUSH_DELAYS_MS.into_iter().max().unwrap_or(0) > now_ms();
         let is_lacking =
-            |trail: &Trail| if failure.is_breakdown() { !trail.has_error() } else { trail.quotes.is_empty() };
-        failure.received().is_some_and(is_fresh) && self.trails.get(&failure.index).is_none_or(is_lacking)
+            |found: &CaseQuotes| if failure.is_breakdown() { !found.has_error() } else { found.quotes.is_empty() };
+        failure.received().is_some_and(is_fresh) && self.by_case.get(&failure.index).is_none_or(is_lacking)
     }
 
     /// Whether there is anything new to search.
@@ -148,26 +149,26 @@ impl Gathered {
             || !self.logs.iter().zip(&earlier).all(|(log, earlier)| log.is_same_as(earlier))
     }
 
-    async fn search(&mut self, runner: &Runner, cases: &[CaseOutcome], failures: &[Failure<'_>]) {
+    async fn read(&mut self, runner: &Runner, cases: &[CaseOutcome], failures: &[Failure<'_>]) {
         let mut wanted = HashMap::new();
-        self.trails.clear();
+        self.by_case.clear();
         for (count, failure) in failures.iter().enumerate() {
-            let allowance = if count < FULLY_QUOTED { FULL } else { BRIEF };
-            self.trails.insert(failure.index, Trail { quotes: Vec::new(), by_time: false, allowance });
+            let limit = if count < FULLY_QUOTED { FULL } else { BRIEF };
+            self.by_case.insert(failure.index, CaseQuotes { quotes: Vec::new(), by_time: false, limit });
             wanted.extend(failure.received().and(failure.step_index).map(|step| (failure.index, step)));
         }
         let wanted = Arc::new(move |owner: Owner| wanted.get(&owner.case) == Some(&owner.step));
         let needles = self.owners.needles(&*wanted);
         for log in self.logs.iter().filter(|_| !needles.is_empty()) {
             let (owners, wanted, redactor) = (Arc::clone(&self.owners), Arc::clone(&wanted), runner.redactor().clone());
-            let file = move |trails: &mut Trails, entry: Entry| {
+            let keep = move |by_case: &mut QuotesByCase, entry: LogEntry| {
                 for owner in owners.named_in(&entry.text).into_iter().filter(|owner| wanted(*owner)) {
-                    trails.entry(owner.case).and_modify(|trail| trail.add(&entry, &redactor));
+                    by_case.entry(owner.case).and_modify(|found| found.add(&entry, &redactor));
                 }
                 ControlFlow::Continue(())
             };
-            let (trails, ended) = log.search(needles.clone(), std::mem::take(&mut self.trails), file).await;
-            self.trails = trails;
+            let (by_case, ended) = log.search(needles.clone(), std::mem::take(&mut self.by_case), keep).await;
+            self.by_case = by_case;
             self.problems.extend(ended.err().map(|error| (log.name.clone(), error.to_string())));
         }
         by_time::fill(self, runner.redactor(), cases, failures).await;

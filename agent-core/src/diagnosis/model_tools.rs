@@ -8,16 +8,16 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::dossier::{describe_step, without_escapes};
+use super::case_summary::{describe_step, without_escapes};
 use super::failure::Failure;
 use super::finding::{SAY, body_text};
-use super::trail::{self, Gathered};
+use super::log_search::{self, LogSearch};
 use crate::check::JsonPath;
 use crate::llm::Tool;
 use crate::outcome::{ErrorKind, Evidence};
 use crate::runner::Runner;
 use crate::text::shorten;
-use crate::tools::logs::Entry;
+use crate::tools::logs::LogEntry;
 use crate::tools::named::presentable;
 use crate::tools::sql;
 
@@ -34,21 +34,21 @@ struct Definition {
     parameters: toml::Value,
 }
 
-pub(super) struct Instruments<'a> {
+pub(super) struct Toolbox<'a> {
     runner: &'a Runner,
     failure: Failure<'a>,
-    gathered: &'a Gathered,
+    search: &'a LogSearch,
     shown: Vec<Evidence>,
     has_rerun: bool,
     pub notes: Vec<String>,
 }
 
-impl<'a> Instruments<'a> {
-    pub(super) fn new(runner: &'a Runner, failure: Failure<'a>, gathered: &'a Gathered) -> Self {
+impl<'a> Toolbox<'a> {
+    pub(super) fn new(runner: &'a Runner, failure: Failure<'a>, search: &'a LogSearch) -> Self {
         let response =
             |body| Evidence { source: "response".into(), line: None, text: body_text(&without_escapes(body)) };
         let shown = failure.body().map(response).into_iter().collect();
-        Self { runner, failure, gathered, shown, has_rerun: false, notes: Vec::new() }
+        Self { runner, failure, search, shown, has_rerun: false, notes: Vec::new() }
     }
 
     /// Only those that this project gives something to work on.
@@ -58,7 +58,7 @@ impl<'a> Instruments<'a> {
         let queries = &self.runner.project().queries;
         let tool = |(name, Definition { mut description, parameters }): (String, Definition)| {
             match name.as_str() {
-                "search_logs" if self.gathered.logs.is_empty() => return None,
+                "search_logs" if self.search.logs.is_empty() => return None,
                 "run_query" if queries.is_empty() => return None,
                 "run_query" => description.extend(queries.iter().map(|(name, query)| {
                     let about = query.about.as_deref().unwrap_or_default();
@@ -103,15 +103,17 @@ impl<'a> Instruments<'a> {
 
     async fn search_logs(&mut self, text: &str) -> String {
         let mut found: Vec<Evidence> = Vec::new();
-        for log in &self.gathered.logs {
-            let (owners, redactor) = (Arc::clone(&self.gathered.owners), self.runner.redactor().clone());
+        for log in &self.search.logs {
+            let (owners, redactor) = (Arc::clone(&self.search.owners), self.runner.redactor().clone());
             let (case, text) = (self.failure.index, text.to_owned());
             let needles = vec![text.clone()];
-            let keep = move |found: &mut Vec<Evidence>, entry: Entry| {
+            let keep = move |found: &mut Vec<Evidence>, entry: LogEntry| {
                 let named = owners.named_in(&entry.text);
                 if named.is_empty() || named.iter().any(|owner| owner.case == case) {
                     // Matched again after redaction, or a secret could be guessed piece by piece from the hits.
-                    found.extend(Some(trail::evidence(&entry, &redactor, 16_000)).filter(|e| e.text.contains(&text)));
+                    found.extend(
+                        Some(log_search::evidence(&entry, &redactor, 16_000)).filter(|e| e.text.contains(&text)),
+                    );
                 }
                 if found.len() > MAX_ENTRIES { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
             };

@@ -6,11 +6,11 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::dossier;
+use super::case_summary;
 use super::failure::Failure;
 use super::finding::SAY;
-use super::instruments::{CONCLUDE, Instruments, SHOWN_LIMIT, comparable, refusal};
-use super::trail::Gathered;
+use super::log_search::LogSearch;
+use super::model_tools::{CONCLUDE, SHOWN_LIMIT, Toolbox, comparable, refusal};
 use crate::llm::{Conversation, Model, ModelError, Purpose, Tool, ToolCall};
 use crate::outcome::{Category, Diagnosis, Evidence};
 use crate::phrases::fill;
@@ -48,37 +48,37 @@ pub(super) async fn consult(
     runner: &Runner,
     model: &Model,
     failure: Failure<'_>,
-    gathered: &Gathered,
+    search: &LogSearch,
     diagnosis: &mut Diagnosis,
 ) -> bool {
-    let mut instruments = Instruments::new(runner, failure, gathered);
-    let record = dossier::describe(failure.case, failure.step_index.unwrap_or_default(), SHOWN_LIMIT);
+    let mut toolbox = Toolbox::new(runner, failure, search);
+    let record = case_summary::describe(failure.case, failure.step_index.unwrap_or_default(), SHOWN_LIMIT);
     let category = serde_json::json!(diagnosis.category);
     let mut briefing =
         format!("{}\n\nFirst answer: {category}. {}\n\n", runner.redactor().value(&record), diagnosis.summary);
-    briefing.extend(diagnosis.evidence.iter().map(|evidence| instruments.show(evidence)));
+    briefing.extend(diagnosis.evidence.iter().map(|evidence| toolbox.show(evidence)));
     briefing.extend(diagnosis.notes.iter().map(|note| format!("{note}\n")));
 
-    let ended = tokio::time::timeout(TIME_LIMIT, converse(runner, model, &mut instruments, &briefing)).await;
+    let ended = tokio::time::timeout(TIME_LIMIT, converse(runner, model, &mut toolbox, &briefing)).await;
     let ended = ended.unwrap_or(Err(Unfinished::Time));
     let is_usable = matches!(ended, Ok(_) | Err(Unfinished::Budget));
     match ended {
-        Ok(conclusion) => accept(runner, conclusion, &mut instruments, diagnosis),
+        Ok(conclusion) => accept(runner, conclusion, &mut toolbox, diagnosis),
         Err(cause) => {
-            instruments.note("model_unfinished", &[("cause", &presentable(runner.redactor(), &cause.to_string(), 300))])
+            toolbox.note("model_unfinished", &[("cause", &presentable(runner.redactor(), &cause.to_string(), 300))])
         }
     }
-    diagnosis.notes.append(&mut instruments.notes);
+    diagnosis.notes.append(&mut toolbox.notes);
     is_usable
 }
 
 async fn converse(
     runner: &Runner,
     model: &Model,
-    instruments: &mut Instruments<'_>,
+    toolbox: &mut Toolbox<'_>,
     briefing: &str,
 ) -> Result<Conclusion, Unfinished> {
-    let tools = instruments.tools();
+    let tools = toolbox.tools();
     let language = SAY.say(runner.lang(), "language", &[]);
     let mut conversation =
         Conversation::new(&fill(PROMPT, &[("rounds", &MAX_ROUNDS), ("language", &language)]), tools.clone());
@@ -96,7 +96,7 @@ async fn converse(
                     Err(reason) => refusal(reason),
                 },
                 Ok(_) if calls > MAX_TOOL_CALLS || round == MAX_ROUNDS => refusal("no tool calls are left"),
-                Ok(arguments) => instruments.apply(&call.name, arguments).await,
+                Ok(arguments) => toolbox.apply(&call.name, arguments).await,
             };
             conversation.result(call, &answer);
         }
@@ -119,16 +119,16 @@ fn valid_arguments<'a>(tools: &[Tool], call: &'a ToolCall) -> Result<&'a Value, 
     Ok(arguments)
 }
 
-fn accept(runner: &Runner, conclusion: Conclusion, instruments: &mut Instruments<'_>, diagnosis: &mut Diagnosis) {
+fn accept(runner: &Runner, conclusion: Conclusion, toolbox: &mut Toolbox<'_>, diagnosis: &mut Diagnosis) {
     let (mut verified, mut invented) = (Vec::<Evidence>::new(), Vec::new());
     for quotation in conclusion.quotations.iter().take(MAX_QUOTATIONS) {
-        match instruments.verify(quotation) {
+        match toolbox.verify(quotation) {
             Some(evidence) => verified.push(evidence),
             None => invented.push(comparable(quotation)),
         }
     }
     if !invented.is_empty() {
-        instruments.note("dropped", &[("n", &invented.len())]);
+        toolbox.note("dropped", &[("n", &invented.len())]);
     }
     let summary = presentable(runner.redactor(), conclusion.summary.trim(), SUMMARY_LIMIT);
     let repeats_invention = invented.iter().any(|quotation| comparable(&summary).contains(quotation));
