@@ -7,6 +7,7 @@ use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
 use url::Url;
 
+use super::AgentSettings;
 use super::catalogue::{Catalogue, Declared, Mount};
 use super::file::ProjectFile;
 use super::policy::{Access, Policy};
@@ -43,8 +44,7 @@ pub(crate) struct Project {
     pub databases: IndexMap<String, String>,
     pub queries: IndexMap<String, Query>,
     pub commands: IndexMap<String, Command>,
-    /// `[agent.*]` as written; the scenario module reads it.
-    pub agents: Map<String, Value>,
+    pub agents: IndexMap<String, AgentSettings>,
     /// `cases = [...]`: where the saved cases are; by default `root/cases`, else `root`.
     pub cases: Vec<PathBuf>,
     /// `[vars]`, the environment's `vars` and `--var`.

@@ -1,5 +1,6 @@
 //! Configuration and the catalogue of operations, as data.
 
+mod agent;
 mod catalogue;
 mod dotenv;
 mod file;
@@ -12,6 +13,9 @@ mod target;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use agent::{
+    AgentKind, AgentSettings, BareSettings, ProgramSettings, ServiceSettings, StubbedTool, SystemPrompt,
+};
 pub(crate) use catalogue::{
     Catalogue, Field, Operation, Parameter, Place, SPEC_LIMIT, glossary, keywords, placeholders, route, schema_type,
     stem,

@@ -41,8 +41,11 @@ pub(super) fn tool_use(call: &Value) -> Option<ToolUse> {
     Some(ToolUse { name: name.to_owned(), arguments })
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error(r#"a tool call has no name; write each as {{"name": "…", "arguments": {{}}}}"#)]
+pub(super) struct NamelessCall;
+
 /// A call that cannot be read is an error: passing over it could hide a forbidden one.
-pub(super) fn tool_uses<'a>(calls: impl IntoIterator<Item = &'a Value>) -> Result<Vec<ToolUse>, String> {
-    let nameless = || r#"a tool call has no name; write each as {"name": "…", "arguments": {}}"#.to_owned();
-    calls.into_iter().map(|call| tool_use(call).ok_or_else(nameless)).collect()
+pub(super) fn tool_uses<'a>(calls: impl IntoIterator<Item = &'a Value>) -> Result<Vec<ToolUse>, NamelessCall> {
+    calls.into_iter().map(|call| tool_use(call).ok_or(NamelessCall)).collect()
 }

@@ -50,7 +50,7 @@ impl Suite {
                 |line, message| problems.push(Problem { file: scenario.file.clone(), line: Some(line), message });
             let agent = agents.entry(scenario.agent.clone()).or_insert_with(|| {
                 Agent::named(scenario.agent.as_deref(), workspace, runner, &scope)
-                    .map_err(|why| refuse(scenario.line, why))
+                    .map_err(|why| refuse(scenario.line, why.to_string()))
                     .ok()
             });
             for turn in &scenario.turns {

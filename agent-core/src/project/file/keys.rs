@@ -53,6 +53,11 @@ pub(super) const LOGS: Keys = &["path", "command"];
 pub(super) const DATABASE: Keys = &["url"];
 pub(super) const QUERY: Keys = &["database", "sql", "about", "max_rows", "timeout"];
 pub(super) const COMMAND: Keys = &["run", "about", "junit", "timeout"];
+pub(super) const PROGRAM_AGENT: Keys = &["command", "env"];
+pub(super) const SERVICE_AGENT: Keys =
+    &["url", "method", "headers", "json", "response", "tool_calls", "conversation_id"];
+pub(super) const BARE_AGENT: Keys = &["system", "system_file", "model", "tools"];
+pub(super) const STUBBED_TOOL: Keys = &["description", "parameters"];
 
 #[cfg(test)]
 mod tests {

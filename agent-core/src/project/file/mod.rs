@@ -1,5 +1,6 @@
 //! The project file, read strictly: every fault is listed with its line.
 
+mod agent;
 mod env;
 mod identity;
 mod keys;

@@ -129,7 +129,7 @@ pub(super) fn command(setting: &Setting<'_>) -> Option<Command> {
     })
 }
 
-fn arguments(setting: &Setting<'_>) -> Option<Vec<String>> {
+pub(super) fn arguments(setting: &Setting<'_>) -> Option<Vec<String>> {
     let words = setting.list(Setting::template);
     let hint = "no shell is used, so list the program and each argument, as in [\"pytest\", \"-q\"]";
     setting.accept(if setting.is_list() && !words.is_empty() { Ok(words) } else { Err(hint) })

@@ -119,6 +119,11 @@ impl<'a> Setting<'a> {
         self.accept(Check::parse(&self.text()?))
     }
 
+    /// Whether it is a table with this key.
+    pub(super) fn has(&self, key: &str) -> bool {
+        self.value.as_table().is_some_and(|table| table.keys().any(|own| own.get_ref() == key))
+    }
+
     pub(super) fn is_list(&self) -> bool {
         self.value.is_array()
     }

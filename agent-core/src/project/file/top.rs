@@ -6,11 +6,11 @@ use toml::de::{DeTable, DeValue};
 
 use super::env::{self, Env};
 use super::table::{Faults, Setting, Table, reference};
-use super::{identity, keys, sections};
+use super::{agent, identity, keys, sections};
 use crate::check::{Check, Envelope};
 use crate::project::catalogue::Declared;
 use crate::project::pattern::Pattern;
-use crate::project::{Command, Identity, LogSource, ProjectError, Query, Rule};
+use crate::project::{AgentSettings, Command, Identity, LogSource, ProjectError, Query, Rule};
 
 const FORMAT: usize = 1;
 
@@ -33,7 +33,7 @@ pub(in crate::project) struct ProjectFile {
     pub databases: IndexMap<String, String>,
     pub queries: IndexMap<String, Query>,
     pub commands: IndexMap<String, Command>,
-    pub agents: Map<String, Value>,
+    pub agents: IndexMap<String, AgentSettings>,
 }
 
 impl ProjectFile {
@@ -45,7 +45,7 @@ impl ProjectFile {
         let file = document.as_ref().and_then(|document| {
             let root = Setting::root(&faults, document);
             // The keys of a later format would only drown the one message that matters.
-            has_known_format(&root).then(|| root.table(keys::TOP)).flatten().map(|top| Self::read(&top))
+            has_known_format(&root).then(|| root.table(keys::TOP)).flatten().map(|top| Self::read(&top, name))
         });
         match (faults.report(name), file) {
             (None, Some(file)) => Ok(file),
@@ -53,7 +53,7 @@ impl ProjectFile {
         }
     }
 
-    fn read(top: &Table<'_>) -> Self {
+    fn read(top: &Table<'_>, file: &str) -> Self {
         let (identities, databases) = (top.names("identity"), top.names("database"));
         Self {
             about: top.optional("about", sections::phrase),
@@ -75,10 +75,7 @@ impl ProjectFile {
                 .named("database", |_, setting| setting.table(keys::DATABASE)?.required("url", Setting::template)),
             queries: top.named("query", |_, setting| sections::query(setting, &databases)),
             commands: top.named("command", |_, setting| sections::command(setting)),
-            agents: top
-                .named("agent", |_, setting| Some(Value::Object(setting.map(Setting::json))))
-                .into_iter()
-                .collect(),
+            agents: top.named("agent", |_, setting| agent::read(setting, file)),
         }
     }
 }

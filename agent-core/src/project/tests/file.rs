@@ -26,7 +26,9 @@ fn every_key_is_read_and_unused_variables_need_not_be_set() {
     let (operation, values) = project.catalogue.find("POST", "/books/12/loans").unwrap();
     assert_eq!((operation.id.as_str(), &values["id"]), ("lend_book", &json!(12)));
     assert_eq!(project.catalogue.response_fields(operation)[1].path, "$.due");
-    assert_eq!(project.agents["support"]["command"][1], "bot.py");
+    assert!(
+        matches!(&project.agents["support"].kind, crate::project::AgentKind::Program(bot) if bot.command[1] == "bot.py")
+    );
 }
 
 #[test]
@@ -140,4 +142,13 @@ proptest! {
             prop_assert!(!error.to_string().is_empty());
         }
     }
+}
+
+#[test]
+fn a_fault_in_an_agent_is_told_with_its_line() {
+    let toml = "[agent.a]\nurl = '/chat'\nrespons = '$.a'\nmethod = 1\n[agent.b]\ncommand = 'bot.py'\n[agent.c]\n";
+    let report = super::load(toml, &Default::default(), &[]).err().unwrap().to_string();
+    let faults =
+        [":3: unknown key `respons` in [agent.a]", ":4: `agent.a.method`", ":6: `agent.b.command`", ":7: `agent.c`"];
+    assert!(faults.iter().all(|fault| report.contains(fault)), "{report}");
 }

@@ -4,12 +4,14 @@ use std::fmt::Display;
 use std::time::Duration;
 
 use super::bare::{Bare, BareChat};
+use super::error::AgentError;
 use super::own::{Own, OwnChat};
 use super::program::{Program, ProgramChat};
 use super::service::{Service, ServiceChat};
 use crate::agent::Workspace;
 use crate::monitor::Interrupt;
 use crate::outcome::{ErrorKind, ModelUsage};
+use crate::project::AgentKind;
 use crate::runner::Runner;
 use crate::scenario::file::Turn;
 use crate::scenario::reply::Reply;
@@ -73,30 +75,29 @@ impl Prompt<'_> {
 }
 
 impl Agent {
-    /// The error says what to change in the project file.
+    /// Without a name it is test-agent's own agent.
     pub(in crate::scenario) fn named(
         name: Option<&str>,
         workspace: &Workspace,
         runner: &Runner,
         variables: &dyn Variables,
-    ) -> Result<Self, String> {
+    ) -> Result<Self, AgentError> {
         let Some(name) = name else { return Own::new(workspace).map(|own| Self::Own(own.into())) };
         let agents = &workspace.project.agents;
-        let table = agents.get(name).ok_or_else(|| match nearest(name, agents.keys().map(String::as_str)) {
-            Some(meant) => format!("the project has no agent `{name}`; did you mean `{meant}`?"),
-            None => format!("the project has no agent `{name}`; add [agent.{name}] to test-agent.toml"),
+        let settings = agents.get(name).ok_or_else(|| match nearest(name, agents.keys().map(String::as_str)) {
+            Some(meant) => AgentError::Misspelt { name: name.to_owned(), meant: meant.to_owned() },
+            None => AgentError::Unknown(name.to_owned()),
         })?;
-        let has = |keys: &[&str]| keys.iter().any(|key| table.get(key).is_some());
-        let agent = if has(&["command"]) {
-            Program::new(table, runner, variables).map(Self::Program)
-        } else if has(&["url"]) {
-            Service::new(table, runner, variables).map(|service| Self::Service(service.into()))
-        } else if has(&["system", "system_file"]) {
-            Bare::new(table, runner).map(Self::Bare)
-        } else {
-            Err("give it `command` (a program), `url` (an HTTP service) or `system` (a bare model)".to_owned())
+        let agent = match &settings.kind {
+            AgentKind::Program(program) => Program::new(program, runner, variables).map(Self::Program),
+            AgentKind::Service(service) => Service::new(service, runner, variables).map(Box::new).map(Self::Service),
+            AgentKind::Bare(bare) => Bare::new(bare, runner).map(Self::Bare),
         };
-        agent.map_err(|why| format!("[agent.{name}]: {}", runner.redactor().text(&why)))
+        agent.map_err(|cause| AgentError::Setup {
+            name: name.to_owned(),
+            place: settings.place.clone(),
+            cause: runner.redactor().text(&cause.to_string()),
+        })
     }
 
     pub(in crate::scenario) fn subject(&self) -> Subject<'_> {

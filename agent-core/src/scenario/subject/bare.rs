@@ -1,36 +1,18 @@
 //! A model with a system prompt and stubbed tools, whose results the scenario supplies.
 
-use indexmap::IndexMap;
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::{TurnError, settings};
+use super::TurnError;
+use super::error::SetupError;
 use crate::llm::{Conversation, Model, ModelConfig, ModelError, Purpose, Tool};
 use crate::outcome::{ErrorKind, ToolUse};
+use crate::project::{BareSettings, StubbedTool, SystemPrompt};
 use crate::runner::Runner;
 use crate::scenario::file::Turn;
 use crate::scenario::reply::Reply;
 use crate::{template, text};
 
 const PROMPT_LIMIT: u64 = 1 << 20;
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Settings {
-    system: Option<String>,
-    system_file: Option<String>,
-    model: Option<String>,
-    #[serde(default)]
-    tools: IndexMap<String, Stub>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Stub {
-    #[serde(default)]
-    description: String,
-    parameters: Option<Value>,
-}
 
 pub(in crate::scenario) struct Bare {
     pub(super) model: Model,
@@ -44,27 +26,23 @@ pub(in crate::scenario) struct BareChat<'a> {
 }
 
 impl Bare {
-    pub(super) fn new(table: &Value, runner: &Runner) -> Result<Self, String> {
-        let settings: Settings = settings::read(table)?;
+    pub(super) fn new(settings: &BareSettings, runner: &Runner) -> Result<Self, SetupError> {
         let project = runner.project();
-        let system = match (settings.system, settings.system_file) {
-            (Some(system), None) => system,
-            (None, Some(file)) => {
-                text::read(&project.root.join(file), PROMPT_LIMIT).map_err(|error| error.to_string())?
-            }
-            _ => return Err("give either `system` or `system_file`".to_owned()),
+        let system = match &settings.system {
+            SystemPrompt::Text(system) => system.clone(),
+            SystemPrompt::File(file) => text::read(&project.root.join(file), PROMPT_LIMIT)?,
         };
-        let config = ModelConfig::main(project).map_err(|error| error.to_string())?;
-        let mut config = config.ok_or("a bare model needs an endpoint; set LLM_BASE_URL and LLM_MODEL")?;
+        let mut config = ModelConfig::main(project).map_err(SetupError::client)?.ok_or(SetupError::NoModel)?;
         if let Some(name) = &settings.model {
             config = config.with_name(name);
         }
-        let tool = |(name, stub): (String, Stub)| {
-            let parameters = stub.parameters.unwrap_or_else(|| json!({"type": "object", "properties": {}}));
-            Tool { name, description: stub.description, parameters }
+        let tool = |(name, stub): (&String, &StubbedTool)| Tool {
+            name: name.clone(),
+            description: stub.description.clone(),
+            parameters: stub.parameters.clone(),
         };
-        let model = Model::new(&config, runner).map_err(|error| error.to_string())?;
-        Ok(Self { model, system, tools: settings.tools.into_iter().map(tool).collect() })
+        let model = Model::new(&config, runner).map_err(SetupError::client)?;
+        Ok(Self { model, system, tools: settings.tools.iter().map(tool).collect() })
     }
 
     pub(super) fn offers(&self, name: &str) -> bool {

@@ -2,9 +2,9 @@
 
 mod agent;
 mod bare;
+mod error;
 mod own;
 mod program;
 mod service;
-mod settings;
 
 pub(super) use agent::{Agent, Prompt, Subject, TurnError};

@@ -4,6 +4,7 @@ use std::sync::{Mutex, PoisonError};
 
 use serde_json::json;
 
+use super::error::AgentError;
 use super::{Prompt, TurnError};
 use crate::agent::Chat;
 use crate::agent::Workspace;
@@ -23,8 +24,8 @@ pub(in crate::scenario) struct OwnChat<'a> {
 }
 
 impl Own {
-    pub(super) fn new(workspace: &Workspace) -> Result<Self, String> {
-        Chat::new(workspace).map_err(|error| error.to_string())?;
+    pub(super) fn new(workspace: &Workspace) -> Result<Self, AgentError> {
+        Chat::new(workspace).map_err(|error| AgentError::Own(error.to_string()))?;
         Ok(Self { workspace: workspace.clone(), usage: Mutex::default() })
     }
 

@@ -3,16 +3,16 @@
 use std::time::Duration;
 
 use futures_util::FutureExt;
-use indexmap::IndexMap;
-use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{TurnError, settings};
+use super::TurnError;
+use super::error::SetupError;
 use crate::json;
+use crate::project::ProgramSettings;
 use crate::runner::Runner;
 use crate::scenario::reply::{Reply, tool_uses};
 use crate::secret::Redactor;
-use crate::template::Variables;
+use crate::template::{self, Variables};
 use crate::text::shorten;
 use crate::tools::process::{Dialogue, Launch, ProcessError};
 
@@ -21,14 +21,6 @@ const TIME_TO_LEAVE: Duration = Duration::from_secs(1);
 const STDERR_LINES: usize = 20;
 const LINE_LIMIT: usize = 300;
 const PROTOCOL: &str = r#"write one line for each turn, {"response": "…", "tool_calls": []}, and send logs to stderr"#;
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Settings {
-    command: Vec<String>,
-    #[serde(default)]
-    env: IndexMap<String, String>,
-}
 
 pub(in crate::scenario) struct Program {
     launch: Launch,
@@ -43,21 +35,20 @@ pub(in crate::scenario) struct ProgramChat<'a> {
 }
 
 impl Program {
-    pub(super) fn new(table: &Value, runner: &Runner, variables: &dyn Variables) -> Result<Self, String> {
-        if table.get("command").and_then(Value::as_array).is_none_or(Vec::is_empty) {
-            return Err(
-                r#"`command` is a list of a program and its arguments, such as ["python3", "bot.py"]"#.to_owned()
-            );
-        }
-        let Settings { command, env } = settings::read(table)?;
-        let arguments = command.iter().map(|part| settings::fill(part, variables)).collect::<Result<_, _>>()?;
+    pub(super) fn new(
+        settings: &ProgramSettings,
+        runner: &Runner,
+        variables: &dyn Variables,
+    ) -> Result<Self, SetupError> {
+        let ProgramSettings { command, env } = settings;
+        let arguments = command.iter().map(|part| template::fill_text(part, variables)).collect::<Result<_, _>>()?;
         let mut launch = Launch::new(runner.project(), arguments);
         // On a pipe Python holds its output back, and takes its encoding from the locale.
         for (name, value) in [("PYTHONUNBUFFERED", "1"), ("PYTHONIOENCODING", "utf-8")] {
             launch.environment.entry(name.to_owned()).or_insert_with(|| value.to_owned());
         }
         for (name, value) in env {
-            launch.environment.insert(name, settings::fill(&value, variables)?);
+            launch.environment.insert(name.clone(), template::fill_text(value, variables)?);
         }
         Ok(Self { launch, redactor: runner.redactor().clone() })
     }

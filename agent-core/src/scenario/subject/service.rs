@@ -6,16 +6,16 @@ use indexmap::IndexMap;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use reqwest::header::{COOKIE, HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Client, Method};
-use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use url::Url;
 
-use super::{Prompt, TurnError, settings};
+use super::error::SetupError;
+use super::{Prompt, TurnError};
 use crate::check::JsonPath;
 use crate::outcome::{ErrorKind, ToolUse};
-use crate::project::Access;
+use crate::project::{Access, ServiceSettings};
 use crate::runner::Runner;
-use crate::scenario::reply::{Reply, tool_uses};
+use crate::scenario::reply::{NamelessCall, Reply, tool_uses};
 use crate::secret::is_secret_name;
 use crate::template::{self, Variables};
 use crate::text::shorten;
@@ -23,19 +23,6 @@ use crate::tools::http::{self, Jar, Outgoing, Payload};
 use crate::tools::net;
 
 const BODY_QUOTED: usize = 300;
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Settings {
-    url: String,
-    method: Option<String>,
-    #[serde(default)]
-    headers: IndexMap<String, String>,
-    json: Option<Value>,
-    response: Option<String>,
-    tool_calls: Option<String>,
-    conversation_id: Option<String>,
-}
 
 pub(in crate::scenario) struct Service {
     runner: Runner,
@@ -46,7 +33,6 @@ pub(in crate::scenario) struct Service {
     body: Option<Value>,
     response: JsonPath,
     tool_calls: JsonPath,
-    /// What must be there for an empty match of `tool_calls` to mean that no tool was called.
     tool_list: JsonPath,
     conversation_id: Option<JsonPath>,
 }
@@ -60,9 +46,9 @@ pub(in crate::scenario) struct ServiceChat<'a> {
 }
 
 /// A turn's own variables, over the scenario's.
-struct Said<'a>(Map<String, Value>, &'a dyn Variables);
+struct TurnVariables<'a>(Map<String, Value>, &'a dyn Variables);
 
-impl Variables for Said<'_> {
+impl Variables for TurnVariables<'_> {
     fn get(&self, name: &str) -> Option<Value> {
         self.0.get(name).cloned().or_else(|| self.1.get(name))
     }
@@ -77,39 +63,38 @@ impl Variables for Said<'_> {
 }
 
 impl Service {
-    pub(super) fn new(table: &Value, runner: &Runner, variables: &dyn Variables) -> Result<Self, String> {
-        let settings: Settings = settings::read(table)?;
-        let project = runner.project();
-        let path = |text: &str| JsonPath::parse(text).map_err(|error| format!("`{text}`: {error}"));
-        let method = settings.method.unwrap_or_else(|| "POST".to_owned()).to_uppercase();
-        let method: Method = method.parse().map_err(|_| format!("`{method}` is not an HTTP method"))?;
+    pub(super) fn new(
+        settings: &ServiceSettings,
+        runner: &Runner,
+        variables: &dyn Variables,
+    ) -> Result<Self, SetupError> {
+        let (project, method) = (runner.project(), settings.method.clone());
         let base = project.target.base_url.as_str().trim_end_matches('/');
-        let url = if settings.url.starts_with('/') { template::escape(base) + &settings.url } else { settings.url };
+        let url =
+            if settings.url.starts_with('/') { template::escape(base) + &settings.url } else { settings.url.clone() };
         let usual = || json!({"input": "${input}", "conversation_id": "${conversation_id}"});
-        let body = settings.json.or_else(|| (method != Method::GET).then(usual));
-        let names = template::names_in(&json!([url, body])).map_err(|error| error.to_string())?;
+        let body = settings.json.clone().or_else(|| (method != Method::GET).then(usual));
+        let names = template::names_in(&json!([url, body]))?;
         if !names.iter().any(|name| name == "input" || name == "messages") {
-            return Err("the request never says what the user said; put ${input} or ${messages} in `json`".to_owned());
+            return Err(SetupError::NoInput);
         }
         let address = address(&url, &said("", &json!("id"), &[], variables))?;
         if let Some(below) = address.as_str().strip_prefix(base).filter(|below| below.starts_with('/'))
             && let Access::Denied(why) = project.access(method.as_str(), below.split('?').next().unwrap_or(below))
         {
-            return Err(why);
+            return Err(SetupError::Denied(why));
         }
-        let calls = settings.tool_calls.as_deref().unwrap_or("$.tool_calls");
-        let list_end = ["[*", "[?", ".*"].iter().filter_map(|many| calls.find(many)).min();
         let service = Self {
             runner: runner.clone(),
-            client: net::client(&address, &project.target.connection).map_err(|error| error.to_string())?,
+            client: net::client(&address, &project.target.connection).map_err(SetupError::client)?,
             method,
             url,
-            headers: settings.headers,
+            headers: settings.headers.clone(),
             body,
-            response: path(settings.response.as_deref().unwrap_or("$.response"))?,
-            tool_calls: path(calls)?,
-            tool_list: path(list_end.and_then(|end| calls.get(..end)).unwrap_or(calls))?,
-            conversation_id: settings.conversation_id.as_deref().map(path).transpose()?,
+            response: settings.response.clone(),
+            tool_calls: settings.tool_calls.clone(),
+            tool_list: settings.tool_list.clone(),
+            conversation_id: settings.conversation_id.clone(),
         };
         service.request(&said("", &json!("id"), &[], variables))?;
         Ok(service)
@@ -121,8 +106,8 @@ impl Service {
     }
 
     /// An id that is not known yet is left out of the headers and the body.
-    fn request(&self, said: &Said<'_>) -> Result<Outgoing, String> {
-        let fill = |value: &Value| template::fill_value(value, said).map_err(|error| error.to_string());
+    fn request(&self, said: &TurnVariables<'_>) -> Result<Outgoing, SetupError> {
+        let fill = |value: &Value| template::fill_value(value, said);
         let mut headers = HeaderMap::new();
         for (name, written) in &self.headers {
             let Some(value) = Some(fill(&written.as_str().into())?).filter(|value| !value.is_null()) else { continue };
@@ -130,7 +115,7 @@ impl Service {
             if is_secret_name(name) {
                 self.runner.redactor().learn_if_distinctive(value.rsplit(' ').next().unwrap_or(&value));
             }
-            let invalid = || format!("the header `{name}` holds a character that a header cannot");
+            let invalid = || SetupError::Header(name.clone());
             headers.insert(
                 HeaderName::try_from(name).map_err(|_| invalid())?,
                 HeaderValue::try_from(value).map_err(|_| invalid())?,
@@ -144,7 +129,7 @@ impl Service {
         Ok(Outgoing { method: self.method.clone(), url: address(&self.url, said)?, headers, payload, timeout })
     }
 
-    fn calls(&self, body: &Value) -> Result<Option<Vec<ToolUse>>, String> {
+    fn calls(&self, body: &Value) -> Result<Option<Vec<ToolUse>>, NamelessCall> {
         if self.tool_list.select(body).iter().all(|list| list.is_null()) {
             return Ok(None);
         }
@@ -207,20 +192,21 @@ impl ServiceChat<'_> {
     }
 }
 
-fn said<'a>(input: &str, id: &Value, messages: &[Value], outer: &'a dyn Variables) -> Said<'a> {
+fn said<'a>(input: &str, id: &Value, messages: &[Value], outer: &'a dyn Variables) -> TurnVariables<'a> {
     let own = [("input", input.into()), ("conversation_id", id.clone()), ("messages", messages.into())];
-    Said(own.into_iter().map(|(name, value)| (name.to_owned(), value)).collect(), outer)
+    TurnVariables(own.into_iter().map(|(name, value)| (name.to_owned(), value)).collect(), outer)
 }
 
 /// What the user and the service said is encoded, so it stays inside its segment; the project's variables are not.
-fn address(url: &str, said: &Said<'_>) -> Result<Url, String> {
+fn address(url: &str, said: &TurnVariables<'_>) -> Result<Url, SetupError> {
     let encoded = |value: &Value| match value {
         Value::Null => String::new(),
         value => utf8_percent_encode(&template::as_text(value.clone()), NON_ALPHANUMERIC).to_string(),
     };
-    let said = Said(said.0.iter().map(|(name, value)| (name.clone(), encoded(value).into())).collect(), said.1);
-    let url = Url::parse(&settings::fill(url, &said)?).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-    url.ok_or_else(|| "`url` must be a path on the target, or start with http:// or https://".to_owned())
+    let said =
+        TurnVariables(said.0.iter().map(|(name, value)| (name.clone(), encoded(value).into())).collect(), said.1);
+    let url = Url::parse(&template::fill_text(url, &said)?).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    url.ok_or(SetupError::Url)
 }
 
 /// A version 4 UUID, since many services accept no other form.
