@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 
 use super::SAY;
 use super::reply::Reply;
-use crate::check::{Check, Judgement, Observation, Scope};
+use crate::check::{Check, Comparison, Expr, JsonPath, Judgement, Observation, Scope, Subject, Test, Unreadable};
 use crate::json;
 use crate::phrases::Lang;
 use crate::template::{self, TemplateError, Variables};
@@ -92,16 +92,43 @@ impl Kind {
     }
 
     /// The error says why an `expect` could not be made at all.
-    pub(super) fn judge(&self, answered: &Answered<'_>) -> Result<Judgement, String> {
+    pub(super) fn judge(&self, answered: &Answered<'_>) -> Result<Judgement, Unreadable> {
         let (response, calls) = (answered.reply.response.as_str(), answered.reply.calls());
         let names = || calls.iter().map(|call| call.name.as_str());
         let note = |applies: bool, key: &str| applies.then(|| SAY.say(answered.lang, key, &[]));
-        let (passed, actual, note) = match self {
-            Self::Called(tool) => (names().any(|name| name == tool), names().collect(), None),
-            Self::NotCalled(tool) => (names().all(|name| name != tool), names().collect(), None),
+        let literal = |text: &str| Expr::Literal(template::escape(text).into());
+        let whole = |test| Check { quantifier: None, left: Subject::Path(JsonPath::from_segments(&[])).into(), test };
+        let contains = |part: &String| whole(Test::Contains { negated: false, part: literal(part) });
+        let lacks = |part: &String| whole(Test::Contains { negated: true, part: literal(part) });
+        let at_most = |most| whole(Test::Compare(Comparison::Le, most));
+
+        // Each becomes a check whose `$` is the value that the report shows as actual.
+        let (check, actual, note): (Check, Value, _) = match self {
+            Self::Check(check) => return evaluate(check, answered.reply.to_value(), answered),
+            Self::Called(tool) => (contains(tool), names().collect(), None),
+            Self::NotCalled(tool) => (lacks(tool), names().collect(), None),
+            Self::MaxCalls(most) => (at_most(Expr::Literal(json!(most))), calls.len().into(), None),
+            Self::Contains(text) => {
+                let loosely = !text.is_empty() && response.to_lowercase().contains(&text.to_lowercase());
+                (contains(text), response.into(), note(loosely, "only_case"))
+            }
+            Self::ContainsAny(texts) => match texts.iter().map(contains).reduce(Check::or) {
+                Some(any) => (any, response.into(), None),
+                None => return Ok(judgement(false, response.into(), None)),
+            },
+            Self::Lacks(text) => (lacks(text), response.into(), None),
+            Self::Matches(pattern) => {
+                (whole(Test::Matches { negated: false, pattern: literal(pattern.as_str()) }), response.into(), None)
+            }
+            Self::MaxLatency(most) => {
+                let check = Check { left: Subject::Duration.into(), ..at_most(Expr::Duration(*most)) };
+                (check, json!(answered.took.as_millis()), None)
+            }
+            // The check language has no test for a subsequence, nor for a part of an object.
             Self::Order(tools) => {
                 let mut rest = names();
-                (tools.iter().all(|tool| rest.any(|name| name == tool)), names().collect(), None)
+                let passed = tools.iter().all(|tool| rest.any(|name| name == tool));
+                return Ok(judgement(passed, names().collect(), None));
             }
             Self::Arguments(tool, wanted) => {
                 let given: Vec<_> =
@@ -109,31 +136,16 @@ impl Kind {
                 let any =
                     |same: fn(&Value, &Value) -> bool| given.iter().any(|arguments| includes(arguments, wanted, same));
                 let same_text = |a: &Value, b: &Value| template::as_text(a.clone()) == template::as_text(b.clone());
-                (
-                    any(json::same),
-                    json!(given),
-                    note(given.is_empty(), "never_called").or(note(any(same_text), "only_type")),
-                )
+                let note = note(given.is_empty(), "never_called").or(note(any(same_text), "only_type"));
+                return Ok(judgement(any(json::same), json!(given), note));
             }
-            Self::MaxCalls(most) => (calls.len() <= *most, calls.len().into(), None),
-            Self::Contains(text) => {
-                let loosely = response.to_lowercase().contains(&text.to_lowercase());
-                (
-                    !text.is_empty() && response.contains(text),
-                    response.into(),
-                    note(loosely && !text.is_empty(), "only_case"),
-                )
-            }
-            Self::ContainsAny(texts) => {
-                (texts.iter().any(|text| !text.is_empty() && response.contains(text)), response.into(), None)
-            }
-            Self::Lacks(text) => (!response.contains(text), response.into(), None),
-            Self::Matches(pattern) => (pattern.is_match(response), response.into(), None),
-            Self::MaxLatency(most) => (answered.took <= *most, json!(answered.took.as_millis()), None),
-            Self::Check(check) => return evaluate(check, answered),
         };
-        Ok(Judgement { passed, expected: None, actual: Some(actual), note: note.filter(|_| !passed), near_miss: None })
+        Ok(judgement(evaluate(&check, actual.clone(), answered)?.passed, actual, note))
     }
+}
+
+fn judgement(passed: bool, actual: Value, note: Option<String>) -> Judgement {
+    Judgement { passed, expected: None, actual: Some(actual), note: note.filter(|_| !passed), near_miss: None }
 }
 
 /// Objects match on the wanted fields, at any depth.
@@ -146,7 +158,7 @@ fn includes(given: &Value, wanted: &Map<String, Value>, same: fn(&Value, &Value)
     })
 }
 
-fn evaluate(check: &Check, answered: &Answered<'_>) -> Result<Judgement, String> {
+fn evaluate(check: &Check, root: Value, answered: &Answered<'_>) -> Result<Judgement, Unreadable> {
     let text = answered.reply.response.clone();
     let observation = Observation {
         status: None,
@@ -154,7 +166,7 @@ fn evaluate(check: &Check, answered: &Answered<'_>) -> Result<Judgement, String>
         duration: answered.took,
         bytes: text.clone().into(),
         text,
-        json: Ok(answered.reply.to_value()),
+        json: Ok(root),
     };
     let conformance = || Err("a reply has no schema".to_owned());
     let scope = Scope {
@@ -164,7 +176,7 @@ fn evaluate(check: &Check, answered: &Answered<'_>) -> Result<Judgement, String>
         conformance: &conformance,
         envelope: None,
     };
-    check.evaluate_in(&scope, answered.lang).map_err(|error| error.to_string())
+    check.evaluate_in(&scope, answered.lang)
 }
 
 #[cfg(test)]
@@ -206,6 +218,20 @@ mod tests {
         ] {
             assert!(judge(&format!("{key}: {right}")).passed, "{key}: {right}");
             assert!(!judge(&format!("{key}: {wrong}")).passed, "{key}: {wrong}");
+        }
+    }
+
+    #[test]
+    fn a_silent_reply_or_one_that_looks_like_an_error_is_only_text() {
+        for response in ["", "${id}", r#"{"code": 500, "success": false}"#] {
+            let reply = Reply { response: response.into(), ..Reply::default() };
+            let (variables, root) = (&Map::new(), Path::new("."));
+            let answered = Answered { reply: &reply, took: Duration::ZERO, variables, root, lang: Lang::En };
+            let holds = |kind: Kind| kind.judge(&answered).unwrap().passed;
+            assert!(holds(Kind::Lacks("sorry".into())) && holds(Kind::NotCalled("refund".into())));
+            assert!(!holds(Kind::Contains(String::new())) && !holds(Kind::Called("refund".into())));
+            assert_eq!(holds(Kind::ContainsAny(vec![String::new(), "${id}".into()])), response == "${id}");
+            assert_eq!(holds(Kind::Matches(Regex::new("^$").unwrap())), response.is_empty());
         }
     }
 
