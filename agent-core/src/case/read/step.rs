@@ -3,7 +3,7 @@
 use super::request::{identity, request, request_line};
 use super::{checks, repetition, values};
 use crate::case::keys;
-use crate::case::model::{Action, Step, ToolKind, ToolStep};
+use crate::case::model::{Action, Step};
 use crate::case::{ToolKind, ToolStep};
 use crate::check::Subject;
 use crate::text::shorten;

@@ -43,5 +43,5 @@ pub(in crate::scenario) enum AgentError {
     Setup { name: String, place: String, cause: String },
     /// test-agent's own agent cannot start.
     #[error("{0}")]
-    Own(String),
+    Own(crate::error::Error),
 }

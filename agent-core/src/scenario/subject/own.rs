@@ -25,7 +25,7 @@ pub(in crate::scenario) struct OwnChat<'a> {
 
 impl Own {
     pub(super) fn new(workspace: &Workspace) -> Result<Self, AgentError> {
-        Chat::new(workspace).map_err(|error| AgentError::Own(error.to_string()))?;
+        Chat::new(workspace).map_err(AgentError::Own)?;
         Ok(Self { workspace: workspace.clone(), usage: Mutex::default() })
     }
 
