@@ -10,7 +10,7 @@ use super::case_summary;
 use super::failure::Failure;
 use super::finding::SAY;
 use super::log_search::LogSearch;
-use super::model_tools::{CONCLUDE, SHOWN_LIMIT, Toolbox, comparable, refusal};
+use super::model_tools::{CONCLUDE, SHOWN_LIMIT, ToolError, Toolbox, comparable, refusal};
 use crate::llm::{Conversation, Model, ModelError, Purpose, Tool, ToolCall};
 use crate::outcome::{Category, Diagnosis, Evidence};
 use crate::phrases::fill;
@@ -111,11 +111,12 @@ async fn converse(
     Err(Unfinished::Budget)
 }
 
-fn valid_arguments<'a>(tools: &[Tool], call: &'a ToolCall) -> Result<&'a Value, String> {
-    let tool = tools.iter().find(|tool| tool.name == call.name).ok_or("there is no such tool")?;
-    let arguments = call.arguments.as_ref().map_err(String::clone)?;
-    let validator = jsonschema::validator_for(&tool.parameters).map_err(|error| error.to_string())?;
-    validator.validate(arguments).map_err(|error| error.to_string())?;
+fn valid_arguments<'a>(tools: &[Tool], call: &'a ToolCall) -> Result<&'a Value, ToolError> {
+    let tool = tools.iter().find(|tool| tool.name == call.name).ok_or(ToolError::UnknownTool)?;
+    let arguments = call.arguments.as_ref().map_err(|why| ToolError::Arguments(why.to_string()))?;
+    let validator =
+        jsonschema::validator_for(&tool.parameters).map_err(|error| ToolError::Arguments(error.to_string()))?;
+    validator.validate(arguments).map_err(|error| ToolError::Arguments(error.to_string()))?;
     Ok(arguments)
 }
 

@@ -28,6 +28,27 @@ const MAX_ENTRIES: usize = 5;
 /// Anything shorter is found everywhere, and proves nothing.
 const MIN_QUOTATION_BYTES: usize = 8;
 
+/// Why a tool gives no answer. The model reads the message.
+#[derive(Debug, thiserror::Error)]
+pub(super) enum ToolError {
+    #[error("there is no such tool")]
+    UnknownTool,
+    #[error("{0}")]
+    Arguments(String),
+    #[error("there is no such step")]
+    UnknownStep,
+    #[error("that step has no recorded response")]
+    NoResponse,
+    #[error("there is nothing at that path and offset")]
+    NothingThere,
+    #[error("{0}")]
+    Query(String),
+    #[error("the request may be sent again only once")]
+    AlreadyRepeated,
+    #[error("this step is not safe to repeat")]
+    UnsafeToRepeat,
+}
+
 #[derive(Deserialize)]
 struct Definition {
     description: String,
@@ -127,14 +148,14 @@ impl<'a> Toolbox<'a> {
         }
     }
 
-    fn read_response(&mut self, step: usize, path: Option<&str>, offset: usize) -> Result<String, String> {
-        let recorded = self.failure.case.steps.get(step.wrapping_sub(1)).ok_or("there is no such step")?;
-        let body = without_escapes(recorded.response.body.as_ref().ok_or("that step has no recorded response")?);
-        let path = JsonPath::parse(path.unwrap_or("$")).map_err(|error| error.to_string())?;
+    fn read_response(&mut self, step: usize, path: Option<&str>, offset: usize) -> Result<String, ToolError> {
+        let recorded = self.failure.case.steps.get(step.wrapping_sub(1)).ok_or(ToolError::UnknownStep)?;
+        let body = without_escapes(recorded.response.body.as_ref().ok_or(ToolError::NoResponse)?);
+        let path = JsonPath::parse(path.unwrap_or("$")).map_err(|error| ToolError::Arguments(error.to_string()))?;
         let text = path.select(&body).into_iter().map(body_text).collect::<Vec<_>>().join("\n");
         let piece: String = text.chars().skip(offset).take(SHOWN_LIMIT).collect();
         if piece.is_empty() {
-            return Err("there is nothing at that path and offset".into());
+            return Err(ToolError::NothingThere);
         }
         let source = format!("response of step {step}");
         let shown = self.show(&Evidence { source, line: None, text: piece });
@@ -142,26 +163,26 @@ impl<'a> Toolbox<'a> {
         Ok(if text.chars().count() > end { format!("{shown}It goes on at offset {end}.") } else { shown })
     }
 
-    async fn run_query(&mut self, name: &str, values: Option<&Value>) -> Result<String, String> {
+    async fn run_query(&mut self, name: &str, values: Option<&Value>) -> Result<String, ToolError> {
         let redactor = self.runner.redactor();
         let with = values.and_then(Value::as_object).cloned().unwrap_or_default();
         let rows = sql::query(self.runner.project(), redactor, name, &with).await.map_err(|error| {
             if error.kind != ErrorKind::InvalidRequest {
                 self.note("query_failed", &[("cause", &error.message)]);
             }
-            error.message
+            ToolError::Query(error.message)
         })?;
         let text = presentable(redactor, &redactor.value(&without_escapes(&rows)).to_string(), SHOWN_LIMIT);
         let source = presentable(redactor, &format!("query.{name} {}", Value::Object(with)), 120);
         Ok(self.show(&Evidence { source, line: None, text }))
     }
 
-    async fn rerun(&mut self) -> Result<String, String> {
+    async fn rerun(&mut self) -> Result<String, ToolError> {
         if std::mem::replace(&mut self.has_rerun, true) {
-            return Err("the request may be sent again only once".into());
+            return Err(ToolError::AlreadyRepeated);
         }
         let index = self.failure.step_index.unwrap_or_default();
-        let again = self.runner.again(self.failure.case, index).await.ok_or("this step is not safe to repeat")?;
+        let again = self.runner.again(self.failure.case, index).await.ok_or(ToolError::UnsafeToRepeat)?;
         // Where the call worked the first time too, only its response can tell whether anything changed.
         if self.failure.step().is_some_and(|first| first.is_broken()) {
             self.note(if again.went_wrong() { "steady_fault" } else { "passing_fault" }, &[]);

@@ -10,6 +10,8 @@ use crate::{json, text};
 const LARGEST_FILE: u64 = 64 * 1024 * 1024;
 const FORMAT: u64 = 1;
 const MOST_PROBLEMS: usize = 20;
+const LINE_SHAPE: &str =
+    r#"each line is one JSON object, such as {"task": "GET /health should answer 200", "verdict": "pass"}"#;
 
 /// The verdict that a task should get.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -55,6 +57,24 @@ pub(crate) struct Labelled {
 #[error("{0}")]
 pub(crate) struct LabelError(String);
 
+#[derive(Debug, thiserror::Error)]
+enum LineError {
+    #[error("{0}; {LINE_SHAPE}")]
+    NotJson(#[from] json::JsonError),
+    #[error("{LINE_SHAPE}")]
+    NotAnObject,
+    #[error("this version reads `format` {FORMAT} only; use a newer test-agent")]
+    Format,
+    #[error("`{0}` is not a verdict; write one of {known}", known = LABELS.map(|(name, _)| name).join(", "))]
+    Verdict(String),
+    #[error("`{0}` must be text, and not empty")]
+    NotText(&'static str),
+    #[error("`{0}` is missing; is `{1}` meant to be `{0}`?")]
+    Misspelt(&'static str, String),
+    #[error("`{0}` is missing")]
+    Missing(&'static str),
+}
+
 /// The tasks of a file, or of the `.jsonl` files of a folder.
 pub(crate) fn read(path: &Path) -> Result<Vec<Labelled>, LabelError> {
     if !path.is_dir() {
@@ -84,19 +104,18 @@ fn parse(text: &str, file: &Path) -> Result<Vec<Labelled>, LabelError> {
     if problems.is_empty() { Ok(tasks) } else { Err(LabelError(problems.join("\n"))) }
 }
 
-fn labelled(text: &str, file: &Path, line: usize) -> Result<Labelled, String> {
-    let shape = r#"each line is one JSON object, such as {"task": "GET /health should answer 200", "verdict": "pass"}"#;
-    let Value::Object(entry) = json::parse(text.trim()).map_err(|error| format!("{error}; {shape}"))? else {
-        return Err(shape.to_owned());
+fn labelled(text: &str, file: &Path, line: usize) -> Result<Labelled, LineError> {
+    let Value::Object(entry) = json::parse(text.trim())? else {
+        return Err(LineError::NotAnObject);
     };
     if entry.get("format").is_some_and(|format| format.as_u64() != Some(FORMAT)) {
-        return Err(format!("this version reads `format` {FORMAT} only; use a newer test-agent"));
+        return Err(LineError::Format);
     }
     let task = required(&entry, "task")?;
     let verdict = required(&entry, "verdict")?;
     let name = verdict.trim().to_lowercase().replace([' ', '-'], "_");
     let Some((_, label)) = LABELS.iter().find(|(known, _)| *known == name) else {
-        return Err(format!("`{verdict}` is not a verdict; write one of {}", LABELS.map(|(name, _)| name).join(", ")));
+        return Err(LineError::Verdict(verdict.to_owned()));
     };
     let optional = |key| match entry.get(key) {
         None | Some(Value::Null) => None,
@@ -107,13 +126,13 @@ fn labelled(text: &str, file: &Path, line: usize) -> Result<Labelled, String> {
     Ok(Labelled { task: task.to_owned(), label: *label, pair, service, file: file.to_owned(), line })
 }
 
-fn required<'a>(entry: &'a Map<String, Value>, key: &str) -> Result<&'a str, String> {
+fn required<'a>(entry: &'a Map<String, Value>, key: &'static str) -> Result<&'a str, LineError> {
     match entry.get(key) {
         Some(Value::String(text)) if !text.trim().is_empty() => Ok(text),
-        Some(_) => Err(format!("`{key}` must be text, and not empty")),
+        Some(_) => Err(LineError::NotText(key)),
         None => Err(match text::nearest(key, entry.keys().map(String::as_str)) {
-            Some(near) => format!("`{key}` is missing; is `{near}` meant to be `{key}`?"),
-            None => format!("`{key}` is missing"),
+            Some(near) => LineError::Misspelt(key, near.to_owned()),
+            None => LineError::Missing(key),
         }),
     }
 }

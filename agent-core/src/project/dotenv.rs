@@ -28,8 +28,18 @@ pub(super) fn environment(root: &Path) -> (Environment, Vec<String>) {
     (variables, warnings)
 }
 
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum FillError {
+    #[error("the variable {0} is not set; export it, or put it in .env")]
+    Unset(String),
+    #[error("only `${{env.NAME}}` can be used here; did you mean `${{env.{0}}}`?")]
+    NotEnv(String),
+    #[error(transparent)]
+    Invalid(TemplateError),
+}
+
 /// Fills the `${env.X}` of a setting.
-pub(super) fn fill(text: &str, environment: &Environment) -> Result<String, String> {
+pub(super) fn fill(text: &str, environment: &Environment) -> Result<String, FillError> {
     struct Lookup<'a>(&'a Environment);
     impl Variables for Lookup<'_> {
         fn get(&self, name: &str) -> Option<Value> {
@@ -38,10 +48,10 @@ pub(super) fn fill(text: &str, environment: &Environment) -> Result<String, Stri
     }
     template::fill_text(text, &Lookup(environment)).map_err(|error| match &error {
         TemplateError::Undefined(name) => match name.strip_prefix("env.") {
-            Some(name) => format!("the variable {name} is not set; export it, or put it in .env"),
-            None => format!("only `${{env.NAME}}` can be used here; did you mean `${{env.{name}}}`?"),
+            Some(name) => FillError::Unset(name.to_owned()),
+            None => FillError::NotEnv(name.clone()),
         },
-        TemplateError::Invalid(_) => error.to_string(),
+        TemplateError::Invalid(_) => FillError::Invalid(error),
     })
 }
 

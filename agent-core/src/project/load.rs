@@ -160,7 +160,7 @@ impl Project {
     }
 
     fn open_spec(&mut self, place: &str, folder: &Path, known: &[Url]) -> Result<(), ProjectError> {
-        self.pending_spec = origin::spec_url(place, &self.target.base_url, known).map_err(ProjectError)?;
+        self.pending_spec = origin::spec_url(place, &self.target.base_url, known)?;
         if self.pending_spec.is_some() {
             return Ok(());
         }
@@ -171,7 +171,7 @@ impl Project {
                 origin::BASE_URL
             )));
         }
-        self.adopt(Catalogue::from_file(&path, &self.mount()).map_err(ProjectError)?)
+        self.adopt(Catalogue::from_file(&path, &self.mount()).map_err(|error| ProjectError(error.to_string()))?)
     }
 
     /// The spec's URL on the target's origin, while it is still to be fetched.
@@ -181,7 +181,7 @@ impl Project {
 
     pub(crate) fn add_spec(&mut self, text: &str) -> Result<(), ProjectError> {
         let name = self.pending_spec.take().map_or_else(|| "the spec".to_owned(), |url| origin::without_query(&url));
-        self.adopt(Catalogue::from_text(text, &name, &self.mount()).map_err(ProjectError)?)
+        self.adopt(Catalogue::from_text(text, &name, &self.mount()).map_err(|error| ProjectError(error.to_string()))?)
     }
 
     fn mount(&self) -> Mount<'_> {
@@ -225,7 +225,7 @@ impl Project {
     }
 
     /// `text` with its `${env.X}` filled in.
-    pub(crate) fn fill(&self, text: &str) -> Result<String, String> {
+    pub(crate) fn fill(&self, text: &str) -> Result<String, super::FillError> {
         dotenv::fill(text, &self.environment)
     }
 

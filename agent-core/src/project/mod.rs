@@ -20,6 +20,7 @@ pub(crate) use catalogue::{
     Catalogue, Field, Operation, Parameter, Place, SPEC_LIMIT, glossary, keywords, placeholders, route, schema_type,
     stem,
 };
+pub(crate) use dotenv::FillError;
 pub(crate) use load::{FILE_NAME, Project, ProjectError};
 pub(crate) use origin::{BASE_URL, is_web_url, without_query};
 pub(crate) use parts::{Command, Connection, Identity, LogSource, OAuth2, Query, Rule, Target};

@@ -2,21 +2,36 @@
 
 use url::{Host, Url};
 
+use super::ProjectError;
+
 /// Starts the location of a spec that the target serves, whichever environment is selected.
 pub(crate) const BASE_URL: &str = "${base_url}";
 
-/// A base URL without its trailing slash. The error never repeats credentials or a query.
-pub(crate) fn parse_base_url(text: &str) -> Result<Url, String> {
+/// The message follows the name of the setting, and never repeats credentials or a query.
+#[derive(Debug, thiserror::Error)]
+pub(super) enum BaseUrlError {
+    #[error("must start with http:// or https://, as in http://localhost:8080")]
+    Scheme,
+    #[error("is not a URL: {0}")]
+    Malformed(#[from] url::ParseError),
+    #[error("must not hold a user or a password; give them as `basic` in an [identity.NAME]")]
+    Credentials,
+    #[error("must not hold `?` or `#`; an API key goes in the `query` of an [identity.NAME]")]
+    Query,
+}
+
+/// A base URL without its trailing slash.
+pub(super) fn parse_base_url(text: &str) -> Result<Url, BaseUrlError> {
     let text = text.trim();
     if !is_web_url(text) {
-        return Err("must start with http:// or https://, as in http://localhost:8080".to_owned());
+        return Err(BaseUrlError::Scheme);
     }
-    let mut url = Url::parse(text).map_err(|error| format!("is not a URL: {error}"))?;
+    let mut url = Url::parse(text)?;
     if !url.username().is_empty() || url.password().is_some() {
-        return Err("must not hold a user or a password; give them as `basic` in an [identity.NAME]".to_owned());
+        return Err(BaseUrlError::Credentials);
     }
     if url.query().is_some() || url.fragment().is_some() {
-        return Err("must not hold `?` or `#`; an API key goes in the `query` of an [identity.NAME]".to_owned());
+        return Err(BaseUrlError::Query);
     }
     let path = url.path().trim_end_matches('/').to_owned();
     url.set_path(&path);
@@ -49,20 +64,20 @@ fn host(url: &Url) -> String {
 
 /// The URL of a spec on the target, or `None` for a file. A URL on one of the project's `known` environments moves
 /// with the target.
-pub(super) fn spec_url(place: &str, base_url: &Url, known: &[Url]) -> Result<Option<Url>, String> {
+pub(super) fn spec_url(place: &str, base_url: &Url, known: &[Url]) -> Result<Option<Url>, ProjectError> {
     let text = match place.strip_prefix(BASE_URL) {
         Some(path) => format!("{}/{}", base_url.as_str().trim_end_matches('/'), path.trim_start_matches('/')),
         None if is_web_url(place) => place.to_owned(),
         None => return Ok(None),
     };
-    let url = Url::parse(&text).map_err(|error| format!("the spec's URL is not valid: {error}"))?;
+    let url = Url::parse(&text).map_err(|error| ProjectError(format!("the spec's URL is not valid: {error}")))?;
     if !known.iter().chain([base_url]).any(|other| may_be_same_server(other, &url)) {
-        return Err(format!(
+        return Err(ProjectError(format!(
             "the spec {} is not on the target, {}, and requests go nowhere else. Set the base URL to that server, or \
              download the spec and give the file",
             without_query(&url),
             base_url.origin().ascii_serialization()
-        ));
+        )));
     }
     let mut moved = base_url.clone();
     moved.set_path(url.path());

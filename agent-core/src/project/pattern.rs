@@ -6,6 +6,14 @@ use unicode_normalization::UnicodeNormalization;
 const METHODS: [&str; 9] = ["GET", "HEAD", "OPTIONS", "QUERY", "POST", "PUT", "PATCH", "DELETE", "TRACE"];
 const DECODING_ROUNDS: usize = 4;
 
+#[derive(Debug, thiserror::Error)]
+pub(super) enum PatternError {
+    #[error("`{0}` must be a method or `*`, then a path with no query, as in \"* /admin/**\"")]
+    Malformed(String),
+    #[error("`{0}` is not a method; use `*` or one of {known}", known = METHODS.join(", "))]
+    UnknownMethod(String),
+}
+
 /// An entry of `allow`, `deny` or `safe`. `*` and `{name}` stand for text within a segment, `**` for any segments.
 #[derive(Debug, Clone)]
 pub(super) struct Pattern {
@@ -16,18 +24,18 @@ pub(super) struct Pattern {
 }
 
 impl Pattern {
-    pub(super) fn parse(text: &str) -> Result<Self, String> {
+    pub(super) fn parse(text: &str) -> Result<Self, PatternError> {
         let text = text.trim();
         let (method, path) = match text.split_once(char::is_whitespace) {
             Some((method, path)) if !text.starts_with('/') => (method.to_uppercase(), path.trim()),
             _ => ("*".to_owned(), text),
         };
         if !path.starts_with('/') || path.contains(['?', '#']) {
-            return Err(format!("`{text}` must be a method or `*`, then a path with no query, as in \"* /admin/**\""));
+            return Err(PatternError::Malformed(text.to_owned()));
         }
         // A misspelt method would deny nothing.
         if method != "*" && !METHODS.contains(&method.as_str()) {
-            return Err(format!("`{method}` is not a method; use `*` or one of {}", METHODS.join(", ")));
+            return Err(PatternError::UnknownMethod(method));
         }
         let mut pieces = path.split('{');
         let mut starred = pieces.next().unwrap_or_default().to_owned();

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::finding::{Examination, Finding, Health};
 use super::{SAY, fetch_spec, model_probe, probe};
+use crate::error::Error;
 use crate::monitor::Monitor;
 use crate::options::Settings;
 use crate::outcome::ErrorKind;
@@ -19,7 +20,7 @@ pub(crate) async fn examine(settings: &Settings) -> Examination {
     let lang = settings.lang.unwrap_or_default();
     let findings = match Doctor::open(settings, lang).await {
         Ok(doctor) => doctor.findings().await,
-        Err(why) => vec![Finding::problem("project", why, SAY.say(lang, "fix_project", &[]))],
+        Err(why) => vec![Finding::problem("project", why.to_string(), SAY.say(lang, "fix_project", &[]))],
     };
     Examination { findings }
 }
@@ -38,8 +39,8 @@ struct Unanswered {
 }
 
 impl Doctor {
-    async fn open(settings: &Settings, lang: Lang) -> Result<Self, String> {
-        let mut project = Project::load(settings).map_err(|error| error.to_string())?;
+    async fn open(settings: &Settings, lang: Lang) -> Result<Self, Error> {
+        let mut project = Project::load(settings).map_err(Error::usage)?;
         let spec_failure = match project.spec_url() {
             Some(url) => match fetch_spec(&project, &url).await {
                 Ok(text) => project.add_spec(&text).err().map(|error| error.to_string()),
@@ -48,7 +49,7 @@ impl Doctor {
             None => None,
         };
         project.target.retries = 0;
-        let runner = Runner::unrecorded(Arc::new(project), lang, Monitor::default()).map_err(|e| e.to_string())?;
+        let runner = Runner::unrecorded(Arc::new(project), lang, Monitor::default()).map_err(Error::usage)?;
         Ok(Self { runner, lang, spec_failure })
     }
 
@@ -230,7 +231,11 @@ impl Doctor {
             });
         }
         findings.extend(project.databases.iter().filter_map(|(name, url)| {
-            Some(Finding::warning(&format!("database.{name}"), project.fill(url).err()?, self.say("fix_variable", &[])))
+            Some(Finding::warning(
+                &format!("database.{name}"),
+                project.fill(url).err()?.to_string(),
+                self.say("fix_variable", &[]),
+            ))
         }));
         findings
     }

@@ -6,7 +6,7 @@ use reqwest::{RequestBuilder, StatusCode};
 use serde_json::{Map, Value};
 use url::Url;
 
-use crate::project::{Project, SPEC_LIMIT, without_query};
+use crate::project::{FillError, Project, SPEC_LIMIT, without_query};
 use crate::text;
 use crate::tools::net;
 
@@ -17,7 +17,23 @@ const SHORTEST_WAIT: Duration = Duration::from_secs(10);
 #[error("the spec at {url} could not be read: {why}")]
 pub(crate) struct FetchError {
     url: String,
-    why: String,
+    why: Cause,
+}
+
+#[derive(Debug, thiserror::Error)]
+enum Cause {
+    #[error(transparent)]
+    Client(#[from] net::NetError),
+    #[error(transparent)]
+    Credentials(#[from] FillError),
+    #[error("{0}. Check that the service is running at that address")]
+    NoAnswer(String),
+    #[error("the server answered {0}. Correct the URL, or save the spec and give the file")]
+    Status(StatusCode),
+    #[error("it is over the limit of {} MiB", SPEC_LIMIT >> 20)]
+    TooLarge,
+    #[error(transparent)]
+    NotText(#[from] text::TextError),
 }
 
 /// Asks without credentials first, and with those of the default identity if the server wants some.
@@ -25,9 +41,9 @@ pub(crate) async fn fetch_spec(project: &Project, url: &Url) -> Result<String, F
     download(project, url).await.map_err(|why| FetchError { url: without_query(url), why })
 }
 
-async fn download(project: &Project, url: &Url) -> Result<String, String> {
+async fn download(project: &Project, url: &Url) -> Result<String, Cause> {
     let target = &project.target;
-    let client = net::client(url, &target.connection).map_err(|error| error.to_string())?;
+    let client = net::client(url, &target.connection)?;
     let request = || {
         let request = client.get(url.clone()).timeout(target.timeout.max(SHORTEST_WAIT));
         with_headers(request, &target.headers, project)
@@ -42,17 +58,16 @@ async fn download(project: &Project, url: &Url) -> Result<String, String> {
         response = request.send().await.map_err(cause)?;
     }
     if !response.status().is_success() {
-        let status = response.status();
-        return Err(format!("the server answered {status}. Correct the URL, or save the spec and give the file"));
+        return Err(Cause::Status(response.status()));
     }
     let mut bytes = Vec::new();
     while let Some(chunk) = response.chunk().await.map_err(cause)? {
         bytes.extend_from_slice(&chunk);
         if bytes.len() as u64 > SPEC_LIMIT {
-            return Err(format!("it is over the limit of {} MiB", SPEC_LIMIT >> 20));
+            return Err(Cause::TooLarge);
         }
     }
-    text::decode(&bytes).map_err(|error| error.to_string())
+    Ok(text::decode(&bytes)?)
 }
 
 /// A header that needs a log-in or an unset variable is left out.
@@ -61,8 +76,8 @@ fn with_headers(request: RequestBuilder, headers: &Map<String, Value>, project: 
     filled.fold(request, |request, (name, value)| request.header(name, value))
 }
 
-fn cause(error: reqwest::Error) -> String {
+fn cause(error: reqwest::Error) -> Cause {
     let error = error.without_url();
     let deepest = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source()).last();
-    format!("{}. Check that the service is running at that address", deepest.unwrap_or(&error))
+    Cause::NoAnswer(deepest.unwrap_or(&error).to_string())
 }

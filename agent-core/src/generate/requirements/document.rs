@@ -5,6 +5,7 @@ use std::path::Path;
 
 use serde::Serialize;
 
+use super::workbook::{MOST_COLUMNS, MOST_ROWS};
 use super::{prose, table, workbook};
 use crate::text;
 
@@ -13,8 +14,47 @@ const MOST_ITEMS: usize = 2000;
 const LONGEST_ITEM: usize = 12_000;
 
 #[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub(crate) struct DocumentError(String);
+pub(crate) enum DocumentError {
+    #[error(transparent)]
+    Unreadable(#[from] text::TextError),
+    #[error("{0}: {1}")]
+    Unusable(String, Flaw),
+}
+
+/// Why no requirements can be taken from a file.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Flaw {
+    #[error(transparent)]
+    NotText(#[from] text::TextError),
+    #[error("this is a PDF; copy its text into a Markdown or text file")]
+    Pdf,
+    #[error("this is a web page or XML under a spreadsheet's name; open it and save it as .xlsx or CSV")]
+    WebPage,
+    #[error(
+        "this is no spreadsheet that can be opened (is it a Word file, damaged or password-protected?); save it as \
+         .xlsx, CSV, Markdown or text"
+    )]
+    NoSpreadsheet,
+    #[error("sheet `{0}` cannot be read: {1}")]
+    UnreadableSheet(String, Box<calamine::Error>),
+    #[error(
+        "sheet `{0}` reaches beyond {MOST_ROWS} rows or {MOST_COLUMNS} columns; delete the cells that are not used"
+    )]
+    LargeSheet(String),
+    #[error(
+        "no header row was found; name a column `Requirement` (需求), or `Expected result` (预期结果) beside `Title` \
+         (用例标题) and `Steps` (步骤)"
+    )]
+    NoHeader,
+    #[error("a quote is never closed in the row that holds `{0}`")]
+    OpenQuote(String),
+    #[error("it holds no requirement")]
+    Empty,
+    #[error("it has {0} items, and the most is {MOST_ITEMS}; split it")]
+    ManyItems(usize),
+    #[error("the item at {0} is over {LONGEST_ITEM} characters; break it up with blank lines")]
+    LongItem(String),
+}
 
 /// A list item, a paragraph or a table row. Whether it requires anything is for the designer to say.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
@@ -37,25 +77,22 @@ pub(crate) struct Document {
 
 impl Document {
     pub(crate) fn read(path: &Path) -> Result<Self, DocumentError> {
-        let bytes = text::read_bytes(path, LARGEST_FILE).map_err(|error| DocumentError(error.to_string()))?;
+        let bytes = text::read_bytes(path, LARGEST_FILE)?;
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        Self::of(&bytes, &extension).map_err(|problem| DocumentError(format!("{}: {problem}", path.display())))
+        Self::of(&bytes, &extension).map_err(|flaw| DocumentError::Unusable(path.display().to_string(), flaw))
     }
 
     /// The content decides before the extension does, since spreadsheets are often saved under the wrong one.
-    fn of(bytes: &[u8], extension: &str) -> Result<Self, String> {
+    fn of(bytes: &[u8], extension: &str) -> Result<Self, Flaw> {
         let mut document = if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xD0\xCF\x11\xE0") {
             table::of_sheets(workbook::sheets(bytes)?)?
         } else if bytes.starts_with(b"%PDF") {
-            return Err("this is a PDF; copy its text into a Markdown or text file".to_owned());
+            return Err(Flaw::Pdf);
         } else {
-            let content = text::decode(bytes).map_err(|error| error.to_string())?;
+            let content = text::decode(bytes)?;
             match extension {
                 "xls" | "xlsx" if content.trim_start().starts_with('<') => {
-                    return Err(
-                        "this is a web page or XML under a spreadsheet's name; open it and save it as .xlsx or CSV"
-                            .to_owned(),
-                    );
+                    return Err(Flaw::WebPage);
                 }
                 "csv" | "tsv" | "xls" | "xlsx" => table::of_sheets(vec![table::from_csv(&content)?])?,
                 _ => Self { requirements: prose::items(&content), skipped_sheets: Vec::new() },
@@ -66,21 +103,18 @@ impl Document {
     }
 
     /// Holds the document to the limits, and gives each item an id of its own.
-    fn settle(&mut self) -> Result<(), String> {
+    fn settle(&mut self) -> Result<(), Flaw> {
         match self.requirements.len() {
-            0 => return Err("it holds no requirement".to_owned()),
+            0 => return Err(Flaw::Empty),
             count if count > MOST_ITEMS => {
-                return Err(format!("it has {count} items, and the most is {MOST_ITEMS}; split it"));
+                return Err(Flaw::ManyItems(count));
             }
             _ => {}
         }
         let mut taken = HashSet::new();
         for (index, item) in self.requirements.iter_mut().enumerate() {
             if item.text.chars().count() > LONGEST_ITEM {
-                return Err(format!(
-                    "the item at {} is over {LONGEST_ITEM} characters; break it up with blank lines",
-                    item.place
-                ));
+                return Err(Flaw::LongItem(item.place.clone()));
             }
             item.text = text::printable(&item.text).into_owned();
             let own =
@@ -148,7 +182,7 @@ mod tests {
             (b"\n\n", "md", "no requirement"),
         ];
         for (bytes, extension, cause) in files {
-            let problem = Document::of(bytes, extension).unwrap_err();
+            let problem = Document::of(bytes, extension).unwrap_err().to_string();
             assert!(problem.contains(cause), "{problem}");
         }
     }

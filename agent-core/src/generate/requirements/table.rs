@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::document::{Document, Requirement};
+use super::document::{Document, Flaw, Requirement};
 
 /// A title, a logo or notes may stand above the header.
 const LATEST_HEADER_ROW: usize = 30;
@@ -19,7 +19,7 @@ pub(super) struct Sheet {
     pub rows: Vec<Vec<String>>,
 }
 
-pub(super) fn of_sheets(sheets: Vec<Sheet>) -> Result<Document, String> {
+pub(super) fn of_sheets(sheets: Vec<Sheet>) -> Result<Document, Flaw> {
     let mut document = Document::default();
     let mut has_header = false;
     for sheet in sheets.into_iter().filter(|sheet| sheet.rows.iter().flatten().any(|cell| !cell.trim().is_empty())) {
@@ -34,11 +34,11 @@ pub(super) fn of_sheets(sheets: Vec<Sheet>) -> Result<Document, String> {
     if has_header {
         return Ok(document);
     }
-    Err("no header row was found; name a column `Requirement` (需求), or `Expected result` (预期结果) beside `Title` (用例标题) and `Steps` (步骤)".to_owned())
+    Err(Flaw::NoHeader)
 }
 
 /// With the delimiter under which the header has the most columns.
-pub(super) fn from_csv(content: &str) -> Result<Sheet, String> {
+pub(super) fn from_csv(content: &str) -> Result<Sheet, Flaw> {
     let read = |delimiter: u8| {
         let mut reader = csv::ReaderBuilder::new()
             .delimiter(delimiter)
@@ -56,10 +56,7 @@ pub(super) fn from_csv(content: &str) -> Result<Sheet, String> {
     // The reader would take all that follows an unclosed quote for one cell.
     let last = sheet.rows.last().and_then(|row| row.last()).map(String::as_str).unwrap_or_default();
     if last.trim_end().contains('\n') && !content.trim_end().trim_end_matches(char::from(delimiter)).ends_with('"') {
-        return Err(format!(
-            "a quote is never closed in the row that holds `{}`",
-            last.lines().next().unwrap_or_default()
-        ));
+        return Err(Flaw::OpenQuote(last.lines().next().unwrap_or_default().to_owned()));
     }
     Ok(sheet)
 }

@@ -4,24 +4,21 @@ use std::io::Cursor;
 
 use calamine::{Data, Dimensions, Reader, Sheets};
 
+use super::document::Flaw;
 use super::table::Sheet;
 
 /// Rows and columns beyond these are no list of requirements, and would only fill memory.
-const MOST_ROWS: u32 = 50_000;
-const MOST_COLUMNS: u32 = 200;
+pub(super) const MOST_ROWS: u32 = 50_000;
+pub(super) const MOST_COLUMNS: u32 = 200;
 
-pub(super) fn sheets(bytes: &[u8]) -> Result<Vec<Sheet>, String> {
-    let mut book = calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(|_| {
-        "this is no spreadsheet that can be opened (is it a Word file, damaged or password-protected?); save it as .xlsx, CSV, Markdown or text"
-    })?;
+pub(super) fn sheets(bytes: &[u8]) -> Result<Vec<Sheet>, Flaw> {
+    let mut book = calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(|_| Flaw::NoSpreadsheet)?;
     let mut sheets = Vec::new();
     for name in book.sheet_names() {
-        let cells = book.worksheet_range(&name).map_err(|error| format!("sheet `{name}` cannot be read: {error}"))?;
+        let cells = book.worksheet_range(&name).map_err(|error| Flaw::UnreadableSheet(name.clone(), error.into()))?;
         let (last_row, last_column) = cells.end().unwrap_or_default();
         if last_row >= MOST_ROWS || last_column >= MOST_COLUMNS {
-            return Err(format!(
-                "sheet `{name}` reaches beyond {MOST_ROWS} rows or {MOST_COLUMNS} columns; delete the cells that are not used"
-            ));
+            return Err(Flaw::LargeSheet(name));
         }
         let merged: Vec<Dimensions> = match &mut book {
             Sheets::Xlsx(book) => book.merge_cells_by_sheet_name(&name).unwrap_or_default(),

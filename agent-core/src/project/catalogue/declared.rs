@@ -21,9 +21,24 @@ pub(in crate::project) struct Declared {
     pub returns: Option<Value>,
 }
 
+/// Why an `[operation.NAME]` does not fit the spec.
+#[derive(Debug, thiserror::Error)]
+pub(in crate::project) enum DeclarationError {
+    #[error("`always` uses `${{{name}}}`, which is not a parameter of {request}")]
+    UnknownParameter { name: String, request: String },
+    #[error("no spec has an operation `{id}`{hint}; to declare one, add request = \"GET /path\"")]
+    UnknownOperation { id: String, hint: String },
+    #[error("the spec's `{id}` is {request}; leave `request` out, or choose another name")]
+    OtherRequest { id: String, request: String },
+}
+
 impl Catalogue {
     /// An entry that fits nothing is an error, because its `always` checks would never run.
-    pub(in crate::project) fn declare(&mut self, declared: &Declared, vars: &Map<String, Value>) -> Result<(), String> {
+    pub(in crate::project) fn declare(
+        &mut self,
+        declared: &Declared,
+        vars: &Map<String, Value>,
+    ) -> Result<(), DeclarationError> {
         let position = self.position_for(declared)?;
         let Some(operation) = self.operations.get_mut(position) else { return Ok(()) };
         operation.id.clone_from(&declared.id);
@@ -45,31 +60,28 @@ impl Catalogue {
                 || operation.parameters.iter().any(|parameter| parameter.name == *name)
         };
         match declared.always.iter().flat_map(Check::variables).find(|name| !is_known(name)) {
-            Some(name) => {
-                Err(format!("`always` uses `${{{name}}}`, which is not a parameter of {}", operation.request()))
-            }
+            Some(name) => Err(DeclarationError::UnknownParameter { name, request: operation.request() }),
             None => Ok(()),
         }
     }
 
-    fn position_for(&mut self, declared: &Declared) -> Result<usize, String> {
+    fn position_for(&mut self, declared: &Declared) -> Result<usize, DeclarationError> {
         let id = &declared.id;
         let named = self.operations.iter().enumerate().find(|(_, operation)| operation.id == *id);
         let Some((method, path)) = &declared.request else {
             return named.map(|(position, _)| position).ok_or_else(|| {
                 let near = text::nearest(id, self.operations.iter().map(|operation| operation.id.as_str()));
                 let hint = near.map(|near| format!(" (did you mean `{near}`?)")).unwrap_or_default();
-                format!("no spec has an operation `{id}`{hint}; to declare one, add request = \"GET /path\"")
+                DeclarationError::UnknownOperation { id: id.clone(), hint }
             });
         };
         let routes = [route(path), route(&format!("{}{path}", self.prefix))];
         let fits = |operation: &Operation| operation.method == *method && routes.contains(&route(&operation.path));
         match named {
             Some((position, operation)) if fits(operation) => Ok(position),
-            Some((_, operation)) => Err(format!(
-                "the spec's `{id}` is {}; leave `request` out, or choose another name",
-                operation.request()
-            )),
+            Some((_, operation)) => {
+                Err(DeclarationError::OtherRequest { id: id.clone(), request: operation.request() })
+            }
             None => Ok(self.operations.iter().position(fits).unwrap_or_else(|| {
                 let mut operation = Operation { method: method.clone(), path: path.clone(), ..Operation::default() };
                 operation.settle_path_parameters();

@@ -14,6 +14,44 @@ const MOST_FILES: usize = 5000;
 const LONGEST_CHAIN: usize = 32;
 const OTHER_FILES: &str = "x-test-agent-files";
 
+#[derive(Debug, thiserror::Error)]
+pub(in crate::project) enum SpecError {
+    #[error(transparent)]
+    Unreadable(#[from] text::TextError),
+    #[error("{0} {1}")]
+    Unusable(String, Flaw),
+}
+
+/// What is wrong with a file. The message follows the file's name.
+#[derive(Debug, thiserror::Error)]
+pub(in crate::project) enum Flaw {
+    #[error("is over the limit of {MOST_FILES} files and {} MiB", SPEC_LIMIT >> 20)]
+    TooLarge,
+    #[error("is empty")]
+    Empty,
+    #[error(
+        "is an HTML or XML page, not a spec. Give the JSON or YAML document that the page shows, often at \
+         /openapi.json or /v3/api-docs"
+    )]
+    WebPage,
+    #[error("starts with a comment, which JSON does not allow; remove it")]
+    Comment,
+    #[error("is not valid JSON: {0}")]
+    Json(serde_json::Error),
+    #[error("is not valid YAML: {0}")]
+    Yaml(yaml::YamlError),
+    #[error("has version {0}; Swagger 2.0 and OpenAPI 3.0 to 3.2 are supported")]
+    Version(String),
+    #[error("has `paths` that is not a mapping of paths to operations")]
+    Paths,
+    #[error("is a Postman collection; export or convert it to OpenAPI first")]
+    Postman,
+    #[error("has no `openapi` key; look for a no-break space or a full-width colon beside it")]
+    MistypedKey,
+    #[error("is not an OpenAPI or Swagger document: it has no `openapi` or `swagger` key")]
+    NotASpec,
+}
+
 #[derive(Default)]
 pub(super) struct Document {
     pub root: Value,
@@ -22,24 +60,23 @@ pub(super) struct Document {
 
 impl Document {
     /// A spec with no folder of its own, so its references to other files dangle.
-    pub(super) fn parse(text: &str, name: &str) -> Result<Self, String> {
+    pub(super) fn parse(text: &str, name: &str) -> Result<Self, SpecError> {
         let root = value(text, name)?;
-        recognise(&root).map_err(|why| format!("{name} {why}"))?;
+        recognise(&root).map_err(|flaw| SpecError::Unusable(name.to_owned(), flaw))?;
         Ok(Self { root, texts: vec![text.to_owned()] })
     }
 
-    pub(super) fn read(path: &Path) -> Result<Self, String> {
-        let text = text::read(path, SPEC_LIMIT).map_err(|error| error.to_string())?;
+    pub(super) fn read(path: &Path) -> Result<Self, SpecError> {
+        let text = text::read(path, SPEC_LIMIT)?;
         let mut document = Self::parse(&text, &path.display().to_string())?;
         let mut files = vec![path.canonicalize().unwrap_or_else(|_| path.to_owned())];
         localise(&mut document.root, 0, &mut files);
         let (mut others, mut size) = (Vec::new(), text.len() as u64);
         while let Some(file) = files.get(others.len() + 1) {
-            let text = text::read(file, SPEC_LIMIT).map_err(|error| error.to_string())?;
+            let text = text::read(file, SPEC_LIMIT)?;
             size += text.len() as u64;
             if size > SPEC_LIMIT || files.len() > MOST_FILES {
-                let limit = SPEC_LIMIT >> 20;
-                return Err(format!("{} is over the limit of {MOST_FILES} files and {limit} MiB", path.display()));
+                return Err(SpecError::Unusable(path.display().to_string(), Flaw::TooLarge));
             }
             let mut other = value(&text, &file.display().to_string())?;
             localise(&mut other, others.len() + 1, &mut files);
@@ -87,39 +124,32 @@ pub(super) fn reference(value: &Value) -> Option<&str> {
     value.get("$ref")?.as_str()
 }
 
-fn value(text: &str, name: &str) -> Result<Value, String> {
+fn value(text: &str, name: &str) -> Result<Value, SpecError> {
     let text = text.trim_start_matches('\u{feff}');
-    match text.trim_start().chars().next() {
-        None => Err(format!("{name} is empty")),
-        Some('<') => Err(format!(
-            "{name} is an HTML or XML page, not a spec. Give the JSON or YAML document that the page shows, often at \
-             /openapi.json or /v3/api-docs"
-        )),
-        Some('/') => Err(format!("{name} starts with a comment, which JSON does not allow; remove it")),
-        Some('{' | '[') => serde_json::from_str(text).map_err(|error| format!("{name} is not valid JSON: {error}")),
-        Some(_) => yaml::parse_lenient(text).map_err(|error| format!("{name} is not valid YAML: {error}")),
-    }
+    let value = match text.trim_start().chars().next() {
+        None => Err(Flaw::Empty),
+        Some('<') => Err(Flaw::WebPage),
+        Some('/') => Err(Flaw::Comment),
+        Some('{' | '[') => serde_json::from_str(text).map_err(Flaw::Json),
+        Some(_) => yaml::parse_lenient(text).map_err(Flaw::Yaml),
+    };
+    value.map_err(|flaw| SpecError::Unusable(name.to_owned(), flaw))
 }
 
-fn recognise(root: &Value) -> Result<(), String> {
+fn recognise(root: &Value) -> Result<(), Flaw> {
     let version = root.get("openapi").or(root.get("swagger"));
     let version = version.map(|version| version.as_str().map_or_else(|| version.to_string(), str::to_owned));
     match version {
-        Some(version) if !matches!(version.trim().split('.').next(), Some("2" | "3")) => Err(format!(
-            "has version {}; Swagger 2.0 and OpenAPI 3.0 to 3.2 are supported",
-            text::shorten(&text::printable(&version), 20)
-        )),
-        Some(_) if root.get("paths").is_some_and(|paths| !paths.is_object() && !paths.is_null()) => {
-            Err("has `paths` that is not a mapping of paths to operations".to_owned())
+        Some(version) if !matches!(version.trim().split('.').next(), Some("2" | "3")) => {
+            Err(Flaw::Version(text::shorten(&text::printable(&version), 20).into_owned()))
         }
+        Some(_) if root.get("paths").is_some_and(|paths| !paths.is_object() && !paths.is_null()) => Err(Flaw::Paths),
         Some(_) => Ok(()),
-        None if root.get("item").is_some() && root.get("info").is_some() => {
-            Err("is a Postman collection; export or convert it to OpenAPI first".to_owned())
-        }
+        None if root.get("item").is_some() && root.get("info").is_some() => Err(Flaw::Postman),
         None if root.to_string().contains(['\u{a0}', '\u{3000}', '：']) && root.to_string().contains("openapi") => {
-            Err("has no `openapi` key; look for a no-break space or a full-width colon beside it".to_owned())
+            Err(Flaw::MistypedKey)
         }
-        None => Err("is not an OpenAPI or Swagger document: it has no `openapi` or `swagger` key".to_owned()),
+        None => Err(Flaw::NotASpec),
     }
 }
 

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::Operation;
 use super::conform::Validators;
-use super::document::Document;
+use super::document::{Document, SpecError};
 use super::openapi::{self, Mount};
 use super::search::SearchIndex;
 
@@ -25,11 +25,11 @@ pub(crate) struct Catalogue {
 }
 
 impl Catalogue {
-    pub(in crate::project) fn from_file(path: &Path, mount: &Mount<'_>) -> Result<Self, String> {
+    pub(in crate::project) fn from_file(path: &Path, mount: &Mount<'_>) -> Result<Self, SpecError> {
         Document::read(path).map(|document| Self::new(document, mount))
     }
 
-    pub(in crate::project) fn from_text(text: &str, name: &str, mount: &Mount<'_>) -> Result<Self, String> {
+    pub(in crate::project) fn from_text(text: &str, name: &str, mount: &Mount<'_>) -> Result<Self, SpecError> {
         Document::parse(text, name).map(|document| Self::new(document, mount))
     }
 

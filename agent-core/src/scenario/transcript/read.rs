@@ -17,9 +17,21 @@ pub(crate) enum TranscriptError {
     #[error(transparent)]
     Unreadable(#[from] text::TextError),
     #[error("{file}:{line}: {why}; each line must be a conversation, {{\"messages\": […]}}, or one message")]
-    Line { file: String, line: usize, why: String },
+    Line { file: String, line: usize, why: LineError },
     #[error("{0} holds no message from a user")]
     Empty(String),
+}
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum LineError {
+    #[error("not JSON ({0})")]
+    NotJson(json::JsonError),
+    #[error("it has neither `messages` nor `role`")]
+    NoMessage,
+    #[error("a tool call has no name")]
+    NamelessCall,
+    #[error(transparent)]
+    Journal(#[from] serde_json::Error),
 }
 
 pub(super) fn conversations(path: &Path) -> Result<Vec<Vec<Turn>>, TranscriptError> {
@@ -32,7 +44,7 @@ pub(super) fn conversations(path: &Path) -> Result<Vec<Vec<Turn>>, TranscriptErr
         found.record(&whole).map_err(|why| fault(1, why))?;
     } else {
         for (line, number) in text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty()) {
-            let record = json::parse(line).map_err(|error| fault(number, format!("not JSON ({error})")))?;
+            let record = json::parse(line).map_err(|error| fault(number, LineError::NotJson(error)))?;
             found.record(&record).map_err(|why| fault(number, why))?;
         }
     }
@@ -52,7 +64,7 @@ struct Found {
 }
 
 impl Found {
-    fn record(&mut self, record: &Value) -> Result<(), String> {
+    fn record(&mut self, record: &Value) -> Result<(), LineError> {
         let messages = record.get("messages").unwrap_or(record).as_array();
         match messages {
             Some(messages) if messages.iter().all(|message| message.get("role").is_some()) => {
@@ -73,19 +85,19 @@ impl Found {
     }
 
     /// A chat or a scenario notes its turns. A task is a conversation of one turn, whose steps are its calls.
-    fn journal_entry(&mut self, entry: &Value) -> Result<(), String> {
+    fn journal_entry(&mut self, entry: &Value) -> Result<(), LineError> {
         self.in_journal |= entry.pointer("/run/format").is_some();
         if !self.in_journal {
-            return Err("it has neither `messages` nor `role`".to_owned());
+            return Err(LineError::NoMessage);
         }
         if let Some(turn) =
             entry.pointer("/note/data").filter(|_| entry.pointer("/note/kind").is_some_and(|kind| kind == "turn"))
         {
             let id = turn.get("conversation").map(Value::to_string).ok_or(self.current);
-            let turn = serde_json::from_str(&turn.to_string()).map_err(|error| error.to_string())?;
+            let turn = serde_json::from_str(&turn.to_string())?;
             self.conversations.entry(id).or_default().push(turn);
         } else if let Some(case) = entry.pointer("/case/outcome") {
-            let case: CaseOutcome = serde_json::from_str(&case.to_string()).map_err(|error| error.to_string())?;
+            let case: CaseOutcome = serde_json::from_str(&case.to_string())?;
             let sent = case.steps_of(Role::Test).filter(|step| !step.skipped);
             let tool_calls = sent.map(|step| ToolUse { name: step.tool.clone(), arguments: Value::Null }).collect();
             self.tasks.extend(case.task.map(|input| vec![Turn { input, response: Some(case.reason), tool_calls }]));
@@ -94,7 +106,7 @@ impl Found {
     }
 }
 
-fn add_message(turns: &mut Vec<Turn>, message: &Value) -> Result<(), String> {
+fn add_message(turns: &mut Vec<Turn>, message: &Value) -> Result<(), LineError> {
     let text = match message.get("content") {
         Some(Value::Array(parts)) => {
             parts.iter().filter_map(|part| part.get("text")?.as_str()).collect::<Vec<_>>().join("\n")
@@ -108,7 +120,7 @@ fn add_message(turns: &mut Vec<Turn>, message: &Value) -> Result<(), String> {
         (Some("assistant"), Some(turn)) => {
             let listed = message.get("tool_calls").and_then(Value::as_array).into_iter().flatten();
             for call in listed.chain(message.get("function_call").filter(|call| !call.is_null())) {
-                turn.tool_calls.push(tool_use(call).ok_or("a tool call has no name")?);
+                turn.tool_calls.push(tool_use(call).ok_or(LineError::NamelessCall)?);
             }
             turn.response = Some(text);
         }
