@@ -252,16 +252,62 @@ pub(crate) fn same(a: &Value, b: &Value) -> bool {
     }
 }
 
-/// `null`, `boolean`, `number`, `string`, `array` or `object`.
-pub(crate) fn type_name(value: &Value) -> &'static str {
-    match value {
-        Value::Null => "null",
-        Value::Bool(_) => "boolean",
-        Value::Number(_) => "number",
-        Value::String(_) => "string",
-        Value::Array(_) => "array",
-        Value::Object(_) => "object",
+/// The type of a JSON value, or the one that a schema asks for.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum JsonKind {
+    Null,
+    Boolean,
+    Number,
+    /// Only in a schema: a value that is an integer is a `Number`.
+    Integer,
+    String,
+    Array,
+    Object,
+    /// The schema does not say.
+    #[default]
+    Unknown,
+}
+
+impl JsonKind {
+    pub(crate) fn of(value: &Value) -> Self {
+        match value {
+            Value::Null => Self::Null,
+            Value::Bool(_) => Self::Boolean,
+            Value::Number(_) => Self::Number,
+            Value::String(_) => Self::String,
+            Value::Array(_) => Self::Array,
+            Value::Object(_) => Self::Object,
+        }
     }
+
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        let all = [Self::Null, Self::Boolean, Self::Number, Self::Integer, Self::String, Self::Array, Self::Object];
+        all.into_iter().find(|kind| kind.name() == name)
+    }
+
+    /// As JSON Schema spells it; empty when unknown.
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Null => "null",
+            Self::Boolean => "boolean",
+            Self::Number => "number",
+            Self::Integer => "integer",
+            Self::String => "string",
+            Self::Array => "array",
+            Self::Object => "object",
+            Self::Unknown => "",
+        }
+    }
+
+    /// The kind of the values that fit: `Number` for `Integer`.
+    pub(crate) fn of_values(self) -> Self {
+        if self == Self::Integer { Self::Number } else { self }
+    }
+}
+
+/// For a message: `null`, `boolean`, `number`, `string`, `array` or `object`.
+pub(crate) fn type_name(value: &Value) -> &'static str {
+    JsonKind::of(value).name()
 }
 
 #[cfg(test)]

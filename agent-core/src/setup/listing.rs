@@ -79,7 +79,7 @@ impl<'a> Listing<'a> {
     }
 
     fn kind(&self, parameter: &Parameter) -> String {
-        schema_type(&self.project.catalogue.resolve(&parameter.schema)).to_owned()
+        schema_type(&self.project.catalogue.resolve(&parameter.schema)).name().to_owned()
     }
 
     pub(crate) fn json(&self) -> Value {

@@ -4,6 +4,7 @@ use bigdecimal::{BigDecimal, RoundingMode};
 use serde_json::Value;
 
 use crate::json;
+use crate::json::JsonKind;
 use crate::project::keywords::flag;
 use crate::project::schema_type;
 
@@ -34,7 +35,7 @@ pub(super) fn edge(schema: &Value, side: Side) -> Option<Edge> {
         None => (decimal(schema, plain)?, flag(schema, exclusive)),
     };
     let step = decimal(schema, "multipleOf").filter(|step| *step > 0).unwrap_or_else(|| match schema_type(schema) {
-        "integer" => BigDecimal::from(1),
+        JsonKind::Integer => BigDecimal::from(1),
         _ => BigDecimal::new(1.into(), limit.fractional_digit_count().max(2)),
     });
     let rounding = if side == Side::Low { RoundingMode::Ceiling } else { RoundingMode::Floor };

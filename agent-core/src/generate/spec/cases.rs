@@ -10,6 +10,7 @@ use super::stage::{Binding, Call, Stage};
 use super::suite::Context;
 use super::{SAY, bounds, checks, variations};
 use crate::case::{As, Case, Step};
+use crate::json::JsonKind;
 use crate::project::keywords::string;
 use crate::project::{Operation, Place, route, schema_type};
 
@@ -194,10 +195,14 @@ impl<'a> Designer<'a> {
         let unlikely = bounds::within(&schema, UNLIKELY_ID);
         let text = match schema_type(&schema) {
             _ if !promises || is_upsert || ["enum", "pattern"].iter().any(|rule| schema.get(rule).is_some()) => return,
-            "integer" | "number" if unlikely == UNLIKELY_ID => unlikely.to_string(),
-            "string" | "" if string(&schema, "format") == "uuid" => UNLIKELY_UUID.replace("0001", "0404"),
-            "string" | "" if is_among(name, &["index", "number"]) => UNLIKELY_ID.to_string(),
-            "string" | "" if ["format", "minLength", "maxLength"].iter().all(|rule| schema.get(rule).is_none()) => {
+            JsonKind::Integer | JsonKind::Number if unlikely == UNLIKELY_ID => unlikely.to_string(),
+            JsonKind::String | JsonKind::Unknown if string(&schema, "format") == "uuid" => {
+                UNLIKELY_UUID.replace("0001", "0404")
+            }
+            JsonKind::String | JsonKind::Unknown if is_among(name, &["index", "number"]) => UNLIKELY_ID.to_string(),
+            JsonKind::String | JsonKind::Unknown
+                if ["format", "minLength", "maxLength"].iter().all(|rule| schema.get(rule).is_none()) =>
+            {
                 format!("{UNIQUE}404")
             }
             _ => return,

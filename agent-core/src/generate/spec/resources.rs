@@ -6,6 +6,7 @@ use std::collections::HashMap;
 
 use super::names::{GENERIC_IDS, fixed_segments, is_among, last_fixed, plain, referent, same_noun, singular};
 use crate::check::JsonPath;
+use crate::json::JsonKind;
 use crate::project::keywords::members;
 use crate::project::{Catalogue, Field, Operation, placeholders, route, schema_type};
 use crate::words::split_words;
@@ -132,7 +133,7 @@ impl<'a> Resources<'a> {
             let name = placeholders(&operation.path).pop();
             let parameter = operation.parameters.iter().find(|parameter| Some(parameter.name.as_str()) == name);
             let is_free = parameter.map(|parameter| self.catalogue.resolve(&parameter.schema)).is_some_and(|schema| {
-                schema_type(&schema) == "string"
+                schema_type(&schema) == JsonKind::String
                     && ["enum", "pattern", "format"].iter().all(|k| schema.get(k).is_none())
             });
             let has = |status: &str| operation.responses.iter().any(|response| response.status == status);
@@ -148,7 +149,7 @@ impl<'a> Resources<'a> {
             let field = returned.iter().find(|field| {
                 plain(&field.name) == *name && !["boolean", "array", "object"].contains(&field.kind.as_str())
             });
-            let is_text = |schema| schema_type(&self.catalogue.resolve(schema)) == "string";
+            let is_text = |schema| schema_type(&self.catalogue.resolve(schema)) == JsonKind::String;
             let sent = || members(&body, "properties").find(|(key, schema)| plain(key) == *name && is_text(schema));
             (field.and_then(|field| JsonPath::parse(&field.path).ok()).map(IdSource::Response))
                 .or_else(|| sent().map(|(key, _)| IdSource::Body(key.clone())))

@@ -9,6 +9,7 @@ use super::bounds::{length, within};
 use super::names::{is_among, is_free_text, is_label, plain, referent};
 use super::obstacle::Obstacle;
 use super::pattern;
+use crate::json::JsonKind;
 use crate::project::keywords::{flag, list, members, string};
 use crate::project::{Catalogue, schema_type};
 use crate::template;
@@ -87,14 +88,14 @@ impl Sampler<'_> {
         }
         let stated = example.or(schema.get("default").filter(|default| fits(&schema, default)));
         match (schema_type(&schema), stated) {
-            ("object", _) => self.object(slot),
-            ("array", _) => self.array(slot),
-            ("string", _) if string(&schema, "format") == "binary" => Ok(FILE.into()),
-            ("integer" | "number", _) if is_own_id => {
+            (JsonKind::Object, _) => self.object(slot),
+            (JsonKind::Array, _) => self.array(slot),
+            (JsonKind::String, _) if string(&schema, "format") == "binary" => Ok(FILE.into()),
+            (JsonKind::Integer | JsonKind::Number, _) if is_own_id => {
                 self.fixed_id.set(true);
                 Ok(within(&schema, UNLIKELY_ID))
             }
-            ("string" | "", _) if must_be_new => {
+            (JsonKind::String | JsonKind::Unknown, _) if must_be_new => {
                 let text =
                     self.text(slot).or(stated.filter(|_| !is_own_id).and_then(Value::as_str).map(template::escape));
                 self.fixed_id.set(self.fixed_id.get() || !text.as_ref().is_some_and(|text| text.contains(UNIQUE)));
@@ -103,9 +104,9 @@ impl Sampler<'_> {
             (_, Some(value)) => Ok(escaped(value)),
             // An id that is made up refers to nothing, or to somebody's data.
             _ if referent(slot.name).is_some() || name == "id" => Err(lacking()),
-            ("integer" | "number", None) => Ok(within(&schema, 1)),
-            ("boolean", None) => Ok(false.into()),
-            ("", None) if slot.depth == 0 => Err(lacking()),
+            (JsonKind::Integer | JsonKind::Number, None) => Ok(within(&schema, 1)),
+            (JsonKind::Boolean, None) => Ok(false.into()),
+            (JsonKind::Unknown, None) if slot.depth == 0 => Err(lacking()),
             _ => self.text(slot).map(Value::String).ok_or_else(lacking),
         }
     }
@@ -130,7 +131,7 @@ impl Sampler<'_> {
         // The only field of `{"article": {…}}` holds the thing's own fields.
         let wraps = slot.depth == 0
             && slot.name.is_empty()
-            && matches!(properties.as_slice(), [(_, only)] if schema_type(&self.catalogue.resolve(only)) == "object");
+            && matches!(properties.as_slice(), [(_, only)] if schema_type(&self.catalogue.resolve(only)) == JsonKind::Object);
         let is_required = |name: &str| wraps || list(slot.schema, "required").any(|required| required == name);
         let is_wanted = |name: &str| {
             let is_offered = slot.example.is_some_and(|example| example.get(name).is_some_and(|v| !v.is_null()))
@@ -164,7 +165,7 @@ impl Sampler<'_> {
     /// For a body whose fields are all optional: the one that is safest to make up.
     fn most_telling<'p>(&self, properties: &[(&'p String, &Value)]) -> Option<&'p str> {
         let rank = |name: &str, schema: &Value| {
-            let is_text = schema_type(schema) == "string";
+            let is_text = schema_type(schema) == JsonKind::String;
             let is_id = referent(name).is_some() || plain(name) == "id" || self.known.contains_key(&plain(name));
             let ways = [
                 is_text && is_among(name, &["name", "title"]),
@@ -241,13 +242,10 @@ fn discriminating(schema: &Value, choice: &Value) -> Option<Value> {
 
 /// Specs hold examples of the wrong type, and placeholders such as "string".
 fn fits(schema: &Value, example: &Value) -> bool {
-    let kind = match schema_type(schema) {
-        "integer" => "number",
-        kind => kind,
-    };
+    let kind = schema_type(schema).of_values();
     let is_listed = schema.get("enum").is_none() || list(schema, "enum").any(|value| value == example);
     let is_placeholder = example.is_null() || *example == "" || *example == "string";
-    is_listed && !is_placeholder && (kind.is_empty() || kind == crate::json::type_name(example))
+    is_listed && !is_placeholder && (kind == JsonKind::Unknown || kind == JsonKind::of(example))
 }
 
 /// A value from the spec as a template that stands for itself.

@@ -8,6 +8,7 @@ use super::names::{is_free_text, is_label, plain, referent};
 use super::pattern;
 use super::sample::{Sampler, Slot, UNIQUE, UNIQUE_LENGTH};
 use super::stage::Call;
+use crate::json::JsonKind;
 use crate::project::keywords::{flag, list, members, string};
 use crate::project::{Place, Project, schema_type};
 
@@ -94,7 +95,7 @@ fn inputs(project: &Project, call: &Call<'_>, sampler: &Sampler<'_>) -> Vec<Inpu
             schema: sampler.chosen(&p.schema),
             required: p.required,
         })
-        .filter(|input| schema_type(&input.schema) != "object")
+        .filter(|input| schema_type(&input.schema) != JsonKind::Object)
         .collect();
     if let Some((body, sent)) = call.operation.body.as_ref().zip(call.inputs.body.as_ref()) {
         let depth = if Encoding::of(call.operation) == Some(Encoding::Json) { DEEPEST } else { 1 };
@@ -152,20 +153,20 @@ fn wrong_types(input: &Input, is_json: bool) -> Vec<Change> {
     let mut changes = Vec::new();
     match schema_type(schema) {
         _ if kinds > 1 => {}
-        "integer" | "number" | "boolean" => changes.push(invalid("wrong_type", json!("text"))),
-        "array" | "object" if is_json => changes.push(invalid("wrong_type", json!("text"))),
-        "string" if is_json => changes.push(invalid("wrong_type", json!(12345))),
+        JsonKind::Integer | JsonKind::Number | JsonKind::Boolean => changes.push(invalid("wrong_type", json!("text"))),
+        JsonKind::Array | JsonKind::Object if is_json => changes.push(invalid("wrong_type", json!("text"))),
+        JsonKind::String if is_json => changes.push(invalid("wrong_type", json!(12345))),
         _ => {}
     }
     // Next to an allowed value, so that no other rule can be what refuses it.
     let is_id = referent(&input.name).is_some() || plain(&input.name) == "id";
-    if schema_type(schema) == "integer" && kinds <= 1 && !is_id {
+    if schema_type(schema) == JsonKind::Integer && kinds <= 1 && !is_id {
         let whole = bounds::within(schema, 1);
         changes.extend(crate::json::scalar(&format!("{whole}.5")).map(|value| invalid("fraction", value)));
     }
     let is_nullable =
         flag(schema, "nullable") || flag(schema, "x-nullable") || list(schema, "type").any(|t| t == "null");
-    if is_json && input.required && !is_nullable && !schema_type(schema).is_empty() {
+    if is_json && input.required && !is_nullable && schema_type(schema) != JsonKind::Unknown {
         changes.push(invalid("null", Value::Null));
     }
     changes
@@ -174,7 +175,7 @@ fn wrong_types(input: &Input, is_json: bool) -> Vec<Change> {
 /// A value of the right type that the schema's list, pattern or format rules out.
 fn misfits(schema: &Value) -> Option<Change> {
     let listed: Vec<&Value> = list(schema, "enum").collect();
-    let text = |wrong: &str| Some(json!(wrong)).filter(|_| schema_type(schema) == "string");
+    let text = |wrong: &str| Some(json!(wrong)).filter(|_| schema_type(schema) == JsonKind::String);
     if !listed.is_empty() {
         let above = listed.iter().filter_map(|value| value.as_i64()).max().map(|most| json!(most.saturating_add(1)));
         return text("not-listed").or(above).map(|value| invalid("unlisted", value));
@@ -199,7 +200,8 @@ fn limits(input: &Input, base: &Inputs, sampler: &Sampler<'_>) -> Vec<Change> {
     };
     for (side, at, beyond) in [(Side::Low, "at_minimum", "below_minimum"), (Side::High, "at_maximum", "above_maximum")]
     {
-        if let Some(edge) = bounds::edge(schema, side).filter(|_| ["integer", "number"].contains(&schema_type(schema)))
+        if let Some(edge) =
+            bounds::edge(schema, side).filter(|_| [JsonKind::Integer, JsonKind::Number].contains(&schema_type(schema)))
         {
             for (kind, valid, number) in [(at, true, edge.inside), (beyond, false, edge.outside)] {
                 add(kind, bounds::number(&number).to_string(), valid, Some(bounds::number(&number)));
@@ -207,8 +209,8 @@ fn limits(input: &Input, base: &Inputs, sampler: &Sampler<'_>) -> Vec<Change> {
         }
     }
     let (least, most, kinds) = match schema_type(schema) {
-        "string" => ("minLength", "maxLength", ["shortest", "too_short", "longest", "too_long"]),
-        "array" => ("minItems", "maxItems", ["fewest", "too_few", "most", "too_many"]),
+        JsonKind::String => ("minLength", "maxLength", ["shortest", "too_short", "longest", "too_long"]),
+        JsonKind::Array => ("minItems", "maxItems", ["fewest", "too_few", "most", "too_many"]),
         _ => return changes,
     };
     let (least, most) = (bounds::length(schema, least).filter(|least| *least > 0), bounds::length(schema, most));
@@ -216,7 +218,7 @@ fn limits(input: &Input, base: &Inputs, sampler: &Sampler<'_>) -> Vec<Change> {
     for ((kind, size), valid) in kinds.into_iter().zip(sizes).zip([true, false, true, false]) {
         let Some(size) = size else { continue };
         let value = match schema_type(schema) {
-            "string" => text_of(size, input, valid),
+            JsonKind::String => text_of(size, input, valid),
             _ => list_of(size, input, valid, base, sampler),
         };
         add(kind, size.to_string(), valid, value);

@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::document::reference;
 use super::keywords::{list, members, string};
 use super::{Catalogue, Field, Operation, schema_type};
+use crate::json::JsonKind;
 use crate::shape::child_path;
 
 const MOST_FIELDS: usize = 400;
@@ -38,8 +39,9 @@ impl Catalogue {
             let own = self.resolve(&node.schema);
             let choices = list(&own, "oneOf").chain(list(&own, "anyOf")).map(|choice| self.resolve(choice));
             let forms: Vec<_> = std::iter::once(std::borrow::Cow::Borrowed(own.as_ref())).chain(choices).collect();
-            let kind = forms.iter().map(|form| schema_type(form)).find(|kind| !kind.is_empty()).unwrap_or_default();
-            node.field.kind = if kind == "integer" { "number" } else { kind }.to_owned();
+            let kind =
+                forms.iter().map(|form| schema_type(form)).find(|kind| *kind != JsonKind::Unknown).unwrap_or_default();
+            node.field.kind = kind.of_values().name().to_owned();
             node.field.description = ["description", "title"].map(|key| string(&own, key)).join(" ").trim().to_owned();
             node.field.values = forms.iter().flat_map(|f| list(f, "enum").chain(f.get("const"))).cloned().collect();
 

@@ -4,6 +4,7 @@ use percent_encoding::percent_decode_str;
 use serde_json::{Map, Number, Value};
 
 use super::{Catalogue, Operation, Place, schema_type};
+use crate::json::JsonKind;
 
 /// Each way to split a segment among its parameters is tried, so their number is bounded.
 const MOST_PARAMETERS_IN_A_SEGMENT: usize = 3;
@@ -31,7 +32,8 @@ impl Catalogue {
     /// A number where the spec says so, since checks never coerce.
     fn typed(&self, operation: &Operation, name: &str, text: String) -> Value {
         let parameter = operation.parameters_in(Place::Path).find(|parameter| parameter.name == name);
-        let numeric = parameter.is_some_and(|p| matches!(schema_type(&self.resolve(&p.schema)), "integer" | "number"));
+        let numeric = parameter
+            .is_some_and(|p| matches!(schema_type(&self.resolve(&p.schema)), JsonKind::Integer | JsonKind::Number));
         text.parse::<Number>().ok().filter(|_| numeric).map_or(Value::String(text), Value::Number)
     }
 }

@@ -7,6 +7,7 @@ use serde_json::{Map, Value};
 use super::Catalogue;
 use super::document::reference;
 use super::keywords::list;
+use crate::json::JsonKind;
 
 /// How many schemas may be merged into one; it also ends a circle of `allOf`s.
 const MOST_PARTS: usize = 64;
@@ -73,14 +74,14 @@ fn optional(schema: &Value) -> Option<&Value> {
     }
 }
 
-/// The type of a resolved schema, stated or implied, leaving `null` aside; empty when it does not say.
-pub(crate) fn schema_type(schema: &Value) -> &str {
+/// The type of a resolved schema, stated or implied, leaving `null` aside.
+pub(crate) fn schema_type(schema: &Value) -> JsonKind {
     let stated = schema.get("type").and_then(Value::as_str);
     let stated = stated.or_else(|| list(schema, "type").filter_map(Value::as_str).find(|kind| *kind != "null"));
-    match stated {
-        Some(kind @ ("string" | "number" | "integer" | "boolean" | "array" | "object" | "null")) => kind,
-        _ if schema.get("properties").is_some() => "object",
-        _ if schema.get("items").is_some() => "array",
-        _ => list(schema, "enum").chain(schema.get("const")).next().map_or("", crate::json::type_name),
+    match stated.and_then(JsonKind::named) {
+        Some(kind) => kind,
+        _ if schema.get("properties").is_some() => JsonKind::Object,
+        _ if schema.get("items").is_some() => JsonKind::Array,
+        _ => list(schema, "enum").chain(schema.get("const")).next().map_or(JsonKind::Unknown, JsonKind::of),
     }
 }
