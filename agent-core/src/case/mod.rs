@@ -15,3 +15,6 @@ pub(crate) use model::{
     Step,
 };
 pub(crate) use tool::{ToolKind, ToolStep};
+
+/// Any HTTP method, since a spec may define its own. Those of cases and operations are in upper case.
+pub(crate) use reqwest::Method;

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde_json::{Map, Value};
 
-use super::ToolStep;
+use super::{Method, ToolStep};
 use crate::check::{Check, Expr, JsonPath, Subject};
 use crate::outcome::Basis;
 use crate::template;
@@ -55,8 +55,7 @@ pub(crate) enum Action {
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Request {
-    /// In upper case.
-    pub method: String,
+    pub method: Method,
     /// `/path`, perhaps with a query, or `${next}`.
     pub target: String,
     /// An array repeats its key.

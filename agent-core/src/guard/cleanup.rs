@@ -5,6 +5,7 @@ use super::origin::{Origin, is_same_collection};
 use super::refusal::{Code, Refusal, refuse};
 use super::sending;
 use super::view::View;
+use crate::case::Method;
 use crate::case::{Request, Step};
 use crate::plan::parts;
 
@@ -42,7 +43,7 @@ fn removes_what_was_posted(view: View<'_>, step: &Step, undoing: &Request) -> bo
     let path = parts::segments(&undoing.target);
     let (Some(made), Some((name, collection))) = (step.request(), path.split_last()) else { return false };
     let is_its_name = |(key, value): &(String, String)| value == name && !key.contains('_') && !key.ends_with("Id");
-    made.method == "POST"
+    made.method == Method::POST
         && view.task.says(name)
         && is_same_collection(step, collection)
         && ids::fields(made).iter().any(is_its_name)

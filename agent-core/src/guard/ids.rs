@@ -5,6 +5,7 @@ use serde_json::Value;
 use super::origin::{Origin, is_id_name, origin};
 use super::refusal::{Code, Refusal, refuse};
 use super::view::View;
+use crate::case::Method;
 use crate::case::{Body, Request};
 use crate::plan::parts;
 use crate::words::split_words;
@@ -80,7 +81,7 @@ fn may_be_read(view: View<'_>, id: &str) -> bool {
 
 fn changes_what_exists(request: &Request) -> bool {
     let last = parts::segments(&request.target).pop().map(|last| split_words(&last)).unwrap_or_default();
-    !["POST", "GET"].contains(&request.method.as_str())
+    ![Method::POST, Method::GET].contains(&request.method)
         || CHANGING.split(' ').any(|verb| last.iter().any(|w| w == verb))
 }
 
@@ -89,13 +90,13 @@ fn has_named_target(view: View<'_>, request: &Request) -> bool {
     let path = parts::segments(&request.target);
     let is_own = fields(request).iter().any(|(_, value)| origin(view, value, &path) >= Origin::Returned);
     let is_named = path.last().is_some_and(|last| origin(view, last, &[]) >= Origin::Named);
-    match (parts::operation(view.project, view.step), request.method.as_str()) {
-        (Some(operation), "DELETE") => {
+    match (parts::operation(view.project, view.step), request.method.clone()) {
+        (Some(operation), Method::DELETE) => {
             let member = format!("{}/{{", operation.path.trim_end_matches('/'));
             is_own || !view.project.catalogue.operations.iter().any(|other| other.path.starts_with(&member))
         }
-        (None, "DELETE") => is_own || (is_named && path.len() > 1),
-        (None, "PUT" | "PATCH") => is_own || is_named,
+        (None, Method::DELETE) => is_own || (is_named && path.len() > 1),
+        (None, Method::PUT | Method::PATCH) => is_own || is_named,
         _ => true,
     }
 }

@@ -59,7 +59,7 @@ fn normal_step(project: &Project, step: &Step) -> Value {
     let mut pairs: Vec<_> = form_urlencoded::parse(inline.as_bytes()).into_owned().chain(listed).collect();
     pairs.sort();
     let segments: Vec<String> = path.split('/').map(parts::decode).collect();
-    fields.insert("request".to_owned(), serde_json::json!([request.method, segments]));
+    fields.insert("request".to_owned(), serde_json::json!([request.method.as_str(), segments]));
     fields.insert("query".to_owned(), serde_json::json!(pairs));
     sent
 }

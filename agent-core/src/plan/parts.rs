@@ -3,6 +3,7 @@
 use serde_json::Value;
 use unicode_normalization::UnicodeNormalization;
 
+use crate::case::Method;
 use crate::case::{Action, Step};
 use crate::check::{Check, Expr, JsonPath, Subject};
 use crate::project::{Access, Operation, Project};
@@ -53,7 +54,7 @@ pub(crate) fn operation<'a>(project: &'a Project, step: &Step) -> Option<&'a Ope
 /// Whether the step may change something. A named command may do anything.
 pub(crate) fn writes(project: &Project, step: &Step) -> bool {
     match &step.action {
-        Action::Request(request) if ["GET", "HEAD", "OPTIONS"].contains(&request.method.as_str()) => {
+        Action::Request(request) if [Method::GET, Method::HEAD, Method::OPTIONS].contains(&request.method) => {
             let unlisted = Operation { path: segments(&request.target).join("/"), ..Operation::default() };
             operation(project, step).unwrap_or(&unlisted).sounds_like_a_write()
         }

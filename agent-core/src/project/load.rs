@@ -215,13 +215,13 @@ impl Project {
     }
 
     /// `path` is as in a case: below the base URL, without a query, perhaps percent-encoded.
-    pub(crate) fn access(&self, method: &str, path: &str) -> Access {
-        self.policy.access(&self.target, method, path)
+    pub(crate) fn access(&self, method: impl AsRef<str>, path: &str) -> Access {
+        self.policy.access(&self.target, method.as_ref(), path)
     }
 
     /// Whether `allow` or `deny` rules the operation out, whatever is permitted of writes.
     pub(crate) fn excludes(&self, operation: &Operation) -> bool {
-        self.policy.refusal(&self.target, &operation.method, &operation.path).is_some()
+        self.policy.refusal(&self.target, operation.method.as_str(), &operation.path).is_some()
     }
 
     /// `text` with its `${env.X}` filled in.

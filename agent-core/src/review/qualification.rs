@@ -7,6 +7,7 @@ use super::answer::{self, Finding, Review};
 use super::request::ReviewRequest;
 use super::results::{Results, Retake};
 use crate::case;
+use crate::case::Method;
 use crate::llm::{Model, ModelConfig, ModelError};
 use crate::phrases::Phrases;
 use crate::plan::Task;
@@ -103,7 +104,7 @@ impl Sample {
         let mut request = ReviewRequest::about(task, about.trim().to_owned());
         let cases = case::parse(&format!("name: sample\nsteps:\n{}", self.steps)).unwrap_or_default();
         for step in cases.iter().flat_map(|case| &case.steps) {
-            request.add(step, step.request().is_some_and(|request| request.method != "GET"), None);
+            request.add(step, step.request().is_some_and(|request| request.method != Method::GET), None);
         }
         request
     }

@@ -14,6 +14,7 @@ use super::problems::misplaced_password;
 use super::round::{Prepared, Round};
 use super::target::label;
 use super::variables::{CaseState, new_unique, round_count, round_variables};
+use crate::case::Method;
 use crate::case::{Action, Case, Step};
 use crate::outcome::{CaseOutcome, CheckOutcome, ErrorKind, ReadBy, Role, StepError, StepOutcome};
 use crate::project::{Access, Project};
@@ -376,7 +377,7 @@ fn access(step: &Step, project: &Project) -> Option<Access> {
 
 pub(super) fn is_read(step: &Step, project: &Project) -> bool {
     match &step.action {
-        Action::Request(request) => request.method == "GET" || access(step, project) == Some(Access::Read),
+        Action::Request(request) => request.method == Method::GET || access(step, project) == Some(Access::Read),
         Action::Tool(tool) => !tool.kind.traits().may_write,
     }
 }

@@ -4,7 +4,6 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use reqwest::Method;
 use reqwest::header::{CONTENT_LENGTH, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue, TRANSFER_ENCODING};
 use serde_json::{Map, Value};
 
@@ -47,7 +46,7 @@ pub(super) fn draft(context: &Context, request: &Request, variables: &dyn Variab
     let target = template::fill_target(&request.target, variables).map_err(unbuildable)?;
     let mut url = locate(context, &target, request.target.starts_with("${"))?;
     append_query(&mut url, &fill_pairs(&request.query, variables).map_err(unbuildable)?);
-    let method = Method::from_bytes(request.method.as_bytes()).map_err(|error| context.unbuildable(&error))?;
+    let method = request.method.clone();
     let payload = request.body.as_ref().map(|body| payload(context, body, variables)).transpose();
     let payload = payload.map_err(unbuildable)?;
 

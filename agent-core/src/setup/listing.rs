@@ -41,7 +41,7 @@ impl<'a> Listing<'a> {
         let rows = self.operations.iter().map(|operation| {
             let note = if operation.deprecated { SAY.say(lang, "deprecated", &[]) } else { String::new() };
             let summary = format!("{} {note}", one_line(&operation.summary));
-            vec![operation.method.clone(), operation.path.clone(), operation.id.clone(), summary]
+            vec![operation.method.to_string(), operation.path.clone(), operation.id.clone(), summary]
         });
         let mut text = columns("", rows.collect());
         text.extend(self.operations.iter().filter(|_| self.detailed).map(|operation| self.details(operation, lang)));
@@ -88,7 +88,7 @@ impl<'a> Listing<'a> {
         let element = |operation: &&Operation| {
             json!({
                 "id": operation.id,
-                "method": operation.method,
+                "method": operation.method.as_str(),
                 "path": operation.path,
                 "summary": operation.summary,
                 "tags": operation.tags,

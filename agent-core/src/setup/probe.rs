@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use crate::case::Method;
 use crate::case::{self, As, Case, Step};
 use crate::project::{Access, Operation, Project};
 use crate::template;
@@ -26,9 +27,9 @@ pub(super) fn plain_reads<'a>(project: &'a Project, preferred: &[&str]) -> Vec<&
 }
 
 pub(super) fn is_harmless(project: &Project, operation: &Operation) -> bool {
-    operation.method == "GET"
+    operation.method == Method::GET
         && !operation.deprecated
-        && project.access("GET", &operation.path) == Access::Read
+        && project.access(Method::GET, &operation.path) == Access::Read
         && !operation.sounds_like_a_write()
 }
 

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use crate::case::Method;
 use crate::project::{Catalogue, Field, Operation};
 use crate::words::split_words;
 
@@ -89,8 +90,10 @@ fn login(catalogue: &Catalogue, operation: &Operation) -> Option<String> {
     let named = |words: &[&str], text: &str| words.contains(&split_words(text).concat().as_str());
     let last = operation.path.trim_end_matches('/').rsplit('/').next()?;
     let is_login = named(&["login", "signin", "token", "tokens", "session", "sessions", "auth", "authenticate"], last);
-    let body =
-        operation.body.as_ref().filter(|_| is_login && operation.method == "POST" && !operation.path.contains('{'))?;
+    let body = operation
+        .body
+        .as_ref()
+        .filter(|_| is_login && operation.method == Method::POST && !operation.path.contains('{'))?;
     let (sent, received) = (catalogue.fields(&body.schema), catalogue.response_fields(operation));
     let field = |fields: &[Field], words: &[&str]| {
         let mut plain = fields.iter().filter(|field| field.kind == "string" && field.path.is_ascii());

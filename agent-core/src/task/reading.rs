@@ -3,6 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::reader::Memory;
+use crate::case::Method;
 use crate::case::{Action, As, Body, Request, Step};
 use crate::check::{Check, Comparison, JsonPath};
 
@@ -19,7 +20,7 @@ pub(crate) struct Reading {
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Call {
     pub operation: Option<String>,
-    pub method: String,
+    pub method: Method,
     /// As a case writes it, ready for `Request::target`; a value that is not a plain segment is encoded or refused.
     pub target: String,
     /// The task's values for the operation's parameters.

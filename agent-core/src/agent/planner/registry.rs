@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 use serde_json::{Map, Value, json};
 
 use super::PROMPTS;
+use crate::case::Method;
 use crate::check::{Expr, Subject};
 use crate::llm::Tool;
 use crate::plan::describe;
@@ -109,7 +110,7 @@ fn operation_tool(project: &Project, operation: &Operation) -> Tool {
     }
     let body =
         operation.body.as_ref().map(|body| if body.content_type.contains("urlencoded") { "form" } else { "json" });
-    let quote = (operation.method != "GET" || operation.sounds_like_a_write()).then_some("quote");
+    let quote = (operation.method != Method::GET || operation.sounds_like_a_write()).then_some("quote");
     let identity = (!project.identities.is_empty()).then_some("as");
     for (name, schema) in
         ["step"].into_iter().chain(quote).chain(body).chain(identity).map(|name| borrowed("call", name))

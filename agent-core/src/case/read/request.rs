@@ -64,7 +64,7 @@ pub(super) fn request_line(node: &Node, what: &str, faults: &mut Faults) -> Opti
     };
     match objection {
         Some(objection) => faults.refuse(node.line, objection),
-        None => Some(Request { method, target: target.to_owned(), ..Request::default() }),
+        None => Some(Request { method: method.parse().ok()?, target: target.to_owned(), ..Request::default() }),
     }
 }
 

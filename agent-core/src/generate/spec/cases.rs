@@ -9,6 +9,7 @@ use super::sample::{Sampler, UNIQUE, UNLIKELY_ID, UNLIKELY_UUID};
 use super::stage::{Binding, Call, Stage};
 use super::suite::Context;
 use super::{SAY, bounds, checks, variations};
+use crate::case::Method;
 use crate::case::{As, Case, Step};
 use crate::json::JsonKind;
 use crate::project::keywords::string;
@@ -117,13 +118,16 @@ impl<'a> Designer<'a> {
             checks::add(&mut step, checks::echoes(catalogue, &self.call, operation));
         }
         stage.steps.push(step);
-        let deleted =
-            self.call.subject.clone().filter(|item| operation.method == "DELETE" && *item == route(&operation.path));
+        let deleted = self
+            .call
+            .subject
+            .clone()
+            .filter(|item| operation.method == Method::DELETE && *item == route(&operation.path));
         // What is only accepted, with a 202, may not be there to read yet.
         let item = written.or(deleted.clone()).filter(|_| !checks::successes(operation).contains(&202));
         let reader = item
             .filter(|item| stage.bindings.contains_key(item))
-            .and_then(|item| self.context.resources.at("GET", &item));
+            .and_then(|item| self.context.resources.at(Method::GET, &item));
         let mut checked = stage.clone();
         if let Some(read) = reader.and_then(|reader| checked.prepare(reader).ok()) {
             let mut step = checked.step(&read, true, None);
@@ -190,8 +194,8 @@ impl<'a> Designer<'a> {
         let is_read = self.context.is_read(operation);
         // A PUT may create what is not there, and a DELETE may be content that it is gone.
         let promises = !checks::documented(operation, &[404]).is_empty() || (is_read && item == route(&operation.path));
-        let is_upsert =
-            (operation.method == "PUT" || self.context.resources.creates(operation)) && item == route(&operation.path);
+        let is_upsert = (operation.method == Method::PUT || self.context.resources.creates(operation))
+            && item == route(&operation.path);
         let unlikely = bounds::within(&schema, UNLIKELY_ID);
         let text = match schema_type(&schema) {
             _ if !promises || is_upsert || ["enum", "pattern"].iter().any(|rule| schema.get(rule).is_some()) => return,

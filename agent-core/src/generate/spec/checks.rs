@@ -6,6 +6,7 @@ use super::names::{is_free_text, is_state, last_fixed};
 use super::resources::own_fields;
 use super::sample::UNIQUE;
 use super::stage::Call;
+use crate::case::Method;
 use crate::case::{Expectation, Step};
 use crate::check::{Check, Comparison, Expr, JsonPath, Subject, Test};
 use crate::outcome::Basis;
@@ -49,7 +50,7 @@ pub(super) fn documented(operation: &Operation, statuses: &[u16]) -> Vec<u16> {
 pub(super) fn conforms(catalogue: &Catalogue, operation: &Operation, statuses: &[u16]) -> Option<Check> {
     let statuses = if statuses.is_empty() { &[200] } else { statuses };
     let is_described = |status: &u16| *status != 204 && catalogue.describes_body(operation, *status);
-    (operation.method != "HEAD" && statuses.iter().all(is_described)).then(|| on(Subject::Body, Test::Conforms))
+    (operation.method != Method::HEAD && statuses.iter().all(is_described)).then(|| on(Subject::Body, Test::Conforms))
 }
 
 /// The headers that the spec requires with each of the statuses.
@@ -80,7 +81,7 @@ pub(super) fn echoes(catalogue: &Catalogue, call: &Call<'_>, shown_by: &Operatio
             Value::String(_) => field.values.contains(value) || is_free_text(name),
             other => other.is_number() || other.is_boolean(),
         };
-        let is_the_servers = is_state(name) && call.operation.method == "POST";
+        let is_the_servers = is_state(name) && call.operation.method == Method::POST;
         equals(&field.path, value).filter(|_| is_plain && !is_the_servers && !is_secret_name(name))
     };
     sent.into_iter().flatten().filter_map(echo).collect()

@@ -11,6 +11,7 @@ use super::resources::{id_names, path_items};
 use super::sample::Sampler;
 use super::stage::{Binding, Source, Stage};
 use super::suite::Context;
+use crate::case::Method;
 use crate::project::keywords::{list, members};
 use crate::project::{Operation, Place, placeholders, route};
 
@@ -34,7 +35,7 @@ impl<'a> Stage<'a> {
         let adds = context.resources.creates(operation) && context.resources.product(operation).is_none();
         let edits = subject == Some(&route(&operation.path));
         let is_idle = inputs.body == Some(json!({}))
-            && (adds || edits || ["PATCH", "DELETE"].contains(&operation.method.as_str()));
+            && (adds || edits || [Method::PATCH, Method::DELETE].contains(&operation.method));
         let schema = operation.body.as_ref().filter(|_| is_idle).map(|body| sampler.chosen(&body.schema));
         match schema.as_ref().and_then(|schema| members(schema, "properties").next()) {
             Some((name, _)) => Err(Obstacle::NoValue(name.clone())),

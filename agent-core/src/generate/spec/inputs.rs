@@ -4,6 +4,7 @@ use serde_json::{Map, Value};
 
 use super::obstacle::Obstacle;
 use super::sample::{FILE, Sampler, Slot};
+use crate::case::Method;
 use crate::case::{Body, Part, Request};
 use crate::project::{Operation, Parameter, Place, Project};
 use crate::template::as_text;
@@ -65,10 +66,10 @@ impl Inputs {
             _ => Err(Obstacle::MediaType(body.content_type.clone())),
         };
         // Many specs forget `required` on a body, so a write is not tried without one that it describes.
-        inputs.body = if body.required || !["GET", "HEAD", "DELETE"].contains(&operation.method.as_str()) {
+        inputs.body = if body.required || ![Method::GET, Method::HEAD, Method::DELETE].contains(&operation.method) {
             Some(value?)
         } else {
-            value.ok().filter(|_| operation.method == "DELETE")
+            value.ok().filter(|_| operation.method == Method::DELETE)
         };
         Ok(inputs)
     }

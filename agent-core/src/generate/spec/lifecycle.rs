@@ -10,6 +10,7 @@ use super::names::{is_state, last_fixed};
 use super::obstacle::Obstacle;
 use super::resources::own_fields;
 use super::stage::{Call, Stage};
+use crate::case::Method;
 use crate::case::{Poll, Repetition};
 use crate::project::{Field, Operation, route, stem};
 
@@ -37,11 +38,11 @@ pub(super) struct Lifecycle<'a> {
 impl<'a> Lifecycle<'a> {
     pub(super) fn of(stage: &Stage<'a>, call: &Call<'a>) -> Option<Self> {
         let (context, item) = (stage.context, call.subject.as_deref()?);
-        let reader = context.resources.at("GET", item)?;
+        let reader = context.resources.at(Method::GET, item)?;
         let fields = own_fields(&context.project.catalogue, reader, last_fixed(item));
         let field = fields.into_iter().find(|field| is_state(&field.name) && !field.values.is_empty())?;
         let is_action = |other: &&Operation| {
-            other.method == "POST" && route(&other.path) == format!("{item}/{}", last_fixed(&other.path))
+            other.method == Method::POST && route(&other.path) == format!("{item}/{}", last_fixed(&other.path))
         };
         let actions = context.project.catalogue.operations.iter().filter(is_action).collect();
         Some(Self { reader, field, creator: stage.bindings.get(item)?.creator?.operation, actions })
@@ -71,7 +72,7 @@ impl<'a> Lifecycle<'a> {
             || ["as", "to", "becomes"]
                 .iter()
                 .any(|word| sentence.replace(['`', '"', '\''], "").contains(&format!(" {word} {first}")));
-        (operation.method != "GET" && in_sentence == 1 && !is_outcome).then_some(first)
+        (operation.method != Method::GET && in_sentence == 1 && !is_outcome).then_some(first)
     }
 
     fn is_initial(&self, state: &str) -> bool {
@@ -92,7 +93,7 @@ impl<'a> Lifecycle<'a> {
             })
         };
         let mut others = self.actions.iter().copied().filter(|action| action.id != operation.id);
-        others.find(|action| brings(action) || (links(action) && operation.method != "GET"))
+        others.find(|action| brings(action) || (links(action) && operation.method != Method::GET))
     }
 
     /// The actions that take a thing out of `state` for good.
@@ -155,13 +156,13 @@ impl<'a> Stage<'a> {
             return None;
         }
         let opposite = UNDOING.iter().find(|(after, _)| *after == name).map(|(_, before)| *before);
-        let names = (call.operation.method == "DELETE")
+        let names = (call.operation.method == Method::DELETE)
             .then_some(name)
             .into_iter()
             .chain(name.strip_prefix("un"))
             .chain(opposite);
         let at = |name| {
-            ["POST", "PUT"]
+            [Method::POST, Method::PUT]
                 .into_iter()
                 .find_map(|method| self.context.resources.at(method, &format!("{parent}/{name}")))
         };

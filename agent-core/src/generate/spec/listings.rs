@@ -8,6 +8,7 @@ use super::resources::{Creator, id_names};
 use super::stage::{Call, Stage};
 use super::{bounds, checks};
 use crate::case::Capture;
+use crate::case::Method;
 use crate::check::{Check, JsonPath, Subject};
 use crate::project::keywords::list;
 use crate::project::{Field, Parameter, Place, route};
@@ -38,8 +39,9 @@ impl<'a> Designer<'a> {
 
     fn find_listing(&self) -> Option<Listing<'a>> {
         let (operation, resources) = (self.operation(), &self.context.resources);
-        let creator =
-            resources.product(resources.at("POST", &route(&operation.path)).filter(|_| operation.method == "GET")?)?;
+        let creator = resources.product(
+            resources.at(Method::POST, &route(&operation.path)).filter(|_| operation.method == Method::GET)?,
+        )?;
         let all = self.context.project.catalogue.response_fields_down_to(operation, DEEPEST_FIELD);
         let elements =
             all.iter().filter(|field| field.kind == "object").filter_map(|field| field.path.strip_suffix("[*]"));

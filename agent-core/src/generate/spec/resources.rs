@@ -5,6 +5,7 @@
 use std::collections::HashMap;
 
 use super::names::{GENERIC_IDS, fixed_segments, is_among, last_fixed, plain, referent, same_noun, singular};
+use crate::case::Method;
 use crate::check::JsonPath;
 use crate::json::JsonKind;
 use crate::project::keywords::members;
@@ -38,13 +39,13 @@ pub(super) enum IdSource {
 
 pub(super) struct Resources<'a> {
     catalogue: &'a Catalogue,
-    by_route: HashMap<(&'a str, String), &'a Operation>,
+    by_route: HashMap<(Method, String), &'a Operation>,
     creators: Vec<Creator<'a>>,
 }
 
 impl<'a> Resources<'a> {
     pub(super) fn of(catalogue: &'a Catalogue) -> Self {
-        let routed = catalogue.operations.iter().rev().map(|op| ((op.method.as_str(), route(&op.path)), op));
+        let routed = catalogue.operations.iter().rev().map(|op| ((op.method.clone(), route(&op.path)), op));
         let mut resources = Self { catalogue, by_route: routed.collect(), creators: Vec::new() };
         let mut items: Vec<(String, &str)> = Vec::new();
         for (item, parameter) in catalogue.operations.iter().flat_map(|operation| path_items(&operation.path)) {
@@ -56,7 +57,7 @@ impl<'a> Resources<'a> {
         resources
     }
 
-    pub(super) fn at(&self, method: &'static str, route: &str) -> Option<&'a Operation> {
+    pub(super) fn at(&self, method: Method, route: &str) -> Option<&'a Operation> {
         self.by_route.get(&(method, route.to_owned())).copied()
     }
 
@@ -69,7 +70,7 @@ impl<'a> Resources<'a> {
         let own = self.creators.iter().filter(|creator| creator.operation.id == operation.id);
         own.min_by_key(|creator| {
             let deletes_by = self.deleter(&creator.item).and_then(|deleter| placeholders(&deleter.path).pop());
-            (deletes_by != Some(&creator.parameter), self.at("GET", &creator.item).is_none())
+            (deletes_by != Some(&creator.parameter), self.at(Method::GET, &creator.item).is_none())
         })
     }
 
@@ -85,7 +86,7 @@ impl<'a> Resources<'a> {
 
     /// One that needs nothing but the path.
     pub(super) fn deleter(&self, item: &str) -> Option<&'a Operation> {
-        self.at("DELETE", item).filter(|deleter| deleter.body.as_ref().is_none_or(|body| !body.required))
+        self.at(Method::DELETE, item).filter(|deleter| deleter.body.as_ref().is_none_or(|body| !body.required))
     }
 
     /// Whether it adds a member to a collection, as opposed to acting on what is there.
@@ -96,9 +97,11 @@ impl<'a> Resources<'a> {
         let says_so = words.iter().any(|words| words.iter().take(2).any(|word| CREATING.contains(&word.as_str())))
             || CREATING_IN_CHINESE.iter().any(|word| operation.summary.contains(word));
         let is_collection = singular(last_fixed(&own)) != split_words(last_fixed(&own)).join("_")
-            && ["GET", "DELETE"].into_iter().any(|method| self.at(method, &format!("{own}/{{}}")).is_some());
+            && [Method::GET, Method::DELETE]
+                .into_iter()
+                .any(|method| self.at(method, &format!("{own}/{{}}")).is_some());
         self.product(operation).is_some()
-            || (operation.method == "POST"
+            || (operation.method == Method::POST
                 && !own.ends_with("{}")
                 && (says_so || is_collection || (has("201") && !has("200"))))
     }
@@ -112,16 +115,16 @@ impl<'a> Resources<'a> {
 
     fn find_creator(&self, item: &str, parameter: &str) -> Option<Creator<'a>> {
         let collection = item.strip_suffix("/{}").filter(|collection| !collection.ends_with('}'))?;
-        let beside = CREATING.iter().filter_map(|verb| self.at("POST", &format!("{collection}/{verb}")));
+        let beside = CREATING.iter().filter_map(|verb| self.at(Method::POST, &format!("{collection}/{verb}")));
         let name = last_fixed(item);
         // `/issues/comments/{id}` is made at `/issues/{index}/comments`.
         let deeper = self.catalogue.operations.iter().filter(|other| {
-            other.method == "POST"
+            other.method == Method::POST
                 && other.path.ends_with(name)
                 && fixed_segments(&other.path) == fixed_segments(item)
                 && other.path.matches('{').count() == item.matches('{').count()
         });
-        let mut candidates = self.at("POST", collection).into_iter().chain(beside).chain(deeper);
+        let mut candidates = self.at(Method::POST, collection).into_iter().chain(beside).chain(deeper);
         let found = candidates.find_map(|operation| Some((operation, self.id_source(operation, item, parameter)?)));
         let (operation, id) = found.or_else(|| Some((self.creator_by_name(item)?, IdSource::Path)))?;
         Some(Creator { operation, item: item.to_owned(), parameter: parameter.to_owned(), id })
@@ -129,7 +132,7 @@ impl<'a> Resources<'a> {
 
     fn creator_by_name(&self, item: &str) -> Option<&'a Operation> {
         self.deleter(item)?;
-        ["POST", "PUT"].into_iter().filter_map(|method| self.at(method, item)).find(|operation| {
+        [Method::POST, Method::PUT].into_iter().filter_map(|method| self.at(method, item)).find(|operation| {
             let name = placeholders(&operation.path).pop();
             let parameter = operation.parameters.iter().find(|parameter| Some(parameter.name.as_str()) == name);
             let is_free = parameter.map(|parameter| self.catalogue.resolve(&parameter.schema)).is_some_and(|schema| {

@@ -12,6 +12,7 @@ use super::obstacle::Obstacle;
 use super::resources::{Creator, IdSource, own_fields, path_items};
 use super::sample::UNIQUE;
 use super::suite::Context;
+use crate::case::Method;
 use crate::case::{Action, As, Capture, Step};
 use crate::check::Subject;
 use crate::project::keywords::list;
@@ -52,7 +53,7 @@ pub(super) struct Call<'a> {
 impl Call<'_> {
     /// The route of the thing that the case made and that this call edits.
     pub(super) fn edited(&self) -> Option<&str> {
-        let is_edit = ["PUT", "PATCH"].contains(&self.operation.method.as_str());
+        let is_edit = [Method::PUT, Method::PATCH].contains(&self.operation.method);
         self.subject.as_deref().filter(|item| is_edit && *item == route(&self.operation.path))
     }
 }

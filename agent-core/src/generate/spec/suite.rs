@@ -9,6 +9,7 @@ use super::names::plain;
 use super::obstacle::Obstacle;
 use super::resources::Resources;
 use super::{SAY, cases};
+use crate::case::Method;
 use crate::case::{Body, Case, Part};
 use crate::generate::output::{GeneratedFile, file_stem};
 use crate::phrases::Lang;
@@ -62,13 +63,14 @@ impl<'a> Context<'a> {
 
     /// It changes no data.
     pub(super) fn is_harmless(&self, operation: &Operation) -> bool {
-        let is_misnamed = operation.method == "GET" && operation.sounds_like_a_write();
+        let is_misnamed = operation.method == Method::GET && operation.sounds_like_a_write();
         (self.is_read(operation) && !is_misnamed) || self.login_body(operation).is_some()
     }
 
     /// The body with which an identity logs in through this operation, with no secret spelt out in it.
     pub(super) fn login_body(&self, operation: &Operation) -> Option<Value> {
-        let mut identities: Vec<_> = self.project.identities.iter().filter(|_| operation.method == "POST").collect();
+        let mut identities: Vec<_> =
+            self.project.identities.iter().filter(|_| operation.method == Method::POST).collect();
         identities.sort_by_key(|(name, _)| Some(name.as_str()) != self.identity());
         identities.into_iter().find_map(|(name, identity)| {
             let request = identity.login.as_ref()?.request()?;

@@ -3,6 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::{Catalogue, Operation, Parameter, Place, RequestBody, Response, placeholders, route};
+use crate::case::Method;
 use crate::check::Check;
 use crate::text;
 
@@ -10,7 +11,7 @@ pub(in crate::project) struct Declared {
     pub id: String,
     pub line: usize,
     /// Method and path.
-    pub request: Option<(String, String)>,
+    pub request: Option<(Method, String)>,
     pub about: Vec<String>,
     pub always: Vec<Check>,
     /// Examples of path and query parameters.

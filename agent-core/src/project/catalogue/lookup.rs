@@ -14,13 +14,13 @@ type Values<'a> = Vec<(&'a str, String)>;
 impl Catalogue {
     /// The most specific operation for a concrete path (a `${variable}` segment matches any parameter), with the
     /// decoded values of its path parameters.
-    pub(crate) fn find(&self, method: &str, path: &str) -> Option<(&Operation, Map<String, Value>)> {
+    pub(crate) fn find(&self, method: impl AsRef<str>, path: &str) -> Option<(&Operation, Map<String, Value>)> {
         let path = path.split(['?', '#']).next().unwrap_or_default();
         let given: Vec<String> =
             segments(path).map(|segment| percent_decode_str(segment).decode_utf8_lossy().into_owned()).collect();
         // Reversed, because of equals `max_by_key` takes the last, and the first in the spec should win.
         let (operation, values) = (self.operations.iter().rev())
-            .filter(|operation| operation.method.eq_ignore_ascii_case(method))
+            .filter(|operation| operation.method.as_str().eq_ignore_ascii_case(method.as_ref()))
             .filter_map(|operation| Some((operation, fit(&operation.path, &given)?)))
             .max_by_key(|(operation, _)| {
                 (specificity(&operation.path), operation.path.ends_with('/') == path.ends_with('/'))

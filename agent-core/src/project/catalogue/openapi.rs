@@ -68,7 +68,7 @@ pub(super) fn operations(document: &Document, prefix: &str) -> Vec<Operation> {
         let usual = item.as_object().into_iter().flatten().filter(|(key, _)| METHODS.contains(&&*key.to_lowercase()));
         for (method, source) in usual.chain(members(item, "additionalOperations")) {
             if let Some(source) = document.follow(source).filter(|source| source.is_object()) {
-                operations.push(Reader { document, item, source }.operation(method, prefix, path));
+                operations.extend(Reader { document, item, source }.operation(method, prefix, path));
             }
         }
     }
@@ -83,7 +83,8 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    fn operation(&self, method: &str, prefix: &str, path: &str) -> Operation {
+    /// `None` for a method that could not be sent, such as one with a space in it.
+    fn operation(&self, method: &str, prefix: &str, path: &str) -> Option<Operation> {
         // `/a#variant` and `/a?variant` are ways round the rule of one operation for each method and path.
         let path = path.split(['#', '?']).next().unwrap_or_default().trim().trim_start_matches('/');
         let written = self.written_parameters();
@@ -91,7 +92,7 @@ impl<'a> Reader<'a> {
         let security = self.source.get("security").or(self.document.root.get("security")).and_then(Value::as_array);
         let mut operation = Operation {
             id: id(&string(self.source, "operationId"), method, path),
-            method: method.to_uppercase(),
+            method: method.to_uppercase().parse().ok()?,
             path: format!("{prefix}/{path}"),
             summary: text("summary"),
             description: text("description"),
@@ -104,7 +105,7 @@ impl<'a> Reader<'a> {
             always: Vec::new(),
         };
         operation.settle_path_parameters();
-        operation
+        Some(operation)
     }
 
     /// The operation's own, after those of its path that it does not replace.

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use crate::case::Method;
 use crate::check::Check;
 
 const WRITING_VERBS: &str = "logout signout logoff delete del remove reset clear flush purge shutdown restart send add \
@@ -11,7 +12,7 @@ const WRITING_VERBS: &str = "logout signout logoff delete del remove reset clear
 pub(crate) struct Operation {
     /// Unique, and fit to be a tool's name (`^[a-zA-Z][a-zA-Z0-9_-]{2,63}$`): the `operationId` where that fits.
     pub id: String,
-    pub method: String,
+    pub method: Method,
     /// Below the base URL, as a case writes it, so with the spec's base path unless the base URL already ends in it.
     pub path: String,
     pub summary: String,

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::keywords::{list, members};
 use super::terms::{Concept, Vocabulary};
 use super::{Catalogue, Operation};
+use crate::case::Method;
 use crate::text;
 
 /// What a term counts for, by where the operation has it.
@@ -102,11 +103,11 @@ impl Catalogue {
     }
 }
 
-fn verbs(method: &str, path: &str) -> &'static str {
-    match method {
-        "GET" if !path.ends_with('}') => "list",
-        "POST" => "create",
-        "PUT" | "PATCH" => "update edit",
+fn verbs(method: &Method, path: &str) -> &'static str {
+    match *method {
+        Method::GET if !path.ends_with('}') => "list",
+        Method::POST => "create",
+        Method::PUT | Method::PATCH => "update edit",
         _ => "",
     }
 }

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use super::keys;
 use super::table::{Setting, reference};
+use crate::case::Method;
 use crate::check::{Envelope, Subject};
 use crate::project::catalogue::{Declared, is_fit_id};
 use crate::project::{Command, LogSource, Query, Rule};
@@ -60,14 +61,14 @@ fn tool_name(name: &str, setting: &Setting<'_>) -> Option<String> {
     setting.accept(if is_fit_id(name) { Ok(name.to_owned()) } else { Err(TOOL_NAME) })
 }
 
-fn request(setting: &Setting<'_>) -> Option<(String, String)> {
+fn request(setting: &Setting<'_>) -> Option<(Method, String)> {
     let text = setting.text()?;
     let parts = text.trim().split_once(char::is_whitespace).map(|(method, path)| (method, path.trim()));
     setting.accept(match parts {
         Some((_, path)) if path.contains("${") => Err("write a path parameter as {name}, without `$`"),
         Some((_, path)) if path.contains('?') => Err("leave the query out of the path, and list it in `params`"),
         Some((method, path)) if path.starts_with('/') && method.chars().all(|c| c.is_ascii_alphabetic()) => {
-            Ok((method.to_uppercase(), path.to_owned()))
+            Ok((method.to_uppercase().parse().ok()?, path.to_owned()))
         }
         _ => Err("write a method and a path, as in \"GET /items/{id}\""),
     })

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use crate::case::Method;
 use crate::project::Project;
 use crate::task::Call;
 use crate::template;
@@ -13,7 +14,7 @@ pub(super) fn request(method: &str, target: &str, json: Option<&Value>, project:
     if !variables.iter().all(|name| is_open_variable(name, project)) {
         return None;
     }
-    let method = method.to_uppercase();
+    let method: Method = method.to_uppercase().parse().ok()?;
     let found = project.catalogue.find(&method, target.split('?').next().unwrap_or(target));
     let (operation, arguments) = found.map(|(operation, arguments)| (operation.id.clone(), arguments)).unzip();
     let arguments = arguments.unwrap_or_default();
