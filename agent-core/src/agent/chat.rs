@@ -5,6 +5,7 @@ use serde_json::{Map, Value, json};
 use super::machine::{Agent, Attempt};
 use super::models::Models;
 use super::progress::Consent;
+use super::saving::{self, CaseFile, Saving};
 use super::workspace::Workspace;
 use super::{library, tool_log};
 use crate::case::Case;
@@ -14,8 +15,10 @@ use crate::monitor::{Interrupt, Monitor};
 use crate::options::TaskOptions;
 use crate::outcome::{CaseOutcome, RunOutcome};
 use crate::plan::Earlier;
+use crate::project::{Project, typed_variables};
 use crate::report::terminal::{self, Look};
 use crate::runner::Runner;
+use crate::secret::Redacted;
 use crate::task::{Meaning, Reading};
 use crate::text;
 
@@ -75,6 +78,8 @@ impl Chat {
 
     /// `interrupt` ends this turn alone.
     pub(crate) async fn turn(&mut self, input: &str, interrupt: Interrupt) -> Result<Turn, Error> {
+        let input = &Project::take_secrets(&mut self.workspace.project, input).map_err(Error::usage)?;
+        self.runner = self.runner.with_project(self.workspace.project.clone());
         let monitor = Monitor { interrupt, ..self.workspace.monitor.clone() };
         let workspace = Workspace { monitor: monitor.clone(), ..self.workspace.clone() };
         if let Some(selection) = library::select(&workspace, input, &self.models, &self.options).await? {
@@ -86,14 +91,16 @@ impl Chat {
         let mut agent = Agent::new(self.runner.for_turn(monitor, lang), self.models.clone(), self.options.clone())?;
         agent.consent.clone_from(&self.consent);
         let attempt = agent.run(reading.clone(), self.earlier.clone(), self.outcomes.len()).await;
-        let outcome = agent.outcome(std::slice::from_ref(&attempt));
+        let mut outcome = agent.outcome(std::slice::from_ref(&attempt));
+        let unset = typed_variables(input).iter().map(|variable| variable.to_uppercase()).collect();
+        outcome.warnings.extend(saving::advice(lang, unset));
         let tool_calls = tool_log::of(&self.workspace.project, &attempt);
         self.remember(input, reading, attempt);
         Ok(self.answer(input, outcome, tool_calls))
     }
 
     /// The turns that made calls, as one case; `None` while none has.
-    pub(crate) fn case(&self) -> Option<String> {
+    pub(crate) fn case(&self) -> Option<Redacted<CaseFile>> {
         let mut whole = Case { name: self.cases.first()?.name.clone(), ..Case::default() };
         whole.task = Some(self.cases.iter().filter_map(|case| case.task.as_deref()).collect::<Vec<_>>().join("\n"));
         for (turn, case) in self.cases.iter().enumerate() {
@@ -104,7 +111,7 @@ impl Chat {
                 step
             }));
         }
-        Some(self.runner.redactor().known(&whole.to_yaml()))
+        Some(Saving::new(&self.runner, whole.task.as_deref().unwrap_or_default()).file([&whole]))
     }
 
     /// Closes the journal, and gives the outcome of all the turns.

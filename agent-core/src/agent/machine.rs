@@ -9,6 +9,7 @@ use super::memory::{Memory, Remembered};
 use super::models::{Connected, Models};
 use super::planner::{self, Style};
 use super::progress::{Consent, Progress};
+use super::saving::Saving;
 use super::session::{Accepted, Session};
 use super::state::{PlannedBy, State};
 use super::stop::Stop;
@@ -89,7 +90,8 @@ impl Agent {
     }
 
     async fn recall_or_attempt(&self, reading: Reading, earlier: Earlier, position: Option<usize>) -> Attempt {
-        let task = Task { text: reading.task.clone(), earlier };
+        let words = reading.task.clone();
+        let task = Task { text: words.clone(), earlier };
         self.runner.journal().note("task", json!({ "task": task.text }));
         State::Understand.enter(self.runner.journal(), self.style().map_or(PlannedBy::Offline, Style::planner));
         // A plan that has never met the server is not one to run in place of planning.
@@ -112,11 +114,9 @@ impl Agent {
         let read_twice = attempt.outcome.read_by.as_mut().filter(|by| **by != ReadBy::Reader);
         if let (Some(memory), Some(read_by)) =
             (memory.filter(|_| worked && attempt.case.uncovered.is_empty()), read_twice)
+            && let Some(file) = Saving::new(&self.runner, &words).unchanged(&attempt.case)
         {
-            let yaml = attempt.case.to_yaml();
-            if self.runner.redactor().known(&yaml) == yaml {
-                memory.keep(yaml, read_by.clone());
-            }
+            memory.keep(&file, read_by.clone());
         }
         attempt
     }

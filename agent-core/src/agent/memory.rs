@@ -4,9 +4,11 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::CaseFile;
 use crate::case::{self, Case};
 use crate::outcome::ReadBy;
 use crate::project::Project;
+use crate::secret::Redacted;
 use crate::text::{self, digest};
 
 /// A plan of an older format is made again.
@@ -50,7 +52,8 @@ impl Memory {
     }
 
     /// A plan that cannot be stored is simply made again next time.
-    pub(super) fn keep(&self, case: String, read_by: ReadBy) {
+    pub(super) fn keep(&self, file: &Redacted<CaseFile>, read_by: ReadBy) {
+        let case = file.text();
         let stored = Stored { format: FORMAT, digest: digest(&[&self.key, &case]), case, read_by };
         let (Some(file), Ok(content)) = (&self.file, serde_json::to_vec(&stored)) else { return };
         if let Err(error) = text::write_atomically(file, &content) {

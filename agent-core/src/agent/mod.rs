@@ -10,6 +10,7 @@ mod models;
 mod offline;
 mod planner;
 mod progress;
+pub(crate) mod saving;
 mod second_reading;
 mod session;
 mod state;
@@ -20,6 +21,7 @@ mod workspace;
 pub(crate) use chat::Chat;
 pub(crate) use machine::{Agent, Attempt};
 pub(crate) use models::Models;
+pub(crate) use saving::{CaseFile, Saving};
 pub(crate) use workspace::Workspace;
 
 static SAY: crate::phrases::Phrases = crate::phrases::Phrases::new(include_str!("../../data/phrases/agent.toml"));

@@ -91,7 +91,7 @@ impl Tester {
     ) -> Result<Evaluation, Error> {
         let kept = options.regressions.as_deref().filter(|folder| folder.exists()).map(eval::read).transpose();
         let kept = kept.map_err(Error::usage)?.unwrap_or_default();
-        let tasks = select(path, &kept, options)?;
+        let tasks = select(self, path, &kept, options)?;
         let planning = TaskOptions { no_cache: true, no_explain: true, save: None, ..options.task.clone() };
         let model = match planning.planner {
             Planner::Offline => None,
@@ -108,8 +108,9 @@ impl Tester {
                     .filter(|_| round == 1)
                     .map(|folder| folder.join(format!("{number:0digits$}.yaml")));
                 let report = self.run(&task.task, &TaskOptions { save, ..planning.clone() }).await?;
+                let shown = Labelled { task: self.clone().take_secrets(&task.task)?, ..task.clone() };
                 // A run that Ctrl-C cut short says nothing about the planner.
-                Ok((!self.monitor.interrupt.is_triggered()).then(|| Trial::new(task, round, report.outcome)))
+                Ok((!self.monitor.interrupt.is_triggered()).then(|| Trial::new(&shown, round, report.outcome)))
             },
         );
         let mut runs = runs.buffered(options.jobs.unwrap_or(1).max(1));
@@ -135,7 +136,7 @@ impl Tester {
     }
 }
 
-fn select(path: &Path, kept: &[Labelled], options: &EvalOptions) -> Result<Vec<Labelled>, Error> {
+fn select(tester: &Tester, path: &Path, kept: &[Labelled], options: &EvalOptions) -> Result<Vec<Labelled>, Error> {
     let all = eval::read(path).map_err(Error::usage)?;
     let is_wanted = |task: &&Labelled| options.service.is_none() || task.service == options.service;
     let mut tasks: Vec<_> = all.iter().filter(is_wanted).take(options.limit.unwrap_or(usize::MAX)).cloned().collect();
@@ -158,10 +159,13 @@ fn select(path: &Path, kept: &[Labelled], options: &EvalOptions) -> Result<Vec<L
             ),
         }));
     }
-    let mut known: HashSet<String> = tasks.iter().map(|task| task.task.clone()).collect();
+    // The regression folder has its tasks without their secrets.
+    let as_kept = |task: &Labelled| tester.clone().take_secrets(&task.task).unwrap_or_default();
+    let mut known: HashSet<String> = tasks.iter().flat_map(|task| [task.task.clone(), as_kept(task)]).collect();
     tasks.extend(kept.iter().filter(is_wanted).filter(|task| known.insert(task.task.clone())).cloned());
     for task in &tasks {
         super::task::admit(&task.task)
+            .and_then(|()| tester.clone().take_secrets(&task.task))
             .map_err(|error| Error::usage(format!("{}:{}: {error}", task.file.display(), task.line)))?;
     }
     Ok(tasks)

@@ -6,7 +6,7 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 use serde_json::json;
 
 use super::{Error, GenerateOptions, Generated, Printout, TaskOptions, Tester};
-use crate::agent::{Agent, Attempt, Models};
+use crate::agent::{Agent, Attempt, Models, Saving};
 use crate::exit::Exit;
 use crate::generate::output::{self, GeneratedFile};
 use crate::generate::requirements::{self, Document, SAY, Trace};
@@ -27,7 +27,22 @@ impl Tester {
         options: &GenerateOptions,
         planning: &TaskOptions,
     ) -> Result<Generated, Error> {
-        let document = Document::read(file).map_err(Error::usage)?;
+        let mut document = Document::read(file).map_err(Error::usage)?;
+        let mut tester = self.clone();
+        for item in &mut document.requirements {
+            (item.section, item.text) = (tester.take_secrets(&item.section)?, tester.take_secrets(&item.text)?);
+        }
+        tester.generate_from(document, file, folder, options, planning).await
+    }
+
+    async fn generate_from(
+        &self,
+        document: Document,
+        file: &Path,
+        folder: &Path,
+        options: &GenerateOptions,
+        planning: &TaskOptions,
+    ) -> Result<Generated, Error> {
         let in_chinese = document.requirements.iter().filter(|item| Lang::of(&item.text) == Lang::Zh).count();
         let lang = self.settings.lang.unwrap_or(if in_chinese * 2 > document.requirements.len() {
             Lang::Zh
@@ -57,8 +72,10 @@ impl Tester {
         let name = file.file_name().unwrap_or_default().to_string_lossy();
         let page_name =
             format!("{}-trace.md", output::file_stem(&file.file_stem().unwrap_or_default().to_string_lossy()));
+        let words = document.requirements.iter().map(|item| item.text.as_str()).collect::<Vec<_>>().join("\n");
+        let mut saving = Saving::new(&runner, &words);
         let mut trace = Trace::new(&self.project, document, design, attempts, lang);
-        let files = trace.files(runner.redactor());
+        let files = trace.files(&mut saving);
         if files.is_empty() {
             return Err(Error::environment(format!(
                 "no case could be designed, so nothing was written.\n{}",
@@ -81,6 +98,7 @@ impl Tester {
             fields.extend([("files".to_owned(), json!(written)), ("model".to_owned(), json!(agent.usage()))]);
         }
         let see = SAY.say(lang, "see", &[("page", &folder.join(&page_name).display())]);
+        let see = saving.advice().into_iter().chain([see]).collect::<Vec<_>>().join("\n");
         let text = runner.redactor().known(&format!("{}\n{}\n{see}", written.describe(folder, lang), trace.text()));
         Ok(Generated { summary: Printout { text, json, exit: Exit::Success }, report })
     }

@@ -11,7 +11,8 @@ use crate::phrases::Lang;
 use crate::project::{Project, is_web_url};
 use crate::runner::journal::Past;
 use crate::runner::journal::store::Folder;
-use crate::runner::{Runner, is_secret_variable, show};
+use crate::runner::{Runner, show};
+use crate::secret::is_secret_variable;
 
 const SETTINGS_NOTE: &str = "settings";
 
@@ -140,13 +141,16 @@ impl Tester {
                 header.run, header.base_url
             )));
         }
-        let reopen = || {
-            let runner = Runner::resume(self.project.clone(), past, self.monitor.clone());
+        let reopen = |tester: &Self| {
+            let runner = Runner::resume(tester.project.clone(), past, self.monitor.clone());
             Ok(runner.map_err(Error::environment)?.given(self.given()))
         };
         let resumed = match header.kind {
-            RunKind::Suite => self.resume_suite(header.request, reopen).await,
-            _ => self.resume_task(reopen()?, &header.request).await,
+            RunKind::Suite => self.resume_suite(header.request, || reopen(self)).await,
+            _ => match self.with_secrets_of(&header.request) {
+                Ok(tester) => tester.resume_task(reopen(&tester)?, &header.request).await,
+                Err(error) => Err(error),
+            },
         };
         resumed.map_err(|error| match owed.is_empty() || error.kind() != crate::ErrorKind::Usage {
             true => error,

@@ -8,11 +8,12 @@ use serde_json::Value;
 
 use super::{Error, Report, TaskOptions, Tester};
 use crate::agent::library::Selection;
-use crate::agent::{self, Agent, Attempt, Models};
-use crate::case::Case;
+use crate::agent::{self, Agent, Attempt, CaseFile, Models, Saving};
 use crate::outcome::{RunKind, Verdict};
 use crate::plan::Earlier;
+use crate::project::Project;
 use crate::runner::Runner;
+use crate::secret::Redacted;
 use crate::task::Reading;
 use crate::text;
 
@@ -77,29 +78,37 @@ impl Tester {
     /// Runs several tasks one after another, each as a case of one report.
     pub async fn run_each(&self, tasks: &[&str], options: &TaskOptions) -> Result<Report, Error> {
         tasks.iter().try_for_each(|task| admit(task))?;
-        let models = Models::configured(&self.project, options.planner)?;
-        if let [task] = tasks
-            && let Some(selection) = agent::library::select(&self.workspace(), task, &models, options).await?
+        let mut tester = self.clone();
+        let tasks = tasks.iter().map(|task| tester.take_secrets(task)).collect::<Result<Vec<_>, _>>()?;
+        let (workspace, models) = (tester.workspace(), Models::configured(&self.project, options.planner)?);
+        if let [task] = tasks.as_slice()
+            && let Some(selection) = agent::library::select(&workspace, task, &models, options).await?
         {
-            return Ok(Report { outcome: agent::library::run(&self.workspace(), selection, &models, options).await? });
+            return Ok(Report { outcome: agent::library::run(&workspace, selection, &models, options).await? });
         }
-        let request =
-            Request { tasks: tasks.iter().map(|task| (*task).to_owned()).collect(), options: options.clone() };
-        let noted = serde_json::to_value(&request).unwrap_or_default();
-        let runner = self.begin(RunKind::Task, noted, self.workspace().lang_of(tasks.first().unwrap_or(&"")))?;
-        self.carry_out(runner, models, request).await
+        let lang = workspace.lang_of(tasks.first().map_or("", String::as_str));
+        let request = Request { tasks, options: options.clone() };
+        let runner = tester.begin(RunKind::Task, serde_json::to_value(&request).unwrap_or_default(), lang)?;
+        tester.carry_out(runner, models, request).await
     }
 
     /// Plans a task, and sends nothing to the target.
     pub async fn plan(&self, task: &str, options: &TaskOptions) -> Result<Plan, Error> {
         admit(task)?;
+        let mut tester = self.clone();
+        let task = tester.take_secrets(task)?;
+        tester.plan_without_secrets(&task, options).await
+    }
+
+    async fn plan_without_secrets(&self, task: &str, options: &TaskOptions) -> Result<Plan, Error> {
         let models = Models::configured(&self.project, options.planner)?;
         let runner = Runner::unrecorded(self.project.clone(), self.workspace().lang_of(task), self.monitor.clone())
             .map_err(Error::usage)?;
         if let Some(selection) = agent::library::select(&self.workspace(), task, &models, options).await? {
             let Selection { cases, notes, uncovered, .. } = selection;
-            let documents: Vec<String> = cases.iter().map(Case::to_yaml).collect();
-            return Ok(Plan { case: documents.join("---\n"), complete: uncovered.is_empty(), uncovered, notes });
+            let case = agent::saving::shown(&self.project, &cases).text();
+            let notes = notes.iter().map(|note| runner.redactor().text(note)).collect();
+            return Ok(Plan { case, complete: uncovered.is_empty(), uncovered, notes });
         }
         let agent = Agent::new(runner.clone(), models, options.clone())?;
         let Attempt { case, outcome, .. } = agent.plan(Reading::new(task, &self.project), Earlier::default()).await;
@@ -108,13 +117,16 @@ impl Tester {
         }
         let has_check = case.steps.iter().any(|step| !step.checks.is_empty());
         let redact = |texts: Vec<String>| texts.iter().map(|text| runner.redactor().known(text)).collect();
+        let mut saving = Saving::new(&runner, task);
+        let file = saving.file([&case]);
+        let advice = saving.advice().filter(|_| options.save.is_some());
         let plan = Plan {
-            case: runner.redactor().known(&case.to_yaml()),
+            case: file.text(),
             complete: has_check && case.uncovered.is_empty(),
             uncovered: redact(case.uncovered),
-            notes: redact(outcome.stopped.into_iter().chain(outcome.warnings).collect()),
+            notes: redact(outcome.stopped.into_iter().chain(outcome.warnings).chain(advice).collect()),
         };
-        options.save.as_deref().map(|path| save(path, &plan.case)).transpose()?;
+        options.save.as_deref().map(|path| save(path, &file)).transpose()?;
         Ok(plan)
     }
 
@@ -126,6 +138,19 @@ impl Tester {
     /// Whether a base URL was given, by a setting, the environment or the project file.
     pub fn has_base_url(&self) -> bool {
         self.project.target.explicit
+    }
+
+    /// `task` with a variable in the place of each secret. From now on this tester knows the variables.
+    pub(super) fn take_secrets(&mut self, task: &str) -> Result<String, Error> {
+        Project::take_secrets(&mut self.project, task).map_err(Error::usage)
+    }
+
+    /// This tester, with the variables for the secrets of an interrupted task. The journal has only their names.
+    pub(super) fn with_secrets_of(&self, request: &Value) -> Result<Self, Error> {
+        let mut tester = self.clone();
+        let tasks = Request::deserialize(request).map(|request| request.tasks).unwrap_or_default();
+        tasks.iter().try_for_each(|task| tester.take_secrets(task).map(drop))?;
+        Ok(tester)
     }
 
     /// Continues an interrupted task; `request` is what the task gave to `Runner::begin`.
@@ -151,9 +176,11 @@ impl Tester {
         }
         let mut outcome = agent.outcome(&attempts);
         if let Some(path) = &options.save {
-            let documents: Vec<String> = attempts.iter().map(|attempt| attempt.case.to_yaml()).collect();
+            let words = tasks.join("\n");
+            let mut saving = Saving::new(&runner, &words);
             // The verdict is worth more than the file, so it is reported either way; the run just cannot pass.
-            let saved = save(path, &runner.redactor().known(&documents.join("---\n")));
+            let saved = save(path, &saving.file(attempts.iter().map(|attempt| &attempt.case)));
+            outcome.warnings.extend(saving.advice());
             outcome.incomplete.extend(saved.err().map(|error| error.to_string()));
         }
         runner.end(&mut outcome);
@@ -189,7 +216,7 @@ fn too_long() -> Error {
     Error::usage("the task is over 64 KiB; split it, or give a long document to `generate --requirements`")
 }
 
-pub(super) fn save(path: &Path, case: &str) -> Result<(), Error> {
-    text::write_atomically(path, case.as_bytes())
+pub(super) fn save(path: &Path, file: &Redacted<CaseFile>) -> Result<(), Error> {
+    text::write_atomically(path, file.text().as_bytes())
         .map_err(|error| Error::environment(format!("cannot save the case to {}: {error}", path.display())))
 }

@@ -48,6 +48,10 @@ impl From<Mapping> for Value {
 impl Case {
     /// A document that [`super::parse`] reads back as the same case.
     pub(crate) fn to_yaml(&self) -> String {
+        yaml::print(&self.to_value())
+    }
+
+    pub(crate) fn to_value(&self) -> Value {
         let case = Mapping::default()
             .set("format", keys::FORMAT)
             .filled("name", self.name.as_str())
@@ -62,7 +66,7 @@ impl Case {
             .optional("as", self.identity.as_ref().map(identity))
             .filled("vars", self.vars.clone())
             .set("steps", self.steps.iter().map(Step::to_value).collect::<Value>());
-        yaml::print(&case.into())
+        case.into()
     }
 }
 

@@ -1,6 +1,7 @@
 //! Finds the project file and joins it with the flags, the environment and the spec.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 use serde_json::{Map, Value};
@@ -24,6 +25,7 @@ const BUILTIN_SPEC: &str = include_str!("../../data/orders/openapi.json");
 
 /// Strings that the user wrote stay templates (`${env.X}`), filled when used: an unset variable of an identity or
 /// database that the run never uses is no error.
+#[derive(Clone)]
 pub(crate) struct Project {
     /// The project file, if any.
     pub file: Option<PathBuf>,
@@ -33,7 +35,7 @@ pub(crate) struct Project {
     /// One line that tells the model what the API is.
     pub about: Option<String>,
     pub target: Target,
-    pub catalogue: Catalogue,
+    pub catalogue: Arc<Catalogue>,
     pub always: Vec<Check>,
     pub envelope: Option<Envelope>,
     pub identities: IndexMap<String, Identity>,
@@ -44,7 +46,7 @@ pub(crate) struct Project {
     pub databases: IndexMap<String, String>,
     pub queries: IndexMap<String, Query>,
     pub commands: IndexMap<String, Command>,
-    pub agents: IndexMap<String, AgentSettings>,
+    pub agents: Arc<IndexMap<String, AgentSettings>>,
     /// `cases = [...]`: where the saved cases are; by default `root/cases`, else `root`.
     pub cases: Vec<PathBuf>,
     /// `[vars]`, the environment's `vars` and `--var`.
@@ -130,7 +132,7 @@ impl Project {
             builtin,
             about: file.about,
             target: selection.target,
-            catalogue: Catalogue::default(),
+            catalogue: Arc::default(),
             always: file.always,
             envelope: file.envelope,
             identities: file.identities,
@@ -140,7 +142,7 @@ impl Project {
             databases: file.databases,
             queries: file.queries,
             commands: file.commands,
-            agents: file.agents,
+            agents: Arc::new(file.agents),
             vars,
             environment,
             warnings,
@@ -201,7 +203,7 @@ impl Project {
         }
         catalogue.learn_words(&self.words);
         self.policy.add_prefix(&format!("{}{}", self.target.base_url.path(), catalogue.prefix()));
-        self.catalogue = catalogue;
+        self.catalogue = Arc::new(catalogue);
         Ok(())
     }
 

@@ -12,6 +12,7 @@ mod policy;
 mod target;
 #[cfg(test)]
 mod tests;
+mod typed;
 
 pub(crate) use agent::{
     AgentKind, AgentSettings, BareSettings, ProgramSettings, ServiceSettings, StubbedTool, SystemPrompt,
@@ -25,3 +26,4 @@ pub(crate) use load::{FILE_NAME, Project, ProjectError};
 pub(crate) use origin::{BASE_URL, is_web_url, without_query};
 pub(crate) use parts::{Command, Connection, Identity, LogSource, OAuth2, Query, Rule, Target};
 pub(crate) use policy::Access;
+pub(crate) use typed::typed_variables;

@@ -10,6 +10,7 @@ use crate::case::Step;
 use crate::check::Check;
 
 /// The selected environment, after flags and variables.
+#[derive(Clone)]
 pub(crate) struct Target {
     pub name: Option<String>,
     /// May have a path prefix.

@@ -17,7 +17,7 @@ pub(crate) enum Access {
     Denied(String),
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub(super) struct Policy {
     pub safe: Vec<Pattern>,
     pub deny: Vec<Pattern>,

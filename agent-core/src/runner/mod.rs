@@ -49,6 +49,6 @@ pub(crate) use execution::{Ending, Execution, StepView};
 pub(crate) use journal::Journal;
 pub(crate) use problems::problems;
 pub(crate) use run::{Runner, RunnerError};
-pub(crate) use secrets::is_secret_variable;
+pub(crate) use secrets::project_redactor;
 
 static SAY: crate::phrases::Phrases = crate::phrases::Phrases::new(include_str!("../../data/phrases/runner.toml"));

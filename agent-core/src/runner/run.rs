@@ -86,8 +86,7 @@ impl Runner {
         let target = &project.target;
         let client =
             net::client(&target.base_url, &target.connection).map_err(|error| RunnerError(error.to_string()))?;
-        let redactor = Redactor::default();
-        secrets::learn_project(&project, &redactor);
+        let redactor = secrets::project_redactor(&project);
         let (lang, detailed) = (header.lang, header.kind != RunKind::Suite);
         // A suite's request is flags and paths, which must come back as they were.
         if header.kind != RunKind::Suite {
@@ -110,6 +109,13 @@ impl Runner {
     /// The same run, for one turn of a conversation: it has its own interruption and language.
     pub(crate) fn for_turn(&self, monitor: Monitor, lang: Lang) -> Self {
         Self { context: Context::new(self.project().clone(), self.redactor().clone(), monitor, lang), ..self.clone() }
+    }
+
+    /// The same run, with a project that has gained the secrets of a task.
+    pub(crate) fn with_project(&self, project: Arc<Project>) -> Self {
+        secrets::learn_project(&project, self.redactor());
+        let context = Context::new(project, self.redactor().clone(), self.monitor().clone(), self.lang());
+        Self { context, ..self.clone() }
     }
 
     /// Keeps the headers and bodies of passing cases too, as a task always does.

@@ -7,15 +7,17 @@ use crate::case::{Body, Request};
 use crate::check::{Check, Expr, Function, Subject};
 use crate::outcome::CheckOutcome;
 use crate::project::{Identity, Project};
-use crate::secret::{MASK, Redactor, is_secret_name};
+use crate::secret::{MASK, Redactor, is_secret_name, is_secret_variable};
 use crate::template::{self, Variables};
 
 /// An identity may set these beside its credentials.
 const ORDINARY_HEADERS: [&str; 6] = ["accept", "accept-language", "content-type", "origin", "referer", "user-agent"];
 
-pub(crate) fn is_secret_variable(name: &str) -> bool {
-    let is_folder = matches!(name, "PWD" | "OLDPWD");
-    !is_folder && (is_secret_name(name) || name.ends_with("_KEY") || name.ends_with("_PASS"))
+/// A redactor that knows the project's secrets, and nothing of any run.
+pub(crate) fn project_redactor(project: &Project) -> Redactor {
+    let redactor = Redactor::default();
+    learn_project(project, &redactor);
+    redactor
 }
 
 /// All that the project and the environment hold, used or not: a response can echo another user's token.

@@ -9,7 +9,7 @@ use super::identity::Session;
 use super::journal::Drawn;
 use crate::case::{As, Case, Repetition, Step};
 use crate::project::Project;
-use crate::secret::{Redactor, is_secret_name};
+use crate::secret::{Redactor, is_secret_name, is_secret_variable};
 use crate::template::{self, TemplateError, Variables};
 
 /// `None` is a variable that a step should have captured and did not. It hides one of the same name in the project,
@@ -96,7 +96,7 @@ impl<'a> Lookup<'a> {
 
     fn environment(&self, name: &str) -> Option<Value> {
         let value = self.project.environment.get(name)?;
-        if super::secrets::is_secret_variable(name) {
+        if is_secret_variable(name) {
             self.redactor.learn(value);
         }
         Some(value.as_str().into())

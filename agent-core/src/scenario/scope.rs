@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use crate::runner::{Runner, is_secret_variable};
+use crate::runner::Runner;
+use crate::secret::is_secret_variable;
 use crate::template::{self, Variables};
 
 pub(super) struct Scope<'a> {

@@ -3,7 +3,13 @@
 mod escapes;
 mod known;
 mod names;
+mod redacted;
 mod redactor;
+mod typed;
+mod value;
 
-pub(crate) use names::is_secret_name;
-pub(crate) use redactor::{MASK, Redactor};
+pub(crate) use names::{is_secret_name, is_secret_variable};
+pub(crate) use redacted::{Redact, Redacted};
+pub(crate) use redactor::{MASK, Redactor, is_distinctive};
+pub(crate) use typed::{Typed, find_typed, is_ordinary};
+pub(crate) use value::Secret;

@@ -4,16 +4,17 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 /// What a secret's name ends in, once case and separators are gone.
-const ENDINGS: [&str; 28] = [
+const ENDINGS: [&str; 32] = [
     "password",
     "passwd",
     "pwd",
     "passphrase",
-    "passwordconfirm",
-    "passwordconfirmation",
-    "passwordhash",
     "secret",
+    "secrets",
     "token",
+    "tokens",
+    "passwords",
+    "apikeys",
     "apikey",
     "appkey",
     "accesskey",
@@ -22,11 +23,14 @@ const ENDINGS: [&str; 28] = [
     "masterkey",
     "subscriptionkey",
     "credential",
+    "credentials",
     "authorization",
     "cookie",
     "sessid",
     "sessionkey",
-    "jsessionid",
+    "sessionid",
+    "accesskeys",
+    "secretkeys",
     "csrf",
     "jwt",
     "密码",
@@ -34,10 +38,30 @@ const ENDINGS: [&str; 28] = [
     "令牌",
     "密钥",
 ];
-static LAST_PAIRS: LazyLock<[u16; ENDINGS.len()]> =
-    LazyLock::new(|| ENDINGS.map(|ending| ending.as_bytes().last_chunk().map_or(0, |pair| u16::from_be_bytes(*pair))));
-/// Tokens that only mark a place in a list.
-const CURSORS: [&str; 5] = ["pagetoken", "nexttoken", "continuationtoken", "paginationtoken", "synctoken"];
+/// What may follow `password` or `pwd` in a name, as in `password_old`.
+const QUALIFIERS: [&str; 9] = ["old", "new", "current", "confirm", "confirmation", "repeat", "again", "plain", "hash"];
+static LAST_PAIRS: LazyLock<Vec<u16>> = LazyLock::new(|| {
+    let last_pair = |ending: &&str| ending.as_bytes().last_chunk().map(|pair| u16::from_be_bytes(*pair));
+    ENDINGS.iter().chain(&QUALIFIERS).filter_map(last_pair).collect()
+});
+/// Tokens that only mark a place in a list, a model's counts of tokens, and a header of CORS.
+const HARMLESS: [&str; 14] = [
+    "pagetoken",
+    "nexttoken",
+    "continuationtoken",
+    "paginationtoken",
+    "synctoken",
+    "totaltokens",
+    "maxtokens",
+    "prompttokens",
+    "completiontokens",
+    "inputtokens",
+    "outputtokens",
+    "cachedtokens",
+    "reasoningtokens",
+    "allowcredentials",
+];
+const PASSWORDS: [&str; 6] = ["password", "passwd", "pwd", "passphrase", "密码", "口令"];
 const LONGEST_NAME: usize = 64;
 
 /// Whether a field, header or variable of this name is taken to hold a secret.
@@ -47,8 +71,22 @@ pub(crate) fn is_secret_name(name: &str) -> bool {
     let mut last = letters_backwards(name);
     let (Some(z), Some(y)) = (last.next(), last.next()) else { return false };
     LAST_PAIRS.contains(&u16::from_be_bytes([y, z]))
-        && ENDINGS.iter().any(|ending| ends_in(name, ending))
-        && !CURSORS.iter().any(|cursor| ends_in(name, cursor))
+        && (ENDINGS.iter().any(|ending| ends_in(name, ending)) || is_password_name(name))
+        && !HARMLESS.iter().any(|harmless| ends_in(name, harmless))
+}
+
+/// The same for a variable of the environment or the project, where `STRIPE_KEY` and `DB_PASS` count too.
+pub(crate) fn is_secret_variable(name: &str) -> bool {
+    let is_folder = matches!(name, "PWD" | "OLDPWD");
+    !is_folder && (is_secret_name(name) || name.ends_with("_KEY") || name.ends_with("_PASS"))
+}
+
+pub(super) fn is_password_name(name: &str) -> bool {
+    let qualifier = QUALIFIERS.iter().find(|qualifier| ends_in(name, qualifier)).map_or(0, |qualifier| qualifier.len());
+    PASSWORDS.iter().any(|password| {
+        let mut letters = letters_backwards(name).skip(qualifier);
+        password.bytes().rev().all(|wanted| letters.next() == Some(wanted))
+    })
 }
 
 fn ends_in(name: &str, ending: &str) -> bool {
@@ -74,6 +112,7 @@ pub(super) fn find(text: &str) -> Vec<Range<usize>> {
             found.extend(url_password(text, at).or_else(|| named_value(text, at)));
         }
     }
+    found.extend(memchr::memmem::find_iter(text.as_bytes(), b"</").filter_map(|at| element_content(text, at)));
     for at in memchr::memchr_iter(b'B', text.as_bytes()) {
         let Some(rest) = text.get(at..).and_then(|rest| rest.strip_prefix("Bearer ")) else { continue };
         let start = text.len() - rest.len();
@@ -101,6 +140,16 @@ fn url_password(text: &str, colon: usize) -> Option<Range<usize>> {
     (!is_reference(password)).then_some(start..start + password.len())
 }
 
+/// What stands between `<password>` and the `</password>` that begins at `close`.
+fn element_content(text: &str, close: usize) -> Option<Range<usize>> {
+    let name = text.get(until(text, close + 2, |c| !c.is_alphanumeric() && !"_-:.".contains(c)))?;
+    let before = text.get(..close).filter(|_| is_secret_name(name))?;
+    let tag = if before.ends_with("]]>") { before.rfind("<![CDATA[")? } else { close };
+    let open = before.get(..tag)?.rfind('<')?;
+    let (opening, content) = before.get(open + 1..)?.split_once('>')?;
+    (opening.starts_with(name) && !is_reference(content.trim())).then_some(close - content.len()..close)
+}
+
 fn named_value(text: &str, separator: usize) -> Option<Range<usize>> {
     let before = text.get(..separator)?.trim_end_matches([' ', '"', '\'', '\\']);
     let name = before.get(before.ceil_char_boundary(before.len().saturating_sub(LONGEST_NAME))..)?;
@@ -118,7 +167,9 @@ fn named_value(text: &str, separator: usize) -> Option<Range<usize>> {
     } else {
         let range = until(text, start, |c| c.is_whitespace() || "&,;)\"'<".contains(c));
         let value = text.get(range.clone())?.trim_end_matches(['}', ']']);
-        let prose = after.starts_with(' ') && ends_in(name, "token") && is_word(value);
+        let prose = after.starts_with(' ')
+            && ["token", "tokens", "credentials"].iter().any(|noun| ends_in(name, noun))
+            && is_word(value);
         if prose || value.starts_with(['{', '[']) || matches!(value, "null" | "true" | "false") {
             return None;
         }
@@ -128,7 +179,7 @@ fn named_value(text: &str, separator: usize) -> Option<Range<usize>> {
 }
 
 /// Up to the closing quote, or the end of the line when the text was cut before it.
-fn quoted(text: &str, start: usize, quote: &str) -> Range<usize> {
+pub(super) fn quoted(text: &str, start: usize, quote: &str) -> Range<usize> {
     let rest = text.get(start..).unwrap_or_default();
     let mut escaped = false;
     let end = rest.char_indices().find(|&(at, c)| {

@@ -5,6 +5,7 @@ use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard};
 
 use serde_json::Value;
 
+use super::Secret;
 use super::known::Known;
 use super::names::{self, is_reference, is_secret_name};
 
@@ -31,8 +32,7 @@ impl Redactor {
 
     /// Learns a value that is a secret only by the name of its field, unless it could be an ordinary word.
     pub(crate) fn learn_if_distinctive(&self, secret: &str) {
-        let word = secret.len() < 2 * SHORTEST_BY_NAME && secret.bytes().all(|byte| byte.is_ascii_lowercase());
-        if secret.len() >= SHORTEST_BY_NAME && !word && !is_reference(secret) {
+        if is_distinctive(secret) {
             self.learn(secret);
         }
     }
@@ -44,6 +44,9 @@ impl Redactor {
             Value::Object(fields) => fields.iter().for_each(|(name, field)| match field {
                 Value::String(text) if text.len() >= SHORTEST_BY_NAME && is_secret_name(name) => {
                     self.learn_if_distinctive(text);
+                }
+                Value::Array(items) if items.first().is_some_and(Value::is_string) && is_secret_name(name) => {
+                    items.iter().filter_map(Value::as_str).for_each(|text| self.learn_if_distinctive(text));
                 }
                 _ => self.learn_fields(field),
             }),
@@ -61,6 +64,17 @@ impl Redactor {
     /// Hides known secrets only; for prompts and case files, where `"password": "${…}"` must survive.
     pub(crate) fn known(&self, text: &str) -> String {
         hide(text, self.read().find(text))
+    }
+
+    /// Puts what `stand_in` gives in the place of each known secret.
+    pub(crate) fn replace_known(&self, text: &str, stand_in: impl FnMut(Secret) -> String) -> String {
+        let ranges = self.read().find(text);
+        replace(text, ranges, stand_in)
+    }
+
+    /// The known secrets that `text` holds, as it spells them.
+    pub(crate) fn found_in(&self, text: &str) -> Vec<Secret> {
+        self.read().find(text).into_iter().filter_map(|range| text.get(range).map(Secret::new)).collect()
     }
 
     /// [`Redactor::known`] in place, which costs nothing when there is nothing to hide.
@@ -142,17 +156,37 @@ impl Redactor {
     }
 }
 
-fn hide(text: &str, mut ranges: Vec<Range<usize>>) -> String {
+/// Whether a value that is a secret only by its name is unlike a word, and so can be looked for elsewhere.
+pub(crate) fn is_distinctive(value: &str) -> bool {
+    let word = value.len() < 2 * SHORTEST_BY_NAME && value.bytes().all(|byte| byte.is_ascii_lowercase());
+    value.len() >= SHORTEST_BY_NAME && !word && !is_reference(value)
+}
+
+fn hide(text: &str, ranges: Vec<Range<usize>>) -> String {
+    replace(text, ranges, |_| MASK.to_owned())
+}
+
+/// Ranges that overlap are replaced as one.
+fn replace(text: &str, mut ranges: Vec<Range<usize>>, mut stand_in: impl FnMut(Secret) -> String) -> String {
+    ranges
+        .iter_mut()
+        .for_each(|range| *range = text.floor_char_boundary(range.start)..text.ceil_char_boundary(range.end));
     ranges.sort_unstable_by_key(|range| range.start);
-    let mut hidden = String::with_capacity(text.len());
+    ranges.dedup_by(|later, earlier| {
+        let overlaps = later.start < earlier.end;
+        if overlaps {
+            earlier.end = earlier.end.max(later.end);
+        }
+        overlaps
+    });
+    let mut replaced = String::with_capacity(text.len());
     let mut done = 0;
     for range in ranges {
-        if let Some(between) = text.get(done..text.floor_char_boundary(range.start)) {
-            hidden.extend([between, MASK]);
-        }
-        done = done.max(text.ceil_char_boundary(range.end));
+        replaced.push_str(text.get(done..range.start).unwrap_or_default());
+        done = range.end;
+        replaced.push_str(&stand_in(Secret::new(text.get(range).unwrap_or_default())));
     }
-    hidden + text.get(done..).unwrap_or_default()
+    replaced + text.get(done..).unwrap_or_default()
 }
 
 #[cfg(test)]
@@ -224,6 +258,13 @@ mod tests {
             (r#"body={\"password\":\"x y\"}"#, r#"body={\"password\":\"***\"}"#),
             ("Authorization: token abc\nnext", "Authorization: ***\nnext"),
             ("sent Bearer ab12.cd to it", "sent Bearer *** to it"),
+            (
+                "<a><w:Password t=\"x\">p w</w:Password><b>1</b></a>",
+                "<a><w:Password t=\"x\">***</w:Password><b>1</b></a>",
+            ),
+            ("<token><![CDATA[a<b]]></token>", "<token>***</token>"),
+            ("session_id=1&tokens=2&api_keys=3", "session_id=***&tokens=***&api_keys=***"),
+            ("credentials=1&password_old=2&threshold=3", "credentials=***&password_old=***&threshold=3"),
             ("postgres://app:p@ss@db/x", "postgres://app:***@db/x"),
         ] {
             assert_eq!(Redactor::default().text(text), hidden);

@@ -8,4 +8,5 @@ mod lying;
 mod orders;
 mod qualification;
 mod review;
+mod secrets;
 mod support;

@@ -6,14 +6,13 @@ use serde_json::{Value, json};
 use super::SAY;
 use super::document::{Document, Requirement};
 use super::points::{Design, Note, Point};
-use crate::agent::Attempt;
+use crate::agent::{Attempt, Saving};
 use crate::case::Case;
 use crate::generate::coverage::{self, Reach};
 use crate::generate::output::{self, GeneratedFile};
 use crate::outcome::{RunOutcome, Verdict};
 use crate::phrases::Lang;
 use crate::project::Project;
-use crate::secret::Redactor;
 use crate::text::{self, one_line};
 
 const STANDINGS: [&str; 5] = ["tested", "partly_tested", "untested", "ambiguous", "at_odds"];
@@ -82,9 +81,9 @@ impl Trace {
         Self { lang, document, notes: design.notes, points, reach }
     }
 
-    pub(crate) fn files(&self, redactor: &Redactor) -> Vec<GeneratedFile> {
+    pub(crate) fn files(&self, saving: &mut Saving<'_>) -> Vec<GeneratedFile> {
         let file = |traced: &Traced| {
-            Some(GeneratedFile { name: traced.file.clone()?, text: redactor.known(&traced.case.as_ref()?.to_yaml()) })
+            Some(GeneratedFile { name: traced.file.clone()?, text: saving.file([traced.case.as_ref()?]).text() })
         };
         self.points.iter().filter_map(file).collect()
     }

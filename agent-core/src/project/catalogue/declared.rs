@@ -7,6 +7,7 @@ use crate::case::Method;
 use crate::check::Check;
 use crate::text;
 
+#[derive(Clone)]
 pub(in crate::project) struct Declared {
     pub id: String,
     pub line: usize,

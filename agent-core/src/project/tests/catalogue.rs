@@ -80,7 +80,7 @@ fn a_declared_operation_takes_over_the_one_with_its_route() {
     let file = "[operation.get_pet]\nrequest = 'GET /pets/{pet}'\nalways = ['$.id == ${pet}']";
     let mut spec = spec_of(&[("get /pets/{id}", "A pet")]);
     spec["servers"] = json!([{"url": "/v1"}]);
-    let operations = with_spec(file, &spec).catalogue.operations;
+    let operations = with_spec(file, &spec).catalogue.operations.clone();
     let [operation] = operations.as_slice() else { panic!("{operations:?}") };
     assert_eq!([&operation.id, &operation.path, &operation.parameters[0].name], ["get_pet", "/v1/pets/{pet}", "pet"]);
     assert_eq!((operation.summary.as_str(), operation.always.len()), ("A pet", 1));

@@ -16,8 +16,9 @@ use super::token::Token;
 use crate::check::{Expr, Subject};
 use crate::{json, template};
 
+/// The text as it stands, except that the variable of a typed secret stays a variable.
 pub(super) fn literal(text: &str) -> Expr {
-    Expr::Literal(Value::String(template::escape(text)))
+    Expr::Literal(Value::String(template::escape(text).replace("$${typed_", "${typed_")))
 }
 
 impl Builder<'_> {

@@ -1,0 +1,159 @@
+//! A secret that is typed in a task reaches the target, and no stream, file or model.
+
+use e2e::{Output, Reply, Request, Sandbox, Server, Shown, json, model};
+
+use crate::support::{finish, plan, planner, writable};
+
+const SECRET: &str = "PLANTED-7x9q";
+const LOG_IN: &str = r#"POST /login {"user": "al", "password": "PLANTED-7x9q"} returns 200"#;
+
+/// Answers 200 to a request that holds the secret, and repeats all that it heard.
+fn echo(request: &Request) -> Reply {
+    let heard = format!("{} {:?} {}", request.target, request.headers, request.text());
+    Reply::json(if heard.contains(SECRET) { 200 } else { 401 }, json!({"message": heard, "code": SECRET}))
+}
+
+/// Looks at both streams of each run, and at every file that the test did not write itself.
+fn assert_nowhere(sandbox: &Sandbox, runs: &[&Output]) {
+    let files = sandbox.files("").into_iter().filter(|name| !name.iter().any(|part| part == "input"));
+    let files = files.map(|name| format!("{}\n{}", name.display(), sandbox.read(&name)));
+    for text in runs.iter().map(|run| format!("{}{}", run.stdout, run.stderr)).chain(files) {
+        assert!(!text.contains("PLANTED"), "{text}");
+    }
+}
+
+#[test]
+fn the_reader_sends_a_typed_secret_and_the_saved_case_replays_from_the_environment() {
+    let server = Server::start(echo);
+    for (task, name) in [
+        (LOG_IN, "TYPED_PASSWORD"),
+        ("GET /keys?api_key=PLANTED-7x9q&page=1 returns 200", "TYPED_API_KEY"),
+        (r#"GET /keys?token=PLANTED-7x9q returns 200 and code is "PLANTED-7x9q""#, "TYPED_TOKEN"),
+    ] {
+        let sandbox = writable(server.url());
+        let reports = ["json", "junit", "html", "md"].map(|kind| format!("--report-{kind}=out/report.{kind}"));
+        let run = sandbox.command(["run", task, "-vv", "--save", "cases/a.yaml"]).args(reports).run();
+        run.assert_code(0).assert_has(&format!("set {name}"));
+        assert!(sandbox.read("cases/a.yaml").contains(&format!("${{env.{name}}}")));
+        let (dry, shown) = (sandbox.run(["run", task, "--dry-run"]), sandbox.run(["show"]));
+        sandbox.run(["test", "cases"]).assert_code(2).assert_has(&format!("{name} is not set"));
+        let replay = sandbox.command(["test", "cases", "-vv"]).env(name, SECRET).run();
+        assert_nowhere(&sandbox, &[&run, &dry, &shown, replay.assert_code(0)]);
+    }
+}
+
+#[test]
+fn a_secret_that_was_typed_as_a_number_is_sent_as_one() {
+    let server = Server::start(|request| Reply::json(200, request.json()));
+    let sandbox = writable(server.url());
+    let run = sandbox.run(["run", r#"POST /login {"password": 90817263} returns 200"#, "--save", "a.yaml"]);
+    assert!(!run.assert_code(0).stdout.contains("90817263") && !sandbox.read("a.yaml").contains("90817263"));
+    sandbox.command(["test", "a.yaml"]).env("TYPED_PASSWORD", "90817263").run().assert_code(0);
+    assert!(server.requests().iter().all(|request| request.json() == json!({"password": 90817263})));
+}
+
+#[test]
+fn a_model_plans_with_the_variable_and_never_sees_its_value() {
+    let server = Server::start(echo);
+    for (task, header) in [
+        ("Fetch my profile with Authorization: Bearer PLANTED-7x9q, which works", "Bearer ${typed_token}"),
+        ("用 密码:PLANTED-7x9q 查看资料, which works", "${typed_password}"),
+    ] {
+        let checks = json!([{"check": "http_status == 200", "quote": "which works"}]);
+        let call = json!({"step": "me", "request": "GET /me", "headers": {"X-Auth": header}, "checks": checks});
+        let llm = planner(vec![vec![("call", call), finish()]], Shown::approval);
+        let sandbox = writable(server.url());
+        let first = plan(&sandbox, server.url(), &llm, task, &["--save", "cases/a.yaml"]);
+        let second = plan(&sandbox, server.url(), &llm, task, &[]);
+        assert_nowhere(&sandbox, &[first.assert_code(0), second.assert_code(0).assert_has("memory")]);
+        assert!(!llm.transcript().contains("PLANTED"));
+    }
+}
+
+#[test]
+fn a_password_that_the_planner_made_up_replays() {
+    let server = Server::start(|request| Reply::json(201, request.json()));
+    let checks = json!([{"check": "http_status == 201", "quote": "which works"}]);
+    let body = json!({"name": "${unique}", "password": "Made-up-2024"});
+    let call = json!({"step": "new", "request": "POST /users", "json": body, "quote": "Sign up", "checks": checks});
+    let llm = planner(vec![vec![("call", call), finish()]], Shown::approval);
+    let sandbox = writable(server.url());
+    plan(&sandbox, server.url(), &llm, "Sign up somebody new, which works", &["--save", "a.yaml"]).assert_code(0);
+    sandbox.run(["test", "a.yaml"]).assert_code(0);
+    assert_eq!(server.requests().last().unwrap().json()["password"], "Made-up-2024");
+}
+
+#[test]
+fn a_conversation_and_an_evaluation_keep_no_typed_secret() {
+    let server = Server::start(echo);
+    let sandbox = writable(server.url());
+    let chat = sandbox.command(["chat", "--save", "cases/chat.yaml"]).stdin(format!("{LOG_IN}\n")).run();
+    chat.assert_code(0).assert_has("PASS").assert_has("set TYPED_PASSWORD");
+    sandbox.command(["test", "cases"]).env("TYPED_PASSWORD", SECRET).run().assert_code(0);
+
+    sandbox.write("input/tasks.jsonl", json!({"task": LOG_IN, "verdict": "error"}).to_string());
+    let eval = || sandbox.run(["eval", "input/tasks.jsonl", "--regressions", "kept", "--save", "saved"]);
+    let (first, second) = (eval(), eval());
+    assert_eq!(sandbox.read("kept/tasks.jsonl").matches("${typed_password}").count(), 1);
+    assert_nowhere(&sandbox, &[&chat, first.assert_has("[1/1]"), second.assert_has("[1/1]")]);
+}
+
+#[test]
+fn a_resumed_task_takes_its_secret_from_the_environment() {
+    let server = Server::replies([
+        Reply::json(200, json!({})).delay(std::time::Duration::from_secs(5)),
+        Reply::json(200, json!({})),
+    ]);
+    let sandbox = writable(server.url());
+    let running = sandbox.command(["run", "GET /keys?api_key=PLANTED-7x9q returns 200"]).spawn();
+    server.wait_for_requests(1);
+    let killed = running.kill();
+    sandbox.run(["resume"]).assert_code(2).assert_has("set TYPED_API_KEY");
+    let resumed = sandbox.command(["resume"]).env("TYPED_API_KEY", SECRET).run();
+    assert_nowhere(&sandbox, &[&killed, resumed.assert_code(0)]);
+    assert_eq!(server.requests()[1].param("api_key"), Some(SECRET));
+}
+
+#[test]
+fn the_designer_of_cases_sees_no_secret_of_the_requirements() {
+    let llm = e2e::ScriptedModel::qualified(|_| model::text("{}"));
+    let sandbox = writable("http://127.0.0.1:9");
+    sandbox.write("input/rules.md", "1. A user logs in with the password PLANTED-7x9q.\n");
+    let run = sandbox.command(["generate", "--requirements", "input/rules.md", "--out", "made"]).envs(llm.env()).run();
+    assert!(llm.transcript().contains("${typed_password}") && !llm.transcript().contains("PLANTED"), "{run}");
+    assert_nowhere(&sandbox, &[&run]);
+}
+
+#[test]
+fn a_dry_run_of_saved_cases_shows_none_of_their_secrets() {
+    let sandbox = writable("http://127.0.0.1:9");
+    let case = r#"tags: [smoke]
+as: {bearer: PLANTED1}
+vars: {api_token: PLANTED2}
+steps:
+  - request: POST /a?api_key=PLANTED3
+    as: {headers: {X-Who: PLANTED4}}
+    headers: {Authorization: Bearer PLANTED5}
+    json: {password: PLANTED6, again: PLANTED6, token: "${api_token}"}
+    expect:
+      - $.token == "PLANTED7"
+"#;
+    sandbox.write("input/a.yaml", case);
+    let run = sandbox.run(["run", "run the smoke tests", "--dry-run"]);
+    assert_nowhere(&sandbox, &[run.assert_code(0).assert_has("token: ${api_token}")]);
+}
+
+#[test]
+fn fields_of_a_response_are_hidden_by_their_names() {
+    let server = Server::start(|request| match request.path.as_str() {
+        "/xml" => Reply::bytes(200, "application/xml", "<user><password>PLANTED1</password></user>"),
+        _ => Reply::json(
+            200,
+            json!({"session_id": "PLANTED2", "tokens": ["PLANTED3"], "api_keys": ["PLANTED4"],
+                   "credentials": {"key": "PLANTED5"}, "password_old": "PLANTED6", "echo": "PLANTED3"}),
+        ),
+    });
+    let sandbox = writable(server.url());
+    let runs = ["/xml", "/json"].map(|path| sandbox.run(["run", &format!("GET {path} returns 201"), "-vv"]));
+    assert_nowhere(&sandbox, &[runs[0].assert_code(1), runs[1].assert_code(1)]);
+}
