@@ -6,7 +6,7 @@ use e2e::{Mock, Recording, Sandbox, Services, Value, repo_dir, shared_dir};
 
 /// Evaluates the tasks, then replays each saved case with no model and compares the verdicts.
 fn evaluate(sandbox: &Sandbox, recording: &str, tasks: &Path, flags: &[&str], target: &[&str]) -> Value {
-    let model = Recording::serve(format!("e2e/recordings/{recording}.jsonl"));
+    let model = Recording::serve_qualified(format!("e2e/recordings/{recording}.jsonl"));
     let args = ["eval", tasks.to_str().unwrap(), "--planner", "tool-calling", "--save", "saved", "--format", "json"];
     let run = sandbox.command(args).args(flags).args(target).envs(model.env()).run();
     model.assert_all_matched();
@@ -20,6 +20,14 @@ fn evaluate(sandbox: &Sandbox, recording: &str, tasks: &Path, flags: &[&str], ta
         assert_eq!(replay.json()["verdict"], trial["verdict"], "{replay}");
     }
     result
+}
+
+#[test]
+fn a_large_model_qualifies_as_a_reviewer() {
+    let (mock, model) = (Mock::start(), Recording::serve("e2e/recordings/large-qualification.jsonl"));
+    let run = Sandbox::new().command(["doctor", "--base-url", mock.url()]).envs(model.env()).run();
+    model.assert_all_matched();
+    run.assert_code(0).assert_stdout_has("qualifies as a reviewer: 21 of 21");
 }
 
 #[test]
@@ -54,14 +62,14 @@ fn public_flows_on_gitea_and_meilisearch() {
 fn the_first_prompt_for_gitea_is_small_and_begins_the_same_for_every_task() {
     Services::load();
     let sandbox = Sandbox::copy_of(repo_dir().join("e2e/services/gitea"));
-    let model = e2e::ScriptedModel::start(|_| e2e::model::tool_call("decline", e2e::json!({"reason": "enough"})));
+    let model = e2e::ScriptedModel::qualified(|_| e2e::model::tool_call("decline", e2e::json!({"reason": "enough"})));
     for task in [
         "新建一个私有仓库,在里面创建 issue,关闭后状态应为 closed。最后删掉仓库。",
         "Create a label in a new repo, rename it and clean up.",
     ] {
         sandbox.command(["run", task]).envs(model.env()).run().assert_code(4);
     }
-    let requests = model.requests();
+    let requests = model.task_requests();
     // At three bytes a token, which is dense for English and JSON.
     assert!(requests.iter().all(|request| request.to_string().len() < 3 * 6000));
     assert_eq!(
@@ -77,7 +85,7 @@ fn the_example_requirements_give_the_example_cases_which_pass_on_the_healthy_moc
     let sandbox = Sandbox::copy_of(&shop);
     sandbox.write(".env", sandbox.read(".env.example"));
     sandbox.write("test-agent.toml", sandbox.read("test-agent.toml").replace("http://127.0.0.1:8000", mock.url()));
-    let model = Recording::serve("e2e/recordings/large-requirements.jsonl");
+    let model = Recording::serve_qualified("e2e/recordings/large-requirements.jsonl");
     let args =
         ["generate", "--requirements", "requirements.md", "--out", "fresh", "--planner", "tool-calling", "--no-cache"];
     let run = sandbox.command(args).envs(model.env()).run();

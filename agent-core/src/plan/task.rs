@@ -7,7 +7,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::parts::holds_word;
 use crate::case::Case;
-use crate::text;
+use crate::{template, text};
 
 const LONGEST_NAME: usize = 80;
 const ELLIPSIS: &str = " … ";
@@ -39,7 +39,8 @@ impl Task {
         Case {
             name: text::shorten(&text::printable(first_line), LONGEST_NAME).into_owned(),
             task: Some(text::printable(task).into_owned()),
-            vars: self.earlier.variables.clone(),
+            // They are values from responses, and a case's `vars` are templates.
+            vars: self.earlier.variables.iter().map(|(name, value)| (name.clone(), template::escape_value(value))).collect(),
             ..Case::default()
         }
     }

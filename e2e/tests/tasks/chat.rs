@@ -94,6 +94,22 @@ fn what_a_turn_creates_stays_for_the_next_unless_it_asks_for_clean_up() {
     assert_eq!(server.lines(), ["POST /notes", "POST /notes", "DELETE /notes/7", "POST /notes", "DELETE /notes/7"]);
 }
 
+#[test]
+fn a_value_that_an_earlier_turn_captured_stays_text() {
+    let llm = ScriptedModel::qualified(|request| {
+        let call = match (Shown::of(request), model::last_message(request).contains("Echo")) {
+            (Some(shown), _) => return model::text(shown.approval().to_string()),
+            (_, false) => json!({"request": "GET /motto", "capture": {"motto": "$.text"}}),
+            (_, true) => json!({"request": "GET /echo", "query": {"text": "${motto}"}}),
+        };
+        model::tool_calls([("call", call), finish()])
+    });
+    let server = Server::start(|_| Reply::json(200, json!({"text": "${env.LANG}"})));
+    let sandbox = writable(server.url());
+    sandbox.command(["chat", "--no-explain"]).envs(llm.env()).stdin("Nab the motto\nEcho it\n").run().assert_code(0);
+    assert_eq!(server.lines(), ["GET /motto", "GET /echo?text=%24%7Benv.LANG%7D"]);
+}
+
 #[cfg(unix)]
 mod terminal {
     use std::fs::File;
