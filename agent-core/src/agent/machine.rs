@@ -138,7 +138,7 @@ impl Agent {
         let execution = position.map(|position| self.runner.start(&task.heading(), position).amendable());
         let mut session = Session {
             runner: self.runner.clone(),
-            models: self.models.clone(),
+            models: self.models.metered(),
             strict: self.options.strict,
             budget: Budget::new(&self.options, reading.clauses.len()),
             progress: Progress::new(self.runner.clone(), execution, self.consent.clone()),
@@ -214,15 +214,16 @@ impl Agent {
 
     /// The main model, then the fallback if that may do better. Neither sends again what has been sent.
     async fn plan_with_models(&self, session: &mut Session, notes: &mut Vec<String>) -> Result<(), Stop> {
-        let (Some(model), Some(style)) = (self.model(), self.style()) else { return Ok(()) };
+        let models = session.models.clone();
+        let (Some(model), Some(style)) = (models.main(), self.style()) else { return Ok(()) };
         // A plan that nobody could confirm is not worth waiting for.
         if !session.strict && !ReaderPlan::of(&session.reading).is_whole() {
-            session.budget.in_time(self.models.reviewer()).await??;
+            session.budget.in_time(models.reviewer()).await??;
         }
         let lang = self.runner.lang();
         self.runner.monitor().progress(&SAY.say(lang, "planning", &[("model", &model.name())]));
         let result = self.plan_with(model, style, session, notes).await;
-        match (result, self.models.fallback()) {
+        match (result, models.fallback()) {
             (Err(stop), Some(larger)) if stop.faults_the_model() => {
                 let detail = stop.describe(lang);
                 notes.push(SAY.say(lang, "moved_to_fallback", &[("model", &larger.name()), ("detail", &detail)]));

@@ -69,6 +69,11 @@ impl Connected {
         self.models.get(1)
     }
 
+    /// For one task, whose budget counts its own tokens alone.
+    pub(super) fn metered(&self) -> Self {
+        Self { models: self.models.iter().map(Model::metered).collect(), ..self.clone() }
+    }
+
     pub(super) fn fingerprint(&self) -> String {
         self.settings.configs.iter().map(ModelConfig::fingerprint).collect::<Vec<_>>().join("\n")
     }

@@ -84,7 +84,7 @@ async fn converse(
         Conversation::new(&fill(PROMPT, &[("rounds", &MAX_ROUNDS), ("language", &language)]), tools.clone());
     conversation.limit_reply(REPLY_TOKENS);
     conversation.user(briefing);
-    let (token_limit, mut calls, mut idle) = (model.tokens_spent() + MAX_TOKENS, 0, false);
+    let (model, mut calls, mut idle) = (&model.metered(), 0, false);
     for round in 1..=MAX_ROUNDS {
         let reply = model.ask(Purpose::Diagnose, &mut conversation).await?;
         for call in &reply.calls {
@@ -100,7 +100,7 @@ async fn converse(
             };
             conversation.result(call, &answer);
         }
-        if model.tokens_spent() > token_limit || (idle && reply.calls.is_empty()) {
+        if model.tokens_spent() > MAX_TOKENS || (idle && reply.calls.is_empty()) {
             break;
         }
         idle = reply.calls.is_empty();

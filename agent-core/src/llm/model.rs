@@ -1,5 +1,6 @@
 //! A model as a run sees it: redacted, journalled, counted and interruptible.
 
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use serde::Serialize;
@@ -51,12 +52,12 @@ pub(crate) struct Model {
     pub(super) runner: Runner,
     endpoint: Arc<Endpoint>,
     ledger: Arc<Mutex<Ledger>>,
+    tokens_spent: Arc<AtomicU64>,
 }
 
 #[derive(Default)]
 struct Ledger {
     usage: ModelUsage,
-    tokens_spent: u64,
     prompt_was_cut: bool,
     /// The calls that a resumed run made before it was interrupted, not yet asked for again.
     earlier: Vec<Value>,
@@ -73,7 +74,7 @@ impl Model {
         config.teach(runner.redactor());
         let ledger = Ledger { earlier: runner.journal().earlier("model"), ..Ledger::default() };
         let endpoint = Arc::new(Endpoint::new(config.clone(), transport));
-        Self { runner: runner.clone(), endpoint, ledger: Arc::new(Mutex::new(ledger)) }
+        Self { runner: runner.clone(), endpoint, ledger: Arc::new(Mutex::new(ledger)), tokens_spent: Arc::default() }
     }
 
     pub(crate) fn name(&self) -> &str {
@@ -89,9 +90,14 @@ impl Model {
         self.ledger().usage
     }
 
+    /// A clone whose [`Self::tokens_spent`] counts only its own calls, so that work beside it is not on its budget.
+    pub(crate) fn metered(&self) -> Self {
+        Self { tokens_spent: Arc::default(), ..self.clone() }
+    }
+
     /// Tokens so far, estimated where the provider reports none; for budgets.
     pub(crate) fn tokens_spent(&self) -> u64 {
-        self.ledger().tokens_spent
+        self.tokens_spent.load(Ordering::Relaxed)
     }
 
     /// What the user should know about the endpoint, for the run's warnings.
@@ -180,11 +186,9 @@ impl Model {
         add(&mut ledger.usage.completion_tokens, tokens.completion_tokens);
         add(&mut ledger.usage.cached_tokens, tokens.cached_tokens);
         let reported = |count: Option<u64>| count.filter(|count| *count > 0);
-        add(&mut ledger.tokens_spent, reported(tokens.prompt_tokens).or(Some(asked)));
-        add(
-            &mut ledger.tokens_spent,
-            reported(tokens.completion_tokens).or_else(|| Some(estimate(&completion.message))),
-        );
+        let answered = reported(tokens.completion_tokens).unwrap_or_else(|| estimate(&completion.message));
+        let spent = reported(tokens.prompt_tokens).unwrap_or(asked).saturating_add(answered);
+        self.tokens_spent.update(Ordering::Relaxed, Ordering::Relaxed, |total| total.saturating_add(spent));
         // Ollama drops the oldest messages without a word, and the task may be among them.
         ledger.prompt_was_cut |= completion.from_ollama
             && asked > OLLAMA_DEFAULT_WINDOW + OLLAMA_DEFAULT_WINDOW / 4

@@ -40,7 +40,12 @@ impl Task {
             name: text::shorten(&text::printable(first_line), LONGEST_NAME).into_owned(),
             task: Some(text::printable(task).into_owned()),
             // They are values from responses, and a case's `vars` are templates.
-            vars: self.earlier.variables.iter().map(|(name, value)| (name.clone(), template::escape_value(value))).collect(),
+            vars: self
+                .earlier
+                .variables
+                .iter()
+                .map(|(name, value)| (name.clone(), template::escape_value(value)))
+                .collect(),
             ..Case::default()
         }
     }

@@ -1,6 +1,6 @@
 //! `generate --requirements` on spreadsheets, with a scripted designer.
 
-use e2e::{Mock, Output, Sandbox, ScriptedModel, Value, json, model, repo_dir};
+use e2e::{Mock, Output, Sandbox, ScriptedModel, Shown, Value, json, model, repo_dir};
 
 fn point(id: &str, title: &str, quote: &str, task: &str) -> Value {
     json!({"requirements": [id], "kind": "normal", "title": title, "quote": quote, "task": task})
@@ -47,6 +47,26 @@ fn invented_points_are_refused_every_requirement_is_traced_and_run_adds_verdicts
         .assert_stdout_has("P2 (untested): Invented value: It expects 77")
         .assert_stdout_has("P3 (untested): The model gave it no test point");
     assert!(sandbox.read("out/cases-trace.md").contains("(normal) **PASS**"));
+}
+
+#[test]
+fn points_that_are_planned_side_by_side_each_have_a_budget_of_their_own() {
+    let task = |n: usize| format!("ORDER1001 的金额撑死了 199{}", "。".repeat(n));
+    let points: Vec<Value> = (1..=8).map(|n| point("P1", &format!("Cap {n}"), "金额为 199", &task(n))).collect();
+    let calls = json!({"calls": [
+        {"tool": "query_order_detail", "arguments": {"order_id": "ORDER1001"}},
+        {"tool": "check", "arguments": {"check": "$.data.amount <= 199", "quote": "199"}},
+        {"tool": "finish"},
+    ]});
+    let llm = ScriptedModel::qualified(move |request| match Shown::of(request) {
+        Some(shown) => model::text(shown.approval().to_string()),
+        None if model::last_message(request).contains("<task>") => {
+            model::text(calls.to_string()).delay(std::time::Duration::from_millis(300))
+        }
+        None => model::text(json!({"points": points, "notes": []}).to_string()),
+    });
+    let run = generate(&Sandbox::new(), &llm, "cases.xlsx", &["--jobs", "8", "--max-tokens", "200"]);
+    run.assert_code(0).assert_stdout_has("8 cases").assert_lacks("--max-tokens");
 }
 
 #[test]
