@@ -62,8 +62,8 @@ impl Report {
             Format::Text => terminal::render(&self.outcome, Look::default()),
             Format::Json => json::render(&self.outcome),
             Format::Junit => junit::render(&self.outcome),
-            Format::Markdown => markdown::render(&self.outcome),
-            Format::Html => html::render(&self.outcome),
+            Format::Markdown => markdown::render(self.outcome.whole()),
+            Format::Html => html::render(self.outcome.whole()),
         }
     }
 

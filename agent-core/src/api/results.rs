@@ -32,7 +32,7 @@ impl Report {
     /// }
     /// ```
     pub fn cases(&self) -> impl Iterator<Item = CaseResult<'_>> {
-        self.outcome.cases.iter().map(CaseResult)
+        self.outcome.whole().cases.iter().map(CaseResult)
     }
 }
 

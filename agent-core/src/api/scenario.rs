@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::suite::refuse;
 use super::{Error, Report, SuiteOptions, Tester};
-use crate::outcome::RunKind;
+use crate::outcome::{Packed, RunKind};
 use crate::runner::Runner;
 use crate::runner::schedule::{self, Selection};
 use crate::scenario::{self, Repeats, Suite};
@@ -58,7 +58,7 @@ impl Tester {
         let (suite, problems) = Suite::prepare(&self.workspace(), &runner, &jobs);
         refuse(&problems)?;
         let cases = suite.run(jobs, &options.suite, repeats).await;
-        let mut outcome = runner.suite_outcome(cases, shard, &options.suite);
+        let mut outcome = runner.suite_outcome(cases, Packed::default(), shard, &options.suite);
         outcome.model = suite.usage();
         runner.end(&mut outcome);
         Ok(Report { outcome })

@@ -12,11 +12,11 @@ use crate::case::{Case, Problem};
 use crate::diagnosis;
 use crate::llm::{Model, ModelConfig};
 use crate::monitor::Monitor;
-use crate::outcome::{RunKind, RunOutcome, Shard};
+use crate::outcome::{RunKind, RunOutcome, Shard, Verdict};
 use crate::phrases::Lang;
-use crate::runner::Runner;
 use crate::runner::library::{self, Library};
-use crate::runner::schedule::{self, Selection};
+use crate::runner::schedule::{self, Job, Selection};
+use crate::runner::{Queued, Runner};
 
 /// What the journal keeps to make the same run again. The selection is spelt out, since tags and history can change.
 #[derive(Default, Serialize, Deserialize)]
@@ -46,7 +46,8 @@ impl SavedCases for Tester {
         monitor: Monitor,
     ) -> BoxFuture<'a, Result<RunOutcome, Error>> {
         Box::pin(async move {
-            refuse(&library::problems(&self.project, cases.iter()))?;
+            let cases: Vec<_> = cases.into_iter().map(|case| library::queue(&self.project, case)).collect();
+            refuse(&library::problems(cases.iter()))?;
             let options = SuiteOptions { diagnose: diagnoser.is_some(), ..SuiteOptions::default() };
             let plan = Plan { options, warnings: notes, incomplete: uncovered, ..Plan::default() };
             let tester = Self { monitor, ..self.clone() };
@@ -62,13 +63,10 @@ impl Tester {
         let lang = self.settings.lang.unwrap_or_default();
         let paths = if paths.is_empty() { &library::saved(&self.project) } else { paths };
         let library = Library::load_in_parallel(paths, &self.project).await;
-        let is_runnable = library.is_runnable;
         let warnings = library.warning(lang).into_iter().collect();
         let cases = self.cases_of(library, paths)?;
         let Selection { jobs, shard } = schedule::select(cases, options, &self.project).map_err(Error::usage)?;
-        if !is_runnable {
-            refuse(&library::problems(&self.project, jobs.iter().map(|(_, case)| case)))?;
-        }
+        refuse(&library::problems(jobs.iter().map(|(_, case)| case)))?;
         let model = self.diagnoser(options)?;
         self.begin_suite(
             jobs,
@@ -79,9 +77,9 @@ impl Tester {
         .await
     }
 
-    fn cases_of(&self, mut library: Library, paths: &[PathBuf]) -> Result<Vec<Case>, Error> {
+    fn cases_of(&self, mut library: Library<Queued>, paths: &[PathBuf]) -> Result<Vec<Queued>, Error> {
         if !library.problems.is_empty() {
-            library.problems.extend(library::problems(&self.project, library.cases.iter()));
+            library.problems.extend(library::problems(library.cases.iter()));
             refuse(&library.problems)?;
         }
         if library.cases.is_empty() {
@@ -102,14 +100,15 @@ impl Tester {
 
     async fn begin_suite(
         &self,
-        cases: Vec<(usize, Case)>,
+        cases: Vec<(usize, Queued)>,
         mut plan: Plan,
         diagnoser: Option<&ModelConfig>,
         lang: Lang,
     ) -> Result<Report, Error> {
         plan.folder = std::env::current_dir().unwrap_or_default();
-        plan.cases = cases.iter().map(|(at, case)| (*at, case.file.clone().unwrap_or_default(), mark(case))).collect();
+        plan.cases = cases.iter().map(|(at, case)| (*at, file_of(case), mark(case))).collect();
         let runner = self.begin(RunKind::Suite, serde_json::to_value(&plan).unwrap_or_default(), lang)?;
+        plan.cases = Vec::new();
         carry_out(runner, cases, plan, diagnoser).await
     }
 
@@ -121,11 +120,12 @@ impl Tester {
     ) -> Result<Report, Error> {
         let plan: Plan = serde_json::from_value(request).map_err(|_| Error::usage("the journal names no cases"))?;
         let place = |file: &Path| library::near(&plan.folder.join(file));
-        let library = Library::load(&plan.cases.iter().map(|(_, file, _)| place(file)).collect::<Vec<_>>());
+        let files: Vec<_> = plan.cases.iter().map(|(_, file, _)| place(file)).collect();
+        let library = Library::load_in_parallel(&files, &self.project).await;
         refuse(&library.problems)?;
         let mut unclaimed = std::collections::HashMap::<_, std::collections::VecDeque<_>>::new();
         for case in library.cases {
-            unclaimed.entry((case.file.clone().unwrap_or_default(), mark(&case))).or_default().push_back(case);
+            unclaimed.entry((file_of(&case), mark(&case))).or_default().push_back(case);
         }
         let mut cases = Vec::with_capacity(plan.cases.len());
         for (position, file, name) in &plan.cases {
@@ -133,7 +133,7 @@ impl Tester {
             let gone = || format!("a case in {} was renamed or removed; put it back to resume", place(file).display());
             cases.push((*position, case.ok_or_else(|| Error::usage(gone()))?));
         }
-        refuse(&library::problems(&self.project, cases.iter().map(|(_, case)| case)))?;
+        refuse(&library::problems(cases.iter().map(|(_, case)| case)))?;
         let diagnoser = self.diagnoser(&plan.options).unwrap_or_default();
         carry_out(reopen()?, cases, plan, diagnoser.as_ref()).await
     }
@@ -141,16 +141,21 @@ impl Tester {
 
 async fn carry_out(
     runner: Runner,
-    cases: Vec<(usize, Case)>,
+    cases: Vec<(usize, Queued)>,
     plan: Plan,
     diagnoser: Option<&ModelConfig>,
 ) -> Result<Report, Error> {
     let Plan { options, shard, warnings, incomplete, .. } = plan;
     let runner = runner.detailed(options.detailed).limited_to(options.rate);
     let model = diagnoser.map(|config| Model::new(config, &runner)).transpose().map_err(Error::usage)?;
-    let mut outcomes = runner.run_all(cases, &options).await;
+    let (mut outcomes, mut packed) = runner.run_all(cases, &options).await;
+    // To tell whose a log entry is, diagnosis needs the passing cases too.
+    let is_failure = |verdict| matches!(verdict, Verdict::Fail | Verdict::Error);
+    if !runner.project().logs.is_empty() && outcomes.iter().any(|case| is_failure(case.verdict)) {
+        packed.unpack_into(&mut outcomes);
+    }
     diagnosis::diagnose(&runner, model.as_ref(), &mut outcomes).await;
-    let mut outcome = runner.suite_outcome(outcomes, shard, &options);
+    let mut outcome = runner.suite_outcome(outcomes, packed, shard, &options);
     outcome.warnings.extend(warnings.into_iter().chain(model.as_ref().and_then(Model::warning)));
     outcome.incomplete.extend(incomplete);
     outcome.model = model.as_ref().map(Model::usage).unwrap_or_default();
@@ -158,7 +163,11 @@ async fn carry_out(
     Ok(Report { outcome })
 }
 
-fn mark(case: &Case) -> String {
+fn file_of(case: &Queued) -> PathBuf {
+    case.file().map(Path::to_owned).unwrap_or_default()
+}
+
+fn mark(case: &Queued) -> String {
     schedule::digest(std::iter::once(case))
 }
 

@@ -191,7 +191,7 @@ impl Tester {
 impl Report {
     /// The verdict of each case, in order.
     pub fn verdicts(&self) -> Vec<Verdict> {
-        self.outcome.cases.iter().map(|case| case.verdict).collect()
+        self.outcome.each_case().map(|case| case.verdict).collect()
     }
 
     /// The planner that was used, if the run was planned.

@@ -40,10 +40,17 @@ impl From<YamlError> for Problem {
 
 /// All the cases of a file, or all its problems. A case with no name is called after the file.
 pub(crate) fn read(path: &Path) -> Result<Vec<Case>, Vec<Problem>> {
-    let text = text::read(path, MAX_BYTES)
-        .map_err(|error| vec![Problem { file: None, line: None, message: error.to_string() }])?;
+    parse_file(path, &read_text(path)?)
+}
+
+pub(crate) fn read_text(path: &Path) -> Result<String, Vec<Problem>> {
+    text::read(path, MAX_BYTES).map_err(|error| vec![Problem { file: None, line: None, message: error.to_string() }])
+}
+
+/// [`read`], given the file's text.
+pub(crate) fn parse_file(path: &Path, text: &str) -> Result<Vec<Case>, Vec<Problem>> {
     let in_file = |problem| Problem { file: Some(path.to_owned()), ..problem };
-    let mut cases = parse(&text).map_err(|problems| problems.into_iter().map(in_file).collect::<Vec<_>>())?;
+    let mut cases = parse(text).map_err(|problems| problems.into_iter().map(in_file).collect::<Vec<_>>())?;
     let (stem, several) = (path.file_stem().unwrap_or_default().to_string_lossy(), cases.len() > 1);
     for (case, number) in cases.iter_mut().zip(1..) {
         case.file = Some(path.to_owned());

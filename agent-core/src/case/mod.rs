@@ -9,7 +9,7 @@ mod tests;
 mod tool;
 mod write;
 
-pub(crate) use file::{Problem, parse, read};
+pub(crate) use file::{Problem, parse, parse_file, read, read_text};
 pub(crate) use model::{
     Action, As, Body, Capture, Case, Expectation, IdempotencyKey, NextPage, Paginate, Part, Poll, Repetition, Request,
     Step,

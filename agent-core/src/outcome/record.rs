@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::Verdict;
+use super::{Packed, Verdict};
 use crate::phrases::Lang;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -24,7 +24,10 @@ pub(crate) struct RunOutcome {
     pub incomplete: Vec<String>,
     pub warnings: Vec<String>,
     pub model: ModelUsage,
+    /// Without the `packed` ones; [`RunOutcome::whole`] has them all.
     pub cases: Vec<CaseOutcome>,
+    #[serde(skip)]
+    pub packed: Packed,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -41,7 +41,14 @@ impl Summary {
 
 impl RunOutcome {
     pub(crate) fn summary(&self) -> Summary {
-        Summary::of(&self.cases)
+        let held = Summary::of(&self.cases);
+        Summary { cases: held.cases + self.packed.len(), pass: held.pass + self.packed.len(), ..held }
+    }
+
+    pub(crate) fn tally(&self) -> Tally {
+        let mut tally = self.packed.tally();
+        self.cases.iter().for_each(|case| tally.add(case));
+        tally
     }
 }
 
@@ -79,25 +86,23 @@ pub(crate) struct Tally {
 }
 
 impl Tally {
-    pub(crate) fn of<'a>(cases: impl IntoIterator<Item = &'a CaseOutcome>) -> Self {
+    pub(super) fn add(&mut self, case: &CaseOutcome) {
         let counts = |step: &&StepOutcome| step.role == Role::Test || (step.role == Role::Cleanup && step.went_wrong());
-        let mut tally = Self::default();
-        for step in cases.into_iter().flat_map(|case| &case.steps).filter(counts) {
+        for step in case.steps.iter().filter(counts) {
             *match step.status() {
-                StepStatus::Broken => &mut tally.calls_broken,
-                StepStatus::NotDue | StepStatus::HeldBack => &mut tally.calls_skipped,
-                StepStatus::Worked => &mut tally.calls_ok,
+                StepStatus::Broken => &mut self.calls_broken,
+                StepStatus::NotDue | StepStatus::HeldBack => &mut self.calls_skipped,
+                StepStatus::Worked => &mut self.calls_ok,
             } += 1;
             for check in &step.checks {
                 match check.passed {
-                    Some(false) => tally.checks_failed += 1,
+                    Some(false) => self.checks_failed += 1,
                     _ if check.automatic => {}
-                    Some(true) => tally.checks_passed += 1,
-                    None => tally.checks_skipped += 1,
+                    Some(true) => self.checks_passed += 1,
+                    None => self.checks_skipped += 1,
                 }
             }
         }
-        tally
     }
 }
 

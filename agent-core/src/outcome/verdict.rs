@@ -111,6 +111,11 @@ impl StepOutcome {
         self.is_broken() || self.failed_checks().next().is_some()
     }
 
+    /// Its headers or its response's body are on the record.
+    pub(crate) fn has_detail(&self) -> bool {
+        !self.request.headers.is_empty() || self.response.body.is_some()
+    }
+
     pub(crate) fn has_error(&self, kind: ErrorKind) -> bool {
         self.error.as_ref().is_some_and(|error| error.kind == kind)
     }

@@ -30,7 +30,7 @@ struct Document<'a> {
 
 pub(crate) fn render(outcome: &RunOutcome) -> String {
     let (verdict, summary, scenarios) = (outcome.verdict(), outcome.summary(), outcome.reliability());
-    let document = Document { format: FORMAT, verdict, summary, scenarios, outcome };
+    let document = Document { format: FORMAT, verdict, summary, scenarios, outcome: outcome.whole() };
     // Serialising fails only on a map whose keys are not strings, and an outcome has none.
     serde_json::to_string_pretty(&document).unwrap_or_default() + "\n"
 }

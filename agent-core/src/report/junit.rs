@@ -28,8 +28,8 @@ pub(crate) fn render(run: &RunOutcome) -> String {
         xml.put(r#" timestamp="{}""#, &[&run.started]);
     }
     xml.literal(">\n");
-    for case in &run.cases {
-        test_case(&mut xml, case, words);
+    for case in run.each_case() {
+        test_case(&mut xml, &case, words);
     }
     if !gaps.is_empty() {
         xml.put("    <testcase name=\"{}\" classname=\"{}\" time=\"0\">\n", &[&words.get("whole_run"), &NAME]);

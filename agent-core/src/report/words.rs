@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::outcome::{
     Attempt, CaseOutcome, Category, CheckOutcome, Diagnosis, ErrorKind, Evidence, ModelUsage, ReadBy, Reliability,
-    Role, RunKind, RunOutcome, Shard, StepOutcome, StepStatus, Summary, Tally, ToolUse, Verdict,
+    Role, RunKind, RunOutcome, Shard, StepOutcome, StepStatus, Summary, ToolUse, Verdict,
 };
 use crate::phrases::{Lang, Phrases};
 use crate::text::shorten;
@@ -69,7 +69,7 @@ impl Words {
 
     /// `Calls: 1 ok.  Checks: 0 passed, 2 failed.  Model: 1 call, 908 tokens.`
     pub(super) fn totals(self, run: &RunOutcome) -> String {
-        let tally = Tally::of(&run.cases);
+        let tally = run.tally();
         let calls = [
             self.if_any("n_ok", tally.calls_ok),
             self.if_any("n_broken", tally.calls_broken),

@@ -1,6 +1,6 @@
 //! How each case has fared lately: for `--failed`, and for the note on a failure.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
@@ -94,12 +94,18 @@ pub(super) fn update(project: &Project, run: &mut RunOutcome) {
     for case in &mut run.cases {
         results.entry(key(project, case.file.as_deref().map(Path::new), &case.name)).or_default().push(case);
     }
+    // A pass matters only to a case that has a record.
+    let mut packed_passes = BTreeSet::new();
+    for case in run.packed.cases().take_while(|_| !history.cases.is_empty()) {
+        let key = key(project, case.file.as_deref().map(Path::new), &case.name);
+        if history.cases.contains_key(&key) {
+            results.entry(key.clone()).or_default();
+            packed_passes.insert(key);
+        }
+    }
     for (key, cases) in results {
-        let Some(worst) =
-            [FAILED, PASSED_ON_RETRY, PASSED].into_iter().find(|r| cases.iter().any(|c| result(c) == Some(*r)))
-        else {
-            continue;
-        };
+        let has = |r| cases.iter().any(|case| result(case) == Some(r)) || (r == PASSED && packed_passes.contains(&key));
+        let Some(worst) = [FAILED, PASSED_ON_RETRY, PASSED].into_iter().find(|r| has(*r)) else { continue };
         let note = history.cases.entry(key).or_default().add(worst, &when, run.lang);
         for case in cases.into_iter().filter(|case| matches!(case.verdict, Verdict::Fail | Verdict::Error)) {
             case.history.clone_from(&note);

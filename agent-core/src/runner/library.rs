@@ -4,8 +4,9 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::SAY;
+use super::{Queued, SAY};
 use crate::case::{self, Case, Problem};
 use crate::phrases::Lang;
 use crate::project::Project;
@@ -13,6 +14,8 @@ use crate::text;
 
 const NEVER_ENTERED: [&str; 3] = ["node_modules", "target", "venv"];
 const FILES_A_TASK: usize = 16;
+/// After so many cases, a suite keeps the rest as text until they start.
+const KEPT_PARSED: usize = 10_000;
 const FILES_NAMED: usize = 8;
 const LOOKED_AT: u64 = 64 << 20;
 const CASE_KEYS: [&str; 12] = [
@@ -31,16 +34,13 @@ const CASE_KEYS: [&str; 12] = [
 ];
 const STEP_KEYS: [&str; 3] = ["request", "expect", "http_status"];
 
-#[derive(Default)]
-pub(crate) struct Library {
+pub(crate) struct Library<C = Case> {
     /// By path, and within a file as written.
-    pub cases: Vec<Case>,
+    pub cases: Vec<C>,
     /// YAML in a folder that is clearly something else.
     pub passed_over: Vec<PathBuf>,
     /// Files that cannot be read as cases.
     pub problems: Vec<Problem>,
-    /// [`problems`] is known to find nothing in any of the cases.
-    pub is_runnable: bool,
 }
 
 /// A file that a path leads to.
@@ -51,7 +51,7 @@ pub(crate) struct Found {
     pub named: bool,
 }
 
-impl Library {
+impl<C> Library<C> {
     /// Says what was passed over.
     pub(crate) fn warning(&self, lang: Lang) -> Option<String> {
         let names: Vec<_> = self.passed_over.iter().take(FILES_NAMED).map(|file| file.display().to_string()).collect();
@@ -62,50 +62,60 @@ impl Library {
         (!names.is_empty()).then(|| SAY.say(lang, "passed_over", &[("files", &files)]))
     }
 
+    /// `keep` is given each file that can be read: its path, its text and its cases.
+    fn read(files: &[Found], keep: impl Fn(&Path, String, Vec<Case>) -> Vec<C>) -> Self {
+        let mut library = Self { cases: Vec::new(), passed_over: Vec::new(), problems: Vec::new() };
+        for Found { path, named } in files {
+            match case::read_text(path).and_then(|text| Ok((case::parse_file(path, &text)?, text))) {
+                Ok((cases, text)) => library.cases.extend(keep(path, text, cases)),
+                Err(_) if !named && text::read(path, LOOKED_AT).is_ok_and(|text| is_foreign(&text)) => {
+                    library.passed_over.push(path.clone());
+                }
+                Err(problems) => library.problems.extend(problems),
+            }
+        }
+        library
+    }
+}
+
+impl Library {
     /// The cases in these files and folders.
     pub(crate) fn load(paths: &[PathBuf]) -> Self {
         let (files, problems) = yaml_files(paths);
-        let mut library = Self::read(&files);
+        let mut library = Self::read(&files, |_, _, cases| cases);
         library.problems.splice(..0, problems);
         library
     }
+}
 
+impl Library<Queued> {
     /// [`Library::load`] on the runtime's own threads, in short tasks. Those threads then run the cases, so the memory
     /// that a finished case frees serves for the results; with threads of its own, a suite would take half as much again.
     pub(crate) async fn load_in_parallel(paths: &[PathBuf], project: &Arc<Project>) -> Self {
         let (files, problems) = yaml_files(paths);
+        let loaded = Arc::new(AtomicUsize::new(0));
         let spawn = |share: &[Found]| {
-            let (share, project) = (share.to_vec(), project.clone());
+            let (share, project, loaded) = (share.to_vec(), project.clone(), loaded.clone());
             tokio::spawn(async move {
-                let library = Self::read(&share);
-                Self { is_runnable: self::problems(&project, library.cases.iter()).is_empty(), ..library }
+                Self::read(&share, |path, text, cases| {
+                    let mut cases: Vec<_> = cases.into_iter().map(|case| queue(&project, case)).collect();
+                    if loaded.fetch_add(cases.len(), Ordering::Relaxed) >= KEPT_PARSED {
+                        Queued::keep_as_text(&mut cases, path, text);
+                    }
+                    cases
+                })
             })
         };
         let tasks: Vec<_> = files.chunks(FILES_A_TASK).map(spawn).collect();
-        let mut library = Self { problems, is_runnable: true, ..Self::default() };
+        let mut library = Self { cases: Vec::with_capacity(files.len()), passed_over: Vec::new(), problems };
         for task in tasks {
             match task.await {
-                Ok(Self { cases, passed_over, problems, is_runnable }) => {
-                    library.is_runnable &= is_runnable;
+                Ok(Self { cases, passed_over, problems }) => {
                     library.cases.extend(cases);
                     library.passed_over.extend(passed_over);
                     library.problems.extend(problems);
                 }
                 Err(error) => library.problems.push(Problem { file: None, line: None, message: error.to_string() }),
-            }
-        }
-        library
-    }
-
-    fn read(files: &[Found]) -> Self {
-        let mut library = Self::default();
-        for file in files {
-            match case::read(&file.path) {
-                Ok(cases) => library.cases.extend(cases),
-                Err(_) if !file.named && text::read(&file.path, LOOKED_AT).is_ok_and(|text| is_foreign(&text)) => {
-                    library.passed_over.push(file.path.clone());
-                }
-                Err(problems) => library.problems.extend(problems),
             }
         }
         library
@@ -117,11 +127,16 @@ pub(crate) fn saved(project: &Project) -> Vec<PathBuf> {
     project.cases.iter().map(|path| near(path)).collect()
 }
 
-/// The problems of all the cases that will run, each told once.
-pub(crate) fn problems<'a>(project: &Project, cases: impl Iterator<Item = &'a Case>) -> Vec<Problem> {
-    let all = cases.filter(|case| case.skip.is_none()).flat_map(|case| super::problems(project, case));
+/// The case with its problems, unless it is skipped.
+pub(crate) fn queue(project: &Project, case: Case) -> Queued {
+    let problems = if case.skip.is_none() { super::problems(project, &case) } else { Vec::new() };
+    Queued::parsed(case, problems)
+}
+
+/// The problems of all these cases, each told once.
+pub(crate) fn problems<'a>(cases: impl Iterator<Item = &'a Queued>) -> Vec<Problem> {
     let mut told = HashSet::new();
-    all.filter(|problem| told.insert(problem.to_string())).collect()
+    cases.flat_map(|case| &case.problems).filter(|problem| told.insert(problem.to_string())).cloned().collect()
 }
 
 /// A path as short as it can be written from the current folder.

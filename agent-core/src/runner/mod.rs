@@ -34,6 +34,7 @@ mod pace;
 mod pages;
 mod poll;
 mod problems;
+mod queued;
 mod recall;
 mod record;
 mod request;
@@ -48,6 +49,7 @@ mod variables;
 pub(crate) use execution::{Ending, Execution, StepView};
 pub(crate) use journal::Journal;
 pub(crate) use problems::problems;
+pub(crate) use queued::Queued;
 pub(crate) use run::{Runner, RunnerError};
 pub(crate) use secrets::project_redactor;
 

@@ -92,8 +92,11 @@ impl Runner {
         if header.kind != RunKind::Suite {
             header.request = redactor.known_value(&header.request);
         }
+        let journal = journal(&project, &header, &redactor)?;
+        // It names every case of a suite, and the journal has it now.
+        header.request = Value::Null;
         let shared = Shared {
-            journal: journal(&project, &header, &redactor)?,
+            journal,
             marks: Marks::take(&project),
             logins: Logins::new(&project),
             drift: Drift::default(),

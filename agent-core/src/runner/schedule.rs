@@ -7,10 +7,9 @@ use sha2::{Digest, Sha256};
 use tokio::task::{Id, JoinError, JoinSet};
 
 use super::history::{self, History};
-use super::{Runner, RunnerError, SAY};
-use crate::case::Case;
+use super::{Queued, Runner, RunnerError, SAY};
 use crate::options::SuiteOptions;
-use crate::outcome::{CaseOutcome, ErrorKind, RunOutcome, Shard, StepError, Verdict};
+use crate::outcome::{CaseOutcome, ErrorKind, Packed, RunOutcome, Shard, StepError, Verdict};
 use crate::project::Project;
 
 /// Enough to hide most waiting, and little enough for a shared test environment.
@@ -24,24 +23,6 @@ pub(crate) trait Job: Send + 'static {
     /// It runs while no other does.
     fn is_serial(&self) -> bool {
         false
-    }
-}
-
-impl Job for Case {
-    fn name(&self) -> &str {
-        &self.name
-    }
-
-    fn tags(&self) -> &[String] {
-        &self.tags
-    }
-
-    fn file(&self) -> Option<&Path> {
-        self.file.as_deref()
-    }
-
-    fn is_serial(&self) -> bool {
-        self.serial
     }
 }
 
@@ -114,6 +95,8 @@ struct Pool<'a> {
     running: JoinSet<CaseOutcome>,
     headings: HashMap<Id, CaseOutcome>,
     outcomes: Vec<CaseOutcome>,
+    packed: Option<&'a mut Packed>,
+    done: usize,
     total: usize,
     not_passed: usize,
     has_failure: bool,
@@ -121,20 +104,29 @@ struct Pool<'a> {
 
 impl Runner {
     /// Runs the jobs in their order, `options.jobs` at a time, and gives their outcomes in that order. After Ctrl-C,
-    /// or a failure under `options.fail_fast`, those not yet started are skipped.
+    /// or a failure under `options.fail_fast`, those not yet started are skipped. Those that `packed` takes are left out.
     pub(crate) async fn schedule<J: Job, F>(
         &self,
         jobs: Vec<(usize, J)>,
         options: &SuiteOptions,
+        packed: Option<&mut Packed>,
         run: impl Fn(usize, J) -> F,
     ) -> Vec<CaseOutcome>
     where
         F: Future<Output = CaseOutcome> + Send + 'static,
     {
         let limit = options.jobs.unwrap_or(DEFAULT_JOBS).max(1);
-        let (total, running, headings) = (jobs.len(), JoinSet::new(), HashMap::new());
-        let outcomes = Vec::with_capacity(total);
-        let mut pool = Pool { runner: self, running, headings, outcomes, total, not_passed: 0, has_failure: false };
+        let mut pool = Pool {
+            runner: self,
+            running: JoinSet::new(),
+            headings: HashMap::new(),
+            outcomes: Vec::new(),
+            packed,
+            done: 0,
+            total: jobs.len(),
+            not_passed: 0,
+            has_failure: false,
+        };
         for (position, job) in jobs {
             let is_serial = job.is_serial();
             pool.wait_until(if is_serial { 0 } else { limit - 1 }).await;
@@ -150,7 +142,7 @@ impl Runner {
                 false => (options.fail_fast && pool.has_failure).then_some("fail_fast"),
             };
             match stop.filter(|_| !self.journal().has_begun(position)) {
-                Some(reason) => pool.outcomes.push(self.skip(heading, SAY.say(self.lang(), reason, &[]))),
+                Some(reason) => pool.keep(self.skip(heading, SAY.say(self.lang(), reason, &[]))),
                 None => drop(pool.headings.insert(pool.running.spawn(run(position, job)).id(), heading)),
             }
             if is_serial {
@@ -158,27 +150,33 @@ impl Runner {
             }
         }
         pool.wait_until(0).await;
-        pool.outcomes.sort_by_key(|outcome| outcome.position);
+        pool.outcomes.sort_unstable_by_key(|outcome| outcome.position);
         pool.outcomes
     }
 
     /// [`Runner::schedule`] for saved cases. No two cases of one run may have the same position.
-    pub(crate) async fn run_all(&self, cases: Vec<(usize, Case)>, options: &SuiteOptions) -> Vec<CaseOutcome> {
-        let run = |position, case: Case| {
+    pub(crate) async fn run_all(
+        &self,
+        cases: Vec<(usize, Queued)>,
+        options: &SuiteOptions,
+    ) -> (Vec<CaseOutcome>, Packed) {
+        let run = |position, case: Queued| {
             let runner = self.clone();
-            async move { runner.run(&case, position).await }
+            async move { runner.run(&case.into_case(), position).await }
         };
-        self.schedule(cases, options, run).await
+        let mut packed = Packed::default();
+        (self.schedule(cases, options, Some(&mut packed), run).await, packed)
     }
 
     /// [`Runner::outcome`] for a selection: with its shard, `--fail-on-flaky` applied, and the history noted and kept.
     pub(crate) fn suite_outcome(
         &self,
         cases: Vec<CaseOutcome>,
+        packed: Packed,
         shard: Option<Shard>,
         options: &SuiteOptions,
     ) -> RunOutcome {
-        let mut outcome = RunOutcome { shard, ..self.outcome(cases) };
+        let mut outcome = RunOutcome { shard, packed, ..self.outcome(cases) };
         if outcome.cases.is_empty() {
             outcome.warnings.push(self.context().say("empty_shard", &[]));
         }
@@ -201,13 +199,21 @@ impl Pool<'_> {
             let outcome = joined.map_or_else(|error| self.crashed(heading.unwrap_or_default(), &error), |done| done.1);
             self.has_failure |= matches!(outcome.verdict, Verdict::Fail | Verdict::Error);
             self.not_passed += usize::from(!matches!(outcome.verdict, Verdict::Pass | Verdict::Skipped));
-            self.outcomes.push(outcome);
+            self.keep(outcome);
             if self.total > 1 {
-                let done = self.outcomes.len();
+                let done = self.done;
                 self.runner
                     .context()
                     .progress("suite_progress", &[("done", &done), ("total", &self.total), ("bad", &self.not_passed)]);
             }
+        }
+    }
+
+    fn keep(&mut self, outcome: CaseOutcome) {
+        self.done += 1;
+        match &mut self.packed {
+            Some(packed) => self.outcomes.extend(packed.offer(outcome)),
+            None => self.outcomes.push(outcome),
         }
     }
 

@@ -26,8 +26,7 @@ pub(crate) fn trace(past: &Past, run: &RunOutcome) -> String {
         page.text.push('\n');
     }
     past.notes.iter().for_each(|(kind, data)| page.note(kind, data));
-    let has_detail = |step: &StepOutcome| !step.request.headers.is_empty() || step.response.body.is_some();
-    run.cases.iter().filter(|case| case.steps.iter().any(has_detail)).for_each(|case| page.case(case));
+    run.cases.iter().filter(|case| case.steps.iter().any(StepOutcome::has_detail)).for_each(|case| page.case(case));
     page.text
 }
 

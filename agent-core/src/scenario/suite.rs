@@ -75,7 +75,7 @@ impl Suite {
             let runner = self.runner.clone();
             async move { CaseOutcome { position, ..repeated(&scenario, agent.as_deref(), &runner, repeats).await } }
         };
-        self.runner.schedule(scenarios, options, run).await
+        self.runner.schedule(scenarios, options, None, run).await
     }
 
     pub(crate) fn usage(&self) -> ModelUsage {

@@ -49,7 +49,8 @@ pub(in crate::case) fn case(node: &Node, faults: &mut Faults) -> Option<Case> {
     if steps.is_empty() && !may_be_empty {
         faults.add(written.line, "`steps` is empty, so the case would test nothing; add a step");
     }
-    case.steps = steps.iter().filter_map(|node| step(node, faults)).collect();
+    case.steps.reserve_exact(steps.len());
+    case.steps.extend(steps.iter().filter_map(|node| step(node, faults)));
     Some(case)
 }
 

@@ -50,7 +50,7 @@ fn in_full(screen: &mut Screen, case: &CaseOutcome, words: Words) {
 
 fn cases(screen: &mut Screen, run: &RunOutcome, words: Words) {
     if screen.look.verbose || run.kind == RunKind::Task {
-        return run.cases.iter().for_each(|case| in_full(screen, case, words));
+        return run.each_case().for_each(|case| in_full(screen, &case, words));
     }
     // A cause of its own keeps a case that has none from joining a group.
     let mut groups: IndexMap<(Result<&str, usize>, &str), Vec<&CaseOutcome>> = IndexMap::new();

@@ -40,7 +40,7 @@ pub(super) enum Entry<'a> {
     },
     Case {
         next: Next,
-        #[serde(serialize_with = "super::sparse::case")]
+        #[serde(serialize_with = "crate::outcome::sparse::case")]
         outcome: Cow<'a, CaseOutcome>,
     },
     /// `run` has no cases. In a suite, `cases` leaves out the passing ones, which have their own entries.

@@ -2,7 +2,6 @@
 
 mod entry;
 mod past;
-mod sparse;
 pub(crate) mod store;
 mod trail;
 mod writer;

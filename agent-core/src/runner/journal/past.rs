@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::entry::{Entry, FORMAT, Header, Next};
 use super::store::{Claim, Folder};
 use super::trail::Trail;
-use crate::outcome::{CaseOutcome, RunKind, RunOutcome};
+use crate::outcome::{CaseOutcome, Packed, RunKind, RunOutcome};
 use crate::runner::{RunnerError, SAY};
 
 pub(crate) struct Past {
@@ -19,6 +19,8 @@ pub(crate) struct Past {
     pub(super) claim: Option<Claim>,
     pub notes: Vec<(String, Value)>,
     pub(super) cases: BTreeMap<usize, (Next, CaseOutcome)>,
+    /// Only in a suite that is to be shown: a resumed run looks its cases up one by one.
+    packed: Packed,
     pub(super) trails: BTreeMap<usize, Trail>,
     end: Option<RunOutcome>,
     /// The length of its whole lines, when a part of another follows them.
@@ -32,9 +34,13 @@ impl Past {
         let mut reader = BufReader::new(File::open(&path).map_err(|error| fault(&error))?);
         let mut line = Vec::new();
         let mut length = reader.read_until(b'\n', &mut line).map_err(|error| fault(&error))? as u64;
-        let header = header(&line).map_err(|cause| fault(&cause))?;
-        let (notes, cases, trails) = Default::default();
-        let mut past = Self { header, folder, claim, notes, cases, trails, end: None, torn_at: None };
+        let mut header = header(&line).map_err(|cause| fault(&cause))?;
+        if claim.is_none() {
+            // It names every case of a suite, and only `resume` reads it.
+            header.request = Value::Null;
+        }
+        let (notes, cases, packed, trails) = Default::default();
+        let mut past = Self { header, folder, claim, notes, cases, packed, trails, end: None, torn_at: None };
         for number in 2_u64.. {
             line.clear();
             length += match reader.read_until(b'\n', &mut line).map_err(|error| fault(&error))? {
@@ -72,7 +78,12 @@ impl Past {
                     Next::Finished if self.header.kind == RunKind::Suite => drop(self.trails.remove(&outcome.position)),
                     Next::Finished | Next::Continue => {}
                 }
-                self.cases.insert(outcome.position, (next, outcome.into_owned()));
+                let (position, outcome) = (outcome.position, outcome.into_owned());
+                let may_pack = next == Next::Finished && self.header.kind == RunKind::Suite && self.claim.is_none();
+                match if may_pack { self.packed.offer(outcome) } else { Some(outcome) } {
+                    Some(outcome) => self.cases.insert(position, (next, outcome)),
+                    None => self.cases.remove(&position),
+                };
             }
             Entry::End { run, cases } => {
                 let cases = cases.into_iter().map(std::borrow::Cow::into_owned).collect();
@@ -92,6 +103,7 @@ impl Past {
                 cases.entry(*position).or_insert_with(|| self.unfinished(*position, trail));
             }
             run.cases = cases.into_values().collect();
+            run.packed = self.packed.clone();
         }
         run.warnings.extend(self.torn_at.map(|_| SAY.say(lang, "torn_line", &[])));
         run
@@ -129,12 +141,16 @@ impl Past {
 fn header(line: &[u8]) -> Result<Header, String> {
     let first = serde_json::from_slice::<Value>(line).ok().filter(|_| line.ends_with(b"\n"));
     let mut first = first.ok_or("the run was cut off before it had begun, and sent nothing")?;
-    let header = first.get_mut("run").map(Value::take).unwrap_or_default();
+    let mut header = first.get_mut("run").map(Value::take).unwrap_or_default();
+    // It can be large, so it is moved across and not built a second time.
+    let request = header.get_mut("request").map(Value::take).unwrap_or_default();
     match header.get("format").and_then(Value::as_u64) {
         Some(format) if format > FORMAT.into() => {
             Err(format!("it has format {format}, which needs a newer test-agent"))
         }
-        _ => serde_json::from_value(header).map_err(|_| "it is not a journal".to_owned()),
+        _ => serde_json::from_value(header)
+            .map(|header| Header { request, ..header })
+            .map_err(|_| "it is not a journal".to_owned()),
     }
 }
 

@@ -2,11 +2,11 @@
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
-use crate::outcome::{Attempt, CaseOutcome, CheckOutcome, RequestRecord, ResponseRecord, StepOutcome};
+use super::{Attempt, CaseOutcome, CheckOutcome, RequestRecord, ResponseRecord, StepOutcome};
 
 struct Sparse<'a, T>(&'a T);
 
-pub(super) fn case<S: Serializer>(case: &CaseOutcome, serializer: S) -> Result<S::Ok, S::Error> {
+pub(crate) fn case<S: Serializer>(case: &CaseOutcome, serializer: S) -> Result<S::Ok, S::Error> {
     Sparse(case).serialize(serializer)
 }
 
