@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 
-use indexmap::IndexMap;
 use saphyr_parser::{Event, Parser, ScalarStyle, ScanError, Span, StrInput, Tag};
 use serde_json::Value;
 
@@ -14,6 +13,7 @@ use crate::json::{self, MAX_DEPTH};
 const MAX_COPIED: usize = 32 << 20;
 /// Roughly the bytes that a node takes, besides its text.
 const NODE_SIZE: usize = 128;
+const SCANNED_KEYS: usize = 16;
 
 /// The documents of a file that a user wrote, without the empty ones. What is wrong goes to `faults`.
 pub(crate) fn parse_strict(text: &str, faults: &mut Faults) -> Vec<Node> {
@@ -167,7 +167,7 @@ impl<'a> Loader<'a> {
     }
 
     fn map(&mut self, depth: usize) -> Result<Content, YamlError> {
-        let mut entries = IndexMap::<String, (usize, Node)>::new();
+        let mut entries = Entries::default();
         let mut merged = Vec::new();
         loop {
             let (event, span) = self.next()?;
@@ -195,18 +195,39 @@ impl<'a> Loader<'a> {
                 self.fault(line, traps::implicit_null(&key));
                 value.content = Content::Refused;
             }
-            if let Some((first, _)) = entries.get(&key) {
-                self.fault(line, traps::repeated_key(&key, *first));
+            if let Some((first, repeated)) = entries.add(Entry { key, line, value }) {
+                self.fault(line, traps::repeated_key(&repeated.key, first.line));
+                *first = repeated;
             }
-            entries.insert(key, (line, value));
         }
         for node in merged {
             let Content::Map(inherited) = node.content else { continue };
-            for Entry { key, line, value } in inherited {
-                entries.entry(key).or_insert((line, value));
-            }
+            inherited.into_iter().for_each(|entry| drop(entries.add(entry)));
         }
-        Ok(Content::Map(entries.into_iter().map(|(key, (line, value))| Entry { key, line, value }).collect()))
+        Ok(Content::Map(entries.list))
+    }
+}
+
+/// The entries of a mapping, each key once.
+#[derive(Default)]
+struct Entries {
+    list: Vec<Entry>,
+    /// Where the keys after the first [`SCANNED_KEYS`] are. Most mappings are too small to be worth hashing.
+    later: HashMap<String, usize>,
+}
+
+impl Entries {
+    /// If the key is taken, adds nothing, and gives the entry that has it and the new one.
+    fn add(&mut self, entry: Entry) -> Option<(&mut Entry, Entry)> {
+        let scanned = self.list.iter().take(SCANNED_KEYS).position(|known| known.key == entry.key);
+        if let Some(at) = scanned.or_else(|| self.later.get(&entry.key).copied()) {
+            return Some((self.list.get_mut(at)?, entry));
+        }
+        if self.list.len() >= SCANNED_KEYS {
+            self.later.insert(entry.key.clone(), self.list.len());
+        }
+        self.list.push(entry);
+        None
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::values;
+use super::{memo, values};
 use crate::case::keys;
 use crate::case::model::{Capture, Expectation};
 use crate::check::{self, Check, Expr, ParseError, Subject};
@@ -25,7 +25,7 @@ pub(super) fn status(node: &Node, what: &str, faults: &mut Faults) -> Option<Exp
         [only] => format!("http_status == {only}"),
         several => format!("http_status in [{}]", several.join(", ")),
     };
-    let check = Check::parse(&check).ok().or_else(|| node.mismatch(what, wanted, faults))?;
+    let check = memo::parse(&check).ok().or_else(|| node.mismatch(what, wanted, faults))?;
     Some(Expectation { check, clause: None, basis: Basis::File, line: node.place() })
 }
 
@@ -63,7 +63,7 @@ pub(super) fn check(node: &Node, what: &str, faults: &mut Faults) -> Option<Chec
     {
         return faults.refuse(entry.line, became_a_mapping(entry));
     }
-    parsed(node, what, Check::parse, faults)
+    parsed(node, what, memo::parse, faults)
 }
 
 pub(super) fn condition(node: &Node, what: &str, faults: &mut Faults) -> Option<Check> {

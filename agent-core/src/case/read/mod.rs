@@ -2,6 +2,7 @@
 
 mod checks;
 mod heading;
+mod memo;
 mod repetition;
 mod request;
 mod step;
