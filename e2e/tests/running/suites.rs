@@ -180,3 +180,29 @@ fn old_runs_are_pruned_but_never_a_live_one() {
     let kept: Vec<_> = (0..60).filter(|number| sandbox.exists(journal(*number))).collect();
     assert_eq!(kept, [0].into_iter().chain(11..60).collect::<Vec<_>>());
 }
+
+#[test]
+fn a_suite_too_large_to_hold_as_it_is_reports_every_case() {
+    const CASES: usize = 10_200;
+    let server = Server::start(|_| ok());
+    let sandbox = project(server.url(), "");
+    let write = |file: usize, status: u16| {
+        let case = |n| format!("name: c{n}\nsteps:\n  - request: GET /{n}\n    http_status: {status}\n");
+        let cases: Vec<_> = (file * 100..(file + 1) * 100).map(case).collect();
+        sandbox.write(format!("cases/{file:03}.yaml"), cases.join("---\n"));
+    };
+    let last = CASES / 100 - 1;
+    write(last, 201);
+    sandbox.run(["test", "cases"]).assert_code(1);
+    (0..=last).for_each(|file| write(file, 200));
+
+    let run = sandbox.command(["test", "cases", "--report-json", "all.json", "--report-junit", "all.xml"]);
+    let run = run.timeout(std::time::Duration::from_secs(600)).run();
+    run.assert_code(0).assert_stdout_has("10200 cases: 10200 passed").assert_stdout_has("Calls: 10200 ok");
+    let report = sandbox.read_json("all.json");
+    assert!(column(&report, "name").into_iter().eq((0..CASES).map(|n| format!("c{n}"))));
+    assert_eq!(report["cases"][CASES - 1]["steps"][0]["name"], format!("GET /{}", CASES - 1));
+    assert_eq!(sandbox.read("all.xml").matches("<testcase ").count(), CASES);
+    assert!(sandbox.run(["show", "--format", "json"]).json() == report);
+    sandbox.run(["test", "cases", "--failed"]).assert_code(2).assert_stderr_has("none of them failed");
+}
