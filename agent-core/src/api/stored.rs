@@ -152,7 +152,7 @@ impl Tester {
                 Err(error) => Err(error),
             },
         };
-        resumed.map_err(|error| match owed.is_empty() || error.kind() != crate::ErrorKind::Usage {
+        resumed.map_err(|error| match owed.is_empty() || error.kind() != crate::error::ErrorKind::Usage {
             true => error,
             false => Error::usage(format!("{error}\nThe run still owes this clean-up:\n  {}", owed.join("\n  "))),
         })

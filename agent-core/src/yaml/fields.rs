@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde_json::{Map, Value};
 
-use super::node::{Content, Entry, Faults, Node, Scalar};
+use super::node::{Content, Faults, MappingEntry, Node, Scalar};
 use super::print::quoted;
 use crate::text::{nearest, parse_duration, shorten};
 
@@ -64,7 +64,7 @@ impl Node {
     }
 
     /// A mapping with any keys.
-    pub(crate) fn entries(&self, what: &str, faults: &mut Faults) -> Option<&[Entry]> {
+    pub(crate) fn entries(&self, what: &str, faults: &mut Faults) -> Option<&[MappingEntry]> {
         match &self.content {
             Content::Map(entries) => Some(entries),
             _ => self.mismatch(what, "a mapping (`key: value`)", faults),
@@ -191,6 +191,6 @@ impl Node {
     }
 }
 
-fn values(entries: &[Entry], faults: &mut Faults) -> Map<String, Value> {
+fn values(entries: &[MappingEntry], faults: &mut Faults) -> Map<String, Value> {
     entries.iter().map(|entry| (entry.key.clone(), entry.value.value(faults))).collect()
 }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use saphyr_parser::{Event, Parser, ScalarStyle, ScanError, Span, StrInput, Tag};
 use serde_json::Value;
 
-use super::node::{Content, Entry, Faults, Node, Scalar, YamlError};
+use super::node::{Content, Faults, MappingEntry, Node, Scalar, YamlError};
 use super::traps::{self, Source};
 use crate::json::{self, MAX_DEPTH};
 
@@ -195,7 +195,7 @@ impl<'a> Loader<'a> {
                 self.fault(line, traps::implicit_null(&key));
                 value.content = Content::Refused;
             }
-            if let Some((first, repeated)) = entries.add(Entry { key, line, value }) {
+            if let Some((first, repeated)) = entries.add(MappingEntry { key, line, value }) {
                 self.fault(line, traps::repeated_key(&repeated.key, first.line));
                 *first = repeated;
             }
@@ -211,14 +211,14 @@ impl<'a> Loader<'a> {
 /// The entries of a mapping, each key once.
 #[derive(Default)]
 struct Entries {
-    list: Vec<Entry>,
+    list: Vec<MappingEntry>,
     /// Where the keys after the first [`SCANNED_KEYS`] are. Most mappings are too small to be worth hashing.
     later: HashMap<String, usize>,
 }
 
 impl Entries {
     /// If the key is taken, adds nothing, and gives the entry that has it and the new one.
-    fn add(&mut self, entry: Entry) -> Option<(&mut Entry, Entry)> {
+    fn add(&mut self, entry: MappingEntry) -> Option<(&mut MappingEntry, MappingEntry)> {
         let scanned = self.list.iter().take(SCANNED_KEYS).position(|known| known.key == entry.key);
         if let Some(at) = scanned.or_else(|| self.later.get(&entry.key).copied()) {
             return Some((self.list.get_mut(at)?, entry));

@@ -13,5 +13,5 @@ mod traps;
 
 pub(crate) use fields::Fields;
 pub(crate) use load::{parse_lenient, parse_strict};
-pub(crate) use node::{Content, Entry, Faults, Node, YamlError};
+pub(crate) use node::{Content, Faults, MappingEntry, Node, YamlError};
 pub(crate) use print::{print, quoted};

@@ -46,7 +46,7 @@ pub(crate) struct Node {
 pub(crate) enum Content {
     Scalar(Scalar),
     List(Vec<Node>),
-    Map(Vec<Entry>),
+    Map(Vec<MappingEntry>),
     /// Already in the [`Faults`]; the helpers pass over it without a second message.
     Refused,
 }
@@ -63,7 +63,7 @@ pub(crate) struct Scalar {
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) struct Entry {
+pub(crate) struct MappingEntry {
     pub key: String,
     /// The key's line.
     pub line: usize,
@@ -73,7 +73,8 @@ pub(crate) struct Entry {
 impl Node {
     /// The tree of a JSON value, so that JSON can go through the same reading as a file.
     pub(crate) fn from_value(value: &Value) -> Self {
-        let entry = |(key, value): (&String, _)| Entry { key: key.clone(), line: 0, value: Self::from_value(value) };
+        let entry =
+            |(key, value): (&String, _)| MappingEntry { key: key.clone(), line: 0, value: Self::from_value(value) };
         let content = match value {
             Value::Array(items) => Content::List(items.iter().map(Self::from_value).collect()),
             Value::Object(fields) => Content::Map(fields.iter().map(entry).collect()),

@@ -8,7 +8,7 @@ use crate::case::model::{Capture, Expectation};
 use crate::check::{self, Check, Expr, ParseError, Subject};
 use crate::outcome::Basis;
 use crate::text::{nearest, shorten};
-use crate::yaml::{Content, Entry, Faults, Node, quoted};
+use crate::yaml::{Content, Faults, MappingEntry, Node, quoted};
 
 /// `http_status: 201`, `4xx` or a list of them.
 pub(super) fn status(node: &Node, what: &str, faults: &mut Faults) -> Option<Expectation> {
@@ -102,7 +102,7 @@ pub(super) fn parsed<T>(
     faults.refuse(node.line, format!("`{}`: {objection}", shorten(&text.replace('\n', " "), 80)))
 }
 
-fn became_a_mapping(entry: &Entry) -> String {
+fn became_a_mapping(entry: &MappingEntry) -> String {
     let key = shorten(&entry.key, 80);
     let Content::Scalar(scalar) = &entry.value.content else {
         return format!(
