@@ -223,6 +223,7 @@ mod tests {
 
     #[test]
     fn a_silent_reply_or_one_that_looks_like_an_error_is_only_text() {
+        let nothing = Regex::new("^$").unwrap();
         for response in ["", "${id}", r#"{"code": 500, "success": false}"#] {
             let reply = Reply { response: response.into(), ..Reply::default() };
             let (variables, root) = (&Map::new(), Path::new("."));
@@ -231,7 +232,7 @@ mod tests {
             assert!(holds(Kind::Lacks("sorry".into())) && holds(Kind::NotCalled("refund".into())));
             assert!(!holds(Kind::Contains(String::new())) && !holds(Kind::Called("refund".into())));
             assert_eq!(holds(Kind::ContainsAny(vec![String::new(), "${id}".into()])), response == "${id}");
-            assert_eq!(holds(Kind::Matches(Regex::new("^$").unwrap())), response.is_empty());
+            assert_eq!(holds(Kind::Matches(nothing.clone())), response.is_empty());
         }
     }
 
