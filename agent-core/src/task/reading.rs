@@ -12,11 +12,12 @@ pub(crate) struct Reading {
     pub task: String,
     pub clauses: Vec<Clause>,
     /// The calls that the task names, in the order in which they must be made. A read is repeated only after a write.
+    /// A write is here only if the task asks for it; a read may come from words that were not understood.
     pub calls: Vec<Call>,
     pub(super) memory: Memory,
 }
 
-/// `METHOD /path` in the task, or an id (or an action with an id) that settles on one operation.
+/// `METHOD /path` or a `curl` command in the task, or an id (or an action with an id) that settles on one operation.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Call {
     pub operation: Option<String>,
@@ -25,15 +26,17 @@ pub(crate) struct Call {
     pub target: String,
     /// The task's values for the operation's parameters.
     pub arguments: Map<String, Value>,
-    pub json: Option<Value>,
+    pub headers: Map<String, Value>,
+    pub body: Option<Body>,
+    pub follow_redirects: bool,
     pub identity: Option<String>,
 }
 
 impl Call {
     /// The step that makes this call, with no name and no checks.
     pub(crate) fn step(&self) -> Step {
-        let (method, target) = (self.method.clone(), self.target.clone());
-        let request = Request { method, target, body: self.json.clone().map(Body::Json), ..Request::default() };
+        let Self { method, target, headers, body, follow_redirects, .. } = self.clone();
+        let request = Request { method, target, headers, body, follow_redirects, ..Request::default() };
         Step { identity: self.identity.clone().map(As::Named), ..Step::new(Action::Request(Box::new(request))) }
     }
 }

@@ -1,9 +1,9 @@
 //! Ties a statement's topics to what a response has.
 
 use super::class::Class;
-use super::fields::{Fields, Slot};
-use super::lexicon::LEXICON;
-use super::subjects::prefix;
+use super::fields::{Fields, Slot, inflections};
+use super::lexicon::{LEXICON, name_key};
+use super::request::writes;
 use super::syntax::{Operand, Part, Said, Statement};
 use super::token::Token;
 use super::vocabulary::Vocabulary;
@@ -11,7 +11,7 @@ use crate::check::JsonPath;
 use crate::task::Call;
 
 /// The statuses in use. Another number after "returns" is more likely something else.
-const STATUSES: [std::ops::RangeInclusive<u64>; 6] = [200..=208, 300..=308, 400..=431, 451..=451, 499..=511, 100..=103];
+const STATUSES: [std::ops::RangeInclusive<u64>; 5] = [200..=208, 300..=308, 400..=431, 451..=451, 499..=511];
 
 #[derive(Debug, Clone)]
 pub(super) enum Aspect<'a> {
@@ -21,6 +21,8 @@ pub(super) enum Aspect<'a> {
     Path(JsonPath),
     Unheard(String),
     Http,
+    /// Whether the service did what it was asked.
+    Outcome,
     Duration,
     Header(String),
 }
@@ -50,6 +52,8 @@ pub(super) fn aspect<'a>(
             Part::Unheard(name) => others.push(Aspect::Unheard(name.clone())),
             Part::Path(path) => others.push(fields.at(path).map_or_else(|| Aspect::Path(path.clone()), Aspect::Field)),
             Part::Http => others.push(Aspect::Http),
+            Part::Awaited(_) => return None,
+            Part::Duration if statement.has(Class::Elapsed) && fields.slots.iter().any(is_time) => return None,
             Part::Duration => others.push(Aspect::Duration),
             Part::Header(name) => others.push(Aspect::Header(name.clone())),
         }
@@ -83,10 +87,40 @@ pub(super) fn aspect<'a>(
             operands(statement).any(|operand| matches!(operand, Operand::Text(word) if slot.value(&word.key).is_some()))
         });
     }
+    // "Its name" is not its customer's name.
+    let is_its_own = |slot: &Slot| {
+        slot.is_repeated()
+            || statement.is_code
+            || keys.len() > 1
+            || keys.iter().any(|word| word.contains('.'))
+            || slot.is_at_top_of(&things)
+    };
     match slots.as_slice() {
-        [slot] if others.is_empty() => Some(Aspect::Field(slot)),
+        [slot] if others.is_empty() && is_its_own(slot) && !is_tally(slot, &keys, statement) => {
+            Some(Aspect::Field(slot))
+        }
         _ => None,
     }
+}
+
+fn is_time(slot: &Slot) -> bool {
+    [Class::Elapsed, Class::Milliseconds, Class::Seconds].into_iter().any(|class| slot.speaks_of(class))
+}
+
+/// "Has 2 ratings" and "the ratings are high" are not about one field called `rating`.
+fn is_tally(slot: &Slot, words: &[&str], statement: &Statement) -> bool {
+    let name = name_key(&slot.field.name);
+    if slot.field.kind == "array" || slot.is_repeated() || name.ends_with('s') || name.ends_with("count") {
+        return false;
+    }
+    let is_counted = operands(statement).any(|operand| matches!(operand, Operand::Number(..)));
+    let is_plural =
+        words.iter().any(|word| word.len() > name.len() && inflections(&name).iter().any(|form| form == word));
+    let is_shared = statement.subjects.len() > 1 || statement.has_any(&[Class::Plural, Class::Both]);
+    // "Costs" is a verb, and "a positive amount" counts nothing.
+    let is_verb = words.iter().any(|word| LEXICON.names.words(&name).iter().any(|known| known == word));
+    let is_sign = operands(statement).all(|operand| matches!(operand, Operand::Number(number, None) if *number == 0));
+    (is_plural && !is_shared && !is_verb) || (statement.topic_follows && is_counted && !is_sign)
 }
 
 fn is_list(fields: &Fields, word: &Token) -> bool {
@@ -108,7 +142,7 @@ pub(super) fn operands(statement: &Statement) -> impl Iterator<Item = &Operand> 
     })
 }
 
-/// `404` or `4xx`, if the operand can be an HTTP status.
+/// `404`, `4xx`, `ok` or `rejected`, if the operand can be an HTTP status or an outcome.
 pub(super) fn status(operand: &Operand) -> Option<String> {
     match operand {
         Operand::Number(number, None) => number
@@ -121,6 +155,10 @@ pub(super) fn status(operand: &Operand) -> Option<String> {
     }
 }
 
+fn is_outcome(operand: &Operand) -> bool {
+    status(operand).is_some_and(|status| status.starts_with(char::is_alphabetic))
+}
+
 fn is_about_status(statement: &Statement) -> bool {
     let is_code = |operand: &Operand| !matches!(operand, Operand::Text(_)) && status(operand).is_some();
     operands(statement).next().is_some() && operands(statement).all(is_code)
@@ -131,7 +169,15 @@ fn expects_failure(statement: &Statement) -> bool {
         && operands(statement).filter_map(status).any(|code| !code.starts_with('2'))
 }
 
-/// What a statement with no topic is about, going by its values: "is paid", "returns 404", "是 USER001 的".
+/// Whether a word for a state is said as one. 支付 alone is an order, and "cannot be cancelled" a ban.
+pub(super) fn is_stated(word: &Token, statement: &Statement) -> bool {
+    let is_verb = word.is_any(&[Class::Act, Class::Verb, Class::Remove]);
+    let marks: &[Class] =
+        if word.is_chinese() { &[Class::Outcome, Class::Doubt] } else { &[Class::Copula, Class::Be, Class::Not] };
+    !is_verb || (statement.has_any(marks) && !statement.has(Class::ObjectMarker))
+}
+
+/// What a statement with no topic is about, going by its values: "is paid", "returns 404", "succeeds".
 pub(super) fn implied<'a>(
     statement: &Statement,
     call: &Call,
@@ -139,40 +185,33 @@ pub(super) fn implied<'a>(
     words: &'a Vocabulary<'_>,
 ) -> Option<Aspect<'a>> {
     let fields = words.fields(call);
-    let first = operands(statement).next()?;
-    if let Operand::Text(word) = first {
-        // 取消订单 is an order and 不能取消 a ban; only 已取消 or 取消了 is a state.
-        let is_stated = statement.has_any(&[Class::Copula, Class::Be, Class::Outcome, Class::Whether, Class::Doubt])
-            && !statement.has(Class::ObjectMarker);
-        if word.is_any(&[Class::Act, Class::Verb, Class::Remove]) && !is_stated {
-            return None;
-        }
+    if let Operand::Text(word) = operands(statement).next()? {
+        // "Returns created" could be 201 as well, and "is normal" an appeal to the rules.
+        let is_doubtful = (word.is(Class::Status) && (is_request || statement.has(Class::Returns)))
+            || word.is(Class::Valid)
+            || statement.has(Class::Demand);
         match fields.holding(&word.key, is_repeated(statement)).as_slice() {
             [] => {}
-            // "Returns created" could be 201 as well.
-            [slot] if !(word.is(Class::Status) && statement.has(Class::Returns)) => return Some(Aspect::Field(slot)),
+            [slot] if is_stated(word, statement) && !is_doubtful => return Some(Aspect::Field(slot)),
             _ => return None,
         }
-        if let Some(owner) = prefix(&word.text)
-            .filter(|_| statement.has_any(&[Class::Of, Class::For]) && words.settle(&word.text, None, None).is_none())
-            && let [slot] = fields.named(&[&owner], false).as_slice()
-        {
-            return Some(Aspect::Field(slot));
-        }
     }
-    let answers = is_request
-        || statement.has_any(&[Class::Returns, Class::FailsWith, Class::Response, Class::Lookup, Class::ErrorWord]);
-    let is_plain = |operand: &Operand| match operand {
-        Operand::Number(..) => {
-            answers || status(operand).is_some_and(|code| matches!(code.as_str(), "401" | "403" | "404"))
-        }
-        // "X is accepted" and "X is OK" are about X, not about the request for it.
-        Operand::Text(word) if word.is(Class::Valid) => statement.has(Class::Returns),
-        Operand::Text(word) if word.is(Class::State) || status(operand).is_some_and(|code| code.starts_with('2')) => {
-            (answers || statement.verb.is_some())
-                && (!word.is(Class::State) || status(operand).is_some_and(|code| code == "2xx"))
-        }
-        _ => true,
+    let is_asked = is_request || statement.has(Class::Lookup);
+    let answers = is_asked || statement.has_any(&[Class::Returns, Class::FailsWith, Class::Response, Class::ErrorWord]);
+    // "Has no conflict" and "includes 200" are about the content.
+    if !answers || statement.has_any(&[Class::Has, Class::Contains, Class::Every, Class::Any]) {
+        return None;
+    }
+    if operands(statement).all(is_outcome) {
+        // "It succeeds" may be said of a job as well as of the request for it.
+        let can_fail = fields.slots.iter().any(|slot| slot.value("failed").is_some());
+        let is_of_thing = !writes(call) && (can_fail || statement.has(Class::Pronoun));
+        return (is_asked && !is_of_thing).then_some(Aspect::Outcome);
+    }
+    // "X is accepted" is about X, not about the request for it.
+    let is_status = |operand: &Operand| {
+        let is_state = matches!(operand, Operand::Text(word) if word.is(Class::State) || !statement.has_any(&[Class::Returns, Class::Response]) && status(operand).is_some_and(|code| code.starts_with('2')));
+        status(operand).is_some() && !is_state
     };
-    operands(statement).all(|operand| status(operand).is_some() && is_plain(operand)).then_some(Aspect::Http)
+    operands(statement).all(is_status).then_some(Aspect::Http)
 }

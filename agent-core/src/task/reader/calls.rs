@@ -26,7 +26,11 @@ pub(super) struct Calls {
 impl Calls {
     pub(super) fn number(&mut self, occasion: &Occasion) -> usize {
         let Occasion { call, writes } = occasion;
-        let key = (*writes, format!("{} {} {:?}", call.method, call.target, call.json), call.identity.clone());
+        let key = (
+            *writes,
+            format!("{} {} {:?}", call.method, call.target, (&call.headers, &call.body, call.follow_redirects)),
+            call.identity.clone(),
+        );
         *self.numbers.entry(key).or_insert_with(|| {
             self.list.push(call.clone());
             self.list.len() - 1
@@ -67,7 +71,7 @@ pub(super) fn pass_unknown(tokens: &[Token], context: &mut Context, words: &Voca
     let signs = Signs::of(tokens);
     // Words about how to send a request would make it another request.
     let says_how = tokens.iter().any(|token| {
-        token.is_any(&[Anonymous, BadCredentials, AsEnd, Identity, Header]) && !token.is(Response)
+        token.is_any(&[Anonymous, BadCredentials, AsEnd, Identity, Header, WithHeader]) && !token.is(Response)
             || matches!(token.form, Form::Json(_)) && !signs.expects
     });
     let (mut calls, mut unplaced) = (Vec::new(), false);
@@ -79,7 +83,7 @@ pub(super) fn pass_unknown(tokens: &[Token], context: &mut Context, words: &Voca
             continue;
         };
         let leads = before.iter().all(|token| {
-            token.is_any(&[Filler, Check, Lookup, Whether, Copula, Then, For, Name, Of]) && !token.is(Not)
+            token.is_any(&[Filler, Lead, Check, Lookup, Whether, Copula, Then, For, Name, Of]) && !token.is(Not)
         });
         let is_sure = match &mention {
             Mention::Request(request) => {
@@ -92,10 +96,9 @@ pub(super) fn pass_unknown(tokens: &[Token], context: &mut Context, words: &Voca
                     && is_wanted
                     && unfilled(&request.target).is_none()
                     && !(writes(request)
-                        && request.json.is_none()
+                        && request.body.is_none()
                         && words.operation(request).is_none_or(|op| op.body.is_some()))
             }
-            Mention::OfTwo(_) => false,
             Mention::Id { id, thing: Some(_) } => {
                 !first.is(Name) || leads && context.current.is_empty() || words.settle(id, None, None).is_some()
             }
@@ -127,7 +130,7 @@ pub(super) fn pass_unknown(tokens: &[Token], context: &mut Context, words: &Voca
     let mut subjects: Vec<_> = calls.into_iter().map(|call| context.occasion(call)).collect();
     let leads = tokens
         .iter()
-        .find(|token| !token.is_any(&[Filler, Check, Whether]))
+        .find(|token| !token.is_any(&[Filler, Lead, Check, Whether]))
         .is_some_and(|token| token.is_literal() || token.is(Resource));
     let earlier: Vec<_> = context
         .current

@@ -2,12 +2,11 @@
 
 use serde_json::Value;
 
-use super::aspect::{Aspect, is_repeated, operands};
+use super::aspect::{Aspect, is_repeated, operands, status};
 use super::class::Class;
 use super::context::{Draft, Occasion};
-use super::lexicon::{LEXICON, name_key};
 use super::request::writes;
-use super::syntax::{Operand, Part, Predicate, Said, Statement, Unit};
+use super::syntax::{Operand, Predicate, Said, Statement, Unit};
 use super::value::literal;
 use super::vocabulary::{Vocabulary, paths};
 use crate::check::{Check, Comparison, Expr, Function, JsonPath, Kind, Quantifier, Segment, Subject, Test};
@@ -39,7 +38,8 @@ fn negate(test: Test) -> Option<Test> {
         Test::Matches { negated, pattern } => Test::Matches { negated: !negated, pattern },
         Test::Exists => Test::Missing,
         Test::Missing => Test::Exists,
-        Test::Is(_) | Test::IsNot(_) | Test::Or(..) | Test::Conforms | Test::Holds => return None,
+        Test::Is(kind) => Test::IsNot(kind),
+        Test::IsNot(_) | Test::Or(..) | Test::Conforms | Test::Holds => return None,
     })
 }
 
@@ -69,7 +69,7 @@ impl Builder<'_> {
         let typed = said.has(Class::TypeWord) && !matches!(predicate.test, Said::Is(_));
         let sorted = said.has(Class::Sorted) && !matches!(predicate.test, Said::Sorted { .. });
         let failed = said.has_any(&[Class::FailsWith, Class::ErrorWord]) && !matches!(aspect, Aspect::Http);
-        if typed || sorted || failed {
+        if typed || sorted || failed || self.passes_by_spelling(aspect, predicate) {
             return None;
         }
         let checks = match &predicate.test {
@@ -124,6 +124,12 @@ impl Builder<'_> {
             Aspect::Field(slot) => path(slot.path.clone()),
             Aspect::Path(own) => path(own.clone()),
             Aspect::Http => Expr::Subject(Subject::HttpStatus),
+            Aspect::Outcome => {
+                let Said::Compare(Comparison::Eq, said) = &predicate.test else { return None };
+                // "Is not refused" would hold of a crash.
+                let outcome = status(said).filter(|outcome| !predicate.negated || outcome == "ok")?;
+                return Some(vec![plain(Subject::Outcome.into(), equals(outcome))]);
+            }
             Aspect::Duration => Expr::Subject(Subject::Duration),
         };
         let (kind, repeated) = match aspect {
@@ -144,14 +150,21 @@ impl Builder<'_> {
             Said::Empty if kind == "array" && !repeated => {
                 return Some(vec![plain(call(Function::Count, left), equals(0))]);
             }
-            Said::Empty if is_text => {
+            // What "empty" means depends on the type, so an unknown one waits for the response.
+            Said::Empty if matches!(kind, "string" | "null") => {
                 vec![Test::In { negated: false, list: Expr::Literal(Value::Array(vec![Value::Null, "".into()])) }]
             }
-            Said::Empty if matches!(kind, "number" | "boolean") || (kind == "object" && predicate.negated) => {
-                vec![equals(Value::Null)]
+            Said::Empty if kind == "object" && !repeated && predicate.negated => {
+                return Some(vec![plain(call(Function::Length, left), equals(0))]);
             }
-            Said::Exists if kind != "measure" && self.means_the_field(aspect) => vec![Test::Exists],
-            Said::Is(wanted) if kind != "measure" => vec![Test::Is(*wanted)],
+            Said::Empty if matches!(kind, "number" | "boolean") => vec![equals(Value::Null)],
+            Said::Exists if kind != "measure" => {
+                vec![Test::Exists]
+            }
+            // "The tags are strings" is about the elements.
+            Said::Is(wanted) if kind != "measure" && (kind != "array" || *wanted == Kind::Array) => {
+                vec![Test::Is(*wanted)]
+            }
             Said::Starts(start) if is_text => matches(format!("^{}", regex::escape(&Self::fragment(start)?))),
             Said::Ends(end) if is_text => matches(format!("{}$", regex::escape(&Self::fragment(end)?))),
             Said::Matches(pattern) if is_text => matches(regex::Regex::new(pattern).ok()?.to_string()),
@@ -181,17 +194,6 @@ impl Builder<'_> {
         Some(tests.into_iter().map(|test| Check { quantifier, left: left.clone(), test }).collect())
     }
 
-    /// "The user does not exist" is not about `user_id`, nor 提示不存在 about `message`.
-    fn means_the_field(&self, aspect: &Aspect<'_>) -> bool {
-        let (said, Aspect::Field(slot)) = (self.statement, aspect) else { return true };
-        let is_spelt =
-            |part: &Part| matches!(part, Part::Name(word) if name_key(&word.text) == name_key(&slot.field.name));
-        !(slot.is_key() || slot.is_named("message"))
-            || said.has_any(&[Class::FieldWord, Class::Has, Class::Contains, Class::Lacks])
-            || said.topics.iter().flatten().any(|part| is_spelt(part) || matches!(part, Part::Path(_)))
-            || said.topics.iter().flatten().any(|part| matches!(part, Part::Name(word) if slot.is_key() && !LEXICON.phrases.longest_ending(&word.text, Class::Key).is_empty()))
-    }
-
     /// An array whose elements are not objects.
     fn holds_text(&self, aspect: &Aspect<'_>) -> bool {
         let Aspect::Field(slot) = aspect else { return false };
@@ -214,7 +216,7 @@ impl Builder<'_> {
             Some((slot, "number", true)) if said.has(Class::Sum) => {
                 return Some((call(Function::Sum, path(slot.path.clone())), false));
             }
-            Some((slot, "array", false)) if counts || said.topic_follows => {
+            Some((slot, "array", false)) if (counts || said.topic_follows) && !has_unit(Unit::Characters) => {
                 call(Function::Count, path(slot.path.clone()))
             }
             Some((slot, "string", false)) if said.has(Class::Length) || has_unit(Unit::Characters) => {
@@ -225,7 +227,9 @@ impl Builder<'_> {
             }
             _ => return None,
         };
-        (operands(said).next().is_some() && !said.has_any(&[Class::Sum, Class::Every, Class::Any]))
+        // "Does not have one tag" may mean that it has none.
+        let denies_one = said.is_negated() && operands(said).any(|one| matches!(one, Operand::Number(n, _) if *n == 1));
+        (operands(said).next().is_some() && !denies_one && !said.has_any(&[Class::Sum, Class::Every, Class::Any]))
             .then_some((measured, true))
     }
 
@@ -272,14 +276,16 @@ impl Builder<'_> {
         let (status, body) = (Expr::Subject(Subject::HttpStatus), Expr::Subject(Subject::Body));
         let root = || path(JsonPath::from_segments(&[]));
         let answers = self.statement.has_any(&[Class::Returns, Class::Response]);
+        // A search that finds nothing still answers 200.
+        let asked = &self.on.call;
+        let is_one_thing =
+            !writes(asked) && !asked.target.contains('?') && (asked.operation.is_none() || !asked.arguments.is_empty());
         Some(match &predicate.test {
             // Negated, this becomes `== 404`: a thing that is not there is more than a failed request.
-            Said::Exists if predicate.negated && !writes(&self.on.call) => {
+            Said::Exists if predicate.negated && is_one_thing => {
                 plain(status, Test::Compare(Comparison::Ne, Expr::Literal(404.into())))
             }
-            Said::Exists if !writes(&self.on.call) && !answers => {
-                plain(status, Test::Compare(Comparison::Eq, Expr::StatusClass(2)))
-            }
+            Said::Exists if is_one_thing && !answers => plain(Subject::Outcome.into(), equals("ok")),
             Said::Json if !predicate.negated => plain(root(), Test::Exists),
             Said::Conforms if self.on.call.operation.is_some() => plain(body, Test::Conforms),
             Said::Is(kind @ (Kind::Array | Kind::Object)) if answers && self.words.fields(&self.on.call).is_list => {

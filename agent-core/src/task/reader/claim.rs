@@ -6,6 +6,7 @@ use super::class::Class::*;
 use super::context::{BORROWED, Context, Draft, Occasion};
 use super::head::{is_deadline, is_thing};
 use super::interpret::call;
+use super::lexicon::name_key;
 use super::request::writes;
 use super::syntax::{Mention, Operand, Part, Predicate, Said, Statement, Unit};
 use super::vocabulary::Vocabulary;
@@ -28,20 +29,24 @@ pub(super) fn claims(
         return None;
     }
     let statement = &*statement;
+    if statement.has(Elapsed) && !context.is_written {
+        return None;
+    }
     let mut drafts = Vec::new();
     for (row, on) in subjects.iter().enumerate() {
+        let is_written = |said: &Statement| matches!(said.subjects.first(), Some(Mention::Request(_)));
+        let was_asked = |said: &Statement| said.predicates.is_empty() && (said.has(Lookup) || is_written(said));
         let is_request = on.call.operation.is_none()
             || writes(&on.call)
-            || matches!(statement.subjects.first(), Some(Mention::Request(_)));
-        let is_request = is_request
-            || context.previous.as_ref().is_some_and(|p| p.predicates.is_empty() && p.has(Lookup))
-            || context
-                .previous
-                .as_ref()
-                .is_some_and(|p| p.predicates.is_empty() && matches!(p.subjects.first(), Some(Mention::Request(_))));
+            || is_written(statement)
+            || context.previous.as_ref().is_some_and(was_asked);
         let mut all = aspects(statement, &on.call, words)?;
         if let [whole @ Aspect::Whole] = all.as_mut_slice() {
             *whole = implied(statement, &on.call, is_request, words).unwrap_or(Aspect::Whole);
+        }
+        let is_presence = statement.predicates.iter().any(|p| matches!(p.test, Said::Exists));
+        if !is_spread_clearly(statement, subjects.len(), &all) || (is_presence && !names_the_field(statement, &all)) {
+            return None;
         }
         let builder = Builder { statement, on, words };
         for (column, aspect) in all.iter().enumerate() {
@@ -63,9 +68,9 @@ pub(super) fn claims(
                         let is_itself = names.is_empty() && matches!(aspect, Aspect::Field(slot) if slot.is_key() || slot.field.values.is_empty() && slot.field.kind != "number");
                         let is_sure = match mention {
                             Mention::Id { id, thing } => thing.is_some() || words.settle(id, None, None).is_some(),
-                            Mention::Request(_) | Mention::OfTwo(_) => true,
+                            Mention::Request(_) => true,
                         };
-                        if !is_sure || (is_itself && !statement.predicates.iter().all(|p| p.explicit && is_other_kind(mention, aspect, words))) {
+                        if !is_sure || is_itself {
                             return None;
                         }
                         vec![between(&builder, aspect, comparison, Occasion { call: other, writes: on.writes }, &theirs)?]
@@ -76,46 +81,44 @@ pub(super) fn claims(
         }
         if let Some(deadline) = &statement.deadline {
             // "Is paid within 5 s" asks for polling; only an answer can be timed.
-            all.iter().all(|aspect| matches!(aspect, Aspect::Http)).then_some(())?;
+            all.iter().all(|aspect| matches!(aspect, Aspect::Http | Aspect::Outcome)).then_some(())?;
             drafts.extend(builder.drafts(&Aspect::Duration, deadline)?);
         }
     }
     (!drafts.is_empty()).then_some(drafts)
 }
 
-/// Whether the mentioned id cannot be a value of this field, as an order's id cannot be a `user_id`.
-fn is_other_kind(mention: &Mention, aspect: &Aspect<'_>, words: &Vocabulary<'_>) -> bool {
-    let (Mention::Id { id, .. }, Aspect::Field(slot)) = (mention, aspect) else { return true };
-    let things = words.settle(id, None, None).map(|by_id| by_id.things.as_slice()).unwrap_or_default();
-    let name = super::fields::split_name(&slot.field.name);
-    name.len() > 1 && slot.is_key() && !name.iter().any(|word| things.contains(word)) && slot.is_named("user")
+/// "Both" and "every" need several things to be about, and "A and B cost under 200" may be about their sum.
+fn is_spread_clearly(statement: &Statement, subjects: usize, all: &[Aspect<'_>]) -> bool {
+    let is_several = subjects > 1 || all.len() > 1;
+    let is_repeated = all.iter().all(|aspect| matches!(aspect, Aspect::Field(slot) if slot.is_repeated()));
+    let is_amount = all.iter().any(|aspect| matches!(aspect, Aspect::Field(_)))
+        && operands(statement).any(|operand| matches!(operand, Operand::Number(..)));
+    match statement.has_any(&[Both, Every]) {
+        true => is_several || is_repeated,
+        false => {
+            let is_listed = statement.predicates.iter().any(|p| matches!(p.test, Said::Respectively(_)));
+            !(is_several && is_amount) || is_listed || statement.has(Neither)
+        }
+    }
 }
 
 fn complete(statement: &mut Statement, on: &Occasion, context: &Context, words: &Vocabulary<'_>) -> Option<()> {
     let previous = context.previous.as_ref();
     let has_topic = !statement.topics.iter().flatten().all(is_thing);
     if statement.predicates.is_empty() {
-        // "A is paid but B is not".
-        if let Some(previous) = previous.filter(|_| !has_topic && !statement.subjects.is_empty()) {
-            let is_echo = statement
-                .frame
-                .iter()
-                .all(|class| matches!(class, Copula | Modal | Be | Of | For | Not | Outcome | Likewise));
-            (is_echo
-                && previous.negations == 0
-                && statement.negations == usize::from(!statement.has(Likewise))
-                && previous.deadline.is_none())
-            .then_some(())?;
-            statement.topics.clone_from(&previous.topics);
-            statement.predicates.clone_from(&previous.predicates);
-            statement.frame.extend(&previous.frame);
-            return Some(());
-        }
         statement.predicates.push(unsaid(statement, on, words)?);
         return Some(());
     }
+    if statement.has(Lacks) {
+        return None;
+    }
     if has_topic {
-        return Some(());
+        // Right after a request, `X-Key: 1` may be a header to send.
+        let is_header = statement.topics.iter().flatten().any(|part| matches!(part, Part::Header(_)));
+        let is_said = statement.has_any(&[Copula, Be, Modal, Has, Contains, Returns, Response, Check])
+            || statement.predicates.iter().any(|p| p.explicit) && !statement.is_code;
+        return (!is_header || is_said || !context.unclaimed).then_some(());
     }
     let timed = operands(statement).all(|operand| matches!(operand, Operand::Number(_, Some(Unit::Milliseconds(_)))));
     if timed && statement.predicates.iter().all(is_deadline) {
@@ -151,8 +154,12 @@ fn complete(statement: &mut Statement, on: &Occasion, context: &Context, words: 
     let is_elsewhere = statement.has_any(&[Returns, Response, FailsWith, Lookup])
         || statement.verb.is_some()
         || !statement.topics.is_empty();
-    if matches!(own, Some(Aspect::Field(_))) || (is_elsewhere && !announced) || (own.is_some() && announced) {
+    if matches!(own, Some(Aspect::Field(_))) || (is_elsewhere && !announced) {
         return Some(());
+    }
+    // In "look up the amount; it should return 200", the 200 may be either.
+    if own.is_some() && announced {
+        return None;
     }
     if about_whole && !announced {
         // "X costs 199 and is valid" goes on about X; "the amount is there and is valid" about the amount.
@@ -161,12 +168,17 @@ fn complete(statement: &mut Statement, on: &Occasion, context: &Context, words: 
         }
         (!statement.has(Pronoun)).then_some(())?;
     }
-    if is_listed && !announced && previous.negations == 0 {
+    // Another subject does not take over the topic: "A's amount is 5 and B is 7".
+    if !announced && ((is_listed && previous.negations == 0) || !statement.subjects.is_empty()) {
         return None;
     }
     statement.topics.clone_from(&previous.topics);
     statement.topic_is_subject = previous.topic_is_subject;
-    statement.frame.extend(previous.frame.iter().filter(|class| matches!(class, Every | Any | Length | Count | Sum)));
+    // "Has 2 tags and is not empty" does not go on about the tags.
+    (!previous.topic_follows).then_some(())?;
+    statement.frame.extend(
+        previous.frame.iter().filter(|class| matches!(class, Both | Every | Any | Length | Count | Sum | Elapsed)),
+    );
     (!previous.has(Any)).then_some(())
 }
 
@@ -174,14 +186,8 @@ fn complete(statement: &mut Statement, on: &Occasion, context: &Context, words: 
 fn unsaid(statement: &Statement, on: &Occasion, words: &Vocabulary<'_>) -> Option<Predicate> {
     let all = aspects(statement, &on.call, words)?;
     let is_flag = |aspect: &Aspect<'_>| matches!(aspect, Aspect::Field(slot) if slot.field.kind == "boolean");
-    let is_spelt = |part: &Part| match part {
-        Part::Name(word) => {
-            is_thing(part) || word.text.contains('_') || word.text.chars().skip(1).any(char::is_uppercase)
-        }
-        _ => true,
-    };
     let as_field =
-        statement.has_any(&[FieldWord, Contains, Response, Returns]) || statement.topics.iter().flatten().all(is_spelt);
+        names_the_field(statement, &all) && statement.has_any(&[FieldWord, Contains, Lacks, Response, Returns]);
     let has = statement.has_any(&[Has, Contains, Lacks, Returns, Doubt]);
     if all.iter().any(|aspect| matches!(aspect, Aspect::Whole | Aspect::Http | Aspect::Duration))
         || statement.has_any(&[Length, Count, Sum])
@@ -189,17 +195,43 @@ fn unsaid(statement: &Statement, on: &Occasion, words: &Vocabulary<'_>) -> Optio
         return None;
     }
     if all.iter().all(is_flag) && !(has && as_field) {
+        // "Is paid" may be the flag `paid` or the status "paid".
+        let fields = words.fields(&on.call);
+        let is_state = |part: &Part| matches!(part, Part::Name(word) if !fields.holding(&word.key, false).is_empty());
+        if statement.has_any(&[Demand, Returns, Response, Contains]) || statement.topics.iter().flatten().any(is_state)
+        {
+            return None;
+        }
         let test = Said::Compare(Comparison::Eq, Operand::Boolean(!statement.is_negated()));
         return Some(Predicate { test, negated: statement.is_negated(), explicit: true });
     }
     let is_list = |aspect: &Aspect<'_>| matches!(aspect, Aspect::Field(slot) if slot.field.kind == "array");
     match () {
         () if !has => None,
+        () if !all.iter().any(|aspect| matches!(aspect, Aspect::Field(_) | Aspect::Path(_))) => {
+            Some(Said::Exists.into())
+        }
         () if as_field && (statement.has(FieldWord) || !all.iter().any(is_list)) => Some(Said::Exists.into()),
         // "Has no owner" is true of a null and of an absent field alike, which no single check says.
         () if statement.is_negated() && !all.iter().all(is_list) => None,
+        // "Has a balance" may mean that it is not zero.
+        () if all.iter().any(|aspect| matches!(aspect, Aspect::Field(slot) if slot.field.kind == "number")) => None,
         () => Some(Predicate { negated: true, ..Said::Empty.into() }),
     }
+}
+
+/// Whether the words are about the field itself, which is there even when it is null, rather than about what it holds.
+fn names_the_field(statement: &Statement, all: &[Aspect<'_>]) -> bool {
+    let is_spelt = |part: &Part| match part {
+        Part::Name(word) if !is_thing(part) => {
+            let is_identifier = word.text.contains(['_', '.']) || word.text.chars().skip(1).any(char::is_uppercase);
+            let is_own =
+                |aspect: &Aspect<'_>| matches!(aspect, Aspect::Field(slot) if name_key(&slot.field.name) == word.key);
+            is_identifier || (statement.has(Response) && all.iter().any(is_own))
+        }
+        _ => true,
+    };
+    statement.has(FieldWord) || statement.topics.iter().flatten().all(is_spelt)
 }
 
 /// "The total and the amount are equal".

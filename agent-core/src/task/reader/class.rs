@@ -6,7 +6,14 @@ use serde::Deserialize;
 #[serde(rename_all = "snake_case")]
 pub(super) enum Class {
     // Words that say nothing to test.
+    /// May stand anywhere before the predicate: "the", "currently".
     Filler,
+    /// May only open a statement: "please", "could you".
+    Lead,
+    /// May only close one: "now", 吧.
+    Tail,
+    /// What a look-up is after: "the details". Nothing can be claimed of it.
+    Details,
     Polite,
     /// A heading: "expected result".
     Label,
@@ -24,6 +31,8 @@ pub(super) enum Class {
     /// Asks whether something is there, perhaps hoping that it is not: 有没有.
     Doubt,
     Modal,
+    /// Before a state, it may speak of what is due or possible: "needs to be paid", "cannot be cancelled".
+    Demand,
     Copula,
     /// A copula that leans on an earlier verb, and so may share its negation.
     Be,
@@ -39,12 +48,6 @@ pub(super) enum Class {
     When,
     Pronoun,
     Plural,
-    Former,
-    Latter,
-    /// "So is X".
-    Likewise,
-    /// The id that was asked for.
-    Requested,
     Both,
     Neither,
     Every,
@@ -58,14 +61,14 @@ pub(super) enum Class {
     Key,
     /// Introduces a request's body.
     Body,
+    /// Introduces a request's header.
+    WithHeader,
     As,
     AsEnd,
     Anonymous,
     BadCredentials,
     /// Says that the subject is not there: "the nonexistent order X".
     Absent,
-    /// Of several subjects, means their sum.
-    Together,
     /// "The same for".
     Repeat,
     Run,
@@ -109,6 +112,8 @@ pub(super) enum Class {
     OneOfEnd,
     NoneOf,
     Than,
+    /// Ends a comparison that may be with another thing as well as with a number: "higher than", "different from".
+    Like,
     Bigger,
     Smaller,
     Same,
@@ -153,6 +158,8 @@ pub(super) enum Class {
     StatusWord,
     ErrorWord,
     Duration,
+    /// A word for the response time that could also be about the thing itself: "takes".
+    Elapsed,
     Header,
     HeaderName,
     Length,

@@ -25,7 +25,11 @@ pub(super) fn is_command(own: &[Token], said: &Statement, context: &Context) -> 
     let (id, is_whole) = match said.subjects.as_slice() {
         [Mention::Id { id, .. }] => (Some(id), fields().next().is_none()),
         // In "X has a note. Remove it", "it" may be the note.
-        [] => (None, context.recent.len() <= 1 && !(verb.is(Remove) && said.has(Pronoun)) && fields().count() <= 1),
+        // In "delete X. Cancel it", it may be the deletion.
+        [] => {
+            let is_clear = context.recent.len() <= 1 && context.within.is_empty() && context.writes == 0;
+            (None, is_clear && !(verb.is(Remove) && said.has(Pronoun)) && fields().count() <= 1)
+        }
         _ => return false,
     };
     let is_object = |token: &Token| Some(&token.text) == id || token.is_any(&[Resource, Key, Pronoun]);
@@ -40,7 +44,19 @@ pub(super) fn is_command(own: &[Token], said: &Statement, context: &Context) -> 
 /// The statement that keeps the task's writes from being made, if one does.
 pub(super) fn obstacle(found: &[Found], tokens: &[Token]) -> Option<usize> {
     found.iter().position(|one| one.write().is_some())?;
-    let is_unclear = |one: &Found| matches!(one.sense, None | Some(Sense::Missing { .. } | Sense::SavedCases(_)));
+    let is_unclear = |one: &Found| match one.sense {
+        // On its own, `dryRun = true` may be a setting of the request.
+        Some(Sense::Awaited) => one.joint == Joint::Start && !expects(one, tokens),
+        // A word in capitals looks like an id, and may be "NEVER" or "TODO".
+        Some(Sense::Action) => {
+            one.write().is_none()
+                && !one.statement.as_ref().is_some_and(|said| {
+                    said.has_any(&[Check, Lookup]) || matches!(said.subjects.first(), Some(Mention::Request(_)))
+                })
+        }
+        None | Some(Sense::Missing { .. } | Sense::SavedCases(_)) => true,
+        _ => false,
+    };
     found.iter().position(is_unclear).or_else(|| {
         (0..found.len()).find(|&at| {
             let Some((before, [one, after @ ..])) = found.split_at_checked(at) else { return false };
@@ -62,7 +78,7 @@ fn is_asked(write: &Occasion, before: &[Found], one: &Found, after: &[Found], to
     let is_heading = |earlier: &Found| {
         earlier.sense == Some(Sense::Directive) && earlier.own(tokens).iter().any(|t| t.is_any(&[Label, Check, Modal]))
     };
-    let mut lead = own.iter().take_while(|token| !is_method(&token.text) && token.form != Form::Path);
+    let mut lead = own.iter().take_while(|token| !is_method(&token.text) && !is_address(token));
     let is_plain = said.verb.is_some() || lead.all(|token| token.is_any(&AROUND) || token.is(Send));
     let is_mentioned = (!is_plain || before.iter().any(is_heading)) && !is_tested;
     let is_reported = before.iter().any(|earlier| earlier.own(tokens).iter().any(|token| token.is(Directive)));
@@ -73,6 +89,10 @@ fn is_asked(write: &Occasion, before: &[Found], one: &Found, after: &[Found], to
     is_complete && !is_mentioned && !is_reported
 }
 
+fn is_address(token: &Token) -> bool {
+    matches!(token.form, Form::Path | Form::Curl(_))
+}
+
 /// What follows a command may be more of it: "refund X, amount 50", "remove X: note", "delete X and Y".
 fn ends_command(after: &[Found], tokens: &[Token]) -> bool {
     let is_idle = |one: &&Found| one.sense == Some(Sense::Directive);
@@ -80,7 +100,7 @@ fn ends_command(after: &[Found], tokens: &[Token]) -> bool {
     after.iter().find(|one| !is_idle(one)).is_none_or(|next| {
         let has_verb =
             next.statement.as_ref().is_some_and(|said| said.verb.is_some() || said.has_any(&[Check, Lookup]));
-        let is_request = next.own(tokens).iter().any(|token| token.form == Form::Path);
+        let is_request = next.own(tokens).iter().any(is_address);
         next.joint != Joint::Weak && (is_announced || has_verb || is_request || expects(next, tokens))
     })
 }

@@ -7,7 +7,7 @@ use super::cut::Joint;
 use super::request::writes;
 use super::syntax::{Part, Statement};
 use super::token::Token;
-use crate::check::{Check, Expr, JsonPath, Subject};
+use crate::check::{Check, Expr, JsonPath, Segment, Subject};
 use crate::task::Call;
 
 /// One making of a call. Reads with no write between them are the same one.
@@ -30,6 +30,14 @@ pub(super) struct Context {
     pub lost: bool,
     /// The current subject is a write that was asked for by a verb, so its fields are read afresh.
     pub acted: bool,
+    /// The current subject is a request that was written out.
+    pub is_written: bool,
+    /// The current subject was named on its own ("test X"), so it is the subject of the sentences after it too.
+    pub is_heading: bool,
+    /// Several subjects were named in earlier sentences, and none heads this one.
+    pub is_unsure: bool,
+    /// The object or array that the latest claims were about, which a later name may be about too.
+    pub within: Vec<Segment>,
     /// Nothing has been claimed of the current subject yet.
     pub unclaimed: bool,
     pub writes: usize,
@@ -66,7 +74,8 @@ impl Context {
         self.recent.drain(..self.recent.len().saturating_sub(RECENT.max(subjects.len())));
         self.unclaimed |= self.current != subjects;
         self.current = subjects;
-        (self.borrowed, self.lost, self.acted) = (false, false, false);
+        (self.borrowed, self.lost, self.acted, self.is_unsure) = (false, false, false, false);
+        self.within.clear();
     }
 
     pub(super) fn topics(&self) -> &[Vec<Part>] {
@@ -93,6 +102,8 @@ pub(super) enum Sense {
     /// "Check the amount": an action only if something is then claimed of these fields.
     Announcement(Vec<JsonPath>),
     Claims(Vec<Draft>),
+    /// `errno = 104`: a claim in an exact form, about a field that the response has yet to show.
+    Awaited,
     Missing {
         operation: String,
         parameter: String,
@@ -134,10 +145,12 @@ impl Found {
     }
 
     pub(super) fn claims(&self) -> bool {
-        !self.drafts().is_empty()
+        matches!(self.sense, Some(Sense::Claims(_) | Sense::Awaited))
     }
 
     pub(super) fn is_about_status(&self) -> bool {
-        self.drafts().iter().any(|draft| draft.check.left == Expr::Subject(Subject::HttpStatus))
+        self.drafts()
+            .iter()
+            .any(|draft| matches!(draft.check.left, Expr::Subject(Subject::HttpStatus | Subject::Outcome)))
     }
 }

@@ -116,7 +116,7 @@ fn literal(
             }
         }
         Form::Json(json) => json.clone(),
-        Form::Query | Form::Sign | Form::Stop => return None,
+        Form::Query | Form::Curl(_) | Form::Sign | Form::Stop => return None,
         Form::Quoted | Form::Code if token.is(Name) => return None,
         Form::Quoted | Form::Code | Form::Path => Json::from(text.as_str()),
         Form::Word if token.is(Value) && !before.is_some_and(|word| word.is_unknown() && word.is_chinese()) => {
@@ -144,7 +144,9 @@ fn names_call(text: &str, value: Option<&Json>, calls: &[&Call]) -> bool {
     calls.iter().any(|call| {
         let is_argument =
             call.arguments.values().any(|argument| argument.as_str() == Some(text) || Some(argument) == value);
-        is_argument || call.target == text || (call.json.is_some() && call.json.as_ref() == value)
+        is_argument
+            || call.target == text
+            || matches!(&call.body, Some(crate::case::Body::Json(json)) if Some(json) == value)
     })
 }
 

@@ -100,7 +100,5 @@ fn joint(token: &Token) -> Option<Joint> {
 
 /// "amount 199 status paid" has no word between its statements.
 fn runs_on(before: Option<&Token>, token: &Token) -> bool {
-    before.is_some_and(|before| before.is_literal() || before.is_any(&[Value, Money, Valid]))
-        && token.is_any(&[Name, Http, Duration, Not])
-        || (before.is_some_and(|before| before.is(Value)) && token.is(Filler) && token.is_chinese())
+    before.is_some_and(|before| before.is_literal() || before.is(Money)) && token.is_any(&[Name, Http, Duration, Not])
 }

@@ -45,12 +45,19 @@ impl Slot {
         split_name(&self.field.name).last().is_some_and(|word| LEXICON.phrases.has(word, Class::Key))
     }
 
-    /// Its name or description has a word of this class.
+    /// Its name or description has a word of this class. The 分 of 单位:分 is a word, and that of 评分 is not.
     pub(super) fn speaks_of(&self, class: Class) -> bool {
-        let words = split_name(&self.field.name).into_iter();
-        words
-            .chain(scan(&self.field.description).iter().map(|atom| key(&atom.text)))
-            .any(|w| LEXICON.phrases.has(&w, class))
+        let description = self.field.description.replace(['位', '为', '以'], " ");
+        let described = description.split(|c: char| !c.is_alphanumeric()).map(key);
+        split_name(&self.field.name).into_iter().chain(described).any(|word| LEXICON.phrases.has(&word, class))
+    }
+
+    /// The path of the object or array that it is, or else of the one that it is in, unless that is the whole subject.
+    pub(super) fn holder(&self) -> Option<&[Segment]> {
+        match self.field.kind.as_str() {
+            "object" | "array" if !LEXICON.phrases.has(&key(&self.field.name), Class::Wrapper) => Some(&self.segments),
+            _ => self.segments.split_last().filter(|_| self.depth() > 0).map(|(_, holder)| holder),
+        }
     }
 
     pub(super) fn is_named(&self, word: &str) -> bool {
@@ -62,6 +69,12 @@ impl Slot {
         let spelt = self.field.values.iter().find(|value| value.as_str().is_some_and(|text| key(text) == word));
         let mut found = self.values.iter().filter(|(known, _)| known == word).map(|(_, value)| value);
         spelt.or_else(|| found.next().filter(|first| found.all(|other| other == *first)))
+    }
+
+    /// Nothing holds it but wrappers and the thing that the response is about.
+    pub(super) fn is_at_top_of(&self, things: &[String]) -> bool {
+        let is_thing = |segment: &&Segment| matches!(segment, Segment::Name(name) if things.contains(&name_key(name)));
+        self.depth() <= self.segments.iter().rev().skip(1).filter(is_thing).count()
     }
 
     fn depth(&self) -> usize {
@@ -95,6 +108,9 @@ impl Fields {
                 segments.first() == Some(&Segment::Wildcard) || (segments.is_empty() && field.kind == "array");
             let Some(Segment::Name(name)) = segments.last() else { continue };
             field.name.clone_from(name);
+            if let Some(shown) = seen.iter().find(|shown| field.kind.is_empty() && shown.path == field.path) {
+                field.kind.clone_from(&shown.kind);
+            }
             if field.values.is_empty() {
                 field.values = values_in_rules(&path, project);
             }
@@ -122,9 +138,25 @@ impl Fields {
         });
         let ranked: Vec<_> = ranked.collect();
         let best = ranked.iter().map(|(rank, _)| *rank).min();
-        let outranked =
-            best.is_some_and(|(_, best)| best > Rank::ProjectWord && ranked.iter().any(|((_, r), _)| *r == Rank::Name));
-        ranked.into_iter().filter(|(rank, _)| Some(*rank) == best && !outranked).map(|(_, slot)| slot).collect()
+        let is_best = |(rank, slot): &((usize, Rank), &Slot)| {
+            Some(*rank) == best && (rank.1 <= Rank::ProjectWord || !self.has_rival(slot, words, rank.1))
+        };
+        ranked.into_iter().filter(is_best).map(|(_, slot)| slot).collect()
+    }
+
+    /// A synonym is a guess if it fits another field anywhere in the response: "price" for `amount`, beside `unit_price`.
+    fn has_rival(&self, slot: &Slot, words: &[&str], rank: Rank) -> bool {
+        let fits = |other: &Slot, word: &&str| {
+            let is_part = rank >= Rank::Glossary && split_name(&other.field.name).iter().any(|part| part == word);
+            slot.is_named(word) && (is_part || other.names.get(*word).is_some_and(|theirs| *theirs <= rank))
+        };
+        let mut others =
+            self.slots.iter().filter(|other| other.field.name != slot.field.name && !slot.is_inside(other));
+        others.any(|other| words.iter().any(|word| fits(other, word)))
+    }
+
+    pub(super) fn has_name(&self, word: &str) -> bool {
+        self.slots.iter().any(|slot| slot.is_named(word))
     }
 
     /// The outermost fields that have a value for which `word` stands.

@@ -1,13 +1,16 @@
 //! Parses a run of tokens as one statement, in every way that accounts for all of them.
 //!
-//! English and Chinese order a statement's parts differently and freely, so the grammar takes subjects, topics and
-//! framing words in any order around one predicate, and forbids the orders that would change the meaning.
+//! Which words may frame a statement, and where, is in `frame`. This file places what carries the content: subjects,
+//! a verb, topics and the predicate.
 
-use super::class::Class::{self, *};
+use super::aspect::operands;
+use super::class::Class::*;
 use super::cursor::Cursor;
-use super::mention::{identity, parts, subject};
+use super::frame::frame;
+use super::lexicon::LEXICON;
+use super::mention::{identity, parts, status_class, subject};
 use super::predicate::predicates;
-use super::scan::{Form, is_method};
+use super::scan::Form;
 use super::syntax::{Mention, Operand, Part, Predicate, Said, Statement, Unit};
 use super::token::Token;
 use super::vocabulary::Vocabulary;
@@ -16,56 +19,8 @@ use crate::check::Comparison;
 /// A run that can be read in more ways than this many steps explore is not understood.
 const STEPS: usize = 600;
 
-/// Words that may stand before the predicate and only colour the statement.
-const BEFORE: &[Class] = &[
-    Absent,
-    Together,
-    Label,
-    Likewise,
-    Check,
-    Lookup,
-    Ask,
-    Whether,
-    Doubt,
-    Modal,
-    Copula,
-    Be,
-    Has,
-    Contains,
-    Lacks,
-    Returns,
-    FailsWith,
-    Response,
-    FieldWord,
-    Of,
-    For,
-    When,
-    Pronoun,
-    Plural,
-    Both,
-    Neither,
-    Every,
-    Any,
-    Respectively,
-    Again,
-    Then,
-    ObjectMarker,
-    TypeWord,
-    Length,
-    Count,
-    Sum,
-    Sorted,
-    Repeat,
-];
-const AFTER: &[Class] = &[
-    Together, Outcome, Whether, For, When, Of, Lookup, Returns, Response, FieldWord, TypeWord, ErrorWord, Length,
-    Sorted, Pronoun, Plural, Again,
-];
-/// After a negation these would be what is negated: "do not check", 不一定, "not both".
-const NOT_AFTER_NEGATION: [Class; 8] = [Check, Lookup, Modal, Both, Every, Any, Whether, Repeat];
-
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-enum Last {
+pub(super) enum Last {
     #[default]
     Other,
     Subject,
@@ -74,110 +29,77 @@ enum Last {
     Preposition,
 }
 
+/// How far one way of parsing has come.
 #[derive(Clone, Default)]
-struct State {
-    statement: Statement,
-    last: Last,
+pub(super) struct Progress {
+    pub statement: Statement,
+    pub last: Last,
     /// The kind of thing before an "and", which the thing after it must be too.
     joined: Option<Last>,
     /// In "A's amount and B's amount", the topic must be said again after B.
     owes_topic: bool,
     /// What comes straight after a field's name is its value: `message "gone"`.
-    after_name: bool,
+    pub after_name: bool,
+    /// The word just before could be the start of an unquoted value: "the name is the Attic".
+    pub after_loose_word: bool,
 }
 
 struct Parser<'a> {
     words: &'a Vocabulary<'a>,
     steps: usize,
+    /// The fewest tokens that any way of parsing had left.
+    least_left: usize,
     found: Vec<Statement>,
 }
 
 pub(super) fn parse(tokens: &[Token], words: &Vocabulary<'_>) -> Vec<Statement> {
-    let mut parser = Parser { words, steps: 0, found: Vec::new() };
-    parser.go(Cursor { rest: tokens }, &State::default());
+    let parser = Parser::over(tokens, words);
     if parser.steps > STEPS { Vec::new() } else { parser.found }
 }
 
-impl Parser<'_> {
-    fn go(&mut self, start: Cursor<'_>, state: &State) {
+/// The token that no way of parsing gets past.
+pub(super) fn stumbling_block<'a>(tokens: &'a [Token], words: &Vocabulary<'_>) -> Option<&'a Token> {
+    tokens.get(tokens.len() - Parser::over(tokens, words).least_left)
+}
+
+impl<'a> Parser<'a> {
+    fn over(tokens: &[Token], words: &'a Vocabulary<'a>) -> Self {
+        let mut parser = Parser { words, steps: 0, least_left: tokens.len(), found: Vec::new() };
+        parser.go(Cursor { rest: tokens }, &Progress::default());
+        parser
+    }
+
+    fn go(&mut self, start: Cursor<'_>, state: &Progress) {
         self.steps += 1;
+        self.least_left = self.least_left.min(start.rest.len());
         let mut next = start;
         let Some(token) = next.next().filter(|_| self.steps <= STEPS) else {
-            self.found.extend((state.joined.is_none() && !state.owes_topic).then(|| state.statement.clone()));
+            let is_whole = state.joined.is_none() && !state.owes_topic && state.last != Last::Preposition;
+            self.found.extend(is_whole.then(|| state.statement.clone()));
             return;
         };
-        let only_filler = matches!(token.classes[..], [Filler] | [Filler, Subordinator] | [Subordinator, Filler]);
-        if only_filler || token.is_any(&[Open, Close]) {
+        if token.is_any(&[Open, Close]) {
             return self.go(next, state);
         }
-        let framed = self.frame(token, next, state);
-        if token.is(Filler) && !framed {
-            self.go(next, state);
+        if let Some(framed) = frame(token, next, state, self.words) {
+            self.go(next, &framed);
         }
+        let is_loose = state.after_loose_word && is_free_word(token);
+        let state = &Progress { after_loose_word: false, ..state.clone() };
         self.negation(token, next, state);
         self.joint(start, state);
         self.subject(start, state);
         self.action(token, next, state);
         self.topic(start, state);
-        if state.joined.is_none() && (!token.is(Filler) || token.is_any(&[Number, Valid, Value])) {
+        if state.joined.is_none() && !is_loose && (!token.is(Filler) || token.is(Value)) {
             self.predicate(start, state);
         }
     }
 
-    /// A framing word brings all its classes at once, since they never contradict each other.
-    fn frame(&mut self, token: &Token, next: Cursor<'_>, state: &State) -> bool {
+    /// A statement takes one negation, after its subject. Before it, the negation asks a question: "isn't X paid?"
+    fn negation(&mut self, token: &Token, next: Cursor<'_>, state: &Progress) {
         let said = &state.statement;
-        let allowed = if said.predicates.is_empty() { BEFORE } else { AFTER };
-        let mut classes: Vec<_> = token.classes.iter().copied().filter(|class| allowed.contains(class)).collect();
-        let begun = !said.subjects.is_empty() || !said.topics.is_empty();
-        classes.retain(|class| match class {
-            Then | Neither => !begun,
-            // Only "responds to X with 200" has a "with" that joins nothing.
-            For if token.is(With) => said.has(Returns) && said.predicates.is_empty(),
-            Label => begun && next.rest.is_empty(),
-            Lookup | Returns
-                if is_method(&token.text) && next.rest.first().is_some_and(|next| next.form == Form::Path) =>
-            {
-                false
-            }
-            Absent => subject(&mut { next }, self.words).is_some(),
-            Together => !token.is(Name),
-            Outcome => token.is(Filler),
-            // After a predicate, anything but "when queried" makes a condition of it.
-            When if !said.predicates.is_empty() => {
-                next.sees(Lookup) || token.is_chinese() && said.predicates.iter().all(is_deadline)
-            }
-            // "The tags include x" is a predicate; "the response includes tags" is not.
-            Contains => !said.topics.iter().flatten().any(|part| !is_thing(part)),
-            class if NOT_AFTER_NEGATION.contains(class) => {
-                said.negations == 0 || (*class == Whether && !said.predicates.is_empty())
-            }
-            _ => true,
-        });
-        if classes.is_empty() || (token.is(Not) && said.predicates.is_empty()) {
-            return false;
-        }
-        let mut state = state.clone();
-        let statement = &mut state.statement;
-        statement.topic_is_subject |= state.last == Last::Topic && token.is_any(&[Copula, Modal, Whether]);
-        statement.negations += usize::from(classes.contains(&Lacks));
-        statement.may_be_order |= !begun
-            && said.frame.iter().all(|class| *class == Then)
-            && token.is_any(&[Returns, Be])
-            && !token.key.ends_with('s');
-        if classes.contains(&For) && !token.is_any(&[Copula, With]) {
-            state.last = Last::Preposition;
-        } else if !classes.iter().all(|class| matches!(class, Of | FieldWord | Outcome)) {
-            state.last = Last::Other;
-        }
-        statement.frame.extend(classes);
-        state.after_name = false;
-        self.go(next, &state);
-        true
-    }
-
-    fn negation(&mut self, token: &Token, next: Cursor<'_>, state: &State) {
-        if !token.is(Not) || !state.statement.predicates.is_empty() || state.joined.is_some() {
+        if !token.is(Not) || !said.predicates.is_empty() || state.joined.is_some() || said.negations > 0 {
             return;
         }
         let mut state = state.clone();
@@ -187,18 +109,18 @@ impl Parser<'_> {
         statement.frame.extend((token.is(Has) || token.key == "no").then_some(Has));
         // "Isn't" and 不能 are verbs of their own; a bare "not" leans on an earlier one.
         statement.frame.extend((token.text.contains('\'') || token.is_chinese()).then_some(Not));
-        statement.frame.extend(token.is(Outcome).then_some(Outcome));
+        statement.frame.extend([Outcome, Demand].into_iter().filter(|class| token.is(*class)));
         state.last = Last::Other;
         self.go(next, &state);
     }
 
-    fn joint(&mut self, mut cursor: Cursor<'_>, state: &State) {
+    fn joint(&mut self, mut cursor: Cursor<'_>, state: &Progress) {
         let said = &state.statement;
         if state.last == Last::Topic
             && said.predicates.is_empty()
             && cursor.attempt(|c| c.next().filter(|t| t.is(Colon))).is_some()
         {
-            return self.go(cursor, &State { last: Last::Other, ..state.clone() });
+            return self.go(cursor, &Progress { last: Last::Other, ..state.clone() });
         }
         if !matches!(state.last, Last::Subject | Last::Topic) || state.joined.is_some() {
             return;
@@ -208,11 +130,11 @@ impl Parser<'_> {
         let denies = said.negations > 0 || (said.has(Neither) && state.last == Last::Subject);
         let word = cursor.eat_any(if denies { &[Or] } else { &[And, AndNoun] });
         if comma || word {
-            self.go(cursor, &State { joined: Some(state.last), ..state.clone() });
+            self.go(cursor, &Progress { joined: Some(state.last), ..state.clone() });
         }
     }
 
-    fn subject(&mut self, start: Cursor<'_>, state: &State) {
+    fn subject(&mut self, start: Cursor<'_>, state: &Progress) {
         let said = &state.statement;
         let mut cursor = start;
         if said.identity.is_none()
@@ -231,22 +153,24 @@ impl Parser<'_> {
         let Some(mention) = subject(&mut cursor, self.words) else { return };
         let fits = match state.joined {
             Some(Last::Subject) => true,
-
             Some(_) => !said.subjects.is_empty() && said.topics.len() == 1 && said.predicates.is_empty(),
-            None => said.subjects.is_empty() && state.last != Last::Predicate && !said.has(Pronoun),
+            None => {
+                let has_place = said.predicates.is_empty() || state.last == Last::Preposition;
+                said.subjects.is_empty() && has_place && !said.has(Pronoun)
+            }
         };
-        let denied = said.negations > 0 && said.topics.is_empty() && said.predicates.is_empty();
+        let denied = said.negations > 0 && said.predicates.is_empty();
         let is_value = state.after_name && state.joined.is_none() && matches!(mention, Mention::Id { thing: None, .. });
         if fits && !denied && !is_value {
             let owes_topic = state.joined == Some(Last::Topic);
-            let mut state = State { last: Last::Subject, joined: None, owes_topic, ..state.clone() };
+            let mut state = Progress { last: Last::Subject, joined: None, owes_topic, ..state.clone() };
             state.statement.subjects.push(mention);
             self.go(cursor, &state);
         }
     }
 
     /// "Cancel order X", 给 X 退款, "refund it". A verb anywhere else may describe a state: "X 取消了".
-    fn action(&mut self, token: &Token, next: Cursor<'_>, state: &State) {
+    fn action(&mut self, token: &Token, next: Cursor<'_>, state: &Progress) {
         let said = &state.statement;
         let plain = said.verb.is_none() && said.negations == 0 && said.predicates.is_empty();
         if !token.is(Verb) || !plain || said.has_any(&[Whether, Doubt, Copula, Be, Modal, Has, Ask, Lookup, Of]) {
@@ -260,13 +184,13 @@ impl Parser<'_> {
         if said.topics.iter().flatten().all(is_thing)
             && if has_object { said.has(ObjectMarker) } else { object_follows && is_whole }
         {
-            let mut state = State { last: Last::Other, ..state.clone() };
+            let mut state = Progress { last: Last::Other, ..state.clone() };
             state.statement.verb = Some(token.key.clone());
             self.go(next, &state);
         }
     }
 
-    fn topic(&mut self, start: Cursor<'_>, state: &State) {
+    fn topic(&mut self, start: Cursor<'_>, state: &Progress) {
         for (part, cursor) in parts(start) {
             // In 提示订单不存在 and "the message says the order is gone", the order is not what holds the field.
             let has_field = state.statement.topics.iter().flatten().any(|part| !is_thing(part));
@@ -281,13 +205,20 @@ impl Parser<'_> {
             }
             let mut state = state.clone();
             let statement = &mut state.statement;
+            if !statement.predicates.is_empty() {
+                // "200 rooms" counts rooms.
+                let counts = operands(statement).any(|operand| matches!(operand, Operand::Number(..)));
+                statement.frame.extend((is_thing(&part) && counts).then_some(Count));
+            }
+            let is_elapsed = matches!(part, Part::Duration) && start.sees(Elapsed);
+            statement.frame.extend(is_elapsed.then_some(Elapsed));
             match (state.joined.take(), statement.topics.last_mut()) {
                 (Some(Last::Subject), Some(topic)) if statement.predicates.is_empty() => {
                     // "The amount of A and the amount of B".
                     let mut cursor = cursor;
                     topic.push(part);
                     if cursor.eat_any(&[Of, For]) {
-                        self.go(cursor, &State { joined: Some(Last::Subject), ..state });
+                        self.go(cursor, &Progress { joined: Some(Last::Subject), ..state });
                     }
                     continue;
                 }
@@ -314,15 +245,29 @@ impl Parser<'_> {
         }
     }
 
-    fn predicate(&mut self, start: Cursor<'_>, state: &State) {
+    fn predicate(&mut self, start: Cursor<'_>, state: &Progress) {
         for (predicate, cursor) in predicates(start, &state.statement, self.words) {
-            // "Costs from 200" is not "costs 200".
-            let is_bare_number = !predicate.explicit && matches!(predicate.test, Said::Compare(_, Operand::Number(..)));
-            if state.last == Last::Preposition && is_bare_number {
+            let taken = start.rest.get(..start.rest.len() - cursor.rest.len()).unwrap_or_default();
+            // The 101 of "includes room 101" is an id, and the "Attic" of "Attic View" only half of a name.
+            let is_id = state.last == Last::Topic
+                && state.statement.topics.last().and_then(|topic| topic.last()).is_some_and(is_thing)
+                && taken.first().is_some_and(|first| first.number().is_some());
+            let is_cut_short = taken.last().is_some_and(is_free_word)
+                && cursor.rest.first().is_some_and(|next| !next.is_chinese() && !next.is(Close));
+            if is_id || is_cut_short || (state.last == Last::Preposition && !is_deadline(&predicate)) {
                 continue;
             }
-            let mut state = State { last: Last::Predicate, ..state.clone() };
+            let mut state = Progress { last: Last::Predicate, ..state.clone() };
             let statement = &mut state.statement;
+            let is_like = |token: &Token| {
+                token.text.split(' ').next_back().is_some_and(|last| {
+                    LEXICON.phrases.has(last, Like)
+                        || (token.is_chinese() && !LEXICON.phrases.longest_ending(last, Like).is_empty())
+                })
+            };
+            statement.frame.extend(taken.iter().any(is_like).then_some(Like));
+            statement.is_code |=
+                taken.first().is_some_and(|first| first.text.ends_with(['=', '<', '>', '≥', '≤', '≠']));
             if let Some(topic) = topic_within(start, cursor) {
                 match statement.topics.last_mut() {
                     Some(words) => words.push(topic),
@@ -345,6 +290,12 @@ impl Parser<'_> {
             self.go(cursor, &state);
         }
     }
+}
+
+/// An unquoted word that no enum lists. Only the end of the statement shows where such a value ends.
+fn is_free_word(token: &Token) -> bool {
+    let is_data = token.form == Form::Code || (token.form == Form::Word && (token.is_unknown() || token.is(State)));
+    is_data && !token.is_chinese() && !token.is_any(&[Value, Status]) && status_class(token).is_none()
 }
 
 /// The topic that a comparison names as it goes: "cheaper than B", "a higher amount than B".

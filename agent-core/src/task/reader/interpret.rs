@@ -6,7 +6,9 @@ use super::class::Class::{self, *};
 use super::context::{Context, Occasion, Sense, Understood};
 use super::head::is_thing;
 use super::mention::keyed_thing;
+use super::nesting;
 use super::request::{unfilled, writes};
+use super::scan::Form;
 use super::subjects::{ById, plainest};
 use super::syntax::{Mention, Operand, Part, Said, Statement};
 use super::vocabulary::Vocabulary;
@@ -20,8 +22,9 @@ const ASSERTING: [Class; 10] = [Whether, Doubt, Modal, Copula, Be, Has, Contains
 /// The one meaning that the ways of parsing a run agree on.
 pub(super) fn agree(parses: &[Statement], context: &Context, words: &Vocabulary<'_>) -> Option<Understood> {
     let mut found: Vec<_> = parses.iter().filter_map(|statement| interpret(statement, context, words)).collect();
-    if found.iter().any(|one| !matches!(one.sense, Sense::Missing { .. })) {
-        found.retain(|one| !matches!(one.sense, Sense::Missing { .. }));
+    let is_complete = |one: &Understood| !matches!(one.sense, Sense::Missing { .. } | Sense::Awaited);
+    if found.iter().any(is_complete) {
+        found.retain(is_complete);
     }
     let first = found.first()?;
     found.iter().all(|other| other.sense == first.sense && other.subjects == first.subjects).then(|| first.clone())
@@ -30,11 +33,6 @@ pub(super) fn agree(parses: &[Statement], context: &Context, words: &Vocabulary<
 fn interpret(statement: &Statement, context: &Context, words: &Vocabulary<'_>) -> Option<Understood> {
     if statement.has(Repeat) && statement.topics.iter().flatten().all(is_thing) && !statement.subjects.is_empty() {
         return repeat(statement, context, words);
-    }
-    if let Some(placed) = place_former_and_latter(statement, context) {
-        let mut understood = interpret(&placed, context, words)?;
-        understood.after.recent.clone_from(&context.recent);
-        return Some(understood);
     }
     if let Some(named) = names_subject(statement, context, words) {
         return interpret(&named, context, words);
@@ -49,7 +47,14 @@ fn interpret(statement: &Statement, context: &Context, words: &Vocabulary<'_>) -
     }
     let mut statement = statement.clone();
     let sense = sense(&mut statement, &subjects, &after, words)?;
-    after.unclaimed &= !matches!(sense, Sense::Claims(_));
+    let claims = matches!(sense, Sense::Claims(_) | Sense::Awaited);
+    after.unclaimed &= !claims;
+    if !statement.subjects.is_empty() {
+        after.is_heading = !claims;
+    }
+    if let Sense::Claims(drafts) = &sense {
+        after.within = nesting::after(drafts, &statement, &after.within, words)?;
+    }
     let is_alone = subjects.len() == 1 && !writes(&subjects.first()?.call) && statement.identity.is_none();
     let is_new = !statement.subjects.is_empty() && context.current != subjects;
     match &mut after.repeatable {
@@ -58,24 +63,6 @@ fn interpret(statement: &Statement, context: &Context, words: &Vocabulary<'_>) -
     }
     after.previous = Some(statement);
     Some(Understood { sense, subjects, after })
-}
-
-/// The statement with "the former" and "the latter" replaced by their calls, if it has either.
-fn place_former_and_latter(statement: &Statement, context: &Context) -> Option<Statement> {
-    let pair = Some(&context.recent)
-        .filter(|recent| recent.len() == 2 && !context.lost && !recent.iter().any(|one| writes(&one.call)))?;
-    let mut placed = statement.clone();
-    let others = placed.predicates.iter_mut().filter_map(|predicate| match &mut predicate.test {
-        Said::Compare(_, Operand::Other(mention, _)) => Some(mention),
-        _ => None,
-    });
-    let mut found = false;
-    for mention in placed.subjects.iter_mut().chain(others) {
-        if let Mention::OfTwo(place) = mention {
-            (*mention, found) = (Mention::Request(pair.get(*place)?.call.clone()), true);
-        }
-    }
-    found.then_some(placed)
 }
 
 /// "The order id is X", when no subject is known yet.
@@ -98,7 +85,6 @@ fn names_subject(statement: &Statement, context: &Context, words: &Vocabulary<'_
 pub(super) fn call(mention: &Mention, verb: Option<&str>, words: &Vocabulary<'_>) -> Option<Call> {
     match mention {
         Mention::Request(call) => verb.is_none().then(|| call.clone()),
-        Mention::OfTwo(_) => None,
         Mention::Id { id, thing } => {
             let guess = || words.only_candidate(id).filter(|_| thing.is_none() && verb.is_none());
             Some(words.settle(id, thing.as_deref(), verb).or_else(guess)?.call(id))
@@ -122,6 +108,15 @@ pub(super) fn as_read(call: &Call, project: &Project) -> Option<Call> {
 
 fn subjects(statement: &Statement, context: &mut Context, words: &Vocabulary<'_>) -> Option<Vec<Occasion>> {
     let verb = statement.verb.as_deref();
+    let is_written = matches!(statement.subjects.first(), Some(Mention::Request(_)));
+    // "Again" asks for another request. A read is made anew only after a write, and a state has no "again".
+    let is_repeatable = match statement.subjects.first() {
+        Some(Mention::Request(call)) if writes(call) => true,
+        _ => verb.is_some() || (context.writes > 0 && (is_written || statement.has(Lookup))),
+    };
+    if statement.has(Again) && !statement.has(Then) && !is_repeatable {
+        return None;
+    }
     let mut calls: Vec<Call> =
         statement.subjects.iter().map(|mention| call(mention, verb, words)).collect::<Option<_>>()?;
     if calls.is_empty() {
@@ -164,7 +159,7 @@ fn subjects(statement: &Statement, context: &mut Context, words: &Vocabulary<'_>
         context.identity_is_near = true;
     }
     let needs_body = |call: &Call| {
-        call.json.is_none() && words.operation(call).is_some_and(|op| op.body.as_ref().is_some_and(|b| b.required))
+        call.body.is_none() && words.operation(call).is_some_and(|op| op.body.as_ref().is_some_and(|b| b.required))
     };
     // A question never makes a write: "is DELETE /a allowed?" and "has X been refunded?" ask about one.
     if calls.iter().any(|call| needs_body(call) || (writes(call) && statement.has(Ask))) {
@@ -175,6 +170,7 @@ fn subjects(statement: &Statement, context: &mut Context, words: &Vocabulary<'_>
     if !subjects.is_empty() {
         context.turn_to(subjects.clone());
         context.acted = verb.is_some();
+        context.is_written = is_written || (context.is_written && statement.subjects.is_empty());
     }
     Some(subjects)
 }
@@ -187,6 +183,8 @@ fn carried(statement: &Statement, context: &Context) -> Option<Vec<Occasion>> {
     match context.current.len() {
         _ if context.lost => None,
         1 if several && !spreads_over_topics && context.recent.len() > 1 => Some(context.recent.clone()),
+        _ if context.is_unsure => None,
+        1 if statement.has(Plural) => None,
         2.. if statement.has(Pronoun) && !several => None,
         _ => Some(context.current.clone()),
     }
@@ -194,17 +192,14 @@ fn carried(statement: &Statement, context: &Context) -> Option<Vec<Occasion>> {
 
 fn sense(statement: &mut Statement, subjects: &[Occasion], context: &Context, words: &Vocabulary<'_>) -> Option<Sense> {
     let is_request = statement.has(Lookup) || matches!(statement.subjects.first(), Some(Mention::Request(_)));
-    let is_together = statement.has(Together)
-        || statement.topics.iter().flatten().any(|part| matches!(part, Part::Name(word) if word.is(Together)));
-    if (statement.has(When)
-        && !is_request
-        && statement.verb.is_none()
-        && (!statement.topics.is_empty() || !statement.predicates.is_empty() || statement.has_any(&ASSERTING)))
-        || (is_together && subjects.len() > 1 && !statement.has_any(&[Both, Respectively]))
-    {
+    let only_names = statement.topics.is_empty() && statement.predicates.is_empty() && !statement.has_any(&ASSERTING);
+    if statement.has(When) && !is_request && statement.verb.is_none() && !only_names {
         return None;
     }
-    let says_nothing = statement.predicates.is_empty() && statement.negations == 0 && !statement.has(Likewise);
+    if statement.topics.iter().flatten().any(|part| matches!(part, Part::Awaited(_))) {
+        return awaits(statement, subjects, context, words).then_some(Sense::Awaited);
+    }
+    let says_nothing = statement.predicates.is_empty() && statement.negations == 0;
     let may_be_order = says_nothing && statement.may_be_order && !statement.has(FieldWord);
     if may_be_order && !statement.has(Lookup) {
         return None;
@@ -215,12 +210,15 @@ fn sense(statement: &mut Statement, subjects: &[Occasion], context: &Context, wo
                 Said::Compare(Comparison::Eq, Operand::Text(word)) => word.is(Value),
                 test => matches!(test, Said::Valid),
             });
-        if hoped_against || (statement.has(Ask) && !statement.has(Repeat)) {
+        // "Isn't it paid?" expects that it is.
+        let is_rhetorical = statement.has(Whether) && statement.negations > 0;
+        let is_unplaced = statement.has(Details) && statement.topics.iter().flatten().all(is_thing) && !is_request;
+        if hoped_against || is_rhetorical || is_unplaced || (statement.has(Ask) && !statement.has(Repeat)) {
             return None;
         }
         return claims(statement, subjects, context, words).map(Sense::Claims);
     }
-    if statement.has_any(&[Every, Any, Neither, Sorted]) {
+    if statement.has_any(&[Every, Any, Neither, Sorted, Length, Count, Sum, TypeWord]) {
         return None;
     }
     let mut paths = Vec::new();
@@ -234,12 +232,29 @@ fn sense(statement: &mut Statement, subjects: &[Occasion], context: &Context, wo
             }
         }
     }
-    let only_looks = statement.has(Ask) || (statement.has(Lookup) && !statement.has(Check));
     let is_named = !statement.subjects.is_empty() || statement.verb.is_some() || statement.identity.is_some();
     match paths.is_empty() {
-        true => (is_named || only_looks || statement.has(Check)).then_some(Sense::Action),
-        false => Some(if only_looks { Sense::Action } else { Sense::Announcement(paths) }),
+        // "How much is X?" asks about a field without naming it.
+        true if statement.has(Ask) && !statement.has(Repeat) => None,
+        true => (is_named || statement.has_any(&[Lookup, Check])).then_some(Sense::Action),
+        false => Some(Sense::Announcement(paths)),
     }
+}
+
+/// Whether the statement is `name = value` about a written request whose response has not been seen yet.
+fn awaits(statement: &Statement, subjects: &[Occasion], context: &Context, words: &Vocabulary<'_>) -> bool {
+    let ([topic], [predicate], [on]) = (statement.topics.as_slice(), statement.predicates.as_slice(), subjects) else {
+        return false;
+    };
+    let ([Part::Awaited(name)], Said::Compare(_, value)) = (topic.as_slice(), &predicate.test) else { return false };
+    let is_exact = match value {
+        Operand::Number(_, unit) => unit.is_none(),
+        Operand::Text(word) => statement.is_code || word.form == Form::Quoted,
+        Operand::Boolean(_) | Operand::Null => true,
+        _ => false,
+    };
+    let is_unseen = !words.has_seen(&on.call) && !words.fields(&on.call).has_name(&name.key);
+    is_exact && is_unseen && context.is_written && !statement.has_any(&[Ask, Doubt, Every, Any])
 }
 
 fn unfilled_parameter(call: &Call) -> Option<Sense> {
@@ -271,8 +286,10 @@ fn repeat(statement: &Statement, context: &Context, words: &Vocabulary<'_>) -> O
     let mut drafts = Vec::new();
     for said in earlier {
         after.previous = None;
-        if let Sense::Claims(more) = sense(&mut Statement::clone(said), &subjects, &after, words)? {
-            drafts.extend(more);
+        match sense(&mut Statement::clone(said), &subjects, &after, words)? {
+            Sense::Claims(more) => drafts.extend(more),
+            Sense::Awaited => return None,
+            _ => {}
         }
     }
     let sense = if drafts.is_empty() { Sense::Action } else { Sense::Claims(drafts) };

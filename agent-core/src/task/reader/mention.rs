@@ -3,8 +3,9 @@
 use super::class::Class;
 use super::cursor::Cursor;
 use super::lexicon::{key, name_key};
-use super::request::request;
-use super::scan::{Form, is_method};
+use super::predicate::BEFORE_VALUE;
+use super::request::written_request;
+use super::scan::Form;
 use super::syntax::{Mention, Part};
 use super::token::Token;
 use super::vocabulary::Vocabulary;
@@ -12,32 +13,10 @@ use crate::check::JsonPath;
 
 /// `GET /a`, `POST /a with body {…}`, `/a`, `order X`, `order number 7`, `7 号订单`, or an id alone.
 pub(super) fn subject(cursor: &mut Cursor<'_>, words: &Vocabulary<'_>) -> Option<Mention> {
-    if let Some(place) = cursor.choose(&[(Class::Former, 0), (Class::Latter, 1)]) {
-        return Some(Mention::OfTwo(place));
-    }
-    let request = cursor.attempt(|cursor| written_request(cursor, words));
+    let request = cursor.attempt(|cursor| written_request(cursor, words.project).map(Mention::Request));
     request
         .or_else(|| cursor.attempt(|cursor| thing_and_id(cursor, words)))
         .or_else(|| cursor.attempt(|cursor| id_first(cursor, words)))
-}
-
-fn written_request(cursor: &mut Cursor<'_>, words: &Vocabulary<'_>) -> Option<Mention> {
-    let method =
-        cursor.attempt(|cursor| cursor.next().filter(|token| token.form == Form::Word && is_method(&token.text)));
-    let path = cursor.next().filter(|token| token.form == Form::Path)?;
-    let json = cursor.attempt(|cursor| {
-        cursor.eat(Class::Comma);
-        cursor.eat(Class::Body);
-        cursor.eat(Class::Colon);
-        cursor.take(|token| match &token.form {
-            Form::Json(json) => Some(json),
-            _ => None,
-        })
-    });
-    if method.is_none() && json.is_some() {
-        return None;
-    }
-    request(method.map_or("GET", |method| &method.text), &path.text, json, words.project).map(Mention::Request)
 }
 
 fn thing_and_id(cursor: &mut Cursor<'_>, words: &Vocabulary<'_>) -> Option<Mention> {
@@ -137,7 +116,7 @@ pub(super) fn parts<'a>(start: Cursor<'a>) -> Vec<(Part, Cursor<'a>)> {
     if token.form == Form::Query {
         found.extend(JsonPath::parse(&token.text).ok().map(|path| (Part::Path(path), cursor)));
     }
-    for read in [header, unheard] {
+    for read in [header, unheard, awaited] {
         let mut cursor = start;
         found.extend(read(&mut cursor).map(|part| (part, cursor)));
     }
@@ -149,7 +128,7 @@ fn header(cursor: &mut Cursor<'_>) -> Option<Part> {
     if marked {
         cursor.eat_any(&[Class::Of, Class::Has, Class::Contains]);
     }
-    let name = cursor.take(|token| (!token.is(Class::Filler)).then_some(token))?;
+    let name = cursor.take(|token| (!token.is_idle()).then_some(token))?;
     marked |= cursor.eat(Class::Header);
     let is_spelt = name.text.starts_with(|c: char| c.is_ascii_alphabetic())
         && name.text.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
@@ -168,4 +147,14 @@ fn unheard(cursor: &mut Cursor<'_>) -> Option<Part> {
         && name.text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
     let is_snake = name.form == Form::Word && name.text.contains('_');
     (is_name && (marked || is_snake)).then(|| Part::Unheard(name.text.clone()))
+}
+
+/// Any name at all before a sign of comparison or before "is": `errno=104`, `code 为 0`.
+fn awaited(cursor: &mut Cursor<'_>) -> Option<Part> {
+    let name = cursor.next().filter(|name| name.form == Form::Word && !name.is(Class::Pronoun))?;
+    let is_name = name.text.chars().all(|c| c.is_ascii_alphanumeric() || "_.".contains(c));
+    let compares = |next: &Token| {
+        next.is_any(&[Class::Copula, Class::Modal]) || BEFORE_VALUE.iter().any(|(class, _)| next.is(*class))
+    };
+    (is_name && cursor.rest.first().is_some_and(compares)).then(|| Part::Awaited(name.clone()))
 }

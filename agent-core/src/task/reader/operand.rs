@@ -38,8 +38,10 @@ fn number(cursor: &mut Cursor<'_>) -> Option<Operand> {
     });
     // "404 Not Found" says one thing twice.
     let number = value.to_string();
-    let agrees =
-        |status: &String| *status == number || status.strip_suffix("xx").is_some_and(|class| number.starts_with(class));
+    let agrees = |status: &String| match status.strip_suffix("xx") {
+        Some(class) => number.starts_with(class),
+        None => *status == number || (status == "ok" && number == "200"),
+    };
     cursor.attempt(|cursor| {
         let open = cursor.eat(Class::Open);
         cursor.take(|token| {
@@ -51,7 +53,7 @@ fn number(cursor: &mut Cursor<'_>) -> Option<Operand> {
 }
 
 fn word(cursor: &mut Cursor<'_>) -> Option<Operand> {
-    cursor.take(|token| {
+    cursor.next().and_then(|token| {
         let is_word = token.is_any(&[Class::Value, Class::State, Class::Status, Class::Identity]);
         let is_foreign = token.form == Form::Word && (token.is_unknown() || token.key == "json");
         match status_class(token) {
@@ -60,7 +62,6 @@ fn word(cursor: &mut Cursor<'_>) -> Option<Operand> {
                 Some(Operand::Text(token.clone()))
             }
             _ if token.is(Class::Null) => Some(Operand::Null),
-            _ if token.is(Class::Requested) => Some(Operand::Requested),
             _ if token.is_any(&[Class::Yes, Class::No]) => Some(Operand::Boolean(token.is(Class::Yes))),
             _ => None,
         }

@@ -8,7 +8,8 @@ use super::consent;
 use super::context::{Context, Found, Sense, Understood};
 use super::cues::cues;
 use super::cut::{Joint, Piece, pieces, sentences};
-use super::head::parse;
+use super::doubts;
+use super::head::{parse, stumbling_block};
 use super::interpret::agree;
 use super::remark::{remark, written_check};
 use super::scan::{Form, scan};
@@ -16,7 +17,6 @@ use super::scope::{self, hedges, settle};
 use super::signs::Signs;
 use super::token::{Token, tokens};
 use super::vocabulary::{Seen, Vocabulary};
-use crate::check::{Expr, JsonPath, Subject};
 use crate::project::Project;
 use crate::task::{Call, Clause, Meaning};
 
@@ -39,6 +39,8 @@ struct Reader<'a> {
     context: Context,
     /// Unknown text may have changed the system or set a condition, so what follows cannot be taken at its word.
     clouded: bool,
+    /// The sentence in hand ends in a question mark.
+    is_question: bool,
     found: Vec<Found>,
 }
 
@@ -47,7 +49,8 @@ pub(super) fn read(task: &str, project: &Project, context: Context, seen: &[Seen
     let earlier: Vec<_> = context.current.iter().chain(&context.recent).map(|subject| &subject.call).collect();
     let words = Vocabulary::new(project, &atoms, &earlier, seen);
     let tokens = tokens(&atoms, &words.phrases);
-    let mut reader = Reader { task, tokens: &tokens, words: &words, context, clouded: false, found: Vec::new() };
+    let mut reader =
+        Reader { task, tokens: &tokens, words: &words, context, clouded: false, is_question: false, found: Vec::new() };
     for sentence in sentences(&tokens) {
         reader.sentence(sentence);
     }
@@ -62,6 +65,10 @@ impl Reader<'_> {
     fn sentence(&mut self, sentence: Range<usize>) {
         self.context.previous.take_if(|previous| !previous.predicates.is_empty());
         self.context.identity_is_near = false;
+        self.is_question = self.tokens.get(sentence.end).is_some_and(|stop| stop.text == "?");
+        // After "A costs 5 and B costs 7.", a sentence with no subject may be about either or both.
+        let Context { current, recent, is_heading, .. } = &self.context;
+        self.context.is_unsure = !is_heading && recent.len() > current.len();
         let runs = settle(self.runs(&pieces(self.tokens, sentence.clone())), self.tokens);
         let start = self.found.len();
         for run in runs {
@@ -96,7 +103,7 @@ impl Reader<'_> {
             // The joining words stay with the clause that they introduce; a comma goes with neither.
             let joining =
                 self.slice(run.piece.tokens.start..first).iter().take_while(|token| token.form == Form::Sign).count();
-            let is_question = self.tokens.get(sentence.end).is_some_and(|stop| stop.text == "?");
+            let is_question = self.is_question;
             let tokens = run.piece.tokens.start + joining..run.piece.tokens.end;
             self.found.push(Found { tokens, joint: run.piece.joint, is_question, sense, statement, subjects });
         }
@@ -123,7 +130,7 @@ impl Reader<'_> {
         });
         let starts_unknown = own
             .iter()
-            .find(|token| !token.is_any(&[Filler, Then]))
+            .find(|token| !token.is_any(&[Filler, Lead, Then]))
             .is_some_and(|token| token.is_unknown() && !token.is_capitals() || token.is(ObjectMarker));
         let may_act = touches && !signs.expects && (starts_unknown || own.iter().any(|token| token.form == Form::Path));
         signs.changes
@@ -186,12 +193,16 @@ impl Reader<'_> {
         if self.slice(first.tokens.start..first.start).iter().any(|token| token.is(Then)) {
             parses.iter_mut().for_each(|statement| statement.frame.push(Then));
         }
+        // "Isn't it paid?" expects that it is, and "is it not paid?" may expect either.
+        let opens_denying =
+            first.joint == Joint::Start && own.first().is_some_and(|token| token.is(Not) && !token.is_chinese());
+        parses.retain(|said| said.negations == 0 || !(self.is_question || opens_denying));
         parses.retain(|said| said.verb.is_none() || consent::is_command(own, said, context));
         agree(&parses, context, self.words)
     }
 
     fn finish(mut self) -> Pass {
-        self.withdraw_idle_announcements();
+        doubts::withdraw_all(&mut self.found, self.tokens);
         if consent::obstacle(&self.found, self.tokens).is_some() {
             consent::withdraw(&mut self.found);
         }
@@ -202,6 +213,7 @@ impl Reader<'_> {
             let meaning = found.sense.and_then(|sense| match sense {
                 Sense::Directive => Some(Meaning::Directive),
                 Sense::Action | Sense::Announcement(_) => Some(Meaning::Action),
+                Sense::Awaited => None,
                 Sense::Missing { operation, parameter } => Some(Meaning::Missing { operation, parameter }),
                 Sense::SavedCases(words) => Some(Meaning::SavedCases(words)),
                 Sense::Claims(drafts) => {
@@ -230,10 +242,7 @@ impl Reader<'_> {
             let adds_to_claim =
                 goes_on && meaning.is_none() && !cues.acts && clauses.last().is_some_and(|last| last.cues.expects);
             cues.expects |= adds_to_claim || matches!(meaning, Some(Meaning::Expectation(_)));
-            let mut unread = if meaning.is_none() { cues.unknown.clone() } else { Vec::new() };
-            if meaning.is_none() && unread.is_empty() {
-                unread.extend(self.task.get(span.clone()).map(str::to_owned));
-            }
+            let unread = if meaning.is_none() { self.unread(own) } else { Vec::new() };
             clauses.push(Clause {
                 unread,
                 text: self.task.get(span.clone()).unwrap_or_default().to_owned(),
@@ -246,25 +255,19 @@ impl Reader<'_> {
         Pass { clauses, spans, calls: calls.list, context: self.context }
     }
 
-    /// "Check the amount" with nothing ever said of the amount is a wish that no check fulfils.
-    fn withdraw_idle_announcements(&mut self) {
-        let mut claimed: Vec<JsonPath> = Vec::new();
-        for found in self.found.iter_mut().rev() {
-            match &found.sense {
-                Some(Sense::Claims(drafts)) => {
-                    for expr in drafts.iter().flat_map(|draft| draft.check.expressions()) {
-                        if let Expr::Subject(Subject::Path(path)) = expr
-                            && !claimed.contains(path)
-                        {
-                            claimed.push(path.clone());
-                        }
-                    }
-                }
-                Some(Sense::Announcement(paths)) if !paths.iter().all(|path| claimed.contains(path)) => {
-                    found.sense = None
-                }
-                _ => {}
-            }
+    /// The unknown words of a clause; or else the word that the grammar could not place; or else all of it.
+    fn unread(&self, own: &[Token]) -> Vec<std::string::String> {
+        let written = |tokens: &[Token]| {
+            let (first, last) = tokens.first().zip(tokens.last())?;
+            self.task.get(first.span.start..last.span.end).map(str::to_owned)
+        };
+        let is_known = |token: &Token| !token.is_unknown() || token.is_capitals();
+        let unknown: Vec<_> = own.split(is_known).filter_map(written).collect();
+        if !unknown.is_empty() {
+            return unknown;
         }
+        let words = own.split_first().filter(|(first, _)| first.is_any(&[And, But])).map_or(own, |(_, rest)| rest);
+        let block = stumbling_block(words, self.words).filter(|token| !token.is_any(&[Comma, Colon, And, With]));
+        written(block.map_or(words, std::slice::from_ref)).into_iter().collect()
     }
 }

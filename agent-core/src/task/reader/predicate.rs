@@ -4,10 +4,9 @@ use serde_json::Value;
 
 use super::class::Class;
 use super::cursor::Cursor;
-use super::lexicon::LEXICON;
 use super::operand::{compared, list, value};
 use super::scan::Form;
-use super::syntax::{Operand, Part, Predicate, Said, Statement};
+use super::syntax::{Operand, Predicate, Said, Statement};
 use super::token::Token;
 use super::vocabulary::Vocabulary;
 use crate::check::{Comparison, Kind};
@@ -41,7 +40,7 @@ pub(super) fn predicates<'a>(start: Cursor<'a>, so_far: &Statement, words: &Voca
     found.extend(comparisons(start, words));
     found.extend(comparatives(start, words));
     found.extend(split_comparatives(start, words));
-    for read in [range, choice, text, message, order] {
+    for read in [range, choice, text, order] {
         let mut cursor = start;
         found.extend(read(&mut cursor, so_far).map(|predicate| (predicate, cursor)));
     }
@@ -75,6 +74,8 @@ fn adjectives<'a>(mut cursor: Cursor<'a>, so_far: &Statement) -> Found<'a> {
             Class::Conforms => Said::Conforms.into(),
             Class::Unique => Said::Unique.into(),
             Class::Rule => Said::Rule(word.key.clone()).into(),
+            // In "the phone number starts with 1", "number" is no type.
+            _ if !so_far.has_any(&[Class::Copula, Class::Be, Class::Returns]) => return None,
             _ => Said::Is(KINDS.iter().find(|(own, _)| own == class)?.1).into(),
         })
     });
@@ -136,29 +137,10 @@ fn split_comparatives<'a>(mut cursor: Cursor<'a>, words: &Vocabulary<'_>) -> Fou
         .collect()
 }
 
-/// A message that is left unquoted: "the message is Order not found".
-fn message(cursor: &mut Cursor<'_>, so_far: &Statement) -> Option<Predicate> {
-    let Some(Part::Name(topic)) = so_far.topics.last()?.last() else { return None };
-    let is_message = topic.key == "message" || LEXICON.names.words("message").contains(&topic.key);
-    let text = cursor.rest.iter().map(|token| token.text.as_str()).collect::<Vec<_>>().join(" ");
-    let is_wording = |token: &Token| {
-        token.form == Form::Word
-            && !token.is_chinese()
-            && !token.is_any(&[Class::And, Class::Or, Class::But, Class::With, Class::For, Class::Condition])
-    };
-    let is_sentence = text.starts_with(char::is_uppercase) && text.contains(' ') && text.contains(char::is_lowercase);
-    let token = Token { text, form: Form::Quoted, classes: Vec::new(), ..cursor.rest.first()?.clone() };
-    (is_message && is_sentence && cursor.rest.iter().all(is_wording)).then(|| {
-        cursor.rest = &[];
-        Said::Compare(Comparison::Eq, Operand::Text(token)).into()
-    })
-}
-
 fn range(cursor: &mut Cursor<'_>, _: &Statement) -> Option<Predicate> {
     let between = cursor.eat(Class::Between);
     let low = value(cursor)?;
-    let with_and = !cursor.eat(Class::To);
-    if with_and && !cursor.eat_any(&[Class::And, Class::AndNoun]) {
+    if !cursor.eat_any(&[Class::To, Class::And, Class::AndNoun]) {
         return None;
     }
     let high = value(cursor)?;
@@ -167,7 +149,8 @@ fn range(cursor: &mut Cursor<'_>, _: &Statement) -> Option<Predicate> {
         (cursor.eat(Class::Open) && cursor.eat(Class::RangeEnd) && cursor.eat(Class::Close)).then_some(())
     });
     let numbers = matches!((&low, &high), (Operand::Number(..), Operand::Number(..)));
-    (numbers && (between || ended || !with_and)).then(|| Said::Range(low, high).into())
+    // "From 1 to 2" may be a change, and "1-2" a score.
+    (numbers && (between || ended)).then(|| Said::Range(low, high).into())
 }
 
 fn choice(cursor: &mut Cursor<'_>, so_far: &Statement) -> Option<Predicate> {

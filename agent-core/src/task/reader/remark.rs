@@ -20,7 +20,7 @@ pub(super) fn remark(tokens: &[Token]) -> Option<Sense> {
 }
 
 fn is_directive(tokens: &[Token]) -> bool {
-    let is_idle = |token: &Token| token.is_any(&[Filler, Polite, Then, Finally, Colon, Open, Close, With]);
+    let is_idle = |token: &Token| token.is_idle() || token.is_any(&[Polite, Then, Finally, Colon, Open, Close, With]);
     if tokens.iter().any(|token| token.is(Directive)) {
         let last_condition = tokens.iter().rposition(|token| token.is(OnFailure));
         let is_answered = tokens.iter().rposition(|token| token.is(Directive)) > last_condition
@@ -50,7 +50,7 @@ fn saved_cases(tokens: &[Token]) -> Option<Sense> {
     let is_word = |token: &Token| !token.is_chinese() || token.text.chars().count() > 1;
     let is_idle = |token: &Token| {
         token.is_any(&[Of, Run, Cases, Group, And, AndNoun, Both])
-            || (is_word(token) && token.is_any(&[Filler, Then, Again, For, Every]))
+            || (is_word(token) && token.is_any(&[Filler, Lead, Tail, Then, Again, For, Every]))
     };
     let is_unclear = |token: &Token| {
         let unclear = [Or, Condition, Reversal, Modal, Whether, Outcome, StatusHint, With, As, Scene, Missing];
@@ -60,7 +60,8 @@ fn saved_cases(tokens: &[Token]) -> Option<Sense> {
             || token.is_literal()
             || token.key == ","
     };
-    let opening = tokens.iter().take_while(|token| token.is_any(&[Filler, Then, Again, ObjectMarker, Run])).count();
+    let opening =
+        tokens.iter().take_while(|token| token.is_any(&[Filler, Lead, Then, Again, ObjectMarker, Run])).count();
     // "Tests against …" and "tests on …" say where to run them, not which.
     let is_placed = tokens.iter().skip_while(|token| !is_cases(token)).any(|token| token.is(For) && token.key != "for");
     let is_order = lead.len() < opening || lead.iter().any(|token| token.is(ObjectMarker));
@@ -100,11 +101,10 @@ pub(super) fn written_check(tokens: &[Token], task: &str, words: &Vocabulary<'_>
             || token.key.starts_with("header.")
             || token.key.starts_with("cookie.")
     };
-    let first = tokens
-        .iter()
-        .take(LONGEST_LEAD)
-        .position(is_code)
-        .or_else(|| tokens.first().filter(|t| matches!(t.key.as_str(), "body" | "duration")).map(|_| 0));
+    let first =
+        tokens.iter().take(LONGEST_LEAD).position(is_code).or_else(|| {
+            tokens.first().filter(|t| matches!(t.key.as_str(), "body" | "duration" | "outcome")).map(|_| 0)
+        });
     let end = tokens.last().map_or(0, |token| token.span.end);
     let found = first.into_iter().flat_map(|first| 0..=first).find_map(|at| {
         let (lead, own) = tokens.split_at_checked(at)?;
@@ -118,7 +118,7 @@ pub(super) fn written_check(tokens: &[Token], task: &str, words: &Vocabulary<'_>
         said.predicates.is_empty()
             && said.negations == 0
             && said.topics.is_empty()
-            && !said.has_any(&[Neither, Every, Any])
+            && !said.has_any(&[Neither, Every, Any, Length, Count, Sum])
     });
     statements.iter_mut().for_each(|said| said.predicates.push(Said::Raw(Box::new(check.clone())).into()));
     statements

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use serde_json::Value;
 
+use super::curl::{self, Curl};
 use super::numbering::Numbering;
 use crate::phrases::is_han;
 
@@ -17,11 +18,13 @@ pub(super) enum Form {
     Code,
     Number(Value),
     Quoted,
-    /// `/a/b?c=d`
+    /// `/a/b?c=d`, or a whole URL after a method.
     Path,
     /// `$.a.b`
     Query,
     Json(Value),
+    /// A whole `curl` command.
+    Curl(Box<Curl>),
     Sign,
     /// The end of a sentence or of a list item.
     Stop,
@@ -116,10 +119,11 @@ impl Scanner<'_> {
     /// Reads what starts at `at`, and returns where it ends.
     fn atom(&mut self, at: usize) -> usize {
         let (c, next, attached) = (self.char(at), self.char(at + 1), in_word(self.before(at)));
-        if let Some(end) = self.quoted(at).or_else(|| self.json(at)) {
+        if let Some(end) = self.curl(at).or_else(|| self.quoted(at)).or_else(|| self.json(at)) {
             return end;
         }
         match c {
+            '`' if next == '`' && self.char(at + 2) == '`' => self.run(at + 3, |c| c.is_ascii_lowercase()),
             ' ' | '`' => at + 1,
             '-' if self.atoms.last().is_some_and(|atom| atom.text.eq_ignore_ascii_case("non")) => at + 1,
             '\n' => self.line_end(at),
@@ -153,6 +157,7 @@ impl Scanner<'_> {
         let lettered = matches!(self.char(next + 1), ')' | '.');
         match self.char(next) {
             '{' => at + 1,
+            _ if self.folded(next, next + 5) == "curl " => self.push(at, at + 1, Form::Stop),
             c if c.is_ascii_lowercase() && !lettered => self.push(at, at + 1, Form::Sign),
             _ => self.push(at, at + 1, Form::Stop),
         }
@@ -175,12 +180,23 @@ impl Scanner<'_> {
         };
         let end = (at + 1..at + LONGEST_QUOTE).take_while(|&i| self.char(i) != '\n').find(closes)?;
         let text = self.written(at + 1, end).replace(&format!("\\{close}"), &close.to_string());
-        let is_code = text.is_empty() || text.contains(['=', '<', '>', '$', '/', '{']) || text.parse::<f64>().is_ok();
+        let is_code = text.is_empty()
+            || text.starts_with("curl ")
+            || text.contains(['=', '<', '>', '$', '/', '{'])
+            || text.parse::<f64>().is_ok();
         if close == '`' && (is_code || matches!(text.as_str(), "true" | "false" | "null")) {
             return None;
         }
         self.atoms.push(Atom { span: self.offset(at)..self.offset(end + 1), text, form: Form::Quoted });
         Some(end + 1)
+    }
+
+    /// A command that cannot be repeated exactly is one unknown sign, so that no part of it is taken for a request.
+    fn curl(&mut self, at: usize) -> Option<usize> {
+        let rest = self.text.get(self.offset(at)..).filter(|_| !in_word(self.before(at)))?;
+        let (command, length) = curl::read(rest)?;
+        let form = command.map_or(Form::Sign, |command| Form::Curl(Box::new(command)));
+        Some(self.push(at, at + rest.get(..length)?.chars().count(), form))
     }
 
     fn json(&mut self, at: usize) -> Option<usize> {
@@ -244,7 +260,10 @@ impl Scanner<'_> {
         let rest = self.folded(end, word_end);
         let is_unit = rest.chars().all(|c| c.is_ascii_alphabetic()) && !rest.eq_ignore_ascii_case("xx");
         let is_range = rest.strip_prefix('-').is_some_and(|high| high.parse::<f64>().is_ok() && !high.starts_with('0'));
+        // "200,404" is as likely two numbers as one.
+        let is_list = digits(first) == first + 3 && self.char(first + 3) == ',' && end > first + 3;
         match self.folded(start, end).replace(',', "").parse() {
+            _ if is_list => self.push(start, end, Form::Sign),
             Ok(number) if is_unit || is_range => self.push(start, end, Form::Number(Value::Number(number))),
             _ => self.push(start, word_end, Form::Code),
         }
@@ -253,9 +272,6 @@ impl Scanner<'_> {
     fn word_end(&self, start: usize) -> usize {
         let mut end = self.run(start, in_word);
         let head = self.folded(start, end);
-        if matches!(head.as_str(), "http" | "https") && self.folded(end, end + 3) == "://" {
-            return self.run(end, |c| c.is_ascii_graphic() && c != ',');
-        }
         loop {
             let next = self.char(end + 1);
             let joins = match self.char(end) {
@@ -275,6 +291,12 @@ impl Scanner<'_> {
     }
 
     fn word(&mut self, start: usize) -> usize {
+        if ["http://", "https://"].iter().any(|scheme| self.folded(start, start + scheme.len()) == *scheme) {
+            let host_end = self.run(start + "http://".len() + 1, |c| in_word(c) || ".:-@[]".contains(c));
+            let end = if self.char(host_end) == '/' { self.address_end(host_end, false) } else { host_end };
+            let is_request = self.atoms.last().is_some_and(|atom| is_method(&atom.text));
+            return self.push(start, end, if is_request { Form::Path } else { Form::Code });
+        }
         let end = self.word_end(start);
         let text = self.folded(start, end);
         let is_constant = text.contains('_') && !text.chars().any(char::is_lowercase);

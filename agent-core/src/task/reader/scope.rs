@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::aspect::{operands, status};
 use super::class::Class::{self, *};
 use super::context::{Context, Sense, Understood};
 use super::cut::{Joint, Piece};
@@ -27,7 +28,7 @@ impl Run {
     }
 
     fn claims(&self) -> bool {
-        self.understood.as_ref().is_some_and(|one| matches!(one.sense, Sense::Claims(_)))
+        self.understood.as_ref().is_some_and(|one| matches!(one.sense, Sense::Claims(_) | Sense::Awaited))
     }
 }
 
@@ -99,10 +100,14 @@ fn stand_apart(last: &Run, left: Signs, run: &Run, right: Signs, tokens: &[Token
     if is_first_of_several(last, run, tokens) {
         return false;
     }
-    if left_known && right_known {
-        return true;
-    }
     let joining = tokens.get(run.piece.tokens.start..run.piece.start).unwrap_or_default();
+    if left_known && right_known {
+        // "Returns 404 with code=7" goes on about the response; "GET /a with page=2" and "a line with id 7" do not.
+        let said = last.understood.as_ref().filter(|_| last.claims()).and_then(|one| one.after.previous.as_ref());
+        let is_answer =
+            said.is_some_and(|said| operands(said).any(|operand| status(operand).is_some()) && !said.topic_follows);
+        return is_answer || !joining.iter().any(|token| token.is(With));
+    }
     // "…and verify" is the end of unknown words; "…, please confirm" is only politeness.
     let is_aside = run.piece.joint == Joint::And
         && run.understood.as_ref().is_some_and(|one| one.sense == Sense::Directive)
@@ -183,7 +188,7 @@ fn withdraw_near_unknown(runs: &mut [Run], tokens: &[Token]) {
 /// Unknown text that starts from its subject and says something of it frames nothing that follows.
 fn is_plain_claim(tokens: &[Token]) -> bool {
     let signs = Signs::of(tokens);
-    let first = tokens.iter().find(|token| !token.is_any(&[Filler, Check, Whether, Modal]));
+    let first = tokens.iter().find(|token| !token.is_any(&[Filler, Lead, Check, Whether, Modal]));
     let from_subject = first.is_some_and(|token| token.is_literal() || token.is_any(&[Name, Resource, Pronoun]));
     from_subject
         && signs.expects

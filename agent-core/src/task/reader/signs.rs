@@ -27,9 +27,9 @@ pub(super) struct Signs {
 impl Signs {
     pub(super) fn of(tokens: &[Token]) -> Self {
         let outside = outside_brackets(tokens);
-        let lead = outside
-            .iter()
-            .position(|token| !token.is_any(&[Filler, Then, Again, Finally, Polite]) || token.is_any(&[Act, Scene]));
+        let lead = outside.iter().position(|token| {
+            !token.is_any(&[Filler, Lead, Then, Again, Finally, Polite]) || token.is_any(&[Act, Scene])
+        });
         let order = order(&outside, lead);
         let sets_scene =
             outside.iter().enumerate().any(|(at, token)| token.is(Scene) && (token.is_chinese() || Some(at) == lead));
@@ -72,7 +72,7 @@ impl Signs {
 }
 
 fn is_expecting(token: &Token) -> bool {
-    token.is_any(&EXPECTING) && (!token.is(Filler) || token.is(Outcome))
+    token.is_any(&EXPECTING) && (!token.is_idle() || token.is(Outcome))
 }
 
 /// Within an order, "as", "the same", "until it is" and 为 describe what is to be done, and a last 验证 says only why.

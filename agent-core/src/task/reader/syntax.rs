@@ -29,6 +29,8 @@ pub(super) struct Statement {
     pub topic_is_subject: bool,
     /// It opens with a verb that may be an order: "return the amount", 给出金额.
     pub may_be_order: bool,
+    /// Its comparison is a sign such as `>=`, so its value is meant as it is written.
+    pub is_code: bool,
     /// The classes of the words that framed it.
     pub frame: Vec<Class>,
 }
@@ -43,19 +45,14 @@ impl Statement {
     }
 
     pub(super) fn is_negated(&self) -> bool {
-        self.negations % 2 == 1
+        self.negations > 0
     }
 }
 
 #[derive(Debug, Clone)]
 pub(super) enum Mention {
     Request(Call),
-    Id {
-        id: String,
-        thing: Option<String>,
-    },
-    /// "The former" (0) or "the latter" (1).
-    OfTwo(usize),
+    Id { id: String, thing: Option<String> },
 }
 
 #[derive(Debug, Clone)]
@@ -64,6 +61,8 @@ pub(super) enum Part {
     Name(Token),
     /// A name that neither the spec nor a response has shown.
     Unheard(String),
+    /// The name in `errno = 104`, which only a response can place.
+    Awaited(Token),
     Path(JsonPath),
     Http,
     Duration,
@@ -77,8 +76,6 @@ pub(super) enum Operand {
     Status(String),
     Boolean(bool),
     Null,
-    /// The id that the call asked for.
-    Requested,
     /// Quoted text, an id, a word for an enum value, or any word where only a value can stand.
     Text(Token),
     /// A field of another subject; with no words, the same field.

@@ -13,6 +13,9 @@ use crate::phrases::is_han;
 /// An unknown atom costs as much as this many known phrases.
 const UNKNOWN_COST: usize = 4;
 
+/// The classes of a word that names something, and plays no part in the grammar.
+const DATA: [Class; 6] = [Class::Value, Class::State, Class::Status, Class::Identity, Class::Name, Class::Resource];
+
 #[derive(Debug, Clone)]
 pub(super) struct Token {
     pub span: Range<usize>,
@@ -38,6 +41,11 @@ impl Token {
 
     pub(super) fn is_unknown(&self) -> bool {
         matches!(self.form, Form::Word | Form::Sign) && self.classes.is_empty()
+    }
+
+    /// Politeness or an article, wherever it may stand.
+    pub(super) fn is_idle(&self) -> bool {
+        self.is_any(&[Class::Filler, Class::Lead, Class::Tail])
     }
 
     /// An unknown word in capitals, which is written so because it is data.
@@ -84,7 +92,13 @@ pub(super) fn tokens(atoms: &[Atom], project: &Phrasebook) -> Vec<Token> {
     for (at, edge) in best.into_iter().rev().enumerate() {
         let Some(group) = atoms.get(at..at + edge.length).filter(|_| at == next) else { continue };
         next += edge.length;
-        let token = join(group, edge);
+        let mut token = join(group, edge);
+        // In "the title is Not Empty" and "the name is Test", the capital marks data.
+        if is_capitalised(&token.text)
+            && tokens.last().is_some_and(|last| last.is_any(&[Class::Copula, Class::Be, Class::Eq]))
+        {
+            token.classes.retain(|class| DATA.contains(class));
+        }
         match tokens.last_mut() {
             Some(last) if [&*last, &token].iter().all(|t| t.is_unknown() && t.is_chinese()) => {
                 last.span.end = token.span.end;
@@ -95,6 +109,10 @@ pub(super) fn tokens(atoms: &[Atom], project: &Phrasebook) -> Vec<Token> {
         }
     }
     tokens
+}
+
+fn is_capitalised(word: &str) -> bool {
+    word.starts_with(|c: char| c.is_ascii_uppercase()) && word.chars().nth(1).is_some_and(|c| c.is_ascii_lowercase())
 }
 
 fn join(atoms: &[Atom], edge: Edge) -> Token {

@@ -62,6 +62,15 @@ impl Reading {
             return;
         }
         let again = read(&self.task, project, self.memory.start.clone(), &self.memory.seen);
+        // With more understood, the task as a whole may prove unclear: it may fetch something and never check it.
+        let is_withdrawn = |(new, span): (&Clause, &Range<usize>)| {
+            let mut earlier = self.clauses.iter().zip(&self.memory.spans);
+            new.meaning.is_none()
+                && earlier.any(|(old, own)| old.meaning.is_some() && own.start < span.end && span.start < own.end)
+        };
+        if again.clauses.iter().zip(&again.spans).any(is_withdrawn) {
+            return;
+        }
         // Numbers of calls mean the same in both readings only as far as the lists agree.
         let shared = self.calls.iter().zip(&again.calls).take_while(|(old, new)| old == new).count();
         for (clause, span) in

@@ -5,15 +5,15 @@ use std::time::Duration;
 use bigdecimal::{BigDecimal, ToPrimitive};
 use serde_json::Value;
 
-use super::aspect::{Aspect, status};
+use super::aspect::{Aspect, is_stated, status};
 use super::checks::Builder;
 use super::class::Class;
 use super::fields::{Slot, project_words, split_name};
 use super::lexicon::{LEXICON, key};
 use super::scan::Form;
-use super::syntax::{Operand, Unit};
+use super::syntax::{Operand, Predicate, Said, Unit};
 use super::token::Token;
-use crate::check::{Expr, Subject};
+use crate::check::{Comparison, Expr, Subject};
 use crate::{json, template};
 
 /// The text as it stands, except that the variable of a typed secret stays a variable.
@@ -26,7 +26,7 @@ impl Builder<'_> {
     pub(super) fn value(&self, aspect: &Aspect<'_>, operand: &Operand, explicit: bool) -> Option<Expr> {
         match (aspect, operand) {
             (Aspect::Http, _) => {
-                let status = status(operand)?;
+                let status = status(operand)?.replace("ok", "2xx");
                 let class = status.strip_suffix("xx").and_then(|class| class.parse().ok()).map(Expr::StatusClass);
                 class.or_else(|| status.parse().ok().map(|code| Expr::Literal(Value::Number(code))))
             }
@@ -59,7 +59,8 @@ impl Builder<'_> {
         let kind = slot.field.kind.as_str();
         let is = |wanted: &str| kind == wanted || kind.is_empty() || kind == "null";
         match operand {
-            Operand::Number(number, unit) if is("number") && self.unit_fits(slot, unit.as_ref()) => {
+            Operand::Number(number, None) if self.may_be_an_id(number) => None,
+            Operand::Number(number, unit) if is("number") && self.unit_fits(slot, number, unit.as_ref()) => {
                 Some(Expr::Literal(number.clone()))
             }
             // Digits stand for text only where the spec says so and no one would do sums with them.
@@ -69,16 +70,11 @@ impl Builder<'_> {
                 (is_listed || (text.bytes().all(|b| b.is_ascii_digit()) && (slot.is_key() || text.len() > 6)))
                     .then(|| literal(&text))
             }
-            Operand::Requested if slot.is_key() && self.on.call.arguments.len() == 1 => {
-                let (parameter, id) = self.on.call.arguments.iter().next()?;
-                let is_own = slot.is_named(&key(parameter)) || slot.is_named("id");
-                (is_own && is(json::type_name(id)))
-                    .then(|| id.as_str().map_or_else(|| Expr::Literal(id.clone()), literal))
-            }
             Operand::Boolean(truth) if is("boolean") => Some(Expr::Literal(Value::Bool(*truth))),
             Operand::Text(word) if word.form == Form::Quoted && word.text.is_ascii() => {
                 (is("string") || explicit).then(|| literal(&word.text))
             }
+            Operand::Text(word) if word.is_chinese() && !is_stated(word, self.statement) => None,
             Operand::Text(word) => match slot.value(&word.key) {
                 // "PAID" may be a loud way to write "paid", or a test of the letter case.
                 Some(Value::String(text)) if text.eq_ignore_ascii_case(&word.text) && *text != word.text => {
@@ -113,22 +109,40 @@ impl Builder<'_> {
         {
             return listed.is_empty().then(|| literal(name));
         }
-        let holds_state = !listed.is_empty() || slot.is_named("status") || slot.is_named("message");
-        if word.is_chinese() {
-            // A translation is safe only beside values that are all known to mean something else.
-            let is_known = |value: &Value| value.as_str().is_some_and(|text| LEXICON.phrases.has(text, Class::State));
-            let name = LEXICON.values.names(&word.key).min()?;
-            return (!listed.is_empty() && listed.iter().all(is_known)).then(|| literal(name));
-        }
-        let is_state = word.is_any(&[Class::State, Class::Value])
-            && holds_state
-            && (listed.is_empty() || !word.is_any(&[Class::Valid, Class::Status]));
+        // The spec may have another word for a state that it does not list: "done" for "succeeded".
+        let holds_state = listed.is_empty() && (slot.is_named("status") || slot.is_named("message"));
+        let is_state = word.is_any(&[Class::State, Class::Value]) && (holds_state || self.statement.is_code);
         let is_name =
             word.is_unknown() && (word.text.starts_with(char::is_uppercase) || word.text.contains(['_', '.']));
-        let among_chinese = word.is_unknown() && self.is_chinese();
+        let among_chinese = (word.is_unknown() || word.is_any(&[Class::State, Class::Value])) && self.is_chinese();
         let is_sure =
             is_state || is_name || among_chinese || word.is(Class::Identity) || (explicit && word.is_unknown());
-        (is_sure && !word.text.contains(' ')).then(|| literal(&word.text))
+        (is_sure && !word.is_chinese() && !word.text.contains(' ')).then(|| literal(&word.text))
+    }
+
+    /// In "room 201 costs more than 101", the 101 looks just like the subject's id.
+    fn may_be_an_id(&self, number: &Value) -> bool {
+        let digits = |text: String| text.bytes().all(|byte| byte.is_ascii_digit()).then_some(text.len());
+        let is_alike = |id: &Value| {
+            digits(template::as_text(id.clone())).is_some_and(|own| {
+                digits(number.to_string()).is_some_and(|other| other.abs_diff(own) <= usize::from(own > 3))
+            })
+        };
+        self.statement.has(Class::Like) && *number != 0 && self.on.call.arguments.values().any(is_alike)
+    }
+
+    /// "Is not done" holds of "DONE" and of "finished", so a word that no enum lists must be quoted to be denied.
+    pub(super) fn passes_by_spelling(&self, aspect: &Aspect<'_>, predicate: &Predicate) -> bool {
+        let (values, is_denied) = match &predicate.test {
+            Said::Compare(comparison, value) => (std::slice::from_ref(value), *comparison == Comparison::Ne),
+            Said::OneOf(values) | Said::Contains(values) => (values.as_slice(), false),
+            _ => return false,
+        };
+        let is_loose = |value: &Operand| match (aspect, value) {
+            (Aspect::Field(slot), Operand::Text(word)) => !word.is_literal() && slot.value(&word.key).is_none(),
+            _ => false,
+        };
+        is_denied != predicate.negated && !self.statement.is_code && values.iter().any(is_loose)
     }
 
     fn is_chinese(&self) -> bool {
@@ -139,13 +153,20 @@ impl Builder<'_> {
             .any(|part| matches!(part, super::syntax::Part::Name(word) if word.is_chinese()))
     }
 
-    fn unit_fits(&self, slot: &Slot, unit: Option<&Unit>) -> bool {
+    fn unit_fits(&self, slot: &Slot, number: &Value, unit: Option<&Unit>) -> bool {
         let fields = self.words.fields(&self.on.call);
         match unit {
+            // People say prices in whole units, whatever a field counts in, unless its name tells them.
+            None if slot.speaks_of(Class::SmallUnit) => {
+                let is_told =
+                    split_name(&slot.field.name).iter().any(|word| LEXICON.phrases.has(word, Class::SmallUnit));
+                is_told || self.statement.is_code || *number == 0
+            }
             None | Some(Unit::Counter) => true,
-            // With a currency in the response, "199 dollars" says more than a number.
+            // With a currency in the response, "199 yuan" says more than a number.
             Some(Unit::Money) => {
                 !slot.speaks_of(Class::SmallUnit)
+                    && !slot.speaks_of(Class::Currency)
                     && !fields.slots.iter().any(|other| LEXICON.phrases.has(&key(&other.field.name), Class::Currency))
             }
             Some(Unit::Milliseconds(1)) => slot.speaks_of(Class::Milliseconds),

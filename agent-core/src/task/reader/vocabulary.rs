@@ -100,10 +100,14 @@ impl<'a> Vocabulary<'a> {
         });
         let methods = std::iter::once("").chain(atoms.iter().map(|atom| atom.text.as_str()));
         let written = methods.zip(atoms).filter(|(_, atom)| atom.form == Form::Path).filter_map(|(method, path)| {
-            self.operation(&request(if is_method(method) { method } else { "GET" }, &path.text, None, self.project)?)
+            self.operation(&request(if is_method(method) { method } else { "GET" }, &path.text, self.project)?)
+        });
+        let pasted = atoms.iter().filter_map(|atom| match &atom.form {
+            Form::Curl(command) => self.operation(&request(&command.method, &command.url, self.project)?),
+            _ => None,
         });
         let carried = earlier.iter().filter_map(|call| self.operation(call));
-        named.map(|by_id| by_id.operation).chain(written).chain(carried).collect()
+        named.map(|by_id| by_id.operation).chain(written).chain(pasted).chain(carried).collect()
     }
 
     fn fields_of(&self, operation: Option<&Operation>, seen: &[Field]) -> Fields {
@@ -129,6 +133,10 @@ impl<'a> Vocabulary<'a> {
     pub(super) fn fields(&self, call: &Call) -> &Fields {
         let seen = self.seen.iter().find(|(known, _)| known == call).map(|(_, fields)| fields);
         seen.or_else(|| self.declared.get(call.operation.as_deref()?)).unwrap_or(&self.none)
+    }
+
+    pub(super) fn has_seen(&self, call: &Call) -> bool {
+        self.seen.iter().any(|(known, _)| known == call)
     }
 
     pub(super) fn readers(&self) -> impl Iterator<Item = &ById<'a>> {

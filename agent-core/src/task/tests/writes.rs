@@ -49,6 +49,7 @@ fn anything_less_than_a_plain_command_writes_nothing() {
         "Inspect DELETE /tickets/4",
         "TODO: delete ticket 4",
         "- [x] Delete ticket 4",
+        "Delete ticket 4. Close it.",
         "# DELETE /tickets/4",
         "DELETE /tickets/4 is forbidden",
         "DELETE /tickets/4 returned 500",
