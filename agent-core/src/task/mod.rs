@@ -5,4 +5,5 @@ mod reading;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use reading::{Borrow, Call, Claim, Clause, Cues, Literal, Meaning, Reading};
+pub(crate) use reader::literals;
+pub(crate) use reading::{Borrow, Call, Claim, Clause, Meaning, Reading};

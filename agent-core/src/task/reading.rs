@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 use super::reader::Memory;
 use crate::case::Method;
 use crate::case::{Action, As, Body, Request, Step};
-use crate::check::{Check, Comparison, JsonPath};
+use crate::check::{Check, JsonPath};
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Reading {
@@ -42,8 +42,7 @@ impl Call {
 }
 
 /// One action, expectation or directive. Together the clauses hold every word of the task, list numbering aside.
-/// A sentence that is not understood is cut only where both sides can stand alone, never inside quotes, brackets, a
-/// list of values, a range, an "or" or a condition.
+/// From the first words that are not understood, the rest of each sentence is one clause.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Clause {
     /// The task's own words.
@@ -52,10 +51,9 @@ pub(crate) struct Clause {
     pub meaning: Option<Meaning>,
     /// The calls that it is about, named here or carried over from before; empty when that is not known.
     pub calls: Vec<usize>,
-    /// The words that kept it from being understood, as the task writes them. Empty when it has a meaning.
+    /// The words that kept it from being understood, as the task writes them. Empty when it has a meaning, and when
+    /// the cause is in another clause.
     pub unread: Vec<String>,
-    /// What was recognised, understood or not.
-    pub cues: Cues,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -87,38 +85,4 @@ pub(crate) struct Borrow {
     pub variable: String,
     pub call: usize,
     pub path: JsonPath,
-}
-
-#[derive(Debug, Clone, Default)]
-pub(crate) struct Cues {
-    pub literals: Vec<Literal>,
-    /// Names of the response fields that its words stand for (`amount` for 金额 or "costs").
-    pub fields: Vec<String>,
-    /// Comparisons other than a bare "is", each with the negation that is attached to it already applied.
-    pub comparisons: Vec<Comparison>,
-    /// A negation that no recognised comparison absorbed.
-    pub negated: bool,
-    /// Rules that its words appeal to.
-    pub rules: Vec<String>,
-    /// A word of expectation or checking: must, should, confirm, is, 应, 是否, 确认.
-    pub expects: bool,
-    /// It tells someone to do something (create, delete, wait, log in, clean up, 新建, 上传, 等待), or sets the scene for
-    /// that ("using bob's password", "in a fresh repo", "关闭后", "命名为 …").
-    pub acts: bool,
-    /// It asks for clean-up.
-    pub cleans: bool,
-    /// It speaks of the HTTP status: a status code, or words such as refused, redirect, opens, not found, 拒绝, 成功.
-    pub status: bool,
-    /// The words that were not recognised.
-    pub unknown: Vec<String>,
-}
-
-/// A number (in digits or words; not "a", "one" or 一个 as an article), quoted text, an id, a file name, a path, or a
-/// word for an enum value (已支付 is `"paid"`).
-#[derive(Debug, Clone, PartialEq)]
-pub(crate) struct Literal {
-    pub text: String,
-    pub value: Value,
-    /// It names one of the reading's calls, and is no expected value.
-    pub names_call: bool,
 }

@@ -14,7 +14,7 @@ use crate::plan::describe;
 use crate::project::Project;
 use crate::prompts::Prompts;
 use crate::runner::Runner;
-use crate::task::Reading;
+use crate::task;
 
 static PROMPTS: Prompts = Prompts::new(include_str!("../../../data/prompts/requirements.toml"));
 
@@ -194,13 +194,13 @@ fn fault(project: &Project, document: &Document, point: &Point) -> Option<String
     if squeeze(&point.quote).is_empty() || !own.any(|item| squeeze(&item.text).contains(&squeeze(&point.quote))) {
         return Some(PROMPTS.text("not_a_quote", &[]));
     }
-    let reading = Reading::new(&point.task, project);
-    let (acting, expecting): (Vec<_>, Vec<_>) = reading.clauses.iter().partition(|clause| clause.cues.acts);
+    let (sent, expected): (Vec<_>, Vec<_>) =
+        task::literals(&point.task).into_iter().partition(|literal| literal.is_sent);
     let sources = document
         .requirements
         .iter()
         .map(|item| item.text.as_str())
-        .chain(acting.iter().map(|clause| clause.text.as_str()));
+        .chain(sent.iter().map(|literal| literal.text.as_str()));
     let sources: String = sources.collect::<Vec<_>>().join("\n").nfkc().collect();
     let numbers =
         sources.split(|c: char| !c.is_ascii_digit() && c != '.').filter_map(|word| word.trim_matches('.').parse().ok());
@@ -224,8 +224,8 @@ fn fault(project: &Project, document: &Document, point: &Point) -> Option<String
                 || sources.contains(text)
         }),
     };
-    let mut expected = expecting.into_iter().flat_map(|clause| &clause.cues.literals);
     expected
+        .iter()
         .find(|literal| !has_source(&literal.value))
         .map(|literal| PROMPTS.text("no_source", &[("value", &literal.text)]))
 }

@@ -173,7 +173,7 @@ fn expects_failure(statement: &Statement) -> bool {
 pub(super) fn is_stated(word: &Token, statement: &Statement) -> bool {
     let is_verb = word.is_any(&[Class::Act, Class::Verb, Class::Remove]);
     let marks: &[Class] =
-        if word.is_chinese() { &[Class::Outcome, Class::Doubt] } else { &[Class::Copula, Class::Be, Class::Not] };
+        if word.is_chinese() { &[Class::Done, Class::Doubt] } else { &[Class::Copula, Class::Be, Class::Not] };
     !is_verb || (statement.has_any(marks) && !statement.has(Class::ObjectMarker))
 }
 

@@ -1,4 +1,4 @@
-//! Numbers the calls of a reading, and finds those that text which was not understood surely names.
+//! Numbers the calls of a reading, and finds the reads that unread words name.
 
 use std::collections::HashMap;
 
@@ -6,11 +6,10 @@ use super::class::Class::*;
 use super::context::{Context, Draft, Occasion};
 use super::cursor::Cursor;
 use super::interpret::call;
-use super::mention::{is_id, subject};
+use super::mention::subject;
 use super::request::{unfilled, writes};
 use super::scan::Form;
-use super::scope::hedges;
-use super::signs::Signs;
+use super::scope::HEDGES;
 use super::syntax::Mention;
 use super::token::Token;
 use super::vocabulary::Vocabulary;
@@ -65,82 +64,34 @@ impl Calls {
     }
 }
 
-/// Moves `context` past text that was not understood, and gives the calls that the text is surely about.
-pub(super) fn pass_unknown(tokens: &[Token], context: &mut Context, words: &Vocabulary<'_>) -> Vec<Occasion> {
-    (context.previous, context.repeatable) = (None, None);
-    let signs = Signs::of(tokens);
+/// The reads that unread words surely name. Their shapes may show the fields that the words are about.
+pub(super) fn named_reads(tokens: &[Token], context: &Context, words: &Vocabulary<'_>) -> Vec<Occasion> {
     // Words about how to send a request would make it another request.
-    let says_how = tokens.iter().any(|token| {
-        token.is_any(&[Anonymous, BadCredentials, AsEnd, Identity, Header, WithHeader]) && !token.is(Response)
-            || matches!(token.form, Form::Json(_)) && !signs.expects
-    });
-    let (mut calls, mut unplaced) = (Vec::new(), false);
-    let mut cursor = Cursor { rest: tokens };
+    let says_how = |token: &Token| {
+        token.is_any(&[Anonymous, BadCredentials, AsEnd, Identity, WithHeader]) || matches!(token.form, Form::Json(_))
+    };
+    if context.identity.is_some() || tokens.iter().any(says_how) {
+        return Vec::new();
+    }
+    let (mut reads, mut cursor) = (Vec::new(), Cursor { rest: tokens });
     while let Some(first) = cursor.rest.first() {
-        let before = tokens.get(..tokens.len() - cursor.rest.len()).unwrap_or_default();
+        if reads.is_empty() && (first.is_any(&[Not, Act, Remove, Verb]) || first.is_any(&HEDGES)) {
+            break;
+        }
         let Some(mention) = subject(&mut cursor, words) else {
             cursor.next();
             continue;
         };
-        let leads = before.iter().all(|token| {
-            token.is_any(&[Filler, Lead, Check, Lookup, Whether, Copula, Then, For, Name, Of]) && !token.is(Not)
-        });
+        let opens = reads.is_empty() && context.current.is_empty();
         let is_sure = match &mention {
-            Mention::Request(request) => {
-                let is_complete = cursor.rest.first().is_none_or(|next| {
-                    next.is_any(&[Modal, Returns, Copula, Of, Not, Has, Contains, Whether, Name, Response])
-                });
-                let is_wanted =
-                    if writes(request) { leads && !hedges(tokens) } else { leads || first.form != Form::Path };
-                is_complete
-                    && is_wanted
-                    && unfilled(&request.target).is_none()
-                    && !(writes(request)
-                        && request.body.is_none()
-                        && words.operation(request).is_none_or(|op| op.body.is_some()))
-            }
-            Mention::Id { id, thing: Some(_) } => {
-                !first.is(Name) || leads && context.current.is_empty() || words.settle(id, None, None).is_some()
-            }
-            Mention::Id { id, thing: None } => {
-                words.settle(id, None, None).is_some()
-                    || (leads
-                        && before.iter().all(|t| !t.is(Name) || before.last().is_some_and(|t| t.is(Of)))
-                        && first.form == Form::Code
-                        && is_id(first))
+            // Further on, a path alone may be a value: "redirects to /login".
+            Mention::Request(request) => unfilled(&request.target).is_none() && (opens || first.form != Form::Path),
+            Mention::Id { id, thing } => {
+                words.settle(id, None, None).is_some() || (thing.is_some() && first.is(Resource))
             }
         };
-        match call(&mention, None, words).filter(|_| is_sure) {
-            Some(call) if !calls.contains(&call) => calls.push(call),
-            Some(_) => {}
-            None => {
-                unplaced |= leads && !before.iter().any(|token| token.is_any(&[Name, Copula]))
-                    || matches!(mention, Mention::Request(_) | Mention::Id { thing: Some(_), .. }) && !first.is(Name)
-            }
-        }
+        let read = call(&mention, None, words).filter(|call| is_sure && !writes(call));
+        reads.extend(read.map(|call| Occasion { call, writes: context.writes }));
     }
-    if signs.changes || says_how || unplaced || (context.identity.is_some() && !calls.is_empty()) {
-        context.current.clear();
-        context.lost = true;
-        return Vec::new();
-    }
-    if calls.is_empty() {
-        return if context.lost || context.acted { Vec::new() } else { context.current.clone() };
-    }
-    let mut subjects: Vec<_> = calls.into_iter().map(|call| context.occasion(call)).collect();
-    let leads = tokens
-        .iter()
-        .find(|token| !token.is_any(&[Filler, Lead, Check, Whether]))
-        .is_some_and(|token| token.is_literal() || token.is(Resource));
-    let earlier: Vec<_> = context
-        .current
-        .iter()
-        .filter(|one| !leads && !subjects.contains(one) && tokens.iter().any(|t| t.is(Pronoun)))
-        .cloned()
-        .collect();
-    context.turn_to(subjects.clone());
-    // With two subjects in unknown words, a later statement could be about either or both.
-    context.lost = subjects.len() + earlier.len() > 1;
-    subjects.splice(..0, earlier);
-    subjects
+    reads
 }

@@ -174,24 +174,16 @@ pub(super) enum Class {
     Minus,
     Point,
 
-    // Signs in text that is not understood.
     /// May limit or hedge the rest of its sentence.
     Condition,
     /// May overturn other sentences too.
     Reversal,
+    /// A verb that tells someone to change something.
     Act,
-    /// Makes the verb before it part of a noun: 关闭时间.
-    Noun,
-    Scene,
-    Outcome,
-    /// A verb that makes a statement of its words: "is", "fails".
-    Finite,
-    /// Opens a part that describes, and claims nothing: "until it is paid".
-    Subordinator,
-    Clean,
     Remove,
+    /// Makes a state of a Chinese verb: 已, 了.
+    Done,
     Finally,
-    StatusHint,
 
     // Words of a spec, rather than of a task.
     /// A field that only wraps the real content.

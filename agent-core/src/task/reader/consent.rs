@@ -5,7 +5,6 @@ use super::aspect::{operands, status};
 use super::class::Class::{self, *};
 use super::context::{Context, Found, Occasion, Sense};
 use super::cut::Joint;
-use super::request::writes;
 use super::scan::{Form, is_method};
 use super::syntax::{Mention, Operand, Part, Statement};
 use super::token::Token;
@@ -42,11 +41,12 @@ pub(super) fn is_command(own: &[Token], said: &Statement, context: &Context) -> 
 }
 
 /// The statement that keeps the task's writes from being made, if one does.
-pub(super) fn obstacle(found: &[Found], tokens: &[Token]) -> Option<usize> {
-    found.iter().position(|one| one.write().is_some())?;
-    let is_unclear = |one: &Found| match one.sense {
-        // On its own, `dryRun = true` may be a setting of the request.
-        Some(Sense::Awaited) => one.joint == Joint::Start && !expects(one, tokens),
+fn obstacle(found: &[Found], tokens: &[Token]) -> Option<usize> {
+    let last = found.iter().rev().find_map(Found::write)?;
+    let last_write = found.iter().position(|one| one.write() == Some(last))?;
+    let is_unclear = |(at, one): (usize, &Found)| match one.sense {
+        // On its own, `dryRun = true` may be a setting of the request. Before a write, it may prove to mean nothing.
+        Some(Sense::Awaited) => at < last_write || (one.joint == Joint::Start && !expects(one, tokens)),
         // A word in capitals looks like an id, and may be "NEVER" or "TODO".
         Some(Sense::Action) => {
             one.write().is_none()
@@ -57,7 +57,7 @@ pub(super) fn obstacle(found: &[Found], tokens: &[Token]) -> Option<usize> {
         None | Some(Sense::Missing { .. } | Sense::SavedCases(_)) => true,
         _ => false,
     };
-    found.iter().position(is_unclear).or_else(|| {
+    found.iter().enumerate().position(is_unclear).or_else(|| {
         (0..found.len()).find(|&at| {
             let Some((before, [one, after @ ..])) = found.split_at_checked(at) else { return false };
             let is_new = |write: &&Occasion| before.iter().all(|earlier| earlier.write() != Some(write));
@@ -112,10 +112,16 @@ fn expects(one: &Found, tokens: &[Token]) -> bool {
     gives_status || one.own(tokens).iter().any(|token| token.is_any(&EXPECTING) || token.is_any(&[Check, Label]))
 }
 
-/// Takes the writes out of a task, and with them the meaning of all that would have come after the first.
-pub(super) fn withdraw(found: &mut [Found]) {
+/// Unless all are asked for, takes the writes out of a task, and with them all that would have come after the first.
+pub(super) fn withdraw_unasked(found: &mut [Found], tokens: &[Token]) {
+    let Some(obstacle) = obstacle(found, tokens) else { return };
+    if found.iter().all(|one| !one.is_cause)
+        && let Some(cause) = found.get_mut(obstacle)
+    {
+        (cause.sense, cause.is_cause) = (None, true);
+    }
     for one in found.iter_mut().skip_while(|one| one.write().is_none()) {
         one.sense.take_if(|sense| *sense != Sense::Directive);
-        one.subjects.retain(|subject| !writes(&subject.call));
+        one.subjects.clear();
     }
 }

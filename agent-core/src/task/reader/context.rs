@@ -126,6 +126,8 @@ pub(super) struct Found {
     pub joint: Joint,
     /// Its sentence ends in a question mark.
     pub is_question: bool,
+    /// It has no meaning through its own words, rather than through those of another clause.
+    pub is_cause: bool,
     pub sense: Option<Sense>,
     pub statement: Option<Statement>,
     pub subjects: Vec<Occasion>,

@@ -23,6 +23,11 @@ pub(super) fn withdraw_all(found: &mut [Found], tokens: &[Token]) {
     let is_test = found.iter().any(Found::claims);
     // An unread clause may be the claim that a subject is waiting for, and keeps the task from passing anyway.
     let is_whole = found.iter().all(|one| !matches!(one.sense, None | Some(Sense::Awaited)));
+    let is_overturned =
+        |one: &Found| one.sense.is_none() && one.own(tokens).iter().any(|token| token.is(Class::Reversal));
+    if found.iter().any(is_overturned) {
+        found.iter_mut().for_each(|one| drop(one.sense.take_if(|sense| *sense != Sense::Directive)));
+    }
     let is_doubtful = |at: usize| {
         let Some((before, [one, after @ ..])) = found.split_at_checked(at) else { return false };
         let near = || before.iter().rev().take(NEAR).chain(after.iter().take(NEAR));
@@ -43,7 +48,11 @@ pub(super) fn withdraw_all(found: &mut [Found], tokens: &[Token]) {
         }
     };
     let doubtful: Vec<bool> = (0..found.len()).map(is_doubtful).collect();
-    found.iter_mut().zip(doubtful).filter(|(_, is_doubtful)| *is_doubtful).for_each(|(one, _)| one.sense = None);
+    found
+        .iter_mut()
+        .zip(doubtful)
+        .filter(|(_, is_doubtful)| *is_doubtful)
+        .for_each(|(one, _)| (one.sense, one.is_cause) = (None, true));
 }
 
 fn only_looks(one: &Found) -> bool {

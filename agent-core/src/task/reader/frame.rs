@@ -43,7 +43,7 @@ pub(super) fn frame(token: &Token, next: Cursor<'_>, state: &Progress, words: &V
         // 不能是已取消 can only be about the state.
         statement.frame.retain(|class| *class != Demand);
     }
-    statement.frame.extend((token.is(Outcome) && token.is_chinese()).then_some(Outcome));
+    statement.frame.extend((token.is(Done) && token.is_chinese()).then_some(Done));
     state.after_name &= classes == [Filler];
     state.after_loose_word = !token.is_chinese() && !token.is_any(&[Copula, Be, Modal, Returns]);
     statement.frame.extend(classes.into_iter().filter(|class| !matches!(class, Filler | Tail)));

@@ -109,7 +109,7 @@ impl<'a> Parser<'a> {
         statement.frame.extend((token.is(Has) || token.key == "no").then_some(Has));
         // "Isn't" and 不能 are verbs of their own; a bare "not" leans on an earlier one.
         statement.frame.extend((token.text.contains('\'') || token.is_chinese()).then_some(Not));
-        statement.frame.extend([Outcome, Demand].into_iter().filter(|class| token.is(*class)));
+        statement.frame.extend([Done, Demand].into_iter().filter(|class| token.is(*class)));
         state.last = Last::Other;
         self.go(next, &state);
     }

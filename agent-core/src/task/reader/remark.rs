@@ -53,7 +53,7 @@ fn saved_cases(tokens: &[Token]) -> Option<Sense> {
             || (is_word(token) && token.is_any(&[Filler, Lead, Tail, Then, Again, For, Every]))
     };
     let is_unclear = |token: &Token| {
-        let unclear = [Or, Condition, Reversal, Modal, Whether, Outcome, StatusHint, With, As, Scene, Missing];
+        let unclear = [Or, Condition, Reversal, Modal, Whether, Done, Status, With, As, Missing];
         token.is(Not)
             || token.key == "failed"
             || (is_word(token) && token.is_any(&unclear))

@@ -1,7 +1,5 @@
 //! Reading a task for the first time, as a turn of a conversation, and again once a response's shape is known.
 
-use std::ops::Range;
-
 use super::context::{Context, Occasion};
 use super::pass::{Pass, read};
 use super::request::writes;
@@ -14,7 +12,8 @@ use crate::task::{Call, Clause, Meaning, Reading};
 /// What a reading keeps in order to be read again, or to be followed by another turn.
 #[derive(Debug, Clone, Default)]
 pub(in crate::task) struct Memory {
-    spans: Vec<Range<usize>>,
+    /// The task without the bare answer that completed it, and that answer.
+    answered: Option<(String, Clause)>,
     start: Context,
     end: Context,
     seen: Vec<Seen>,
@@ -48,7 +47,7 @@ impl Reading {
     }
 
     /// Reads again now that a call's response shape is known, which places fields that no spec describes.
-    /// Clauses and calls keep their number and text; a meaning that was `Some` stays as it was.
+    /// Calls keep their numbers. More reads may follow them, but never a write that the first reading did not have.
     pub(crate) fn learn(&mut self, project: &Project, call: usize, shape: &Shape) {
         let Some(call) = self.calls.get(call).cloned() else { return };
         let fields = shape.fields.iter().map(|seen| Field {
@@ -61,31 +60,11 @@ impl Reading {
         if self.clauses.iter().all(|clause| clause.meaning.is_some()) {
             return;
         }
-        let again = read(&self.task, project, self.memory.start.clone(), &self.memory.seen);
-        // With more understood, the task as a whole may prove unclear: it may fetch something and never check it.
-        let is_withdrawn = |(new, span): (&Clause, &Range<usize>)| {
-            let mut earlier = self.clauses.iter().zip(&self.memory.spans);
-            new.meaning.is_none()
-                && earlier.any(|(old, own)| old.meaning.is_some() && own.start < span.end && span.start < own.end)
-        };
-        if again.clauses.iter().zip(&again.spans).any(is_withdrawn) {
-            return;
-        }
-        // Numbers of calls mean the same in both readings only as far as the lists agree.
-        let shared = self.calls.iter().zip(&again.calls).take_while(|(old, new)| old == new).count();
-        for (clause, span) in
-            self.clauses.iter_mut().zip(&self.memory.spans).filter(|(clause, _)| clause.meaning.is_none())
-        {
-            let from = again.spans.partition_point(|new| new.end <= span.start);
-            let overlapping =
-                again.clauses.iter().zip(&again.spans).skip(from).take_while(|(_, new)| new.start < span.end);
-            let new: Vec<&Clause> = overlapping.map(|(clause, _)| clause).collect();
-            if new.iter().flat_map(|clause| &clause.calls).all(|&call| call < shared) {
-                adopt(clause, &new);
-            }
-        }
-        if self.clauses.iter().all(|clause| clause.meaning.is_some()) {
-            self.memory.end = again.context;
+        let (task, answer) = self.memory.answered.clone().unzip();
+        let again = read(task.as_ref().unwrap_or(&self.task), project, self.memory.start.clone(), &self.memory.seen);
+        if again.calls.strip_prefix(self.calls.as_slice()).is_some_and(|more| !more.iter().any(writes)) {
+            (self.clauses, self.calls, self.memory.end) = (again.clauses, again.calls, again.context);
+            self.clauses.extend(answer);
         }
     }
 
@@ -99,8 +78,8 @@ impl Reading {
             start = borrowing(only.clone());
             pass = read(task, project, start.clone(), &seen);
         }
-        let Pass { clauses, spans, calls, context } = pass;
-        Self { task: task.to_owned(), clauses, calls, memory: Memory { spans, start, end: context, seen } }
+        let Pass { clauses, calls, context } = pass;
+        Self { task: task.to_owned(), clauses, calls, memory: Memory { answered: None, start, end: context, seen } }
     }
 
     /// This reading's task with the id that it lacked, if `answer` is nothing but that id.
@@ -130,12 +109,9 @@ impl Reading {
         let start = borrowing(super::interpret::as_read(&by_id.call(&id), project)?);
         let mut reading = Self::from_context(&self.task, project, start, self.memory.seen.clone());
         reading.task = format!("{}\n{answer}", self.task);
-        reading.memory.spans.push(self.task.len() + 1..reading.task.len());
-        reading.clauses.push(Clause {
-            text: answer.trim().to_owned(),
-            meaning: Some(Meaning::Directive),
-            ..Clause::default()
-        });
+        let clause = Clause { text: answer.trim().to_owned(), meaning: Some(Meaning::Directive), ..Clause::default() };
+        reading.clauses.push(clause.clone());
+        reading.memory.answered = Some((self.task.clone(), clause));
         Some(reading)
     }
 }
@@ -150,32 +126,4 @@ fn asked(clauses: &[Clause]) -> Option<(&str, &str)> {
         Some(Meaning::Missing { operation, parameter }) => Some((operation.as_str(), parameter.as_str())),
         _ => None,
     })
-}
-
-/// Gives `clause` the meaning of the clauses that now hold its words, if all of those are understood.
-fn adopt(clause: &mut Clause, new: &[&Clause]) {
-    let mut claims = Vec::new();
-    for other in new {
-        match &other.meaning {
-            Some(Meaning::Expectation(more)) => claims.extend(more.iter().cloned()),
-            Some(Meaning::Action | Meaning::Directive) => {}
-            _ => {
-                if let [only] = new
-                    && only.text == clause.text
-                {
-                    clause.cues = only.cues.clone();
-                    clause.unread.clone_from(&only.unread);
-                }
-                return;
-            }
-        }
-    }
-    clause.calls = new.iter().flat_map(|other| other.calls.iter().copied()).collect();
-    clause.calls.sort_unstable();
-    clause.calls.dedup();
-    clause.meaning = match claims.is_empty() {
-        true => (!clause.calls.is_empty()).then_some(Meaning::Action),
-        false => Some(Meaning::Expectation(claims)),
-    };
-    clause.unread.retain(|_| clause.meaning.is_none());
 }

@@ -5,7 +5,7 @@ use serde_json::json;
 use super::*;
 use crate::shape::Shape;
 
-/// Reads `task` after `GET /trips/12` has shown the shape of a trip.
+/// Reads `task` once its calls have shown the shape of a trip.
 fn read(task: &str) -> Reading {
     let project = Project::for_test(Some("[operation.get_trip]\nrequest = \"GET /trips/{id}\""), None);
     let trip = json!({
@@ -13,7 +13,7 @@ fn read(task: &str) -> Reading {
         "note": "x", "duration_seconds": 1, "tags": ["x"], "driver": {"name": "x", "status": "x", "email": "x"},
     });
     let mut reading = Reading::new(task, &project);
-    (0..reading.calls.len()).for_each(|call| reading.learn(&project, call, &Shape::of(Some(&trip), "", &[])));
+    (0..2).for_each(|call| reading.learn(&project, call, &Shape::of(Some(&trip), "", &[])));
     reading
 }
 

@@ -1,6 +1,5 @@
 //! The reader's tests. A reading is compared as one line, its clauses parted by ` | `.
 
-mod cues;
 mod curl;
 mod misreadings;
 mod properties;

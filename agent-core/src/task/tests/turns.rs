@@ -34,14 +34,19 @@ fn a_bare_id_answers_the_question_that_was_open() {
 }
 
 #[test]
-fn a_shape_places_fields_and_leaves_the_clauses_as_they_were() {
+fn a_shape_places_fields_that_no_spec_describes() {
     let project = orders();
     let mut reading =
         Reading::new("GET /health returns 200. The version is \"1.2\" and the uptime is over 5.", &project);
-    let texts = |reading: &Reading| reading.clauses.iter().map(|clause| clause.text.clone()).collect::<Vec<_>>();
-    let before = texts(&reading);
     assert_eq!(line(&reading), "health: http_status == 200 | ? | ?");
     reading.learn(&project, 0, &Shape::of(Some(&json!({"version": "9", "uptime": 1})), "", &[]));
     assert_eq!(line(&reading), "health: http_status == 200 | health: $.version == \"1.2\" | health: $.uptime > 5");
-    assert_eq!(texts(&reading), before);
+}
+
+#[test]
+fn a_shape_never_brings_a_write() {
+    let project = orders();
+    let mut reading = Reading::new("GET /health: the uptime is positive. DELETE /health should return 204.", &project);
+    reading.learn(&project, 0, &Shape::of(Some(&json!({"uptime": 1})), "", &[]));
+    assert_eq!(reading.calls.len(), 1);
 }
