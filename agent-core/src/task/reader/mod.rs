@@ -1,45 +1,17 @@
-//! The reader: a grammar over the lexicon and the project's words.
+//! The reader: a grammar that turns a task into calls and checks with no model. It is right or silent.
 //!
-//! Text becomes atoms (`scan`), then phrases (`token`), then sentences and their pieces (`cut`). Runs of pieces are
-//! parsed as statements in every way that the grammar allows (`head`, `predicate`, `operand`), and each way is given
-//! its meaning (`interpret`, `aspect`, `claim`). A run is understood when exactly one meaning comes out, and stays so
-//! only if no unknown neighbour could change it (`scope`).
+//! - Exact forms come first: a method and a path, a `curl` command, a status, `field = value`, a header, a check.
+//! - It drops no word that could change the meaning, and never chooses between two readings.
+//! - Every thing that the task names is checked or used.
+//! - It writes only when it has understood the whole task, and the write is a plain command about exactly one thing.
+//!
+//! The stages, in order, are `words` (with the project's `names`), `grammar`, `meaning` and `whole`.
 
-mod aspect;
-mod calls;
-mod checks;
-mod claim;
-mod class;
-mod consent;
-mod context;
-mod curl;
-mod cursor;
-mod cut;
-mod doubts;
-mod fields;
-mod frame;
-mod head;
-mod interpret;
-mod lexicon;
-mod literals;
-mod mention;
-mod nesting;
-mod numbering;
-mod numeral;
-mod operand;
-mod pass;
-mod predicate;
-mod remark;
-mod request;
-mod scan;
-mod scope;
-mod shell;
-mod subjects;
-mod syntax;
-mod token;
-mod turns;
-mod value;
-mod vocabulary;
+mod grammar;
+mod meaning;
+mod names;
+mod whole;
+mod words;
 
-pub(crate) use literals::literals;
-pub(super) use turns::Memory;
+pub(super) use whole::turns::Memory;
+pub(crate) use words::literals::literals;

@@ -1,0 +1,114 @@
+//! Tasks with no model and no spec, or a small project file: the exact forms, abstaining, and what may be written.
+
+use e2e::{Output, Reply, Sandbox, Server, json};
+
+const PROJECT: &str = r#"
+format = 1
+
+[operation.get_locker]
+request = "GET /lockers/{id}"
+[operation.delete_locker]
+request = "DELETE /lockers/{id}"
+"#;
+
+fn depot() -> Server {
+    Server::start(|request| match (request.method.as_str(), request.path.as_str()) {
+        ("GET", "/lockers/31" | "/lockers/32") => {
+            let locker = json!({"free": request.path.ends_with("31"), "label": "North", "slots": [1, 2], "spare": []});
+            Reply::json(200, locker).header("X-Depot", "7")
+        }
+        ("DELETE", _) => Reply::status(204),
+        ("POST", "/sessions") => Reply::json(400, json!({"errno": 17, "detail": {"retryIn": 30}})),
+        ("POST", "/echo") => Reply::json(201, json!({"sent": request.json(), "tag": request.header("X-Tag")})),
+        (_, "/kettle") => Reply::text(418, "short and stout"),
+        _ => Reply::json(404, json!({"error": "none"})),
+    })
+}
+
+fn run(server: &Server, task: &str) -> Output {
+    let sandbox = Sandbox::new();
+    sandbox.write("test-agent.toml", PROJECT);
+    sandbox.run(["run", &task.replace("ORIGIN", server.url()), "--base-url", server.url(), "--allow-writes"])
+}
+
+fn writes(server: &Server) -> Vec<String> {
+    server.lines().into_iter().filter(|line| !line.starts_with("GET")).collect()
+}
+
+/// Each task is given with what makes it true and what makes it false in place of `…`.
+fn assert_decided(tasks: &[(&str, &str, &str)]) {
+    let server = depot();
+    for (task, right, wrong) in tasks {
+        run(&server, &task.replace('…', right)).assert_code(0);
+        run(&server, &task.replace('…', wrong)).assert_code(1);
+    }
+}
+
+#[test]
+fn exact_forms_need_no_spec() {
+    assert_decided(&[
+        ("GET /kettle -> …", "418", "200"),
+        ("GET ORIGIN/kettle returns 418, body contains \"…\"", "stout", "tall"),
+        ("POST /sessions {\"user\": \"x\"} 返回 400，errno=…", "17", "18"),
+        ("POST /sessions {} returns 400 with retryIn = …", "30", "31"),
+        ("GET /lockers/31: label = …", "North", "South"),
+        ("GET /lockers/31 -> 200, X-Depot: …", "7", "8"),
+        ("GET /lockers/31: count($.slots) == …", "2", "3"),
+        ("POST /echo {} with header X-Tag: t-1 returns 201, tag = \"…\"", "t-1", "t-2"),
+    ]);
+}
+
+#[test]
+fn what_empty_means_follows_from_the_type_in_the_response() {
+    assert_decided(&[
+        ("GET /lockers/31: … is not empty", "$.slots", "$.spare"),
+        ("GET /lockers/31: … is empty", "$.spare", "$.label"),
+    ]);
+}
+
+#[test]
+fn success_and_refusal_are_checks_on_the_outcome() {
+    assert_decided(&[("GET /lockers/… succeeds", "31", "99"), ("GET /lockers/… 应该失败", "99", "31")]);
+    run(&depot(), "GET /lockers/99 is refused").assert_code(0).assert_stdout_has("outcome == \"rejected\"");
+}
+
+#[test]
+fn a_pasted_curl_command_is_sent_as_bash_or_the_windows_prompt_would_send_it() {
+    let bash = "curl 'ORIGIN/echo' \\\n  -H 'Content-Type: application/json' \\\n  -H 'X-Tag: a b' \\\n  --data-raw '{\"n\":5}'";
+    let cmd = "curl ^\"ORIGIN/echo^\" ^\n  -H ^\"Content-Type: application/json^\" ^\n  -H ^\"X-Tag: a b^\" ^\n  --data-raw ^\"^{^\\^\"n^\\^\":5^}^\"";
+    for command in [bash, cmd] {
+        assert_decided(&[(&format!("{command}\n\nExpect 201, tag = \"a b\" and sent.n = …"), "5", "6")]);
+    }
+}
+
+#[test]
+fn a_url_on_another_origin_is_never_called() {
+    let (server, other) = (depot(), depot());
+    for task in ["curl -X DELETE OTHER/lockers/31 -> 204", "GET OTHER/lockers/31 -> 200"] {
+        run(&server, &task.replace("OTHER", other.url())).assert_code(4);
+    }
+    assert_eq!((server.lines(), other.lines()), (vec![], vec![]));
+}
+
+#[test]
+fn a_task_that_could_be_misread_is_inconclusive_and_names_the_words() {
+    let server = depot();
+    run(&server, "Locker 31 is free").assert_code(0);
+    run(&server, "Locker 31 is seldom free").assert_code(4).assert_has("\"seldom\"");
+    for task in ["Locker 31 is free. Check locker 32.", "Isn't locker 32 free?", "Locker 31's label is North Gate"] {
+        run(&server, task).assert_code(4);
+    }
+}
+
+#[test]
+fn only_a_plain_command_writes_and_only_to_the_thing_that_it_names() {
+    let server = depot();
+    for task in
+        ["Remove locker 31 label", "Delete locker 31. Wait, keep it.", "NEVER: delete locker 31", "DELETE /lockers/31?"]
+    {
+        run(&server, task).assert_code(4);
+    }
+    assert_eq!(writes(&server), [""; 0]);
+    run(&server, "Deleting locker 31 should return 204. Then check that GET /lockers/32 returns 200.").assert_code(0);
+    assert_eq!(writes(&server), ["DELETE /lockers/31"]);
+}
