@@ -128,9 +128,10 @@ fn corrects(later: &Found, claim: &Found, tokens: &[Token]) -> bool {
         token.is(Class::Name)
             && said.topics.iter().flatten().any(|part| matches!(part, Part::Name(word) if word.key == token.key))
     };
-    let has_name = own.iter().any(|token| token.is(Class::Name) || token.is_unknown() || token.form == Form::Path);
-    let is_bare = own.len() <= LONGEST_CORRECTION && !has_name;
+    let is_nameless = !own.iter().any(|token| token.is(Class::Name) || token.form == Form::Path);
+    let is_bare = own.len() <= LONGEST_CORRECTION && !own.iter().any(Token::is_unknown);
+    let denies = own.iter().take(2).any(|token| token.is(Class::Not)) && !claim.is_about_status();
     let is_elsewhere = later.subjects.iter().any(|subject| !claim.subjects.contains(subject));
-    let denies = |token: &Token| token.is(Class::Not) || token.number().is_some();
-    !is_elsewhere && (own.iter().any(is_topic) || (is_bare && own.iter().any(denies)))
+    let is_answer = denies || (is_bare && own.iter().any(|token| token.is(Class::Not) || token.number().is_some()));
+    !is_elsewhere && (own.iter().any(is_topic) || (is_nameless && is_answer))
 }
