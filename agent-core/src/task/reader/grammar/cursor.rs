@@ -57,6 +57,11 @@ impl<'a> Cursor<'a> {
         }
     }
 
+    /// The tokens between this place and a later one.
+    pub(crate) fn until(self, later: Self) -> &'a [Token] {
+        self.rest.get(..self.rest.len().saturating_sub(later.rest.len())).unwrap_or_default()
+    }
+
     pub(crate) fn sees(mut self, class: Class) -> bool {
         self.eat(class)
     }

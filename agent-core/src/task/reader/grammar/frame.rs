@@ -63,7 +63,10 @@ fn fits_before(class: Class, token: &Token, next: Cursor<'_>, said: &Statement, 
     // A field called `result` or `view` is never passed over.
     let is_field = token.is(Name) && !token.is(Wrapper);
     match class {
-        Filler | Response | Details => !is_field,
+        Filler => !is_field && !next.rest.is_empty(),
+        Response | Details | Length | Count | Sum => !is_field,
+        // 把状态变为… is an order.
+        ObjectMarker => next.rest.iter().any(|later| later.is_any(&[Verb, Check, Lookup])),
         Tail => next.rest.is_empty(),
         Lead | Then => {
             !has_begun(said)
@@ -84,7 +87,7 @@ fn fits_before(class: Class, token: &Token, next: Cursor<'_>, said: &Statement, 
         // "The tags include x" is a predicate; "the response includes tags" is not.
         Contains => !has_field,
         Ask | Doubt | Copula | Has | Returns | FailsWith | FieldWord | Of | For | When | Pronoun | Plural
-        | Respectively | Again | ObjectMarker | TypeWord | Length | Count | Sum | Sorted => true,
+        | Respectively | Again | TypeWord | Sorted => true,
         _ => false,
     }
 }

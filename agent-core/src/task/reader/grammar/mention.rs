@@ -13,6 +13,9 @@ use crate::task::reader::words::token::Token;
 
 /// `GET /a`, `POST /a with body {…}`, `/a`, `order X`, `order number 7`, `7 号订单`, or an id alone.
 pub(crate) fn subject(cursor: &mut Cursor<'_>, words: &Vocabulary<'_>) -> Option<Mention> {
+    if let Some(place) = cursor.choose(&[(Class::Former, 0), (Class::Latter, 1)]) {
+        return Some(Mention::OfTwo(place));
+    }
     let request = cursor.attempt(|cursor| written_request(cursor, words.project).map(Mention::Request));
     request
         .or_else(|| cursor.attempt(|cursor| thing_and_id(cursor, words)))

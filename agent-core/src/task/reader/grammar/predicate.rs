@@ -169,6 +169,7 @@ fn choice(cursor: &mut Cursor<'_>, so_far: &Statement) -> Option<Predicate> {
 }
 
 fn text(cursor: &mut Cursor<'_>, _: &Statement) -> Option<Predicate> {
+    let start = *cursor;
     let classes = [Class::Starts, Class::Ends, Class::Matches, Class::Contains].map(|class| (class, class));
     // After these words nothing but a value can come, even if it is a word of the lexicon ("starts with USER").
     let piece = |cursor: &mut Cursor<'_>| {
@@ -194,7 +195,9 @@ fn text(cursor: &mut Cursor<'_>, _: &Statement) -> Option<Predicate> {
             if starts { Said::Starts(piece) } else { Said::Ends(piece) }
         }
     };
-    Some(test.into())
+    // In 包含三 the numeral is a piece of text, and not a 3.
+    let is_spelt_out = |token: &Token| token.number().is_some_and(|number| number.to_string().ne(&token.text));
+    (!start.until(*cursor).iter().any(is_spelt_out)).then(|| test.into())
 }
 
 /// "Sorted by" is part of the frame, so the direction is all that is left to say.

@@ -247,7 +247,7 @@ impl<'a> Parser<'a> {
 
     fn predicate(&mut self, start: Cursor<'_>, state: &Progress) {
         for (predicate, cursor) in predicates(start, &state.statement, self.words) {
-            let taken = start.rest.get(..start.rest.len() - cursor.rest.len()).unwrap_or_default();
+            let taken = start.until(cursor);
             // The 101 of "includes room 101" is an id, and the "Attic" of "Attic View" only half of a name.
             let is_id = state.last == Last::Topic
                 && state.statement.topics.last().and_then(|topic| topic.last()).is_some_and(is_thing)
@@ -266,9 +266,10 @@ impl<'a> Parser<'a> {
                 })
             };
             statement.frame.extend(taken.iter().any(is_like).then_some(Like));
+            statement.frame.extend(taken.iter().any(|token| token.is(Presence)).then_some(Presence));
             statement.is_code |=
                 taken.first().is_some_and(|first| first.text.ends_with(['=', '<', '>', '≥', '≤', '≠']));
-            if let Some(topic) = topic_within(start, cursor) {
+            if let Some(topic) = topic_within(taken) {
                 match statement.topics.last_mut() {
                     Some(words) => words.push(topic),
                     None => statement.topics.push(vec![topic]),
@@ -299,8 +300,7 @@ fn is_free_word(token: &Token) -> bool {
 }
 
 /// The topic that a comparison names as it goes: "cheaper than B", "a higher amount than B".
-fn topic_within(start: Cursor<'_>, end: Cursor<'_>) -> Option<Part> {
-    let taken = start.rest.get(..start.rest.len() - end.rest.len())?;
+fn topic_within(taken: &[Token]) -> Option<Part> {
     let own = taken.iter().find(|token| token.is(Name) && token.is_any(&[Gt, Lt, Bigger, Smaller]));
     let between = taken.windows(2).find_map(|pair| match pair {
         [name, than] if name.is(Name) && than.is(Than) && !than.is_chinese() => Some(name),
@@ -325,16 +325,11 @@ pub(crate) fn is_deadline(predicate: &Predicate) -> bool {
     )
 }
 
-/// "A positive integer", "a number above 0", 大于 1 小于 5, 成功返回 200, 已支付 (paid).
+/// "A positive integer", "a number above 0", 大于 1 小于 5.
 fn go_together(first: &Predicate, second: &Predicate) -> bool {
     let is_bound = |p: &Predicate| matches!(p.test, Said::Compare(c, Operand::Number(..)) if !matches!(c, Comparison::Eq | Comparison::Ne));
     let narrows = |p: &Predicate| {
         is_bound(p) || matches!(p.test, Said::Range(..) | Said::Empty | Said::Starts(_) | Said::Ends(_))
     };
-    let is_success =
-        |p: &Predicate| matches!(&p.test, Said::Compare(Comparison::Eq, Operand::Text(word)) if word.is(Status));
-    (is_kind(first) && narrows(second))
-        || (narrows(first) && is_kind(second))
-        || (is_bound(first) && is_bound(second))
-        || (is_success(first) && matches!(second.test, Said::Compare(Comparison::Eq, Operand::Number(_, None))))
+    (is_kind(first) && narrows(second)) || (narrows(first) && is_kind(second)) || (is_bound(first) && is_bound(second))
 }

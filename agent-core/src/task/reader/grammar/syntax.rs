@@ -52,7 +52,14 @@ impl Statement {
 #[derive(Debug, Clone)]
 pub(crate) enum Mention {
     Request(Call),
-    Id { id: String, thing: Option<String> },
+    /// "The former" (0) or "the latter" (1).
+    OfTwo(usize),
+    /// The call that one of those stands for.
+    Earlier(Call),
+    Id {
+        id: String,
+        thing: Option<String>,
+    },
 }
 
 #[derive(Debug, Clone)]

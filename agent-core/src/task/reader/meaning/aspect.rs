@@ -4,7 +4,7 @@ use crate::check::JsonPath;
 use crate::task::Call;
 use crate::task::reader::grammar::request::writes;
 use crate::task::reader::grammar::syntax::{Operand, Part, Said, Statement};
-use crate::task::reader::names::fields::{Fields, Slot, inflections};
+use crate::task::reader::names::fields::{Fields, Slot, inflections, split_name};
 use crate::task::reader::names::vocabulary::Vocabulary;
 use crate::task::reader::words::class::Class;
 use crate::task::reader::words::lexicon::{LEXICON, name_key};
@@ -51,6 +51,7 @@ pub(crate) fn aspect<'a>(
             Part::Name(word) => names.push(word),
             Part::Unheard(name) => others.push(Aspect::Unheard(name.clone())),
             Part::Path(path) => others.push(fields.at(path).map_or_else(|| Aspect::Path(path.clone()), Aspect::Field)),
+            Part::Http if !statement.has(Class::Returns) && fields.slots.iter().any(records_a_status) => return None,
             Part::Http => others.push(Aspect::Http),
             Part::Awaited(_) => return None,
             Part::Duration if statement.has(Class::Elapsed) && fields.slots.iter().any(is_time) => return None,
@@ -63,9 +64,10 @@ pub(crate) fn aspect<'a>(
     }
     let keys: Vec<&str> = names.iter().map(|word| word.key.as_str()).collect();
     let mut slots = fields.named(&keys, is_repeated(statement));
-    if slots.is_empty() && statement.has_any(&[Class::Both, Class::Every]) && !statement.has(Class::Any) {
-        // "Each" and 都 also spread over subjects.
-        slots = fields.named(&keys, false);
+    let has_several = statement.subjects.len() > 1 || statement.has(Class::Plural);
+    if statement.has(Class::Every) && (slots.is_empty() || has_several) {
+        // "Each" also spreads over subjects.
+        slots.extend(fields.named(&keys, false));
     }
     if names.iter().all(|word| word.is(Class::StatusWord)) && is_about_status(statement) {
         // "Status 404" is the HTTP status, unless the body has a number by that name.
@@ -101,6 +103,13 @@ pub(crate) fn aspect<'a>(
         }
         _ => None,
     }
+}
+
+/// A field such as `last_status_code`, which holds the status of some other request.
+fn records_a_status(slot: &Slot) -> bool {
+    let words = split_name(&slot.field.name);
+    let has = |wanted: &[&str]| words.iter().any(|word| wanted.contains(&word.as_str()));
+    slot.field.kind == "number" && has(&["status"]) && has(&["code", "http", "response"])
 }
 
 fn is_time(slot: &Slot) -> bool {

@@ -278,8 +278,10 @@ impl Builder<'_> {
         let answers = self.statement.has_any(&[Class::Returns, Class::Response]);
         // A search that finds nothing still answers 200.
         let asked = &self.on.call;
-        let is_one_thing =
-            !writes(asked) && !asked.target.contains('?') && (asked.operation.is_none() || !asked.arguments.is_empty());
+        let is_one_thing = !self.statement.has(Class::Presence)
+            && !writes(asked)
+            && !asked.target.contains('?')
+            && (asked.operation.is_none() || !asked.arguments.is_empty());
         Some(match &predicate.test {
             // Negated, this becomes `== 404`: a thing that is not there is more than a failed request.
             Said::Exists if predicate.negated && is_one_thing => {

@@ -68,7 +68,7 @@ pub(crate) fn claims(
                         let is_itself = names.is_empty() && matches!(aspect, Aspect::Field(slot) if slot.is_key() || slot.field.values.is_empty() && slot.field.kind != "number");
                         let is_sure = match mention {
                             Mention::Id { id, thing } => thing.is_some() || words.settle(id, None, None).is_some(),
-                            Mention::Request(_) => true,
+                            _ => true,
                         };
                         if !is_sure || is_itself {
                             return None;

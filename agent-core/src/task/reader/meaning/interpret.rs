@@ -34,6 +34,11 @@ fn interpret(statement: &Statement, context: &Context, words: &Vocabulary<'_>) -
     if statement.has(Repeat) && statement.topics.iter().flatten().all(is_thing) && !statement.subjects.is_empty() {
         return repeat(statement, context, words);
     }
+    if let Some(placed) = place_former_and_latter(statement, context) {
+        let mut understood = interpret(&placed, context, words)?;
+        understood.after.recent.clone_from(&context.recent);
+        return Some(understood);
+    }
     if let Some(named) = names_subject(statement, context, words) {
         return interpret(&named, context, words);
     }
@@ -65,6 +70,24 @@ fn interpret(statement: &Statement, context: &Context, words: &Vocabulary<'_>) -
     Some(Understood { sense, subjects, after })
 }
 
+/// The statement with "the former" and "the latter" replaced by their calls, if it has either.
+fn place_former_and_latter(statement: &Statement, context: &Context) -> Option<Statement> {
+    let pair =
+        Some(&context.recent).filter(|recent| recent.len() == 2 && !recent.iter().any(|one| writes(&one.call)))?;
+    let mut placed = statement.clone();
+    let others = placed.predicates.iter_mut().filter_map(|predicate| match &mut predicate.test {
+        Said::Compare(_, Operand::Other(mention, _)) => Some(mention),
+        _ => None,
+    });
+    let mut found = false;
+    for mention in placed.subjects.iter_mut().chain(others) {
+        if let Mention::OfTwo(place) = mention {
+            (*mention, found) = (Mention::Earlier(pair.get(*place)?.call.clone()), true);
+        }
+    }
+    found.then_some(placed)
+}
+
 /// "The order id is X", when no subject is known yet.
 fn names_subject(statement: &Statement, context: &Context, words: &Vocabulary<'_>) -> Option<Statement> {
     let is_first =
@@ -84,7 +107,8 @@ fn names_subject(statement: &Statement, context: &Context, words: &Vocabulary<'_
 
 pub(crate) fn call(mention: &Mention, verb: Option<&str>, words: &Vocabulary<'_>) -> Option<Call> {
     match mention {
-        Mention::Request(call) => verb.is_none().then(|| call.clone()),
+        Mention::Request(call) | Mention::Earlier(call) => verb.is_none().then(|| call.clone()),
+        Mention::OfTwo(_) => None,
         Mention::Id { id, thing } => {
             let guess = || words.only_candidate(id).filter(|_| thing.is_none() && verb.is_none());
             Some(words.settle(id, thing.as_deref(), verb).or_else(guess)?.call(id))

@@ -86,6 +86,7 @@ pub(crate) fn named_reads(tokens: &[Token], context: &Context, words: &Vocabular
         let is_sure = match &mention {
             // Further on, a path alone may be a value: "redirects to /login".
             Mention::Request(request) => unfilled(&request.target).is_none() && (opens || first.form != Form::Path),
+            Mention::OfTwo(_) | Mention::Earlier(_) => false,
             Mention::Id { id, thing } => {
                 words.settle(id, None, None).is_some() || (thing.is_some() && first.is(Resource))
             }

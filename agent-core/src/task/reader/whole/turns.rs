@@ -40,6 +40,7 @@ impl Reading {
                 current: afresh(&end.current),
                 recent: afresh(&end.recent),
                 borrowed: true,
+                is_heading: true,
                 lost: end.lost,
                 repeatable: end.repeatable.clone(),
                 ..Context::default()

@@ -48,6 +48,8 @@ pub(crate) enum Class {
     When,
     Pronoun,
     Plural,
+    Former,
+    Latter,
     Both,
     Neither,
     Every,
@@ -130,6 +132,8 @@ pub(crate) enum Class {
     Matches,
     Exists,
     Missing,
+    /// Said of a field, it means that the field exists or does not. Said of a parcel, "missing" means more.
+    Presence,
     Null,
     Empty,
     NotEmpty,
