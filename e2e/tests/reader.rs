@@ -94,7 +94,7 @@ fn a_url_on_another_origin_is_never_called() {
 fn a_task_that_could_be_misread_is_inconclusive_and_names_the_words() {
     let server = depot();
     run(&server, "Locker 31 is free").assert_code(0);
-    run(&server, "Locker 31 is seldom free").assert_code(4).assert_has("\"seldom\"");
+    run(&server, "Locker 31 is seldom free").assert_code(4).assert_has("`seldom`");
     for task in ["Locker 31 is free. Check locker 32.", "Isn't locker 32 free?", "Locker 31's label is North Gate"] {
         run(&server, task).assert_code(4);
     }
@@ -104,7 +104,7 @@ fn a_task_that_could_be_misread_is_inconclusive_and_names_the_words() {
 fn only_a_plain_command_writes_and_only_to_the_thing_that_it_names() {
     let server = depot();
     for task in
-        ["Remove locker 31 label", "Delete locker 31. Wait, keep it.", "NEVER: delete locker 31", "DELETE /lockers/31?"]
+        ["Remove locker 31 label", "Delete locker 31. Wait, keep it.", "Never delete locker 31", "DELETE /lockers/31?"]
     {
         run(&server, task).assert_code(4);
     }
