@@ -12,12 +12,12 @@ use crate::task::reader::grammar::syntax::{Operand, Predicate, Said, Unit};
 use crate::task::reader::names::fields::{Slot, project_words, split_name};
 use crate::task::reader::words::class::Class;
 use crate::task::reader::words::lexicon::{LEXICON, key};
-use crate::task::reader::words::scan::Form;
+use crate::task::reader::words::scan::{Form, escape};
 use crate::task::reader::words::token::Token;
 use crate::{json, template};
 
 pub(crate) fn literal(text: &str) -> Expr {
-    Expr::Literal(Value::String(template::escape(text).replace("$${typed_", "${typed_")))
+    Expr::Literal(Value::String(escape(text)))
 }
 
 impl Builder<'_> {

@@ -7,10 +7,10 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
-use super::scan::is_method;
+use super::scan::{escape, is_method};
 use super::shell::Words;
 use crate::case::{Body, Part};
-use crate::{json, template};
+use crate::json;
 
 /// They change only what curl prints, or how it connects.
 const IDLE: &str =
@@ -92,7 +92,7 @@ fn request(options: Vec<(String, Option<String>)>) -> Option<Curl> {
             ("-e" | "--referer", Some(page)) => curl.add_header("Referer", &page)?,
             // Without a `=`, it names a file of cookies.
             ("-b" | "--cookie", Some(cookies)) if cookies.contains('=') => curl.add_header("Cookie", &cookies)?,
-            ("-u" | "--user", Some(user)) if user.contains(':') => {
+            ("-u" | "--user", Some(user)) if user.contains(':') && !user.contains("${") => {
                 curl.add_header("Authorization", &format!("Basic {}", STANDARD.encode(user)))?;
             }
             ("--data-raw", Some(text)) => data.push(text),
@@ -100,7 +100,7 @@ fn request(options: Vec<(String, Option<String>)>) -> Option<Curl> {
                 is_json |= name == "--json";
                 data.push(text);
             }
-            ("--data-urlencode", Some(pair)) => {
+            ("--data-urlencode", Some(pair)) if !pair.contains("${") => {
                 let (name, value) = pair.split_once('=').filter(|(name, _)| !name.is_empty())?;
                 data.push(format!("{name}={}", utf8_percent_encode(value, NON_ALPHANUMERIC)));
             }
@@ -109,7 +109,7 @@ fn request(options: Vec<(String, Option<String>)>) -> Option<Curl> {
                     name == "--form-string" || !(value.starts_with(['@', '<', '"']) || value.contains(';'))
                 };
                 let (field, value) = pair.split_once('=').filter(|(_, value)| is_text(value))?;
-                parts.push((template::escape(field), Part::Text(template::escape(value))));
+                parts.push((escape(field), Part::Text(escape(value))));
             }
             _ => return None,
         }
@@ -153,12 +153,9 @@ impl Curl {
             self.headers.push(("Accept".to_owned(), "application/json".to_owned()));
         }
         let kind = self.header("content-type").unwrap_or_default();
-        let json = json::parse(text)
-            .ok()
-            .filter(|_| kind.contains("json"))
-            .map(|json| Body::Json(template::escape_value(&json)));
+        let json = json::parse(&escape(text)).ok().filter(|_| kind.contains("json")).map(Body::Json);
         let form = || form(text).filter(|_| kind.starts_with(FORM));
-        self.body = Some(json.or_else(form).unwrap_or_else(|| Body::Text(template::escape(text))));
+        self.body = Some(json.or_else(form).unwrap_or_else(|| Body::Text(escape(text))));
     }
 }
 
@@ -166,6 +163,6 @@ impl Curl {
 fn form(text: &str) -> Option<Body> {
     let fields: indexmap::IndexMap<_, _> = form_urlencoded::parse(text.as_bytes()).collect();
     let again = form_urlencoded::Serializer::new(String::new()).extend_pairs(&fields).finish();
-    let fields = fields.iter().map(|(name, value)| (template::escape(name), template::escape(value).into()));
+    let fields = fields.iter().map(|(name, value)| (escape(name), escape(value).into()));
     (again == text).then(|| Body::Form(fields.collect()))
 }

@@ -305,6 +305,11 @@ impl Scanner<'_> {
     }
 }
 
+/// A task's text as a template that stands for itself, except that the variable of a typed secret stays a variable.
+pub(crate) fn escape(text: &str) -> String {
+    crate::template::escape(text).replace("$${typed_", "${typed_").replace("$${number(typed_", "${number(typed_")
+}
+
 pub(crate) fn is_method(word: &str) -> bool {
     ["GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE"].iter().any(|method| method.eq_ignore_ascii_case(word))
 }

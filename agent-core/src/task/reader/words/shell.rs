@@ -123,8 +123,9 @@ impl<'a> Words<'a> {
     fn push_unless_variable(&mut self, c: char, word: &mut Word) {
         let rest = self.rest();
         let starts_name = |c: char| c.is_ascii_alphanumeric() || "_{(".contains(c);
-        word.is_unknown |=
-            c == '`' || (c == '$' && rest.starts_with(starts_name)) || (c == '%' && names_variable(rest));
+        word.is_unknown |= c == '`'
+            || (c == '$' && rest.starts_with(starts_name) && !rest.starts_with("{typed_"))
+            || (c == '%' && names_variable(rest));
         word.text.push(c);
     }
 
