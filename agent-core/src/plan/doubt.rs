@@ -33,7 +33,8 @@ pub(crate) fn is_doubtful(check: &Check, shape: &Shape, task: &Task) -> bool {
         Some((Reach::Found(kinds), _)) => !fits(check, path, &kinds),
         Some((Reach::Absent(name), outline)) if !shape.capped => {
             // A field that the tester named and the response lacks is a finding, not a guess.
-            let is_guess = !task.says(&name) && check.test != Test::Missing;
+            let is_expected = check.test == Test::Missing && outline.last() == Some(&Segment::Name(name.clone()));
+            let is_guess = !is_expected && (check.test == Test::Missing || !task.says(&name));
             is_guess || outline.last().is_some_and(|last| matches!(last, Segment::Name(_)) && layout.has(last))
         }
         Some((Reach::Mismatch, _)) => true,
@@ -125,6 +126,7 @@ mod tests {
         for check in [
             "$.price exists",
             "$.price missing",
+            "$.owner.name missing",
             "$.data.cost > 1",
             "$.data.price == 9.5",
             "$.data.rows.n == 1",
