@@ -131,7 +131,11 @@ impl Tester {
             }
         }
         let interrupted = self.monitor.interrupt.is_triggered();
-        let unsaved = options.regressions.as_deref().and_then(|folder| keep_wrong(folder, &kept, &trials).err());
+        let unsaved = options
+            .regressions
+            .as_deref()
+            .and_then(|folder| keep_wrong(folder, &kept, &trials).err())
+            .map(|error| error.to_string());
         Ok(Evaluation { trials, model, lang, min_right: options.min_right, interrupted, unsaved })
     }
 }
@@ -171,12 +175,12 @@ fn select(tester: &Tester, path: &Path, kept: &[Labelled], options: &EvalOptions
     Ok(tasks)
 }
 
-fn keep_wrong(folder: &Path, kept: &[Labelled], trials: &[Trial]) -> Result<(), String> {
+fn keep_wrong(folder: &Path, kept: &[Labelled], trials: &[Trial]) -> Result<(), Error> {
     let mut known: HashSet<&str> = kept.iter().map(|task| task.task.as_str()).collect();
     let wrong = trials.iter().filter(|trial| !trial.is_right() && !trial.is_outage).map(|trial| &trial.labelled);
     let new: Vec<_> = wrong.filter(|task| known.insert(&task.task)).collect();
     if new.is_empty() {
         return Ok(());
     }
-    eval::append(&folder.join(REGRESSION_FILE), &new).map_err(|error| error.to_string())
+    eval::append(&folder.join(REGRESSION_FILE), &new).map_err(Error::environment)
 }

@@ -112,7 +112,7 @@ impl<'a> Evaluator<'a> {
             }
             Test::Matches { negated, pattern } => {
                 let pattern = self.pattern(pattern)?;
-                let regex = pattern::regex(&pattern).map_err(Unreadable::Other)?;
+                let regex = pattern::regex(&pattern).map_err(|why| Unreadable::Other(why.to_string()))?;
                 let text = left.text().ok_or_else(|| self.needs("matches", "string", left));
                 Ok((text.map(|text| regex.is_match(text) != *negated), pattern.into()))
             }

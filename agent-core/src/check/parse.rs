@@ -167,7 +167,7 @@ fn regular_expression(cursor: &mut Cursor<'_>) -> Parsed<Expr> {
         Some('"' | '\'') => {
             let text = cursor.string(Escapes::Pattern)?;
             if let Ok([Piece::Text(fixed)]) = template::pieces(&text).as_deref() {
-                pattern::regex(fixed).or_else(|why| start.fail(why))?;
+                pattern::regex(fixed).or_else(|why| start.fail(why.to_string()))?;
             }
             Ok(Expr::Literal(Value::String(text)))
         }

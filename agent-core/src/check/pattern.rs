@@ -10,8 +10,11 @@ const MAX_CACHED: usize = 512;
 
 static CACHE: LazyLock<Mutex<HashMap<String, Arc<Regex>>>> = LazyLock::new(Mutex::default);
 
-/// The compiled `pattern`, or what is wrong with it.
-pub(crate) fn regex(pattern: &str) -> Result<Arc<Regex>, String> {
+#[derive(Debug, thiserror::Error)]
+#[error("not a valid regular expression: {0}")]
+pub(crate) struct PatternError(String);
+
+pub(crate) fn regex(pattern: &str) -> Result<Arc<Regex>, PatternError> {
     let cache = || CACHE.lock().unwrap_or_else(PoisonError::into_inner);
     if let Some(compiled) = cache().get(pattern) {
         return Ok(Arc::clone(compiled));
@@ -19,7 +22,7 @@ pub(crate) fn regex(pattern: &str) -> Result<Arc<Regex>, String> {
     let compiled = Arc::new(Regex::new(pattern).map_err(|error| {
         let error = error.to_string();
         let cause = error.lines().last().unwrap_or_default().trim_start_matches("error: ");
-        format!("not a valid regular expression: {cause}")
+        PatternError(cause.to_owned())
     })?);
     let mut cache = cache();
     if cache.len() >= MAX_CACHED {
@@ -30,6 +33,6 @@ pub(crate) fn regex(pattern: &str) -> Result<Arc<Regex>, String> {
 }
 
 /// A pattern of JSONPath's `match` (`whole`) or `search`, where `.` also stops at a carriage return (RFC 9485).
-pub(super) fn interoperable(pattern: &str, whole: bool) -> Result<Arc<Regex>, String> {
+pub(super) fn interoperable(pattern: &str, whole: bool) -> Result<Arc<Regex>, PatternError> {
     regex(&if whole { format!("\\A(?R:{pattern})\\z") } else { format!("(?R:{pattern})") })
 }

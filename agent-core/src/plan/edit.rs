@@ -52,9 +52,12 @@ impl Plan {
                     let following = edits.get(at + 1..).unwrap_or_default();
                     self.put(planned, following, latest.is_none(), history).inspect(|name| latest = Some(name.clone()))
                 }
-                Edit::Check(name, expectation) => {
-                    target(self, name).and_then(|index| self.change(index, |step| Ok(add_check(step, expectation))))
-                }
+                Edit::Check(name, expectation) => target(self, name).and_then(|index| {
+                    self.change(index, |step| {
+                        add_check(step, expectation);
+                        Ok(())
+                    })
+                }),
                 Edit::Capture(name, capture) => target(self, name).and_then(|index| {
                     self.change(index, |step| add_capture(step, capture, history.fixed.get(index), history))
                 }),

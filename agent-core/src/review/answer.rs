@@ -60,6 +60,29 @@ struct Write {
     allowed: bool,
 }
 
+/// What the reviewer must put right in its answer.
+enum Flaw {
+    Layout(serde_json::Error),
+    NothingListed,
+    NotAQuote(String),
+    NoSuchCheck(String),
+    NoSuchStep(String),
+    WriteLeftOut(String),
+}
+
+impl std::fmt::Display for Flaw {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&match self {
+            Self::Layout(error) => error.to_string(),
+            Self::NothingListed => PROMPTS.text("nothing_listed", &[]),
+            Self::NotAQuote(quote) => PROMPTS.text("not_a_quote", &[("quote", quote)]),
+            Self::NoSuchCheck(id) => PROMPTS.text("no_such_check", &[("id", id)]),
+            Self::NoSuchStep(id) => PROMPTS.text("no_such_step", &[("id", id)]),
+            Self::WriteLeftOut(id) => PROMPTS.text("write_left_out", &[("id", id)]),
+        })
+    }
+}
+
 impl std::fmt::Display for Finding {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         if self.problem.is_empty() { f.write_str(&self.about) } else { write!(f, "{}: {}", self.about, self.problem) }
@@ -107,9 +130,8 @@ fn schema() -> Value {
     }))
 }
 
-/// The review, or what the reviewer must put right in its answer.
-fn weigh(answer: &Value, request: &ReviewRequest<'_>) -> Result<Review, String> {
-    let answer = Answer::deserialize(answer).map_err(|error| error.to_string())?;
+fn weigh(answer: &Value, request: &ReviewRequest<'_>) -> Result<Review, Flaw> {
+    let answer = Answer::deserialize(answer).map_err(Flaw::Layout)?;
     adds_up(&answer, request)?;
     let mut review = Review::default();
     let finding = |about: String, problem: &str, ids: &[String]| Finding {
@@ -120,7 +142,7 @@ fn weigh(answer: &Value, request: &ReviewRequest<'_>) -> Result<Review, String> 
     };
     let listed = answer.actions.iter().map(|one| (one, false)).chain(answer.expectations.iter().map(|one| (one, true)));
     for (Asked { quote, ids, problem }, is_expectation) in listed {
-        let words = request.task.quote(quote).ok_or_else(|| PROMPTS.text("not_a_quote", &[("quote", quote)]))?;
+        let words = request.task.quote(quote).ok_or_else(|| Flaw::NotAQuote(quote.clone()))?;
         // "Do not delete it" is an action that takes no step, but no expectation holds without a check.
         let is_gap = is_expectation && ids.is_empty();
         if is_gap || !problem.trim().is_empty() {
@@ -141,9 +163,9 @@ fn weigh(answer: &Value, request: &ReviewRequest<'_>) -> Result<Review, String> 
     Ok(review)
 }
 
-fn adds_up(answer: &Answer, request: &ReviewRequest<'_>) -> Result<(), String> {
+fn adds_up(answer: &Answer, request: &ReviewRequest<'_>) -> Result<(), Flaw> {
     if answer.actions.is_empty() && answer.expectations.is_empty() {
-        return Err(PROMPTS.text("nothing_listed", &[]));
+        return Err(Flaw::NothingListed);
     }
     let checks =
         answer.expectations.iter().flat_map(|one| &one.ids).chain(answer.wrong_checks.iter().map(|one| &one.check));
@@ -151,14 +173,14 @@ fn adds_up(answer: &Answer, request: &ReviewRequest<'_>) -> Result<(), String> {
     let is_check =
         |id: &str| request.part(id).is_some_and(|part| matches!(part.kind, PartKind::Check | PartKind::Condition));
     if let Some(id) = checks.into_iter().find(|id| !is_check(id)) {
-        return Err(PROMPTS.text("no_such_check", &[("id", id)]));
+        return Err(Flaw::NoSuchCheck(id.clone()));
     }
     if let Some(id) = steps.into_iter().find(|id| request.part(id).is_none()) {
-        return Err(PROMPTS.text("no_such_step", &[("id", id)]));
+        return Err(Flaw::NoSuchStep(id.clone()));
     }
     let mut writes = request.parts.iter().filter(|part| part.kind == PartKind::Write);
     match writes.find(|part| answer.writes.iter().all(|write| write.step != part.id)) {
-        Some(part) => Err(PROMPTS.text("write_left_out", &[("id", &part.id)])),
+        Some(part) => Err(Flaw::WriteLeftOut(part.id.clone())),
         None => Ok(()),
     }
 }

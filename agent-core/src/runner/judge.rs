@@ -261,7 +261,7 @@ impl<'a> Judge<'a> {
         let conformance = || match (&self.operation, self.observation.status, &self.observation.json) {
             (_, _, Err(why)) => Err(why.clone()),
             (Some((operation, _)), Some(status), Ok(body)) if self.is_response => {
-                project.catalogue.violations(operation, status, body)
+                project.catalogue.violations(operation, status, body).map_err(|why| why.to_string())
             }
             _ => Err("`body conforms` needs one response of an operation in the spec".to_owned()),
         };

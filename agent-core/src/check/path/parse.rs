@@ -178,7 +178,7 @@ fn pattern_call(cursor: &mut Cursor<'_>, whole: bool) -> Parsed<Filter> {
     let pattern = term(cursor)?;
     // To the RFC a broken pattern matches nothing, and `count(…) == 0` would hold.
     if let Term::Literal(Value::String(fixed)) = &pattern {
-        pattern::interoperable(fixed, whole).or_else(|why| start.fail(why))?;
+        pattern::interoperable(fixed, whole).or_else(|why| start.fail(why.to_string()))?;
     }
     cursor.close(")").map(|()| Filter::Pattern { whole, text, pattern })
 }

@@ -16,7 +16,20 @@ const LONGEST_MESSAGE: usize = 200;
 const LONGEST_VALUE: usize = 24;
 
 /// By operation and the spec's key for the status.
-pub(super) type Validators = Mutex<HashMap<(String, String), Arc<Result<Compiled, String>>>>;
+pub(super) type Validators = Mutex<HashMap<(String, String), Arc<Result<Compiled, NoSchema>>>>;
+
+/// Why a response cannot be held to the spec.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum NoSchema {
+    #[error("the spec lists no {0} for {1}")]
+    Status(u16, String),
+    #[error("the spec has no JSON schema for the {0} of {1}")]
+    Body(u16, String),
+    #[error("the spec's schema is not valid: {0}")]
+    Invalid(String),
+    #[error("the spec's schema refers to {0}, which it does not define")]
+    Dangling(String),
+}
 
 pub(super) struct Compiled {
     validator: Validator,
@@ -25,17 +38,17 @@ pub(super) struct Compiled {
 
 impl Catalogue {
     /// How `body` departs from the schema for `status`, or why there is no schema. Validators are built once.
-    pub(crate) fn violations(&self, operation: &Operation, status: u16, body: &Value) -> Result<Vec<String>, String> {
+    pub(crate) fn violations(&self, operation: &Operation, status: u16, body: &Value) -> Result<Vec<String>, NoSchema> {
         let (key, schema) = self.response_schema(operation, status)?;
         let compiled = Arc::clone(
             (self.validators.lock().unwrap_or_else(PoisonError::into_inner))
                 .entry((operation.id.clone(), key.to_owned()))
                 .or_insert_with(|| Arc::new(self.compile(schema))),
         );
-        let compiled = compiled.as_ref().as_ref().map_err(String::clone)?;
+        let compiled = compiled.as_ref().as_ref().map_err(NoSchema::clone)?;
         if compiled.validator.is_valid(body) {
             return match &compiled.dangling {
-                Some(reference) => Err(format!("the spec's schema refers to {reference}, which it does not define")),
+                Some(reference) => Err(NoSchema::Dangling(reference.clone())),
                 None => Ok(Vec::new()),
             };
         }
@@ -56,22 +69,21 @@ impl Catalogue {
             .is_ok_and(|(_, schema)| is_whole || dialect::translate(&self.document, schema).dangling.is_none())
     }
 
-    fn response_schema<'a>(&self, operation: &'a Operation, status: u16) -> Result<(&'a str, &'a Value), String> {
+    fn response_schema<'a>(&self, operation: &'a Operation, status: u16) -> Result<(&'a str, &'a Value), NoSchema> {
         let request = || operation.request();
-        let response =
-            operation.response(status).ok_or_else(|| format!("the spec lists no {status} for {}", request()))?;
+        let response = operation.response(status).ok_or_else(|| NoSchema::Status(status, request()))?;
         // Everything conforms to a schema that says nothing, so that would be a check of nothing.
         let schema = response.schema.as_ref().filter(|schema| dialect::asserts_something(&self.document, schema));
-        let schema = schema.ok_or_else(|| format!("the spec has no JSON schema for the {status} of {}", request()))?;
+        let schema = schema.ok_or_else(|| NoSchema::Body(status, request()))?;
         Ok((&response.status, schema))
     }
 
-    fn compile(&self, schema: &Value) -> Result<Compiled, String> {
+    fn compile(&self, schema: &Value) -> Result<Compiled, NoSchema> {
         let dialect::Translation { schema, dangling } = dialect::translate(&self.document, schema);
         let options = jsonschema::options().with_draft(Draft::Draft202012).should_validate_formats(true);
-        let validator = options.build(&schema).map_err(|error| {
-            format!("the spec's schema is not valid: {}", text::shorten(&error.to_string(), LONGEST_MESSAGE))
-        })?;
+        let validator = options
+            .build(&schema)
+            .map_err(|error| NoSchema::Invalid(text::shorten(&error.to_string(), LONGEST_MESSAGE).into_owned()))?;
         Ok(Compiled { validator, dangling })
     }
 }

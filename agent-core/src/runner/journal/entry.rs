@@ -14,10 +14,6 @@ pub(super) const FORMAT: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[expect(
-    clippy::large_enum_variant,
-    reason = "an entry lives only until it is written or read, and borrows what is large"
-)]
 pub(super) enum Entry<'a> {
     /// The first line.
     Run(Cow<'a, Header>),
