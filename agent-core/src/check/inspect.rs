@@ -9,10 +9,13 @@ impl Check {
     /// Every expression of the check, nested ones too, left to right.
     pub(crate) fn expressions(&self) -> Vec<&Expr> {
         let (own, other) = match &self.test {
-            Test::Or(own, other) => (&**own, other.expressions()),
-            own => (own, Vec::new()),
+            Test::Or(own, other) => (&**own, Some(other)),
+            own => (own, None),
         };
-        [&self.left].into_iter().chain(own.right()).flat_map(Expr::expressions).chain(other).collect()
+        let mut found = Vec::new();
+        [&self.left].into_iter().chain(own.right()).for_each(|side| side.add_to(&mut found));
+        other.into_iter().for_each(|other| found.extend(other.expressions()));
+        found
     }
 
     /// Every part of a response that it reads, on all its sides.
@@ -89,12 +92,14 @@ impl Test {
 impl Expr {
     /// Itself and every expression inside it, left to right.
     pub(crate) fn expressions(&self) -> Vec<&Self> {
-        let (mut found, mut waiting) = (Vec::new(), vec![self]);
-        while let Some(expr) = waiting.pop() {
-            found.push(expr);
-            waiting.extend(expr.children().into_iter().rev());
-        }
+        let mut found = Vec::new();
+        self.add_to(&mut found);
         found
+    }
+
+    fn add_to<'a>(&'a self, found: &mut Vec<&'a Self>) {
+        found.push(self);
+        self.children().into_iter().for_each(|child| child.add_to(found));
     }
 
     /// The part of a response that it is, if it is no more than that.

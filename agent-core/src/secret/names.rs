@@ -40,10 +40,8 @@ const ENDINGS: [&str; 32] = [
 ];
 /// What may follow `password` or `pwd` in a name, as in `password_old`.
 const QUALIFIERS: [&str; 9] = ["old", "new", "current", "confirm", "confirmation", "repeat", "again", "plain", "hash"];
-static LAST_PAIRS: LazyLock<Vec<u16>> = LazyLock::new(|| {
-    let last_pair = |ending: &&str| ending.as_bytes().last_chunk().map(|pair| u16::from_be_bytes(*pair));
-    ENDINGS.iter().chain(&QUALIFIERS).filter_map(last_pair).collect()
-});
+static LAST_LETTERS: LazyLock<Vec<u32>> =
+    LazyLock::new(|| ENDINGS.iter().chain(&QUALIFIERS).map(|ending| last_letters(ending)).collect());
 /// Tokens that only mark a place in a list, a model's counts of tokens, and a header of CORS.
 const HARMLESS: [&str; 14] = [
     "pagetoken",
@@ -67,10 +65,8 @@ const LONGEST_NAME: usize = 64;
 /// Whether a field, header or variable of this name is taken to hold a secret.
 pub(crate) fn is_secret_name(name: &str) -> bool {
     let name = name.trim_end_matches(|c: char| c.is_ascii_digit());
-    // This runs on every field of every response, and the last two letters rule out nearly all.
-    let mut last = letters_backwards(name);
-    let (Some(z), Some(y)) = (last.next(), last.next()) else { return false };
-    LAST_PAIRS.contains(&u16::from_be_bytes([y, z]))
+    // This runs on every field of every response, and the last three letters rule out nearly all.
+    LAST_LETTERS.contains(&last_letters(name))
         && (ENDINGS.iter().any(|ending| ends_in(name, ending)) || is_password_name(name))
         && !HARMLESS.iter().any(|harmless| ends_in(name, harmless))
 }
@@ -92,6 +88,11 @@ pub(super) fn is_password_name(name: &str) -> bool {
 fn ends_in(name: &str, ending: &str) -> bool {
     let mut letters = letters_backwards(name);
     ending.bytes().rev().all(|wanted| letters.next() == Some(wanted))
+}
+
+/// The last three, as one number.
+fn last_letters(name: &str) -> u32 {
+    letters_backwards(name).take(3).fold(0, |letters, letter| letters << 8 | u32::from(letter))
 }
 
 fn letters_backwards(name: &str) -> impl Iterator<Item = u8> {

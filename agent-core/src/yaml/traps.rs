@@ -87,7 +87,9 @@ fn is_stray_control(c: char) -> bool {
 
 /// Whether the text has any, each line with one being recorded.
 pub(super) fn refuse_control_characters(text: &str, faults: &mut Faults) -> bool {
-    if !text.contains(is_stray_control) {
+    // Looking at bytes, with no early exit, lets the compiler take many at once. U+0080 to U+009F begin with 0xC2.
+    let is_suspect = |byte| matches!(byte, ..b' ' | 0x7f | 0xc2) & (byte != b'\n');
+    if !text.bytes().fold(false, |any, byte| any | is_suspect(byte)) || !text.contains(is_stray_control) {
         return false;
     }
     for (line, number) in text.lines().zip(1..) {
