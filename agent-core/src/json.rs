@@ -125,7 +125,11 @@ impl Reader<'_> {
         let mut string = String::new();
         loop {
             let length = self.rest.bytes().take_while(|byte| !matches!(byte, b'"' | b'\\' | ..b' ')).count();
-            string.push_str(self.rest.get(..length).unwrap_or_default());
+            match self.rest.get(..length).unwrap_or_default() {
+                // Most strings have no escape, and copying one whole is cheaper than growing an empty one.
+                plain if string.is_empty() => string = plain.to_owned(),
+                plain => string.push_str(plain),
+            }
             self.skip(length);
             if let Some(rest) = self.rest.strip_prefix('"') {
                 self.rest = rest;

@@ -77,6 +77,9 @@ pub(crate) fn pieces(text: &str) -> Result<Vec<Piece<'_>>, TemplateError> {
 
 /// Without `expressions`, only names may stand in `${…}`: an expression does not nest in another.
 pub(crate) fn split(text: &str, expressions: bool) -> Result<Vec<Piece<'_>>, TemplateError> {
+    if !text.is_empty() && !text.contains('$') {
+        return Ok(vec![Piece::Text(text)]);
+    }
     let mut pieces = Vec::new();
     let mut rest = text;
     while let Some((before, after)) = rest.split_once("${") {

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use futures_util::future::BoxFuture;
 use serde_json::{Map, Value, json};
 
 use super::budget::Budget;
@@ -89,36 +90,38 @@ impl Agent {
         self.recall_or_attempt(reading, earlier, None).await
     }
 
-    async fn recall_or_attempt(&self, reading: Reading, earlier: Earlier, position: Option<usize>) -> Attempt {
-        let words = reading.task.clone();
-        let task = Task { text: words.clone(), earlier };
-        self.runner.journal().note("task", json!({ "task": task.text }));
-        State::Understand.enter(self.runner.journal(), self.style().map_or(PlannedBy::Offline, Style::planner));
-        // A plan that has never met the server is not one to run in place of planning.
-        let memory = self.memory(&task, position.is_none());
-        let mut attempt = match memory.as_ref().and_then(Memory::recall) {
-            Some(Remembered { case, read_by }) => {
-                let mut outcome = CaseOutcome::default();
-                if let Some(position) = position {
-                    State::Execute.enter(self.runner.journal(), PlannedBy::Memory);
-                    outcome = self.runner.run(&case, position).await;
+    fn recall_or_attempt(&self, reading: Reading, earlier: Earlier, position: Option<usize>) -> BoxFuture<'_, Attempt> {
+        Box::pin(async move {
+            let words = reading.task.clone();
+            let task = Task { text: words.clone(), earlier };
+            self.runner.journal().note("task", json!({ "task": task.text }));
+            State::Understand.enter(self.runner.journal(), self.style().map_or(PlannedBy::Offline, Style::planner));
+            // A plan that has never met the server is not one to run in place of planning.
+            let memory = self.memory(&task, position.is_none());
+            let mut attempt = match memory.as_ref().and_then(Memory::recall) {
+                Some(Remembered { case, read_by }) => {
+                    let mut outcome = CaseOutcome::default();
+                    if let Some(position) = position {
+                        State::Execute.enter(self.runner.journal(), PlannedBy::Memory);
+                        outcome = self.runner.run(&case, position).await;
+                    }
+                    let disagreements = plan::disagreements(self.runner.project(), &case.steps, self.runner.lang());
+                    outcome.warnings.extend(disagreements.iter().cloned());
+                    outcome.read_by = Some(read_by);
+                    return Attempt { case, outcome, planner: PlannedBy::Memory, disagreements, ..Attempt::default() };
                 }
-                let disagreements = plan::disagreements(self.runner.project(), &case.steps, self.runner.lang());
-                outcome.warnings.extend(disagreements.iter().cloned());
-                outcome.read_by = Some(read_by);
-                return Attempt { case, outcome, planner: PlannedBy::Memory, disagreements, ..Attempt::default() };
+                None => self.attempt(task, reading, position).await,
+            };
+            let worked = position.is_none() || matches!(attempt.outcome.verdict, Verdict::Pass | Verdict::Fail);
+            let read_twice = attempt.outcome.read_by.as_mut().filter(|by| **by != ReadBy::Reader);
+            if let (Some(memory), Some(read_by)) =
+                (memory.filter(|_| worked && attempt.case.uncovered.is_empty()), read_twice)
+                && let Some(file) = Saving::new(&self.runner, &words).unchanged(&attempt.case)
+            {
+                memory.keep(&file, read_by.clone());
             }
-            None => self.attempt(task, reading, position).await,
-        };
-        let worked = position.is_none() || matches!(attempt.outcome.verdict, Verdict::Pass | Verdict::Fail);
-        let read_twice = attempt.outcome.read_by.as_mut().filter(|by| **by != ReadBy::Reader);
-        if let (Some(memory), Some(read_by)) =
-            (memory.filter(|_| worked && attempt.case.uncovered.is_empty()), read_twice)
-            && let Some(file) = Saving::new(&self.runner, &words).unchanged(&attempt.case)
-        {
-            memory.keep(&file, read_by.clone());
-        }
-        attempt
+            attempt
+        })
     }
 
     /// How the model is asked first; `None` with no model.

@@ -139,28 +139,30 @@ impl Tester {
     }
 }
 
-async fn carry_out(
+fn carry_out(
     runner: Runner,
     cases: Vec<(usize, Queued)>,
     plan: Plan,
     diagnoser: Option<&ModelConfig>,
-) -> Result<Report, Error> {
-    let Plan { options, shard, warnings, incomplete, .. } = plan;
-    let runner = runner.detailed(options.detailed).limited_to(options.rate);
-    let model = diagnoser.map(|config| Model::new(config, &runner)).transpose().map_err(Error::usage)?;
-    let (mut outcomes, mut packed) = runner.run_all(cases, &options).await;
-    // To tell whose a log entry is, diagnosis needs the passing cases too.
-    let is_failure = |verdict| matches!(verdict, Verdict::Fail | Verdict::Error);
-    if !runner.project().logs.is_empty() && outcomes.iter().any(|case| is_failure(case.verdict)) {
-        packed.unpack_into(&mut outcomes);
-    }
-    diagnosis::diagnose(&runner, model.as_ref(), &mut outcomes).await;
-    let mut outcome = runner.suite_outcome(outcomes, packed, shard, &options);
-    outcome.warnings.extend(warnings.into_iter().chain(model.as_ref().and_then(Model::warning)));
-    outcome.incomplete.extend(incomplete);
-    outcome.model = model.as_ref().map(Model::usage).unwrap_or_default();
-    runner.end(&mut outcome);
-    Ok(Report { outcome })
+) -> BoxFuture<'_, Result<Report, Error>> {
+    Box::pin(async move {
+        let Plan { options, shard, warnings, incomplete, .. } = plan;
+        let runner = runner.detailed(options.detailed).limited_to(options.rate);
+        let model = diagnoser.map(|config| Model::new(config, &runner)).transpose().map_err(Error::usage)?;
+        let (mut outcomes, mut packed) = runner.run_all(cases, &options).await;
+        // To tell whose a log entry is, diagnosis needs the passing cases too.
+        let is_failure = |verdict| matches!(verdict, Verdict::Fail | Verdict::Error);
+        if !runner.project().logs.is_empty() && outcomes.iter().any(|case| is_failure(case.verdict)) {
+            packed.unpack_into(&mut outcomes);
+        }
+        diagnosis::diagnose(&runner, model.as_ref(), &mut outcomes).await;
+        let mut outcome = runner.suite_outcome(outcomes, packed, shard, &options);
+        outcome.warnings.extend(warnings.into_iter().chain(model.as_ref().and_then(Model::warning)));
+        outcome.incomplete.extend(incomplete);
+        outcome.model = model.as_ref().map(Model::usage).unwrap_or_default();
+        runner.end(&mut outcome);
+        Ok(Report { outcome })
+    })
 }
 
 fn file_of(case: &Queued) -> PathBuf {

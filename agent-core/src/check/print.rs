@@ -8,6 +8,16 @@ use super::ast::{Check, Expr, Subject, Test, Word};
 use super::parse_value::is_member_char;
 use crate::text::print_duration;
 
+impl Check {
+    /// As `to_string`, with room reserved: each check of each request is printed.
+    pub(crate) fn text(&self) -> String {
+        let mut text = String::with_capacity(48);
+        // Writing to a string cannot fail.
+        let _ = fmt::write(&mut text, format_args!("{self}"));
+        text
+    }
+}
+
 impl Display for Check {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         if let Some(quantifier) = self.quantifier {
@@ -134,7 +144,11 @@ pub(super) struct Joined<I>(pub I, pub &'static str);
 
 impl<I: Iterator<Item: Display> + Clone> Display for Joined<I> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let separator = |position| if position == 0 { "" } else { self.1 };
-        self.0.clone().enumerate().try_for_each(|(position, item)| write!(f, "{}{item}", separator(position)))
+        self.0.clone().enumerate().try_for_each(|(position, item)| {
+            if position > 0 {
+                f.write_str(self.1)?;
+            }
+            item.fmt(f)
+        })
     }
 }

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use futures_util::future::BoxFuture;
 use indexmap::IndexMap;
 
 use super::failure::Failure;
@@ -16,37 +17,44 @@ use crate::runner::Runner;
 const MAX_CAUSES_ASKED: usize = 5;
 
 /// Sets `diagnosis` on each case that ended in FAIL or ERROR. Failures with one cause are put to the model once.
-pub(crate) async fn diagnose(runner: &Runner, model: Option<&Model>, cases: &mut [CaseOutcome]) {
-    let failures: Vec<_> = cases.iter().enumerate().filter_map(|(index, case)| Failure::of(index, case)).collect();
-    if failures.is_empty() {
-        return;
-    }
-    let interrupt = &runner.monitor().interrupt;
-    let search = tokio::select! {
-        biased;
-        () = interrupt.triggered() => LogSearch::default(),
-        search = LogSearch::from_logs(runner, cases, &failures) => search,
-    };
-    let mut causes: IndexMap<String, Vec<(Failure<'_>, Diagnosis)>> = IndexMap::new();
-    for failure in failures {
-        let diagnosis = rules::first_answer(runner, &failure, &search);
-        causes.entry(diagnosis.cause.clone()).or_default().push((failure, diagnosis));
-    }
-    let mut groups: Vec<_> = causes.into_values().collect();
-    // With neither logs nor queries, the model could learn nothing that the code has not.
-    if let Some(model) = model.filter(|_| !search.logs.is_empty() || !runner.project().queries.is_empty()) {
-        tokio::select! {
+pub(crate) fn diagnose<'a>(
+    runner: &'a Runner,
+    model: Option<&'a Model>,
+    cases: &'a mut [CaseOutcome],
+) -> BoxFuture<'a, ()> {
+    Box::pin(async move {
+        let failures: Vec<_> = cases.iter().enumerate().filter_map(|(index, case)| Failure::of(index, case)).collect();
+        if failures.is_empty() {
+            return;
+        }
+        let interrupt = &runner.monitor().interrupt;
+        let search = tokio::select! {
             biased;
-            () = interrupt.triggered() => {}
-            () = consult(runner, model, &search, &mut groups) => {}
+            () = interrupt.triggered() => LogSearch::default(),
+            search = LogSearch::from_logs(runner, cases, &failures) => search,
+        };
+        let mut causes: IndexMap<String, Vec<(Failure<'_>, Diagnosis)>> = IndexMap::new();
+        for failure in failures {
+            let diagnosis = rules::first_answer(runner, &failure, &search);
+            causes.entry(diagnosis.cause.clone()).or_default().push((failure, diagnosis));
         }
-    }
-    let found: Vec<_> = groups.into_iter().flatten().map(|(failure, diagnosis)| (failure.index, diagnosis)).collect();
-    for (index, diagnosis) in found {
-        if let Some(case) = cases.get_mut(index) {
-            case.diagnosis = Some(diagnosis);
+        let mut groups: Vec<_> = causes.into_values().collect();
+        // With neither logs nor queries, the model could learn nothing that the code has not.
+        if let Some(model) = model.filter(|_| !search.logs.is_empty() || !runner.project().queries.is_empty()) {
+            tokio::select! {
+                biased;
+                () = interrupt.triggered() => {}
+                () = consult(runner, model, &search, &mut groups) => {}
+            }
         }
-    }
+        let found: Vec<_> =
+            groups.into_iter().flatten().map(|(failure, diagnosis)| (failure.index, diagnosis)).collect();
+        for (index, diagnosis) in found {
+            if let Some(case) = cases.get_mut(index) {
+                case.diagnosis = Some(diagnosis);
+            }
+        }
+    })
 }
 
 async fn consult(runner: &Runner, model: &Model, search: &LogSearch, groups: &mut [Vec<(Failure<'_>, Diagnosis)>]) {

@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use futures_util::future::BoxFuture;
 use serde::Serialize;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
@@ -82,8 +83,12 @@ impl Model {
     }
 
     /// Sends the conversation and appends the reply to it.
-    pub(crate) async fn ask(&self, purpose: Purpose, conversation: &mut Conversation) -> Result<Reply, ModelError> {
-        self.exchange(purpose, conversation, None).await
+    pub(crate) fn ask<'a>(
+        &'a self,
+        purpose: Purpose,
+        conversation: &'a mut Conversation,
+    ) -> BoxFuture<'a, Result<Reply, ModelError>> {
+        Box::pin(async move { self.exchange(purpose, conversation, None).await })
     }
 
     pub(crate) fn usage(&self) -> ModelUsage {

@@ -279,7 +279,7 @@ fn location(exchange: &Exchange) -> Option<&str> {
 
 fn authorised(draft: &Draft, session: Option<&Session>, trace_id: &str) -> Outgoing {
     let mut headers = session.map(|session| session.credentials.headers.clone()).unwrap_or_default();
-    let traceparent = format!("00-{trace_id}-{:016x}-01", fastrand::u64(1..));
+    let traceparent = ["00-", trace_id, "-", &format!("{:016x}", fastrand::u64(1..)), "-01"].concat();
     let cookies = session.and_then(|session| session.jar.header(&draft.outgoing.url));
     let added = [(TRACEPARENT, Some(traceparent.as_str())), (REQUEST_ID, Some(trace_id)), (COOKIE, cookies.as_deref())];
     for (name, text) in added {

@@ -215,7 +215,7 @@ impl<'a> Judge<'a> {
             (note, None) => note,
         };
         let mut outcome = CheckOutcome {
-            check: check.to_string(),
+            check: check.text(),
             passed: Some(judgement.passed),
             expected: judgement.expected.unwrap_or_default(),
             absent: judgement.actual.is_none(),

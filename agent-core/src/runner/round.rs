@@ -198,7 +198,7 @@ impl RoundRunner<'_> {
             Prepared::Tool(tool) => tool,
         };
         let (project, redactor, started) = (self.context.project(), self.context.redactor(), Instant::now());
-        let work = Box::pin(tools::run(project, redactor, tool, self.marks, &state.trace_ids));
+        let work = tools::run(project, redactor, tool, self.marks, &state.trace_ids);
         let result = tokio::select! {
             result = work => result,
             () = self.context.monitor().interrupt.triggered(), if purpose == Purpose::Test => Err(self.context.interruption()),

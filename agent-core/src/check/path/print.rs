@@ -10,7 +10,8 @@ use crate::template::{self, Piece};
 
 impl Display for JsonPath {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        write!(f, "${}", Joined(self.steps.iter(), ""))
+        f.write_str("$")?;
+        self.steps.iter().try_for_each(|step| step.fmt(f))
     }
 }
 
@@ -24,11 +25,14 @@ impl Display for Step {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let is_word = |name: &str| {
             name.starts_with(|c: char| !c.is_ascii_digit())
-                && name.chars().all(|c| is_member_char(c) && !".-".contains(c))
+                && name.chars().all(|c| is_member_char(c) && !matches!(c, '.' | '-'))
         };
         let dots = if self.descendant { ".." } else { "" };
         match self.selectors.as_slice() {
-            [Selector::Name(name)] if is_word(name) => write!(f, "{}{name}", if self.descendant { ".." } else { "." }),
+            [Selector::Name(name)] if is_word(name) => {
+                f.write_str(if self.descendant { ".." } else { "." })?;
+                f.write_str(name)
+            }
             selectors => write!(f, "{dots}[{}]", Joined(selectors.iter(), ", ")),
         }
     }
