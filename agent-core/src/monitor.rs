@@ -2,7 +2,11 @@
 
 use std::sync::Arc;
 
+use serde_json::Value;
 use tokio_util::sync::CancellationToken;
+
+use crate::phrases::Lang;
+use crate::secret::{Redacted, Redactor};
 
 /// Stops a run early, as Ctrl-C does. Clean-up still runs, and the report says what was done.
 #[derive(Debug, Clone, Default)]
@@ -32,10 +36,34 @@ pub(crate) struct Monitor {
 }
 
 impl Monitor {
-    /// Says what is being waited for, in one short line that holds no secret.
-    pub(crate) fn progress(&self, line: &str) {
+    /// Says what is being waited for, in one short line.
+    pub(crate) fn progress(&self, line: &Redacted<String>) {
         if let Some(sink) = &self.sink {
             sink(line);
         }
+    }
+}
+
+/// What a model's client needs of a run. With this it cannot send anything to the target.
+#[derive(Clone)]
+pub(crate) struct RunHandle {
+    pub redactor: Redactor,
+    pub monitor: Monitor,
+    pub lang: Lang,
+    pub notes: Arc<dyn Notes>,
+}
+
+/// The part of a run's journal that is open to the layers above the runner.
+pub(crate) trait Notes: Send + Sync {
+    /// Adds a note, redacted.
+    fn note(&self, kind: &str, data: Value);
+
+    /// In a resumed run, the notes of that kind from before the interruption.
+    fn earlier(&self, kind: &str) -> Vec<Value>;
+}
+
+impl RunHandle {
+    pub(crate) fn progress(&self, line: String) {
+        self.monitor.progress(&self.redactor.redact(line));
     }
 }

@@ -49,7 +49,7 @@ pub(crate) struct Turn {
     pub response: String,
     /// The operations that were sent and the rules that were checked.
     pub tool_calls: Vec<(String, Value)>,
-    pub outcome: RunOutcome,
+    pub outcome: Redacted<RunOutcome>,
 }
 
 impl Chat {
@@ -96,7 +96,7 @@ impl Chat {
         outcome.warnings.extend(saving::advice(lang, unset));
         let tool_calls = tool_log::of(&self.workspace.project, &attempt);
         self.remember(input, reading, attempt);
-        Ok(self.answer(input, outcome, tool_calls))
+        Ok(self.answer(input, self.runner.redactor().redact(outcome), tool_calls))
     }
 
     /// The turns that made calls, as one case; `None` while none has.
@@ -115,10 +115,8 @@ impl Chat {
     }
 
     /// Closes the journal, and gives the outcome of all the turns.
-    pub(crate) fn end(self) -> RunOutcome {
-        let mut outcome = self.runner.outcome(self.outcomes);
-        self.runner.end(&mut outcome);
-        outcome
+    pub(crate) fn end(self) -> Redacted<RunOutcome> {
+        self.runner.end(self.runner.outcome(self.outcomes))
     }
 
     fn read(&mut self, input: &str) -> Reading {
@@ -169,7 +167,7 @@ impl Chat {
         self.outcomes.push(attempt.outcome);
     }
 
-    fn answer(&self, input: &str, outcome: RunOutcome, tool_calls: Vec<(String, Value)>) -> Turn {
+    fn answer(&self, input: &str, outcome: Redacted<RunOutcome>, tool_calls: Vec<(String, Value)>) -> Turn {
         let response = terminal::render(&outcome, Look::default());
         let calls: Vec<Value> =
             tool_calls.iter().map(|(name, arguments)| json!({ "name": name, "arguments": arguments })).collect();

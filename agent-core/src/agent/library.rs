@@ -16,6 +16,7 @@ use crate::phrases::Lang;
 use crate::project::{Project, glossary};
 use crate::prompts::Prompts;
 use crate::runner::Runner;
+use crate::secret::Redacted;
 use crate::task::{Clause, Meaning, Reading};
 use crate::words::singular;
 
@@ -32,7 +33,7 @@ pub(crate) trait SavedCases: Send + Sync {
         selection: Selection,
         diagnoser: Option<&'a ModelConfig>,
         monitor: Monitor,
-    ) -> BoxFuture<'a, Result<RunOutcome, Error>>;
+    ) -> BoxFuture<'a, Result<Redacted<RunOutcome>, Error>>;
 }
 
 pub(crate) struct Selection {
@@ -112,7 +113,7 @@ pub(crate) async fn run(
     selection: Selection,
     models: &Models,
     options: &TaskOptions,
-) -> Result<RunOutcome, Error> {
+) -> Result<Redacted<RunOutcome>, Error> {
     let diagnoser = models.main().filter(|_| !options.no_explain);
     workspace.saved_cases.run(selection, diagnoser, workspace.monitor.clone()).await
 }
@@ -166,7 +167,7 @@ fn describes(names: &[String], case: &Case, project: &Project) -> bool {
 /// The model only translates a word into one of the tags; code still does the choosing.
 async fn tag_by_model(workspace: &Workspace, models: &Models, word: &str, tags: &[&str]) -> Option<String> {
     let runner = Runner::unrecorded(workspace.project.clone(), Lang::En, workspace.monitor.clone()).ok()?;
-    let model = Model::new(models.main().filter(|_| !tags.is_empty())?, &runner).ok()?;
+    let model = Model::new(models.main().filter(|_| !tags.is_empty())?, runner.handle()).ok()?;
     let choices: Vec<&str> = tags.iter().copied().chain([""]).collect();
     let schema = json!({"type": "object", "properties": {"tag": {"type": "string", "enum": choices}}, "required": ["tag"], "additionalProperties": false});
     let mut conversation = Conversation::new(&PROMPTS.text("system", &[]), Vec::new());

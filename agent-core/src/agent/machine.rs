@@ -224,7 +224,7 @@ impl Agent {
             session.budget.in_time(models.reviewer()).await??;
         }
         let lang = self.runner.lang();
-        self.runner.monitor().progress(&SAY.say(lang, "planning", &[("model", &model.name())]));
+        self.runner.progress(SAY.say(lang, "planning", &[("model", &model.name())]));
         let result = self.plan_with(model, style, session, notes).await;
         match (result, models.fallback()) {
             (Err(stop), Some(larger)) if stop.faults_the_model() => {

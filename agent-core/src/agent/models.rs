@@ -55,7 +55,7 @@ impl Models {
     }
 
     pub(super) fn connect(self, runner: &Runner) -> Result<Connected, ModelError> {
-        let models = self.configs.iter().map(|config| Model::new(config, runner)).collect::<Result<_, _>>()?;
+        let models = self.configs.iter().map(|config| Model::new(config, runner.handle())).collect::<Result<_, _>>()?;
         Ok(Connected { settings: self, models, runner: runner.clone() })
     }
 }

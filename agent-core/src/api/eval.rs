@@ -110,7 +110,8 @@ impl Tester {
                 let report = self.run(&task.task, &TaskOptions { save, ..planning.clone() }).await?;
                 let shown = Labelled { task: self.clone().take_secrets(&task.task)?, ..task.clone() };
                 // A run that Ctrl-C cut short says nothing about the planner.
-                Ok((!self.monitor.interrupt.is_triggered()).then(|| Trial::new(&shown, round, report.outcome)))
+                Ok((!self.monitor.interrupt.is_triggered())
+                    .then(|| Trial::new(&shown, round, report.outcome.into_inner())))
             },
         );
         let mut runs = runs.buffered(options.jobs.unwrap_or(1).max(1));

@@ -61,7 +61,7 @@ impl Tester {
         suite.adopt_edits(folder, &written.kept);
         let summary = Summary::of(&suite, &self.project);
         let page = |report: Option<&Report>| {
-            let text = summary.markdown(report.map(|report| &report.outcome));
+            let text = summary.markdown(report.map(|report| &*report.outcome));
             output::write(folder, "spec coverage", &[GeneratedFile { name: COVERAGE_PAGE.to_owned(), text }])
         };
         page(None)?;

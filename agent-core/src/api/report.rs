@@ -7,6 +7,7 @@ use crate::outcome::{self, RunOutcome, Verdict};
 use crate::phrases::Lang;
 use crate::report::terminal::{self, Look};
 use crate::report::{github, html, json, junit, markdown};
+use crate::secret::{Redacted, Redactor};
 use crate::text;
 
 const REPORT_LIMIT: u64 = 2 << 30;
@@ -14,7 +15,7 @@ const REPORT_LIMIT: u64 = 2 << 30;
 /// The result of a task, a suite or a set of scenarios.
 #[derive(Debug, Clone)]
 pub struct Report {
-    pub(crate) outcome: RunOutcome,
+    pub(crate) outcome: Redacted<RunOutcome>,
 }
 
 /// A rendering of a [`Report`].
@@ -43,7 +44,12 @@ impl Report {
             Ok((path.display().to_string(), outcome))
         };
         let parts = paths.iter().map(|path| read(path.as_ref())).collect::<Result<_, Error>>()?;
-        Ok(Self { outcome: outcome::merge(parts, lang).map_err(Error::usage)? })
+        Ok(Self::stored(outcome::merge(parts, lang).map_err(Error::usage)?))
+    }
+
+    /// An outcome from a journal or a report, which was redacted when it was written.
+    pub(super) fn stored(outcome: RunOutcome) -> Self {
+        Self { outcome: Redactor::default().redact(outcome) }
     }
 
     /// The verdict of the whole run.

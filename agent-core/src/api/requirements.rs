@@ -57,9 +57,9 @@ impl Tester {
 
         let design =
             requirements::design(&runner, model, &document, jobs).await.map_err(|error| self.unfinished(error))?;
-        let (agent, count) = (&agent, design.points.len());
+        let (agent, runner, count) = (&agent, &runner, design.points.len());
         let plans = design.points.iter().enumerate().map(|(index, point)| async move {
-            self.monitor.progress(&SAY.say(lang, "planning_point", &[("point", &(index + 1)), ("points", &count)]));
+            runner.progress(SAY.say(lang, "planning_point", &[("point", &(index + 1)), ("points", &count)]));
             let attempt = agent.plan(Reading::new(&point.task, &self.project), Earlier::default()).await;
             match &attempt.outcome.error {
                 Some(error) => Err(self.unfinished(&error.message)),
@@ -73,7 +73,7 @@ impl Tester {
         let page_name =
             format!("{}-trace.md", output::file_stem(&file.file_stem().unwrap_or_default().to_string_lossy()));
         let words = document.requirements.iter().map(|item| item.text.as_str()).collect::<Vec<_>>().join("\n");
-        let mut saving = Saving::new(&runner, &words);
+        let mut saving = Saving::new(runner, &words);
         let mut trace = Trace::new(&self.project, document, design, attempts, lang);
         let files = trace.files(&mut saving);
         if files.is_empty() {

@@ -60,8 +60,7 @@ impl Tester {
         let cases = suite.run(jobs, &options.suite, repeats).await;
         let mut outcome = runner.suite_outcome(cases, Packed::default(), shard, &options.suite);
         outcome.model = suite.usage();
-        runner.end(&mut outcome);
-        Ok(Report { outcome })
+        Ok(Report { outcome: runner.end(outcome) })
     }
 }
 

@@ -72,7 +72,7 @@ impl StoredRun {
 
     /// The result, as far as the run got.
     pub fn report(&self) -> Report {
-        Report { outcome: self.past.outcome() }
+        Report::stored(self.past.outcome())
     }
 
     /// The settings that the run began with. The journal keeps no secret variable, so `given` must hold those again.

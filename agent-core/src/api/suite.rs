@@ -17,6 +17,7 @@ use crate::phrases::Lang;
 use crate::runner::library::{self, Library};
 use crate::runner::schedule::{self, Job, Selection};
 use crate::runner::{Queued, Runner};
+use crate::secret::Redacted;
 
 /// What the journal keeps to make the same run again. The selection is spelt out, since tags and history can change.
 #[derive(Default, Serialize, Deserialize)]
@@ -44,7 +45,7 @@ impl SavedCases for Tester {
         asked::Selection { lang, cases, notes, uncovered }: asked::Selection,
         diagnoser: Option<&'a ModelConfig>,
         monitor: Monitor,
-    ) -> BoxFuture<'a, Result<RunOutcome, Error>> {
+    ) -> BoxFuture<'a, Result<Redacted<RunOutcome>, Error>> {
         Box::pin(async move {
             let cases: Vec<_> = cases.into_iter().map(|case| library::queue(&self.project, case)).collect();
             refuse(&library::problems(cases.iter()))?;
@@ -148,7 +149,7 @@ fn carry_out(
     Box::pin(async move {
         let Plan { options, shard, warnings, incomplete, .. } = plan;
         let runner = runner.detailed(options.detailed).limited_to(options.rate);
-        let model = diagnoser.map(|config| Model::new(config, &runner)).transpose().map_err(Error::usage)?;
+        let model = diagnoser.map(|config| Model::new(config, runner.handle())).transpose().map_err(Error::usage)?;
         let (mut outcomes, mut packed) = runner.run_all(cases, &options).await;
         // To tell whose a log entry is, diagnosis needs the passing cases too.
         let is_failure = |verdict| matches!(verdict, Verdict::Fail | Verdict::Error);
@@ -160,8 +161,7 @@ fn carry_out(
         outcome.warnings.extend(warnings.into_iter().chain(model.as_ref().and_then(Model::warning)));
         outcome.incomplete.extend(incomplete);
         outcome.model = model.as_ref().map(Model::usage).unwrap_or_default();
-        runner.end(&mut outcome);
-        Ok(Report { outcome })
+        Ok(Report { outcome: runner.end(outcome) })
     })
 }
 

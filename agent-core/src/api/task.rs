@@ -183,8 +183,7 @@ impl Tester {
             outcome.warnings.extend(saving.advice());
             outcome.incomplete.extend(saved.err().map(|error| error.to_string()));
         }
-        runner.end(&mut outcome);
-        Ok(Report { outcome })
+        Ok(Report { outcome: runner.end(outcome) })
     }
 }
 

@@ -110,7 +110,7 @@ impl LogSearch {
         if runner.project().logs.is_empty() {
             return Self::default();
         }
-        runner.monitor().progress(&SAY.say(runner.lang(), "searching", &[]));
+        runner.progress(SAY.say(runner.lang(), "searching", &[]));
         let mut search = Self { owners: Arc::new(Owners::of(cases)), ..Self::default() };
         let steps = || failures.iter().filter_map(Failure::received);
         // A resumed run may have failed before this process noted where each log ends.

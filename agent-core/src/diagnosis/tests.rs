@@ -39,7 +39,7 @@ impl Bench {
         std::fs::write(folder.path().join("shop.db"), "").unwrap();
         let requests = Arc::new(Mutex::new(Vec::new()));
         let seen = Arc::clone(&requests);
-        let model = Model::scripted(&runner, move |request| {
+        let model = Model::scripted(runner.handle(), move |request| {
             let mut seen = seen.lock().unwrap();
             seen.push(request.clone());
             replies[(seen.len() - 1).min(replies.len() - 1)].clone()

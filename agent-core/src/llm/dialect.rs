@@ -2,7 +2,8 @@
 
 use serde_json::{Map, Value, json};
 
-use super::ModelConfig;
+use super::message::Question;
+use super::{ModelConfig, wire};
 use crate::phrases::fill;
 
 const SCHEMA_PROMPT: &str = include_str!("../../data/prompts/json-schema.md");
@@ -21,15 +22,6 @@ const NOT_STRICT: [&str; 12] = [
     "allOf",
     "default",
 ];
-
-/// What is asked, whatever the provider. Already redacted.
-#[derive(Debug, Clone, serde::Serialize)]
-pub(super) struct Question {
-    pub messages: Vec<Value>,
-    pub tools: Vec<Value>,
-    pub schema: Option<Value>,
-    pub cap: Option<u32>,
-}
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 enum JsonMode {
@@ -74,7 +66,7 @@ impl Dialect {
         let fields = [
             ("model", Some(config.name().into())),
             ("messages", Some(self.messages(question).into())),
-            ("tools", has_tools.then(|| question.tools.clone().into())),
+            ("tools", has_tools.then(|| wire::tools(question).into())),
             ("temperature", (!self.no_temperature).then(|| 0.into())),
             (cap_name, self.cap(question).map(Value::from)),
             ("response_format", format),
@@ -118,7 +110,7 @@ impl Dialect {
     }
 
     fn messages(self, question: &Question) -> Vec<Value> {
-        let mut messages = question.messages.clone();
+        let mut messages = wire::messages(question);
         if let Some(schema) = question.schema.as_ref().filter(|_| self.json != JsonMode::Schema)
             && let Some(Value::String(last)) = messages.last_mut().and_then(|message| message.get_mut("content"))
             && !last.contains(&schema.to_string())

@@ -5,9 +5,11 @@ use std::time::Duration;
 
 use super::ModelConfig;
 use super::completion::Completion;
-use super::dialect::{Dialect, Question};
+use super::dialect::Dialect;
 use super::fault::{Fault, Kind};
+use super::message::Question;
 use super::transport::Transport;
+use crate::secret::Redacted;
 
 const FIRST_WAIT: Duration = Duration::from_millis(if cfg!(test) { 1 } else { 500 });
 const RETRIES: u32 = 3;
@@ -29,8 +31,12 @@ impl Endpoint {
     }
 
     /// `waiting` is told of each pause before a retry.
-    pub(super) async fn complete(&self, question: &Question, waiting: impl Fn(Duration)) -> Result<Completion, Fault> {
-        let mut question = question.clone();
+    pub(super) async fn complete(
+        &self,
+        question: &Redacted<Question>,
+        waiting: impl Fn(Duration),
+    ) -> Result<Completion, Fault> {
+        let mut question = Question::clone(question);
         let (mut retries, mut adjustments) = (0, 0);
         loop {
             let dialect = *self.dialect();

@@ -1,7 +1,8 @@
 //! The model client, and the differences between providers.
 //!
 //! Each kind of difference has one home: `dialect` for what a request may hold, `completion` for what a reply looks
-//! like, `conversation` for what must be echoed, `fault` for errors and `config` for addresses and keys.
+//! like, `wire` for how messages are written and what must be echoed, `fault` for errors and `config` for addresses
+//! and keys. `message` and `conversation` know no provider.
 
 mod completion;
 mod config;
@@ -10,14 +11,17 @@ mod dialect;
 mod endpoint;
 mod error;
 mod fault;
+mod message;
 mod model;
 mod prose;
 mod structured;
 #[cfg(test)]
 mod tests;
 mod transport;
+mod wire;
 
 pub(crate) use config::ModelConfig;
-pub(crate) use conversation::{Conversation, Reply, Tool, ToolCall};
+pub(crate) use conversation::{Conversation, Reply, ToolCall};
 pub(crate) use error::ModelError;
+pub(crate) use message::Tool;
 pub(crate) use model::{Model, Purpose};

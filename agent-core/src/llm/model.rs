@@ -9,13 +9,14 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use super::completion::Completion;
-use super::dialect::Question;
 use super::endpoint::Endpoint;
+use super::message::Question;
 use super::transport::Transport;
-use super::{Conversation, ModelConfig, ModelError, Reply, prose};
+use super::{Conversation, ModelConfig, ModelError, Reply, prose, wire};
+use crate::monitor::RunHandle;
 use crate::outcome::ModelUsage;
 use crate::phrases::Phrases;
-use crate::runner::Runner;
+use crate::secret::Redacted;
 
 static SAY: Phrases = Phrases::new(include_str!("../../data/phrases/llm.toml"));
 
@@ -50,7 +51,7 @@ impl Purpose {
 /// Clones share the usage count and what was learnt about the provider.
 #[derive(Clone)]
 pub(crate) struct Model {
-    pub(super) runner: Runner,
+    pub(super) run: RunHandle,
     endpoint: Arc<Endpoint>,
     ledger: Arc<Mutex<Ledger>>,
     tokens_spent: Arc<AtomicU64>,
@@ -65,17 +66,16 @@ struct Ledger {
 }
 
 impl Model {
-    /// The runner gives it the redactor (for all that is sent), the journal (every call is noted; in a resumed run a
-    /// noted call is answered from there), progress and interruption.
-    pub(crate) fn new(config: &ModelConfig, runner: &Runner) -> Result<Self, ModelError> {
-        Ok(Self::over(Transport::http(config)?, config, runner))
+    /// Every call is noted in the run's journal. In a resumed run, a noted call is answered from there.
+    pub(crate) fn new(config: &ModelConfig, run: RunHandle) -> Result<Self, ModelError> {
+        Ok(Self::over(Transport::http(config)?, config, run))
     }
 
-    pub(super) fn over(transport: Transport, config: &ModelConfig, runner: &Runner) -> Self {
-        config.teach(runner.redactor());
-        let ledger = Ledger { earlier: runner.journal().earlier("model"), ..Ledger::default() };
+    pub(super) fn over(transport: Transport, config: &ModelConfig, run: RunHandle) -> Self {
+        config.teach(&run.redactor);
+        let ledger = Ledger { earlier: run.notes.earlier("model"), ..Ledger::default() };
         let endpoint = Arc::new(Endpoint::new(config.clone(), transport));
-        Self { runner: runner.clone(), endpoint, ledger: Arc::new(Mutex::new(ledger)), tokens_spent: Arc::default() }
+        Self { run, endpoint, ledger: Arc::new(Mutex::new(ledger)), tokens_spent: Arc::default() }
     }
 
     pub(crate) fn name(&self) -> &str {
@@ -107,7 +107,7 @@ impl Model {
 
     /// What the user should know about the endpoint, for the run's warnings.
     pub(crate) fn warning(&self) -> Option<String> {
-        self.ledger().prompt_was_cut.then(|| SAY.say(self.runner.lang(), "small_window", &[]))
+        self.ledger().prompt_was_cut.then(|| SAY.say(self.run.lang, "small_window", &[]))
     }
 
     pub(super) async fn exchange(
@@ -117,30 +117,22 @@ impl Model {
         schema: Option<&Value>,
     ) -> Result<Reply, ModelError> {
         conversation.answer_the_rest();
-        let redactor = self.runner.redactor();
-        let mut question = Question {
-            messages: conversation.redacted_messages(redactor),
-            // Some providers refuse tools together with a response format.
-            tools: if schema.is_some() { Vec::new() } else { conversation.redacted_tools(redactor) },
-            schema: schema.cloned(),
-            cap: conversation.reply_limit,
-        };
-        let mut completion = self.complete(purpose, &question).await?;
-        if let Some(cap) = question.cap.filter(|_| completion.truncated) {
+        let question = |cap| self.run.redactor.redact(conversation.question(schema, cap));
+        let mut completion = self.complete(purpose, &question(conversation.reply_limit)).await?;
+        if let Some(cap) = conversation.reply_limit.filter(|_| completion.truncated) {
             let text = completion.text();
             // Prose that was cut off can still be read; a call or JSON cannot.
             let unusable = completion.has_calls() || (schema.is_some() && prose::objects(&text).is_empty());
             let only_reasoned = text.is_empty() && !completion.has_calls() && self.endpoint.lift_cap();
             if unusable || only_reasoned {
-                question.cap = Some(cap.saturating_mul(CAP_GROWTH));
-                completion = self.complete(purpose, &question).await?;
+                completion = self.complete(purpose, &question(Some(cap.saturating_mul(CAP_GROWTH)))).await?;
             }
         }
-        Ok(conversation.append(completion.message, completion.truncated))
+        Ok(conversation.append(wire::read(completion.message), completion.truncated))
     }
 
-    async fn complete(&self, purpose: Purpose, question: &Question) -> Result<Completion, ModelError> {
-        let digest = Sha256::digest(json!([self.name(), question]).to_string());
+    async fn complete(&self, purpose: Purpose, question: &Redacted<Question>) -> Result<Completion, ModelError> {
+        let digest = Sha256::digest(json!([self.name(), wire::question(question)]).to_string());
         let key: String = digest.iter().take(12).map(|byte| format!("{byte:02x}")).collect();
         let completion = match self.recall(&key) {
             Some(completion) => completion,
@@ -148,7 +140,7 @@ impl Model {
                 let completion = self.send(purpose, question).await?;
                 let Completion { message, usage, truncated, .. } = &completion;
                 let note = json!({"purpose": purpose.name(), "key": key, "message": message, "usage": usage, "truncated": truncated});
-                self.runner.journal().note("model", note);
+                self.run.notes.note("model", note);
                 completion
             }
         };
@@ -156,21 +148,18 @@ impl Model {
         Ok(completion)
     }
 
-    async fn send(&self, purpose: Purpose, question: &Question) -> Result<Completion, ModelError> {
-        let (monitor, lang, model) = (self.runner.monitor(), self.runner.lang(), self.name());
-        monitor.progress(&SAY.say(lang, purpose.name(), &[("model", &model)]));
+    async fn send(&self, purpose: Purpose, question: &Redacted<Question>) -> Result<Completion, ModelError> {
+        let (lang, model) = (self.run.lang, self.name());
+        self.run.progress(SAY.say(lang, purpose.name(), &[("model", &model)]));
         let waiting = |wait: std::time::Duration| {
-            monitor.progress(&SAY.say(
-                lang,
-                "retry",
-                &[("model", &model), ("wait", &format!("{:.1}s", wait.as_secs_f64()))],
-            ));
+            let wait = format!("{:.1}s", wait.as_secs_f64());
+            self.run.progress(SAY.say(lang, "retry", &[("model", &model), ("wait", &wait)]));
         };
         tokio::select! {
             biased;
-            () = monitor.interrupt.triggered() => Err(ModelError::Interrupted),
+            () = self.run.monitor.interrupt.triggered() => Err(ModelError::Interrupted),
             result = self.endpoint.complete(question, waiting) => {
-                result.map_err(|fault| fault.explain(&self.endpoint.config, self.runner.redactor()))
+                result.map_err(|fault| fault.explain(&self.endpoint.config, &self.run.redactor))
             }
         }
     }
@@ -182,7 +171,7 @@ impl Model {
     }
 
     fn count(&self, purpose: Purpose, question: &Question, completion: &Completion) {
-        let (tokens, asked) = (completion.usage, estimate(question));
+        let (tokens, asked) = (completion.usage, estimate(&wire::question(question)));
         let mut ledger = self.ledger();
         let add = |total: &mut u64, count: Option<u64>| *total = total.saturating_add(count.unwrap_or_default());
         ledger.usage.calls += 1;
@@ -206,10 +195,10 @@ impl Model {
 
     /// For unit tests: `answer` maps a request body to an assistant message, with no network.
     #[cfg(test)]
-    pub(crate) fn scripted(runner: &Runner, answer: impl Fn(&Value) -> Value + Send + Sync + 'static) -> Self {
+    pub(crate) fn scripted(run: RunHandle, answer: impl Fn(&Value) -> Value + Send + Sync + 'static) -> Self {
         let config = ModelConfig::new("http://127.0.0.1/v1", "scripted", None).unwrap();
         let complete = move |request: &Value| super::tests::ok(json!({"choices": [{"message": answer(request)}]}));
-        Self::over(Transport::Scripted(Box::new(complete)), &config, runner)
+        Self::over(Transport::Scripted(Box::new(complete)), &config, run)
     }
 }
 

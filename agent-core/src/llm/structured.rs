@@ -21,7 +21,7 @@ impl Model {
         conversation: &mut Conversation,
         schema: &Value,
     ) -> Result<Value, ModelError> {
-        let schema = self.runner.redactor().known_value(schema);
+        let schema = self.run.redactor.known_value(schema);
         let validator = jsonschema::validator_for(&schema)
             .map_err(|error| ModelError::Unusable(format!("the schema for the model's answer is invalid: {error}")))?;
         let mut repairs = 0;
@@ -29,7 +29,7 @@ impl Model {
             let reply = self.exchange(purpose, conversation, Some(&schema)).await?;
             let problem = match answer_in(&reply.text, &schema, &validator) {
                 Ok(answer) => return Ok(answer),
-                Err(problem) => shorten(&self.runner.redactor().known(&problem), PROBLEM_LIMIT).into_owned(),
+                Err(problem) => shorten(&self.run.redactor.known(&problem), PROBLEM_LIMIT).into_owned(),
             };
             if repairs == REPAIRS {
                 let model = self.name();

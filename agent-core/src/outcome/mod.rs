@@ -3,6 +3,7 @@
 mod merge;
 mod packed;
 mod record;
+mod redact;
 #[cfg(test)]
 pub(crate) mod samples;
 pub(crate) mod sparse;

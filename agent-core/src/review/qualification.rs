@@ -58,11 +58,11 @@ pub(crate) async fn qualification(
     if let Some(known) = results.recall(retake) {
         return Ok(known);
     }
-    runner.monitor().progress(&SAY.say(runner.lang(), "qualifying", &[("model", &config.name())]));
+    runner.progress(SAY.say(runner.lang(), "qualifying", &[("model", &config.name())]));
     // It is no part of the run that needed it: not in its journal, and not in its count of calls.
     let apart = Runner::unrecorded(runner.project().clone(), runner.lang(), runner.monitor().clone())
         .map_err(|error| ModelError::Config(error.to_string()))?;
-    let result = take(&Model::new(config, &apart)?).await?;
+    let result = take(&Model::new(config, apart.handle())?).await?;
     results.keep(result);
     Ok(result)
 }

@@ -100,7 +100,7 @@ impl Execution {
                     return Err(self.runner.context().say("changed", &[("name", &pending.label)]));
                 }
                 (None, None) => {
-                    self.runner.monitor().progress(&pending.label);
+                    self.runner.progress(pending.label.clone());
                     let locals = self.locals(step, place, pending.bound.clone());
                     let mut round = self.send(place, step, &locals, Purpose::Cleanup).await;
                     round.locals = locals;

@@ -52,7 +52,7 @@ impl Context {
 
     pub(super) fn progress(&self, key: &str, values: &[(&str, &dyn Display)]) {
         if self.monitor().sink.is_some() {
-            self.monitor().progress(&self.say(key, values));
+            self.monitor().progress(&self.redactor().redact(SAY.say(self.lang(), key, values)));
         }
     }
 

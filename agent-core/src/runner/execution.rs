@@ -148,9 +148,7 @@ impl Execution {
 
     pub(crate) async fn step(&mut self, step: &Step) -> StepView {
         if let Some(request) = step.request() {
-            self.runner
-                .monitor()
-                .progress(&self.runner.redactor().text(&format!("{} {}", request.method, request.target)));
+            self.runner.progress(self.runner.redactor().text(&format!("{} {}", request.method, request.target)));
         }
         let refusal = misplaced_password(step).map(|problem| self.runner.context().unbuildable(&problem));
         self.advance(step, refusal, true).await;
@@ -260,11 +258,11 @@ impl Execution {
             && call.write
         {
             self.recording = true;
-            let request = label(self.runner.context(), &call.draft.outgoing);
+            let request = self.runner.redactor().redact(label(self.runner.context(), &call.draft.outgoing));
             let written = self.runner.journal().sending(self.spot(place, step, locals), &request);
             // Leaving data behind is worse than a clean-up that is not on record.
             if let (Err(detail), Purpose::Test) = (written, purpose) {
-                let values: [(&str, &dyn std::fmt::Display); 2] = [("request", &request), ("detail", &detail)];
+                let values: [(&str, &dyn std::fmt::Display); 2] = [("request", &*request), ("detail", &detail)];
                 prepared = Err(self.runner.context().fault(ErrorKind::Journal, "journal_refusal", &values));
             }
         }

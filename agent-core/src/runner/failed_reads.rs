@@ -11,6 +11,7 @@ use super::round::{Prepared, RoundRunner};
 use super::variables::CaseState;
 use crate::case::Step;
 use crate::outcome::{CaseOutcome, StepOutcome};
+use crate::secret::Redact;
 
 /// Diagnosis looks at one failure for each cause, so it never needs them all.
 const MOST_KEPT: usize = 256;
@@ -52,6 +53,7 @@ impl FailedRead {
         let mut round = rounds.run(&step, Ok(prepared), &mut state, &locals, Purpose::Test).await;
         round.settle(rounds.context.redactor());
         record::redact(&mut round.outcome, rounds.context.redactor());
+        round.outcome.hide_secrets(rounds.context.redactor());
         Some(round.outcome)
     }
 }

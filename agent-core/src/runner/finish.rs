@@ -7,6 +7,7 @@ use super::record;
 use super::round::Round;
 use crate::case::Repetition;
 use crate::outcome::{CaseOutcome, CheckOutcome, ErrorKind, StepOutcome, Verdict};
+use crate::secret::Redact;
 
 impl Execution {
     /// Runs the clean-up (also when interrupted), decides the verdict and journals the case.
@@ -39,7 +40,8 @@ impl Execution {
         outcome.error = ending.error;
         outcome.warnings.extend(ending.warnings.into_iter().chain(restarted));
         outcome.duration_ms = started.elapsed().as_millis() as u64;
-        record::redact_heading(&mut outcome, redactor);
+        // The reason quotes parts of the record, and a secret that was cut could not be recognised.
+        outcome.hide_secrets(redactor);
         outcome.decide(runner.lang());
 
         let is_detailed = runner.is_detailed() || amendable || !all_well || outcome.verdict != Verdict::Pass;
@@ -50,8 +52,9 @@ impl Execution {
                 _ => {}
             }
         }
+        let outcome = redactor.redact(outcome);
         runner.journal().case(&outcome, next);
-        (outcome, next)
+        (outcome.into_inner(), next)
     }
 
     /// A loop that ended early for a reason that a planner has since made no fault, or an interruption.

@@ -38,7 +38,7 @@ impl Execution {
         let is_result = !outcome.has_error(ErrorKind::Interrupted) && !outcome.has_error(ErrorKind::Journal);
         if self.recording && is_result && runner.journal().is_kept() {
             let saved = round.saved(runner.is_detailed() || self.amendable, runner.redactor());
-            runner.journal().round(self.spot(place, step, &round.locals), saved, amended);
+            runner.journal().round(self.spot(place, step, &round.locals), runner.redactor().redact(saved), amended);
         }
     }
 

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::exchange::Exchange;
-use crate::outcome::{CaseOutcome, CheckOutcome, StepOutcome};
+use crate::outcome::{CheckOutcome, StepOutcome};
 use crate::secret::Redactor;
 use crate::template::as_text;
 use crate::text::shorten;
@@ -16,38 +16,20 @@ const VALUE_LIMIT: usize = 2000;
 /// Redacted beyond a cut and then dropped, so that no secret can lie across it. None is longer than this.
 const OVERLAP: usize = 32 * 1024;
 
-/// Hides the secrets in what every step records.
+/// Hides what a step records under secret names, and cuts its values to size.
 pub(super) fn redact(outcome: &mut StepOutcome, redactor: &Redactor) {
-    let known = |text: &mut String| redactor.hide_known(text);
-    known(&mut outcome.name);
-    known(&mut outcome.tool);
-    outcome.trace_ids.iter_mut().chain(&mut outcome.unmet_when).for_each(known);
     outcome.request.url = redactor.text(&outcome.request.url);
     outcome.request.body = outcome.request.body.take().map(|body| fit(&body, BODY_LIMIT, redactor).0);
     if let Some(error) = &mut outcome.error {
         error.message = redactor.text(&error.message);
     }
-    for CheckOutcome { check, clause, expected, actual, note, near_miss, .. } in &mut outcome.checks {
-        [Some(check), clause.as_mut(), note.as_mut(), near_miss.as_mut()].into_iter().flatten().for_each(known);
+    for CheckOutcome { expected, actual, .. } in &mut outcome.checks {
         for value in [expected, actual] {
             if redactor.is_secret_number(value) || !matches!(value, Value::Number(_) | Value::Bool(_) | Value::Null) {
                 *value = fit(value, VALUE_LIMIT, redactor).0;
             }
         }
     }
-}
-
-/// Hides the secrets in what a case records beside its steps.
-pub(super) fn redact_heading(case: &mut CaseOutcome, redactor: &Redactor) {
-    let CaseOutcome { name, task, stopped, error, uncovered, background, warnings, .. } = case;
-    let single = [Some(name), task.as_mut(), stopped.as_mut(), error.as_mut().map(|error| &mut error.message)];
-    single
-        .into_iter()
-        .flatten()
-        .chain(uncovered)
-        .chain(background)
-        .chain(warnings)
-        .for_each(|text| redactor.hide_known(text));
 }
 
 /// Adds the headers, the bodies and the `curl` line, which the passing cases of a suite do without.

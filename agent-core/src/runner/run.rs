@@ -14,13 +14,13 @@ use super::journal::{Header, Journal, Next, Past};
 use super::login::Logins;
 use super::pace::Pace;
 use super::round::RoundRunner;
-use super::{record, secrets};
+use super::secrets;
 use crate::case::{Case, Step};
-use crate::monitor::Monitor;
+use crate::monitor::{Monitor, RunHandle};
 use crate::outcome::{CaseOutcome, RunKind, RunOutcome, StepOutcome};
 use crate::phrases::Lang;
 use crate::project::Project;
-use crate::secret::Redactor;
+use crate::secret::{Redacted, Redactor};
 use crate::tools::logs::Marks;
 use crate::tools::net;
 
@@ -152,6 +152,16 @@ impl Runner {
         self.context.monitor()
     }
 
+    /// Says what is being waited for, in one short line.
+    pub(crate) fn progress(&self, line: String) {
+        self.monitor().progress(&self.redactor().redact(line));
+    }
+
+    pub(crate) fn handle(&self) -> RunHandle {
+        let (redactor, monitor) = (self.redactor().clone(), self.monitor().clone());
+        RunHandle { redactor, monitor, lang: self.lang(), notes: Arc::new(self.journal().clone()) }
+    }
+
     pub(crate) fn marks(&self) -> &Marks {
         &self.shared.marks
     }
@@ -192,7 +202,7 @@ impl Runner {
     }
 
     pub(super) fn heading(&self, case: &Case, position: usize) -> CaseOutcome {
-        let mut heading = CaseOutcome {
+        let heading = CaseOutcome {
             name: case.name.clone(),
             task: case.task.clone(),
             file: case.file.as_ref().map(|file| file.to_string_lossy().into_owned()),
@@ -201,8 +211,7 @@ impl Runner {
             tags: case.tags.clone(),
             ..CaseOutcome::default()
         };
-        record::redact_heading(&mut heading, self.redactor());
-        heading
+        self.redactor().redact(heading).into_inner()
     }
 
     pub(super) fn skip(&self, heading: CaseOutcome, reason: String) -> CaseOutcome {
@@ -230,8 +239,8 @@ impl Runner {
     }
 
     /// Journals the final outcome, with its diagnoses. The run is then finished, unless it was interrupted.
-    pub(crate) fn end(&self, outcome: &mut RunOutcome) {
-        self.journal().end(outcome);
+    pub(crate) fn end(&self, outcome: RunOutcome) -> Redacted<RunOutcome> {
+        self.redactor().redact(self.journal().end(self.redactor().redact(outcome)))
     }
 
     pub(super) fn context(&self) -> &Context {

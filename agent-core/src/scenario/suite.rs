@@ -90,8 +90,8 @@ async fn repeated(scenario: &Scenario, agent: Option<&Agent>, runner: &Runner, r
     let (lang, monitor) = (runner.lang(), runner.monitor());
     let mut runs = Vec::new();
     while let Some(agent) = agent.filter(|_| runs.len() < repeats.runs && !monitor.interrupt.is_triggered()) {
-        let (name, number) = (runner.redactor().known(&scenario.name), runs.len() + 1);
-        monitor.progress(&SAY.say(lang, "progress", &[("name", &name), ("n", &number), ("of", &repeats.runs)]));
+        let (name, number) = (&scenario.name, runs.len() + 1);
+        runner.progress(SAY.say(lang, "progress", &[("name", &name), ("n", &number), ("of", &repeats.runs)]));
         runs.push(play(scenario, agent, runner).await);
     }
     sum_up(runs, repeats, lang).unwrap_or_else(|| {

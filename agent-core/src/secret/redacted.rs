@@ -2,7 +2,9 @@
 
 use std::ops::Deref;
 
-use super::Redactor;
+use serde_json::Value;
+
+use super::{MASK, Redactor};
 
 /// Only [`Redactor::redact`] makes one, and it cannot be changed afterwards.
 #[derive(Debug, Clone, PartialEq)]
@@ -20,6 +22,13 @@ impl Redactor {
     }
 }
 
+impl<T> Redacted<T> {
+    /// To change the value. It must be redacted again before an output takes it.
+    pub(crate) fn into_inner(self) -> T {
+        self.0
+    }
+}
+
 impl<T> Deref for Redacted<T> {
     type Target = T;
 
@@ -31,5 +40,39 @@ impl<T> Deref for Redacted<T> {
 impl Redact for String {
     fn hide_secrets(&mut self, redactor: &Redactor) {
         redactor.hide_known(self);
+    }
+}
+
+impl Redact for Value {
+    fn hide_secrets(&mut self, redactor: &Redactor) {
+        match self {
+            Self::String(text) => text.hide_secrets(redactor),
+            Self::Number(_) if redactor.is_secret_number(self) => *self = MASK.into(),
+            Self::Array(items) => items.hide_secrets(redactor),
+            Self::Object(fields) if fields.keys().all(|name| redactor.found_in(name).is_empty()) => {
+                fields.values_mut().for_each(|field| field.hide_secrets(redactor));
+            }
+            Self::Object(_) => *self = redactor.known_value(self),
+            Self::Number(_) | Self::Bool(_) | Self::Null => {}
+        }
+    }
+}
+
+/// A name and its value, such as a header.
+impl Redact for (String, String) {
+    fn hide_secrets(&mut self, redactor: &Redactor) {
+        self.1.hide_secrets(redactor);
+    }
+}
+
+impl<T: Redact> Redact for Option<T> {
+    fn hide_secrets(&mut self, redactor: &Redactor) {
+        self.iter_mut().for_each(|value| value.hide_secrets(redactor));
+    }
+}
+
+impl<T: Redact> Redact for Vec<T> {
+    fn hide_secrets(&mut self, redactor: &Redactor) {
+        self.iter_mut().for_each(|item| item.hide_secrets(redactor));
     }
 }

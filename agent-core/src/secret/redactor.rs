@@ -78,7 +78,7 @@ impl Redactor {
     }
 
     /// [`Redactor::known`] in place, which costs nothing when there is nothing to hide.
-    pub(crate) fn hide_known(&self, text: &mut String) {
+    pub(super) fn hide_known(&self, text: &mut String) {
         let ranges = self.read().find(text);
         if !ranges.is_empty() {
             *text = hide(text, ranges);

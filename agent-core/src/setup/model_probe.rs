@@ -69,7 +69,7 @@ async fn calls_tools(config: &ModelConfig, runner: &Runner) -> Result<bool, Mode
     };
     let mut conversation = Conversation::new(include_str!("../../data/prompts/probe.txt").trim(), vec![tool]);
     conversation.user(&format!("Call the tool {TOOL} with the word \"{WORD}\"."));
-    let reply = Model::new(config, runner)?.ask(Purpose::Probe, &mut conversation).await?;
+    let reply = Model::new(config, runner.handle())?.ask(Purpose::Probe, &mut conversation).await?;
     let has_word = |arguments: &serde_json::Value| arguments.get("word").is_some_and(|word| word == WORD);
     Ok(reply.calls.iter().any(|call| call.name == TOOL && call.arguments.as_ref().is_ok_and(has_word)))
 }

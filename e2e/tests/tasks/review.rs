@@ -131,7 +131,8 @@ fn where_planner_and_reader_differ_the_reviewer_decides() {
     let reply = vec![query("ORDER1001"), check("$.data.amount <= 200", "is 200"), finish()];
     let prefers_equality =
         |shown: &Shown| if shown.checks[0].check.contains("==") { shown.approval() } else { shown.objection("c1") };
-    let reviewers: [(fn(&Shown) -> Value, i32); 3] =
+    type Reviewer = fn(&Shown) -> Value;
+    let reviewers: [(Reviewer, i32); 3] =
         [(knows_the_cap, 0), (prefers_equality, 1), (|shown| shown.objection("c1"), 4)];
     for (reviewer, code) in reviewers {
         let (server, llm) = (bare_orders(), planner(vec![reply.clone(); 2], reviewer));

@@ -63,11 +63,7 @@ pub(crate) async fn design(
     let parts = parts(&document.requirements);
     let count = parts.len();
     let each = parts.into_iter().enumerate().map(|(index, part)| async move {
-        runner.monitor().progress(&SAY.say(
-            runner.lang(),
-            "reading_part",
-            &[("part", &(index + 1)), ("parts", &count)],
-        ));
+        runner.progress(SAY.say(runner.lang(), "reading_part", &[("part", &(index + 1)), ("parts", &count)]));
         design_part(runner.project(), model, document, part).await
     });
     let mut whole = Design::default();

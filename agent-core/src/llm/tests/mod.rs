@@ -69,7 +69,7 @@ impl Provider {
         };
         let runner = Runner::unrecorded(Arc::new(Project::for_test(None, None)), Lang::En, Monitor::default()).unwrap();
         let config = ModelConfig::new("http://127.0.0.1/v1", "small", Some(KEY)).unwrap();
-        Self { model: Model::over(Transport::Scripted(Box::new(script)), &config, &runner), runner, requests }
+        Self { model: Model::over(Transport::Scripted(Box::new(script)), &config, runner.handle()), runner, requests }
     }
 
     async fn ask(&self) -> Result<Reply, ModelError> {

@@ -8,6 +8,7 @@ use serde_json::{Map, Value};
 use crate::outcome::{CaseOutcome, RunKind, RunOutcome, StepOutcome};
 use crate::phrases::Lang;
 use crate::project::Project;
+use crate::secret::{Redact, Redactor};
 use crate::shape::Shape;
 
 pub(super) const FORMAT: u32 = 1;
@@ -132,6 +133,14 @@ pub(crate) struct Saved {
     pub shape: Option<Shape>,
     /// The clean-up that it registered, as a reader would do it by hand.
     pub cleanup: Option<String>,
+}
+
+/// `captured` holds no secret: those are in `lost`, by name.
+impl Redact for Saved {
+    fn hide_secrets(&mut self, redactor: &Redactor) {
+        self.outcome.hide_secrets(redactor);
+        self.cleanup.hide_secrets(redactor);
+    }
 }
 
 /// What a resumed run does with a case that has ended.

@@ -15,10 +15,11 @@ use super::entry::{Entry, Header, Next, Saved, Spot};
 use super::past::Past;
 use super::store::{Claim, Folder};
 use super::trail::Trail;
+use crate::monitor::Notes;
 use crate::outcome::{CaseOutcome, RunKind, RunOutcome, Verdict};
 use crate::project::Project;
 use crate::runner::{RunnerError, SAY};
-use crate::secret::Redactor;
+use crate::secret::{Redacted, Redactor};
 
 /// These go back to a planner in a resumed run, so `"token": "$.token"` in them must survive.
 const REPLAYED_NOTES: [&str; 2] = ["task", "model"];
@@ -101,12 +102,6 @@ impl Journal {
         self.add(&Entry::Note { kind: kind.into(), data });
     }
 
-    /// In a resumed run, the notes of that kind from before the interruption.
-    pub(crate) fn earlier(&self, kind: &str) -> Vec<Value> {
-        let Some(earlier) = self.past() else { return Vec::new() };
-        earlier.notes.iter().filter(|(known, _)| known == kind).map(|(_, data)| data.clone()).collect()
-    }
-
     pub(in crate::runner) fn is_kept(&self) -> bool {
         self.0.is_some()
     }
@@ -129,28 +124,29 @@ impl Journal {
     }
 
     /// The entry is in the file when this returns `Ok`.
-    pub(in crate::runner) fn sending(&self, spot: Spot, request: &str) -> Result<(), String> {
-        self.write(&Entry::Sending { spot, request: request.into() })
+    pub(in crate::runner) fn sending(&self, spot: Spot, request: &Redacted<String>) -> Result<(), String> {
+        self.write(&Entry::Sending { spot, request: request.as_str().into() })
     }
 
-    pub(in crate::runner) fn round(&self, spot: Spot, saved: Saved, amended: bool) {
-        self.add(&Entry::Round { spot, amended, saved: Box::new(saved) });
+    pub(in crate::runner) fn round(&self, spot: Spot, saved: Redacted<Saved>, amended: bool) {
+        self.add(&Entry::Round { spot, amended, saved: Box::new(saved.into_inner()) });
     }
 
-    pub(in crate::runner) fn case(&self, outcome: &CaseOutcome, next: Next) {
+    pub(in crate::runner) fn case(&self, outcome: &Redacted<CaseOutcome>, next: Next) {
         self.add(&Entry::Case { next, outcome: Cow::Borrowed(outcome) });
     }
 
     /// Adds what there is to say about the journal itself to the warnings.
-    pub(in crate::runner) fn end(&self, run: &mut RunOutcome) {
-        let Some(kept) = &self.0 else { return };
+    pub(in crate::runner) fn end(&self, run: Redacted<RunOutcome>) -> RunOutcome {
+        let mut run = run.into_inner();
+        let Some(kept) = &self.0 else { return run };
         if lock(&kept.earlier).torn {
             run.warnings.push(SAY.say(run.lang, "torn_line", &[]));
         }
         let all = std::mem::take(&mut run.cases);
         let is_new = |case: &&CaseOutcome| run.kind != RunKind::Suite || case.verdict != Verdict::Pass;
         let cases = all.iter().filter(is_new).map(Cow::Borrowed).collect();
-        let written = self.write(&Entry::End { run: Cow::Borrowed(run), cases });
+        let written = self.write(&Entry::End { run: Cow::Borrowed(&run), cases });
         run.cases = all;
         match (written, &kept.folder) {
             (Ok(()), Some(folder)) if !run.interrupted => folder.mark_finished(),
@@ -161,6 +157,7 @@ impl Journal {
             }
         }
         lock(&kept.claim).take();
+        run
     }
 
     fn past(&self) -> Option<MutexGuard<'_, Earlier>> {
@@ -185,6 +182,17 @@ impl Journal {
             kept.folder.iter().for_each(Folder::mark_broken);
         }
         written
+    }
+}
+
+impl Notes for Journal {
+    fn note(&self, kind: &str, data: Value) {
+        Journal::note(self, kind, data);
+    }
+
+    fn earlier(&self, kind: &str) -> Vec<Value> {
+        let Some(earlier) = self.past() else { return Vec::new() };
+        earlier.notes.iter().filter(|(known, _)| known == kind).map(|(_, data)| data.clone()).collect()
     }
 }
 

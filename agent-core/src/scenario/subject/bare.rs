@@ -41,7 +41,7 @@ impl Bare {
             description: stub.description.clone(),
             parameters: stub.parameters.clone(),
         };
-        let model = Model::new(&config, runner).map_err(SetupError::client)?;
+        let model = Model::new(&config, runner.handle()).map_err(SetupError::client)?;
         Ok(Self { model, system, tools: settings.tools.iter().map(tool).collect() })
     }
 
