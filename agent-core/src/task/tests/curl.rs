@@ -43,7 +43,8 @@ fn any_header_and_body_survive_each_way_of_quoting() {
     let (parts, project): (Vec<_>, _) = (PARTS.split('|').collect(), orders());
     let mut random = fastrand::Rng::with_seed(11);
     let mut text = move || (0..random.usize(..8)).map(|_| parts[random.usize(..parts.len())]).collect::<String>();
-    let shells: [(fn(&str) -> String, &str); 4] =
+    type Quoting = fn(&str) -> String;
+    let shells: [(Quoting, &str); 4] =
         [(single_quoted, " \\\n  "), (double_quoted, " "), (dollar_quoted, " \\\r\n  "), (caret_quoted, " ^\r\n  ")];
     for _ in 0..100 {
         let (header, body) = (format!("[{}]", text()), json!({"note": text()}));
