@@ -1,7 +1,7 @@
 format: 1
 name: A wrong password is refused
 description: A wrong password is refused with 401.
-task: Log in with alice's user name and a wrong password. The status must be 401.
+task: Log in with alice's user name and the password "not-her-password". The answer must be 401. It must not hold a token.
 covers: ["1"]
 tags: [requirements, negative]
 steps:
@@ -10,8 +10,11 @@ steps:
     as: anonymous
     json:
       user: ${identity.alice.user}
-      password: wrong-${unique}
+      password: not-her-password
     expect:
       - check: http_status == 401
-        clause: The status must be 401
+        clause: The answer must be 401
+        basis: model
+      - check: $..token missing
+        clause: It must not hold a token
         basis: model

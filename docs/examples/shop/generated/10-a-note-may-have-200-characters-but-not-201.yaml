@@ -1,7 +1,7 @@
 format: 1
 name: A note may have 200 characters but not 201
 description: A customer may leave a note of up to 200 characters; a longer one is refused with 400.
-task: Create an order for 1 TEA as alice with a note of exactly 200 characters. The status must be 201. The note must come back unchanged. Order 1 TEA with a note of 201 characters. The status must be 400. Clean up.
+task: Place an order for 1 TEA with a note of 200 characters as alice. It must succeed. The note must come back exactly as it was sent. Place an order for 1 TEA with a note of 201 characters. The answer must be 400. Clean up.
 covers: ["10"]
 tags: [requirements, boundary]
 steps:
@@ -11,13 +11,13 @@ steps:
     json:
       sku: TEA
       quantity: 1
-      note: xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx
+      note: A123456789B123456789C123456789D123456789E123456789F123456789G123456789H123456789I123456789J123456789K123456789L123456789M123456789N123456789O123456789P123456789Q123456789R123456789S123456789T123456789
     expect:
-      - check: http_status == 201
-        clause: The status must be 201
+      - check: outcome == "ok"
+        clause: It must succeed
         basis: model
-      - check: $.data.note == "xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx"
-        clause: The note must come back unchanged
+      - check: $.data.note == "A123456789B123456789C123456789D123456789E123456789F123456789G123456789H123456789I123456789J123456789K123456789L123456789M123456789N123456789O123456789P123456789Q123456789R123456789S123456789T123456789"
+        clause: The note must come back exactly as it was sent
         basis: model
     capture:
       id: $.data.order_id
@@ -31,7 +31,7 @@ steps:
       note: xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx
     expect:
       - check: http_status == 400
-        clause: The status must be 400
+        clause: The answer must be 400
         basis: model
     capture:
       id2: $.data.order_id

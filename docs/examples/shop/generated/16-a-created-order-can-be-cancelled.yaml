@@ -1,13 +1,12 @@
 format: 1
 name: A created order can be cancelled
 description: A `created` order can be cancelled, and its status is then `cancelled`.
-task: Create an order for 1 TEA as alice. Cancel it. Look up the order. Its status must be cancelled. Clean up.
+task: Place an order for 1 TEA as alice. Cancel it. The request must succeed. Read the order. The status must be cancelled. Clean up.
 covers: ["16"]
 tags: [requirements, normal]
 steps:
-  - name: create
+  - name: place
     request: POST /api/orders
-    as: alice
     json:
       sku: TEA
       quantity: 1
@@ -16,9 +15,13 @@ steps:
     cleanup: DELETE /api/orders/${id}
   - name: cancel
     request: POST /api/orders/${id}/cancel
-  - name: lookup
+    expect:
+      - check: outcome == "ok"
+        clause: The request must succeed
+        basis: model
+  - name: read
     request: GET /api/orders/${id}
     expect:
       - check: $.data.status == "cancelled"
-        clause: Its status must be cancelled
+        clause: The status must be cancelled
         basis: model

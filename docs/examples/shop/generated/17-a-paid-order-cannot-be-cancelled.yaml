@@ -1,13 +1,12 @@
 format: 1
 name: A paid order cannot be cancelled
 description: A paid order cannot be cancelled (409)
-task: Create an order for 1 TEA as alice. Pay for it. Look it up until it is paid. Cancel it. The status must be 409. Look up the order. It must still be paid. Clean up.
+task: Place an order for 1 TEA as alice. Pay for it. Read the order until it is paid. Cancel it. The answer must be 409. Read the order. The status must still be paid. Clean up.
 covers: ["17"]
 tags: [requirements, state]
 steps:
-  - name: create
+  - name: place
     request: POST /api/orders
-    as: alice
     json:
       sku: TEA
       quantity: 1
@@ -26,11 +25,11 @@ steps:
     request: POST /api/orders/${id}/cancel
     expect:
       - check: http_status == 409
-        clause: The status must be 409
+        clause: The answer must be 409
         basis: model
-  - name: lookup
+  - name: read
     request: GET /api/orders/${id}
     expect:
       - check: $.data.status == "paid"
-        clause: It must still be paid
+        clause: The status must still be paid
         basis: model

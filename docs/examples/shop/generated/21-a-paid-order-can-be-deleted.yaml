@@ -1,13 +1,12 @@
 format: 1
 name: A paid order can be deleted
 description: A customer can delete an order in any status
-task: Create an order for 1 TEA as alice. Pay for it. Look it up until it is paid. Delete it. The status must be 204. Look it up. The status must be 404. Clean up.
+task: Place an order for 1 TEA as alice. Pay for it. Read the order until it is paid. Delete it. The answer must be 204. Read it. The answer must be 404. Clean up.
 covers: ["21"]
 tags: [requirements, state]
 steps:
-  - name: create
+  - name: place
     request: POST /api/orders
-    as: alice
     json:
       sku: TEA
       quantity: 1
@@ -26,11 +25,11 @@ steps:
     request: DELETE /api/orders/${id}
     expect:
       - check: http_status == 204
-        clause: The status must be 204
+        clause: The answer must be 204
         basis: model
-  - name: lookup
+  - name: read
     request: GET /api/orders/${id}
     expect:
       - check: http_status == 404
-        clause: The status must be 404
+        clause: The answer must be 404
         basis: model

@@ -1,18 +1,17 @@
 format: 1
 name: A page or page size outside the limits is refused
 description: A page or a page size outside these limits is refused with 400.
-task: List orders as alice with page_size 0. The status must be 400. List orders with page_size 51. The status must be 400. List orders with page 0. The status must be 400.
+task: List the orders as alice with page size 0. The answer must be 400. List them with page size 51. The answer must be 400. List them with page 0. The answer must be 400.
 covers: ["23"]
 tags: [requirements, boundary]
 steps:
   - name: size0
     request: GET /api/orders
-    as: alice
     query:
       page_size: 0
     expect:
       - check: http_status == 400
-        clause: The status must be 400
+        clause: page size 0. The answer must be 400
         basis: model
   - name: size51
     request: GET /api/orders
@@ -20,7 +19,7 @@ steps:
       page_size: 51
     expect:
       - check: http_status == 400
-        clause: The status must be 400
+        clause: page size 51. The answer must be 400
         basis: model
   - name: page0
     request: GET /api/orders
@@ -28,5 +27,5 @@ steps:
       page: 0
     expect:
       - check: http_status == 400
-        clause: The status must be 400
+        clause: page 0. The answer must be 400
         basis: model

@@ -1,11 +1,11 @@
 format: 1
 name: The list holds only the customer's own orders
 description: The list shows the customer's own orders
-task: Create an order for 1 TEA as alice with a note unique to this run. Create an order for 1 TEA as bob with the same note. List the orders with that note as alice. The list must hold only alice's order. List the orders with that note as bob. The list must hold only bob's order. Clean up.
+task: Place an order for 1 TEA as alice with a unique note. Place an order for 1 TEA as bob with the same note. List the orders with that note as alice. The list must hold only alice's order. List them as bob. The list must hold only bob's order. Clean up.
 covers: ["23"]
 tags: [requirements, permission]
 steps:
-  - name: create_alice
+  - name: place_alice
     request: POST /api/orders
     as: alice
     json:
@@ -13,9 +13,9 @@ steps:
       quantity: 1
       note: ${unique}
     capture:
-      alice_order: $.data.order_id
-    cleanup: DELETE /api/orders/${alice_order}
-  - name: create_bob
+      a: $.data.order_id
+    cleanup: DELETE /api/orders/${a}
+  - name: place_bob
     request: POST /api/orders
     as: bob
     json:
@@ -23,9 +23,9 @@ steps:
       quantity: 1
       note: ${unique}
     capture:
-      bob_order: $.data.order_id
+      b: $.data.order_id
     cleanup:
-      request: DELETE /api/orders/${bob_order}
+      request: DELETE /api/orders/${b}
       as: bob
   - name: list_alice
     request: GET /api/orders
@@ -34,10 +34,10 @@ steps:
       note: ${unique}
     expect:
       - check: count($.data.items) == 1
-        clause: The list must hold only alice's order
+        clause: only alice's order
         basis: model
-      - check: $.data.items[0].order_id == ${alice_order}
-        clause: The list must hold only alice's order
+      - check: $.data.items[0].order_id == ${a}
+        clause: only alice's order
         basis: model
   - name: list_bob
     request: GET /api/orders
@@ -46,8 +46,8 @@ steps:
       note: ${unique}
     expect:
       - check: count($.data.items) == 1
-        clause: The list must hold only bob's order
+        clause: only bob's order
         basis: model
-      - check: $.data.items[0].order_id == ${bob_order}
-        clause: The list must hold only bob's order
+      - check: $.data.items[0].order_id == ${b}
+        clause: only bob's order
         basis: model

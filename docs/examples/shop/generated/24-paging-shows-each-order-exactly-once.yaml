@@ -1,78 +1,32 @@
 format: 1
 name: Paging shows each order exactly once
 description: Paging through the list shows each order exactly once.
-task: Create three orders for 1 TEA as alice, one after another, with the same note unique to this run. List page 1 with that note and page_size 2. It must hold exactly the third and the second order. List page 2 with that note and page_size 2. It must hold only the first order. Clean up.
+task: Place 5 orders for 1 TEA as alice with the same unique note. Read all pages of the orders with that note at page size 2. The pages together must hold exactly 5 orders. No order id must appear twice. Clean up.
 covers: ["24"]
 tags: [requirements, normal]
 steps:
-  - name: first
+  - name: place
     request: POST /api/orders
-    as: alice
     json:
       sku: TEA
       quantity: 1
       note: ${unique}
-    expect:
-      - check: $.data.note == "${unique}"
-        clause: with the same note unique to this run
-        basis: model
+    repeat: 5
     capture:
-      first: $.data.order_id
-    cleanup: DELETE /api/orders/${first}
-  - name: second
-    request: POST /api/orders
-    as: alice
-    json:
-      sku: TEA
-      quantity: 1
-      note: ${unique}
-    expect:
-      - check: $.data.note == "${unique}"
-        clause: with the same note unique to this run
-        basis: model
-    capture:
-      second: $.data.order_id
-    cleanup: DELETE /api/orders/${second}
-  - name: third
-    request: POST /api/orders
-    as: alice
-    json:
-      sku: TEA
-      quantity: 1
-      note: ${unique}
-    expect:
-      - check: $.data.note == "${unique}"
-        clause: with the same note unique to this run
-        basis: model
-    capture:
-      third: $.data.order_id
-    cleanup: DELETE /api/orders/${third}
-  - name: page1
+      id: $.data.order_id
+    cleanup: DELETE /api/orders/${id}
+  - name: list
     request: GET /api/orders
     query:
       note: ${unique}
-      page: 1
       page_size: 2
+    paginate:
+      page: page
+      items: $.data.items
     expect:
-      - check: count($.data.items) == 2
-        clause: It must hold exactly the third and the second order
+      - check: count($.items) == 5
+        clause: The pages together must hold exactly 5 orders
         basis: model
-      - check: any $.data.items[*].order_id == ${third}
-        clause: It must hold exactly the third and the second order
-        basis: model
-      - check: any $.data.items[*].order_id == ${second}
-        clause: It must hold exactly the third and the second order
-        basis: model
-  - name: page2
-    request: GET /api/orders
-    query:
-      note: ${unique}
-      page: 2
-      page_size: 2
-    expect:
-      - check: count($.data.items) == 1
-        clause: It must hold only the first order
-        basis: model
-      - check: $.data.items[0].order_id == ${first}
-        clause: It must hold only the first order
+      - check: unique($.items[*].order_id)
+        clause: No order id must appear twice
         basis: model

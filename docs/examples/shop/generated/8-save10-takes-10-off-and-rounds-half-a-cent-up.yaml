@@ -1,13 +1,12 @@
 format: 1
 name: SAVE10 takes 10% off and rounds half a cent up
-description: One coffee with the coupon costs 29.12.
-task: Create an order for 1 COFFEE with the coupon SAVE10 as alice. The amount must be exactly 29.12. Clean up.
+description: The coupon SAVE10 takes 10% off, and half a cent is rounded up. One coffee with the coupon costs 29.12.
+task: Place an order for 1 COFFEE with the coupon SAVE10 as alice. The amount must be exactly 29.12. Clean up.
 covers: ["8"]
-tags: [requirements, boundary]
+tags: [requirements, normal]
 steps:
-  - name: create
+  - name: place
     request: POST /api/orders
-    as: alice
     json:
       sku: COFFEE
       quantity: 1
