@@ -12,6 +12,7 @@ use super::round::Round;
 use super::variables::round_count;
 use crate::case::{Action, As, Step};
 use crate::outcome::CheckOutcome;
+use crate::outcome::StepOutcome;
 use crate::template;
 
 /// A clean-up whose step may have taken effect.
@@ -93,7 +94,7 @@ impl Execution {
         for number in 0..round_count(step) {
             let place = Place { cleanup: Some(number), ..of };
             let was_begun = self.trail.holds(place);
-            let round = match (self.recall(place, step, Purpose::Cleanup), &pending.obstacle) {
+            let mut round = match (self.recall(place, step, Purpose::Cleanup), &pending.obstacle) {
                 (Some(round), _) => round,
                 (None, Some(obstacle)) => return Err(obstacle.clone()),
                 (None, None) if was_begun => {
@@ -108,6 +109,9 @@ impl Execution {
                     round
                 }
             };
+            if self.was_done_by_a_step(of, step, &round.outcome) {
+                (round.outcome.error, round.outcome.success) = (None, true);
+            }
             let failed = round.outcome.failed_checks().next();
             let cause = (round.outcome.error.as_ref().map(|error| error.message.clone()))
                 .or_else(|| failed.map(|check| self.runner.context().say("check_failed", &[("check", &check.check)])));
@@ -115,6 +119,20 @@ impl Execution {
             cause.map_or(Ok(()), Err)?;
         }
         Ok(())
+    }
+
+    /// Whether the clean-up was refused only because a later step had made the same request: some services answer 403
+    /// for a thing that is gone, or 409 to a second cancellation. With a body, one URL can stand for many things.
+    fn was_done_by_a_step(&self, of: Place, cleanup: &Step, refused: &StepOutcome) -> bool {
+        let is_plain = cleanup.checks.is_empty() && cleanup.request().is_some_and(|request| request.body.is_none());
+        let later = self.steps.iter().skip(of.step + 1).flat_map(|done| &done.rounds).filter(|round| round.wrote);
+        let last = later.map(|round| &round.outcome).rfind(|write| write.request.url == refused.request.url);
+        let has_worked = |write: &StepOutcome| {
+            write.request.method == refused.request.method
+                && write.success
+                && matches!(write.http_status, Some(200..300))
+        };
+        is_plain && matches!(refused.http_status, Some(400..500)) && last.is_some_and(has_worked)
     }
 
     fn leave_behind(&mut self, label: &str, cause: &str) {

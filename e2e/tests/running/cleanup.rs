@@ -29,6 +29,19 @@ fn it_runs_in_reverse_after_a_failure_and_for_each_round_of_a_loop() {
 }
 
 #[test]
+fn a_refusal_counts_as_done_only_where_a_step_had_made_the_same_request() {
+    let delete = "  - request: DELETE /things/a\n    http_status: 200\n";
+    let trials =
+        [(delete.to_owned(), 0), (delete.replace("/a", "/b"), 3), (format!("{delete}  - request: PUT /things/a\n"), 3)];
+    for (later, code) in trials {
+        let allowed = vec![Reply::status(200); 1 + later.matches("request").count()];
+        let server = Server::replies(allowed.into_iter().chain([Reply::status(403)]));
+        let steps = format!("  - request: PUT /things/a\n    cleanup: DELETE /things/a\n{later}");
+        run_steps(&project(server.url(), "writes = true"), &steps).assert_code(code);
+    }
+}
+
+#[test]
 fn a_rejected_create_cleans_up_nothing() {
     let store = Store::default();
     let server = store.serve(|_| None);
