@@ -50,7 +50,7 @@ pub(crate) struct PlanningArgs {
     /// Who plans: auto is tool-calling with a model (guided if it cannot call tools), and offline without one
     #[arg(long, value_enum, default_value_t = PlannerName::Auto)]
     planner: PlannerName,
-    /// Accept only checks that code could verify against the task's words
+    /// Accept only a plan that the built-in reader reaches too
     #[arg(long)]
     strict: bool,
     /// Plan afresh, even if this task's plan is remembered
@@ -59,10 +59,10 @@ pub(crate) struct PlanningArgs {
     /// Do not ask the model to explain or diagnose a result
     #[arg(long)]
     no_explain: bool,
-    /// The most replies of the model [default: 8, more for a long task]
+    /// The most replies of the planner [default: 8, more for a long task]
     #[arg(long, value_name = "N")]
     max_rounds: Option<usize>,
-    /// The most tool calls [default: 6 a round]
+    /// The most tool calls [default: 16 a round]
     #[arg(long, value_name = "N")]
     max_tool_calls: Option<usize>,
     /// The most tokens, prompts and replies together [default: 300000]

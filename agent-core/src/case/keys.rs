@@ -5,7 +5,7 @@ use std::time::Duration;
 /// The version that this build reads and writes.
 pub(super) const FORMAT: usize = 1;
 
-pub(super) const CASE: &[&str] = &[
+pub(crate) const CASE: &[&str] = &[
     "format",
     "name",
     "description",

@@ -10,6 +10,7 @@ mod tool;
 mod write;
 
 pub(crate) use file::{Problem, parse, parse_file, read, read_text};
+pub(crate) use keys::CASE as CASE_KEYS;
 pub(crate) use model::{
     Action, As, Body, Capture, Case, Expectation, IdempotencyKey, NextPage, Paginate, Part, Poll, Repetition, Request,
     Step,

@@ -18,20 +18,6 @@ const FILES_A_TASK: usize = 16;
 const KEPT_PARSED: usize = 10_000;
 const FILES_NAMED: usize = 8;
 const LOOKED_AT: u64 = 64 << 20;
-const CASE_KEYS: [&str; 12] = [
-    "format",
-    "name",
-    "description",
-    "tags",
-    "as",
-    "skip",
-    "serial",
-    "vars",
-    "task",
-    "uncovered",
-    "background",
-    "covers",
-];
 const STEP_KEYS: [&str; 3] = ["request", "expect", "http_status"];
 
 pub(crate) struct Library<C = Case> {
@@ -222,7 +208,7 @@ fn is_foreign(text: &str) -> bool {
     let is_spec = top.iter().any(|key| key == "openapi" || key == "swagger");
     let is_scenario = has("user_input") && !has("request");
     let has_steps = top.iter().any(|key| key == "steps" || text::nearest(key, ["steps"]).is_some());
-    let only_case_keys = !top.is_empty() && top.iter().all(|key| CASE_KEYS.contains(&key.as_str()));
+    let only_case_keys = !top.is_empty() && top.iter().all(|key| crate::case::CASE_KEYS.contains(&key.as_str()));
     let is_case_like = has_steps || only_case_keys || (STEP_KEYS.into_iter().any(has) && has_request);
     is_spec || is_scenario || !is_case_like
 }

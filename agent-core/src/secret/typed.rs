@@ -103,7 +103,7 @@ fn values_of(text: &str, place: Range<usize>) -> Option<Vec<Typed>> {
         Link::Marked => quoted(text, start, name).unwrap_or_else(|| marked(text, start, (before, name, between))),
         Link::Compared => quoted(text, start, name)?.filter(|typed| is_one_word(typed.value.expose())),
         Link::Spoken | Link::Beside => {
-            // "Without a token ORDER1001 is refused" and `a token "deploy"` give no token.
+            // "Without a token BK-1001 is refused" and `a token "deploy"` give no token.
             let is_surely_its_value = link == Link::Spoken || is_password_name(name);
             let shortest = if is_surely_its_value { 6 } else { 16 };
             match quoted(text, start, name) {

@@ -93,7 +93,7 @@ impl Builder<'_> {
         let listed = &slot.field.values;
         let project = self.words.project;
         if word.is_literal() {
-            // "The status equals ORDER1002" compares two orders.
+            // "The status equals BK-12" compares two books.
             let is_subject =
                 word.form != Form::Quoted && !listed.is_empty() && self.words.settle(&word.text, None, None).is_some();
             let is_partial = word.form == Form::Code
