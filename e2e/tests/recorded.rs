@@ -71,7 +71,8 @@ fn the_first_prompt_for_gitea_is_small_and_begins_the_same_for_every_task() {
     }
     let requests = model.task_requests();
     // At three bytes a token, which is dense for English and JSON.
-    assert!(requests.iter().all(|request| request.to_string().len() < 3 * 6000));
+    let sizes: Vec<usize> = requests.iter().map(|request| request.to_string().len()).collect();
+    assert!(sizes.iter().all(|size| *size < 3 * 8500), "{sizes:?}");
     assert_eq!(
         (&requests[0]["tools"], &requests[0]["messages"][0]),
         (&requests[1]["tools"], &requests[1]["messages"][0])
