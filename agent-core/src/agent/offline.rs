@@ -41,6 +41,8 @@ pub(super) async fn run_reviewed(session: &mut Session) -> Result<(), Stop> {
         && let Ok(review) = second_reading::review_of(session, &reviewer, &read.plan).await
     {
         if !review.is_sound() {
+            // The reads that went ahead belong to no plan now, so they have no say in the verdict.
+            session.progress.align(&Plan::default());
             return Err(second_reading::not_accepted(&review.findings));
         }
         reviewed = Some((reviewer.read_by(), second_reading::gaps(&review))).filter(|_| read.is_whole());

@@ -141,6 +141,15 @@ fn where_planner_and_reader_differ_the_reviewer_decides() {
 }
 
 #[test]
+fn a_read_that_went_ahead_of_a_plan_that_was_never_accepted_is_no_error() {
+    let reply = vec![query("NOT_FOUND"), check("$.data.amount <= 200", "is 200"), finish()];
+    let (server, llm) = (bare_orders(), planner(vec![reply; 3], |shown| shown.objection("c1")));
+    let report =
+        plan(&Sandbox::new(), server.url(), &llm, "The amount of NOT_FOUND is 200.", &[]).assert_code(4).json();
+    assert_eq!(report["cases"][0]["steps"][0]["role"], "repaired");
+}
+
+#[test]
 fn a_status_can_be_expected_after_the_call_and_is_never_shown() {
     let replies = vec![vec![query("NOT_FOUND")], vec![check("http_status == 404", "404"), finish()]];
     let (server, llm) = (bare_orders(), planner(replies, Shown::approval));
