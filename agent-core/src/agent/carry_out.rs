@@ -37,8 +37,10 @@ pub(super) async fn run(session: &mut Session, planner: Planner) -> Result<Optio
 
 /// What the reads that went ahead show to be wrong with the draft. Mending that first saves a review.
 pub(super) fn before_review(session: &mut Session) -> Option<Setback> {
-    let sent = session.progress.shared_with(&session.draft).len();
-    (0..sent).filter(|_| session.fixed.is_none()).collect::<Vec<_>>().into_iter().find_map(|index| {
+    if session.fixed.is_some() {
+        return None;
+    }
+    (0..session.progress.shared_with(&session.draft).len()).find_map(|index| {
         let step = session.draft.steps.get(index)?.step.clone();
         let doubted = doubts(session, index, &step);
         if doubted.is_empty() {
