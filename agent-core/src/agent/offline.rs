@@ -49,7 +49,8 @@ pub(super) async fn run_reviewed(session: &mut Session) -> Result<(), Stop> {
     }
     let result = run(session).await;
     if let (Some((read_by, gaps)), Some(accepted)) = (reviewed, &mut session.accepted) {
-        (accepted.read_by, accepted.uncovered) = (Some(read_by), gaps);
+        accepted.read_by = Some(read_by);
+        accepted.uncovered.extend(gaps);
     }
     result
 }

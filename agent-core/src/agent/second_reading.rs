@@ -52,10 +52,13 @@ pub(super) async fn submit_part(session: &mut Session, reason: &str) -> Result<(
     Ok(())
 }
 
-/// The draft with the reader's clauses, if the reader reached it too.
+/// The draft with the reader's clauses, if the reader reached it too. Once a reviewer has spoken, only it decides:
+/// the reader may have missed the very words that it found untested.
 pub(super) fn agreed(session: &Session) -> Option<Plan> {
-    let is_open = session.fixed.is_none();
-    plan::agreed(session.runner.project(), &session.draft, &ReaderPlan::of(&session.reading)).filter(|_| is_open)
+    if session.fixed.is_some() || session.last_review.is_some() {
+        return None;
+    }
+    plan::agreed(session.runner.project(), &session.draft, &ReaderPlan::of(&session.reading))
 }
 
 async fn reviewer(session: &Session) -> Result<Reviewer, Stop> {

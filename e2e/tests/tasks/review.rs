@@ -150,6 +150,16 @@ fn a_read_that_went_ahead_of_a_plan_that_was_never_accepted_is_no_error() {
 }
 
 #[test]
+fn agreeing_with_the_reader_does_not_undo_what_a_reviewer_found_untested() {
+    let reply = |proposed: &str| vec![query("ORDER1001"), check(proposed, "is 199"), finish()];
+    let replies = vec![reply("$.data.amount <= 199"), reply("$.data.amount == 199")];
+    let (server, llm) = (bare_orders(), planner(replies, |shown| shown.objection("is 199")));
+    let report =
+        plan(&Sandbox::new(), server.url(), &llm, "The amount of ORDER1001 is 199.", &[]).assert_code(4).json();
+    assert_eq!(report["cases"][0]["uncovered"], json!(["is 199"]));
+}
+
+#[test]
 fn a_status_can_be_expected_after_the_call_and_is_never_shown() {
     let replies = vec![vec![query("NOT_FOUND")], vec![check("http_status == 404", "404"), finish()]];
     let (server, llm) = (bare_orders(), planner(replies, Shown::approval));
