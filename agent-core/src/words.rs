@@ -28,3 +28,8 @@ pub(crate) fn singular(noun: &str) -> String {
     let changed = endings.iter().find_map(|(old, new)| Some(format!("{}{new}", noun.strip_suffix(old)?)));
     changed.unwrap_or_else(|| noun.to_owned())
 }
+
+/// `id`, `bookId`, `serial_no`.
+pub(crate) fn is_id_name(name: &str) -> bool {
+    split_words(name).last().is_some_and(|last| ["id", "ids", "uid", "uuid", "no"].contains(&last.as_str()))
+}

@@ -1,12 +1,15 @@
 //! Success as the service means it: the subject `outcome`, for an API that reports failure inside a 200.
 
-use serde_json::Value;
+use std::path::Path;
+use std::time::Duration;
+
+use serde_json::{Map, Value};
 
 use super::ast::{Check, Comparison, Expr, Subject, Test};
 use super::compute::Evaluator;
 use super::failure::Computed;
 use super::operand::Operand;
-use super::scope::{Scope, Unreadable};
+use super::scope::{Observation, Scope, Unreadable};
 use super::suspicion::Suspicion;
 
 /// The values of the subject `outcome`.
@@ -65,6 +68,29 @@ impl Envelope {
         }
     }
 
+    /// [`Self::reported`], for a response that is known from the record of a run.
+    pub(crate) fn reported_in(&self, status: u16, headers: &[(String, String)], body: &Value) -> Option<Reported> {
+        let observation = Observation {
+            status: Some(status),
+            headers: headers.to_vec(),
+            duration: Duration::ZERO,
+            bytes: bytes::Bytes::new(),
+            text: String::new(),
+            json: Ok(body.clone()),
+        };
+        let (variables, conformance) = (&Map::new(), &|| Ok(Vec::new()));
+        self.reported(&Scope { observation: &observation, variables, root: Path::new(""), conformance, envelope: None })
+    }
+
+    /// The code in `body`: the first field that `ok` reads.
+    pub(crate) fn code_in<'a>(&self, body: &'a Value) -> Option<&'a Value> {
+        self.fields().find_map(|field| first_at(field, body))
+    }
+
+    pub(crate) fn message_in<'a>(&self, body: &'a Value) -> Option<&'a str> {
+        first_at(self.message.as_ref()?, body)?.as_str()
+    }
+
     /// The parts of a response that `ok` reads.
     pub(crate) fn fields(&self) -> impl Iterator<Item = &Subject> {
         self.ok.iter().flat_map(Check::subjects).filter(|subject| is_field(subject))
@@ -81,6 +107,11 @@ impl Envelope {
         let ok: Vec<Check> = self.ok.iter().flat_map(Check::sides).collect();
         check.sides().iter().any(|side| ok.iter().any(|ok| tells(ok, side)))
     }
+}
+
+fn first_at<'a>(field: &Subject, body: &'a Value) -> Option<&'a Value> {
+    let Subject::Path(path) = field else { return None };
+    path.select(body).into_iter().next()
 }
 
 fn is_field(subject: &Subject) -> bool {

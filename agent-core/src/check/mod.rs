@@ -21,6 +21,7 @@ mod path;
 mod pattern;
 mod print;
 mod quantify;
+mod rejection;
 mod scope;
 mod suspicion;
 #[cfg(test)]
@@ -33,4 +34,6 @@ pub(crate) use cursor::ParseError;
 pub(crate) use envelope::{Envelope, Reported};
 pub(crate) use path::{JsonPath, Segment};
 pub(crate) use pattern::regex;
+pub(crate) use rejection::Rejection;
 pub(crate) use scope::{Judgement, Observation, Scope, Unreadable};
+pub(crate) use suspicion::{Suspicion, Wrapping};

@@ -47,6 +47,32 @@ impl Suspicion {
     }
 }
 
+/// The fields that every answer of an API is wrapped in, whether it succeeded or not.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Wrapping {
+    pub code: String,
+    pub message: Option<String>,
+    /// `code` is true or false.
+    pub is_flag: bool,
+}
+
+impl Wrapping {
+    pub(crate) fn of_body(body: &Value) -> Option<Self> {
+        Self::of_names(body.as_object()?.keys().map(String::as_str))
+    }
+
+    /// From the names of an answer's top fields. A code with no message beside it is the record's own.
+    pub(crate) fn of_names<'a>(names: impl Iterator<Item = &'a str>) -> Option<Self> {
+        let fields: Map<String, Value> = names.map(|name| (name.to_owned(), Value::Null)).collect();
+        let first = |names| named(&fields, names).next().map(|(name, _)| name.clone());
+        let message = first(MESSAGES);
+        match first(CODES).filter(|_| message.is_some()) {
+            Some(code) => Some(Self { code, message, is_flag: false }),
+            None => Some(Self { code: first(FLAGS)?, message, is_flag: true }),
+        }
+    }
+}
+
 /// The code that probably means success, when `code` does not.
 fn success_beside(code: &Value) -> Option<&'static str> {
     let number = code.as_i64().or_else(|| code.as_str()?.parse().ok());

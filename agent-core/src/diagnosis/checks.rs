@@ -12,8 +12,10 @@ use crate::outcome::Category::{Code, Data, Environment, Test, Unknown};
 use crate::outcome::{CheckOutcome, StepOutcome};
 use crate::phrases::Lang;
 use crate::project::{Access, Field, Project};
+use crate::words::split_words;
 
 const QUOTED: usize = 5;
+const OWNERS: [&str; 5] = ["user", "uid", "owner", "tenant", "customer"];
 
 pub(super) fn explain(project: &Project, failure: &Failure<'_>, lang: Lang) -> Option<Finding> {
     let step = failure.step()?;
@@ -82,8 +84,16 @@ fn of_check(project: &Project, failure: &Failure<'_>, outcome: &CheckOutcome) ->
         _ if failure.earlier_steps().iter().chain(failure.step()).any(|step| wrote(project, step)) => {
             Some(Finding::new(Code, "wrong_after_write"))
         }
+        _ if paths.iter().any(|path| is_owner_in_list(path)) => Some(Finding::new(Code, "foreign_record")),
         _ => Some(Finding::new(Data, "wrong_data")),
     }
+}
+
+/// `$.list[*].userId`. Whose records a list holds is the service's choice, whatever is stored.
+fn is_owner_in_list(path: &JsonPath) -> bool {
+    let segments = path.segments().unwrap_or_default();
+    let is_owner = |name: &str| split_words(name).iter().any(|word| OWNERS.contains(&word.as_str()));
+    segments.contains(&Segment::Wildcard) && matches!(segments.last(), Some(Segment::Name(name)) if is_owner(name))
 }
 
 /// A field that is absent or of another type: the spec says whether the check or the service is wrong.

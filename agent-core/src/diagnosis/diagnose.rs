@@ -23,7 +23,8 @@ pub(crate) fn diagnose<'a>(
     cases: &'a mut [CaseOutcome],
 ) -> BoxFuture<'a, ()> {
     Box::pin(async move {
-        let failures: Vec<_> = cases.iter().enumerate().filter_map(|(index, case)| Failure::of(index, case)).collect();
+        let failures = cases.iter().enumerate().filter_map(|(index, case)| Failure::of(index, case));
+        let failures: Vec<_> = failures.map(|failure| failure.within(runner.project())).collect();
         if failures.is_empty() {
             return;
         }

@@ -3,6 +3,7 @@
 use serde_json::Value;
 use url::Url;
 
+use crate::check::{Envelope, Reported};
 use crate::outcome::{CaseOutcome, ErrorKind, Role, StepError, StepOutcome, Verdict};
 use crate::project::{Operation, Project};
 
@@ -13,6 +14,8 @@ pub(super) struct Failure<'a> {
     pub case: &'a CaseOutcome,
     /// Among the case's steps; `None` when it failed outside them.
     pub step_index: Option<usize>,
+    /// The failure that the project's envelope finds inside the step's 200.
+    pub reported: Option<Reported>,
 }
 
 impl<'a> Failure<'a> {
@@ -25,7 +28,25 @@ impl<'a> Failure<'a> {
         let step_index = first(Role::Test, |step| step.failed_checks().next().is_some())
             .or_else(|| first(Role::Test, StepOutcome::went_wrong))
             .or_else(|| first(Role::Cleanup, StepOutcome::went_wrong).filter(|_| case.error.is_none()));
-        Some(Self { index, case, step_index })
+        Some(Self { index, case, step_index, reported: None })
+    }
+
+    /// With what the project's envelope makes of the response.
+    pub(super) fn within(self, project: &Project) -> Self {
+        let reported = || {
+            let step = self.step()?;
+            self.envelope(project)?.reported_in(step.http_status?, &step.response.headers, self.body()?)
+        };
+        Self { reported: reported(), ..self }
+    }
+
+    pub(super) fn envelope<'p>(&self, project: &'p Project) -> Option<&'p Envelope> {
+        project.envelope.as_ref()
+    }
+
+    /// The status that the response is treated as.
+    pub(super) fn status(&self) -> Option<u16> {
+        self.reported.map(Reported::status).or(self.step()?.http_status)
     }
 
     pub(super) fn step(&self) -> Option<&'a StepOutcome> {
@@ -52,7 +73,7 @@ impl<'a> Failure<'a> {
 
     /// The service answered 5xx or not at all.
     pub(super) fn is_breakdown(&self) -> bool {
-        self.received().is_some_and(|step| step.http_status.is_none_or(|status| status >= 500))
+        self.received().is_some() && self.status().is_none_or(|status| status >= 500)
     }
 
     pub(super) fn operation<'p>(&self, project: &'p Project) -> Option<&'p Operation> {

@@ -1,5 +1,6 @@
 //! Explains a verdict, and cannot change it.
 
+mod business_code;
 mod by_model;
 mod by_time;
 mod case_summary;

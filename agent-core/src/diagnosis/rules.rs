@@ -4,7 +4,7 @@ use super::failure::Failure;
 use super::finding::{Finding, SAY, without_ids};
 use super::log_search::{LogSearch, Quote};
 use super::signals::SignalMatch;
-use super::{checks, status};
+use super::{business_code, checks, status};
 use crate::outcome::{Category, Diagnosis, ErrorKind, StepError};
 use crate::runner::Runner;
 use crate::tools::logs::Level;
@@ -17,6 +17,7 @@ pub(super) fn first_answer(runner: &Runner, failure: &Failure<'_>, search: &LogS
     let is_status = |error: &&StepError| error.kind == ErrorKind::HttpStatus;
     let finding = from_log(failure, quotes)
         .or_else(|| failure.error().filter(|error| !is_status(error)).and_then(|error| from_error(failure, error)))
+        .or_else(|| business_code::explain(project, failure))
         .or_else(|| status::explain(project, failure))
         .or_else(|| checks::explain(project, failure, lang))
         .unwrap_or_else(|| Finding::new(Category::Unknown, "no_evidence").at(failure).about(&failure.case.reason));
@@ -41,7 +42,7 @@ pub(super) fn first_answer(runner: &Runner, failure: &Failure<'_>, search: &LogS
 /// Services log an exception for an ordinary 404 too, and warn of things that do no harm. So when the service
 /// answered, only an error counts; and after a 4xx, only one that blames the environment or the data.
 fn from_log(failure: &Failure<'_>, quotes: &[Quote]) -> Option<Finding> {
-    let is_refusal = failure.step()?.http_status.is_some_and(|status| (400..500).contains(&status));
+    let is_refusal = failure.status().is_some_and(|status| (400..500).contains(&status));
     let is_error = |quote: &&Quote| quote.level == Some(Level::Error);
     let relevant = quotes.iter().filter(|quote| failure.is_breakdown() || is_error(quote));
     let signal = relevant.filter_map(|quote| quote.signal.as_ref()).min_by_key(|signal| signal.rank);

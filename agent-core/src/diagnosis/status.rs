@@ -9,6 +9,7 @@ use crate::check::Check;
 use crate::outcome::Category::{Code, Data, Environment, Test, Unknown};
 use crate::outcome::{CheckOutcome, ErrorKind};
 use crate::project::{Operation, Project};
+use crate::words::is_id_name;
 
 /// The most edits that still count as a typing mistake.
 const MAX_EDITS: usize = 2;
@@ -25,11 +26,6 @@ pub(super) fn explain(project: &Project, failure: &Failure<'_>) -> Option<Findin
     let is_unwanted = unmet.is_some() || step.has_error(ErrorKind::HttpStatus);
     let plain = |category, rule| Finding::new(category, rule).with("status", status);
     let finding = match status {
-        200..300 if step.has_error(ErrorKind::Rejected) => plain(Test, "rejected").at(failure),
-        200..300 if step.has_error(ErrorKind::HttpStatus) => match SignalMatch::find(&wording(failure), None) {
-            Some(signal) => signal.finding(),
-            None => Finding::new(Unknown, "fault_inside").at(failure),
-        },
         200..300 if step.failed_checks().any(is_unwanted_success) => Finding::new(Code, "accepted").at(failure),
         200..300 if unmet.is_some_and(expects_refusal) => Finding::new(Code, "accepted").at(failure),
         200..300 => against_spec(failure.operation(project)?, status, unmet?)?.at(failure),
@@ -63,7 +59,7 @@ fn against_spec(operation: &Operation, status: u16, unmet: &CheckOutcome) -> Opt
 }
 
 fn is_unwanted_success(check: &CheckOutcome) -> bool {
-    check.check == r#"outcome == "rejected""# && check.actual == "ok"
+    check.actual == "ok" && Check::parse(&check.check).is_ok_and(|check| check.names_outcome())
 }
 
 fn expects_refusal(check: &CheckOutcome) -> bool {
@@ -76,7 +72,7 @@ fn not_found(project: &Project, failure: &Failure<'_>) -> Option<Finding> {
     let route = route_of(project, failure.step()?)?;
     let signal = SignalMatch::find(&wording(failure), Some(404));
     let finding = match (failure.operation(project), signal) {
-        (Some(operation), _) if !operation.path.contains('{') => return None,
+        (Some(operation), _) if !names_a_record(project, operation) => return None,
         (Some(_), Some(signal)) => signal.finding(),
         (Some(_), None) => Finding::new(Data, "missing_record"),
         (None, signal) => match (nearest_operation(project, &route), signal) {
@@ -88,6 +84,14 @@ fn not_found(project: &Project, failure: &Failure<'_>) -> Option<Finding> {
         },
     };
     Some(finding.at(failure))
+}
+
+/// Whether the operation takes an id: in its path, or as a required part of its query or body.
+fn names_a_record(project: &Project, operation: &Operation) -> bool {
+    let body = operation.body.iter().flat_map(|body| project.catalogue.fields(&body.schema));
+    operation.path.contains('{')
+        || operation.parameters.iter().any(|parameter| parameter.required && is_id_name(&parameter.name))
+        || body.into_iter().any(|field| field.required && is_id_name(&field.name))
 }
 
 fn nearest_operation<'a>(project: &'a Project, route: &str) -> Option<&'a Operation> {

@@ -2,13 +2,13 @@
 
 use serde_json::Value;
 
-use super::origin::{Origin, is_id_name, origin};
+use super::origin::{Origin, origin};
 use super::refusal::{Code, Refusal, refuse};
 use super::view::View;
 use crate::case::Method;
 use crate::case::{Body, Request};
 use crate::plan::parts;
-use crate::words::split_words;
+use crate::words::{is_id_name, split_words};
 
 /// A POST whose path ends in one of these changes something that is there already.
 const CHANGING: &str = "delete del remove destroy cancel update edit modify disable enable close refund revoke reset";

@@ -8,7 +8,7 @@ use crate::check::{Segment, Subject};
 use crate::plan::parts;
 use crate::project::Project;
 use crate::template;
-use crate::words::{singular, split_words};
+use crate::words::{is_id_name, singular, split_words};
 
 /// Fields that APIs wrap their answer in.
 const ENVELOPES: [&str; 5] = ["data", "result", "payload", "body", "item"];
@@ -144,10 +144,6 @@ fn collection_of(step: &Step) -> Vec<String> {
     };
     let literal = path.iter().rev().take(2).take_while(|segment| !segment.contains("${"));
     literal.map(nouns).find(|nouns| !nouns.is_empty()).unwrap_or_default()
-}
-
-pub(super) fn is_id_name(name: &str) -> bool {
-    split_words(name).last().is_some_and(|last| ["id", "ids", "uid", "uuid", "no"].contains(&last.as_str()))
 }
 
 /// The variables of these steps that name what they created, for the later turns of a conversation.

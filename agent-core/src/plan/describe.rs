@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use crate::check::{Check, Envelope};
 use crate::project::{Catalogue, Field, Operation, Parameter, Place, Project};
 use crate::prompts::Prompts;
 use crate::text;
@@ -30,8 +31,9 @@ pub(crate) fn project(project: &Project) -> Vec<String> {
     };
     let rules = project.rules.values().map(|rule| format!("{} means {}", rule.about.join(" / "), rule.check));
     let words = project.words.iter().map(|(name, words)| format!("{name} = {}", words.join(" / ")));
-    let lists: [(&str, Vec<String>); 5] = [
+    let lists = [
         ("api", project.about.iter().chain(title).cloned().collect()),
+        ("envelope", project.envelope.iter().map(envelope).collect::<Vec<String>>()),
         ("identities", project.identities.keys().map(identity).collect()),
         ("variables", project.vars.keys().map(|name| format!("${{{name}}}")).collect()),
         ("rules", rules.collect()),
@@ -39,6 +41,19 @@ pub(crate) fn project(project: &Project) -> Vec<String> {
     ];
     let lists = lists.into_iter().filter(|(_, names)| !names.is_empty());
     lists.map(|(key, names)| PROMPTS.text(key, &[("names", &names.join("; "))])).collect()
+}
+
+/// `$.code == 0; its message is $.msg`.
+pub(crate) fn envelope(envelope: &Envelope) -> String {
+    let joined = |checks: &[Check], word| checks.iter().map(Check::to_string).collect::<Vec<_>>().join(word);
+    let parts = [
+        ("envelope_ok", joined(&envelope.ok, " and ")),
+        ("envelope_message", envelope.message.iter().map(ToString::to_string).collect()),
+        ("envelope_expired", joined(&envelope.expired, " or ")),
+        ("envelope_broken", joined(&envelope.broken, " or ")),
+    ];
+    let parts = parts.into_iter().filter(|(_, checks)| !checks.is_empty());
+    parts.map(|(key, checks)| PROMPTS.text(key, &[("checks", &checks)])).collect::<Vec<_>>().join("; ")
 }
 
 pub(crate) fn in_a_line(operation: &Operation) -> String {

@@ -4,7 +4,8 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 use super::finding::{Examination, Finding, Health};
-use super::{SAY, fetch_spec, model_probe, probe};
+use super::probe::{self, Unanswered};
+use super::{SAY, envelope, fetch_spec, model_probe, reading_posts};
 use crate::error::Error;
 use crate::monitor::Monitor;
 use crate::options::Settings;
@@ -30,12 +31,6 @@ struct Doctor {
     lang: Lang,
     /// Why the spec could not be had from the target.
     spec_failure: Option<String>,
-}
-
-/// Why a request got no status.
-struct Unanswered {
-    kind: Option<ErrorKind>,
-    message: String,
 }
 
 impl Doctor {
@@ -67,6 +62,7 @@ impl Doctor {
         let reachable = target.status != Health::Problem;
         findings.push(target);
         findings.extend(self.spec().into_iter().chain(misplaced));
+        findings.extend(self.proposals(reachable).await);
         let identities = &self.project().identities;
         let guarded = if reachable && !identities.is_empty() { self.guarded_path().await } else { None };
         for (name, identity) in identities {
@@ -92,21 +88,26 @@ impl Doctor {
     }
 
     async fn get(&self, path: &str, identity: &str) -> Result<u16, Unanswered> {
-        let unsent = |problems: Vec<crate::case::Problem>| {
-            let messages: Vec<String> = problems.into_iter().map(|problem| problem.message).collect();
-            Unanswered { kind: Some(ErrorKind::InvalidRequest), message: messages.join("\n") }
-        };
-        let case = probe::case(path, identity).map_err(unsent)?;
-        let problems = crate::runner::problems(self.project(), &case);
-        if !problems.is_empty() {
-            return Err(unsent(problems));
+        probe::get(&self.runner, path, identity).await.map(|answer| answer.treated_as())
+    }
+
+    /// The lines that the project file seems to lack.
+    async fn proposals(&self, reachable: bool) -> Vec<Finding> {
+        let project = self.project();
+        let mut findings = Vec::new();
+        if reachable && project.envelope.is_none() && !project.builtin {
+            let operations: Vec<_> = project.catalogue.operations.iter().collect();
+            let draft = envelope::draft(&project.catalogue, &operations, &probe::sample_answers(&self.runner).await);
+            findings.extend(draft.map(|draft| {
+                let message = format!("{}\n{}", self.say("envelope_missing", &[]), draft.lines("envelope"));
+                Finding::warning("envelope", message, self.say("fix_envelope", &[]))
+            }));
         }
-        let outcome = self.runner.run(&case, 0).await;
-        match outcome.steps.first().map(|step| (step.http_status, step.error.as_ref())) {
-            Some((Some(status), error)) if error.is_none_or(|error| error.kind != ErrorKind::Login) => Ok(status),
-            Some((_, Some(error))) => Err(Unanswered { kind: Some(error.kind), message: error.message.clone() }),
-            _ => Err(Unanswered { kind: None, message: outcome.reason }),
-        }
+        findings.extend(reading_posts::line(project).map(|line| {
+            let message = format!("{}\n{line}", self.say("safe_missing", &[]));
+            Finding::warning("safe", message, self.say("fix_safe", &[]))
+        }));
+        findings
     }
 
     /// A path of the spec, or else the root.
@@ -192,8 +193,12 @@ impl Doctor {
             return Finding::warning(subject, self.say("identity_untried", &[]), self.say("fix_target", &[]));
         };
         let request = format!("GET {path}");
-        let refused = |status: u16| self.say("identity_refused", &[("request", &request), ("status", &status)]);
-        match self.get(path, name).await {
+        let answer = probe::get(&self.runner, path, name).await;
+        let said = answer.as_ref().ok().and_then(|answer| Some(format!("{request}: {}", answer.reported.as_ref()?.1)));
+        let refused = |status: u16| {
+            said.unwrap_or_else(|| self.say("identity_refused", &[("request", &request), ("status", &status)]))
+        };
+        match answer.map(|answer| answer.treated_as()) {
             Ok(401) => Finding::problem(subject, refused(401), fix),
             Ok(200..300) if guarded.is_some() => {
                 Finding::ok(subject, self.say("identity_accepted", &[("request", &request)]))

@@ -17,7 +17,7 @@ pub(super) enum Health {
 
 #[derive(Debug, Serialize)]
 pub(super) struct Finding {
-    /// `project`, `target`, `spec`, `identity.NAME`, `logs.NAME`, `database.NAME` or `model`.
+    /// `project`, `target`, `spec`, `envelope`, `safe`, `identity.NAME`, `logs.NAME`, `database.NAME` or `model`.
     pub subject: String,
     pub status: Health,
     pub message: String,

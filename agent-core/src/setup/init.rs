@@ -1,20 +1,24 @@
 //! Writes a project file, and a first case, from a base URL and a spec.
 
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 use url::Url;
 
+use super::envelope::{self, Draft};
 use super::sign_in::{self, SignIn, quoted};
-use super::{SAY, fetch_spec, probe};
+use super::{SAY, fetch_spec, probe, reading_posts};
 use crate::error::Error;
+use crate::monitor::Monitor;
 use crate::options::Settings;
 use crate::phrases::Lang;
-use crate::project::{BASE_URL, FILE_NAME, Operation, Place, Project, is_web_url};
+use crate::project::{BASE_URL, FILE_NAME, Project, is_web_url};
+use crate::runner::Runner;
 use crate::{template, text, yaml};
 
 /// Where frameworks serve their spec.
-const USUAL_PLACES: [&str; 10] = [
+const USUAL_PLACES: [&str; 24] = [
     "/openapi.json",
     "/v3/api-docs",
     "/swagger.json",
@@ -25,6 +29,20 @@ const USUAL_PLACES: [&str; 10] = [
     "/api-json",
     "/openapi.yaml",
     "/api/openapi.json",
+    "/api/schema/",
+    "/api/v1/openapi.json",
+    "/api/swagger.json",
+    "/api/docs.json",
+    "/api/docs-json",
+    "/api-docs",
+    "/apispec_1.json",
+    "/docs/json",
+    "/documentation/json",
+    "/openapi/v1.json",
+    "/q/openapi",
+    "/schema/openapi.json",
+    "/swagger.yaml",
+    "/swagger/?format=openapi",
 ];
 const FIRST_CASE: &str = "cases/smoke.yaml";
 
@@ -34,6 +52,13 @@ pub(crate) struct Started {
     operations: usize,
     /// The variables that the drafted identity still lacks.
     unset: Vec<&'static str>,
+    proposals: Proposals,
+}
+
+/// What was guessed from the spec and from real answers, for the user to check.
+struct Proposals {
+    envelope: Option<Draft>,
+    safe: Option<String>,
 }
 
 /// Nothing but the project file is ever replaced, and that only when `replace` says so.
@@ -46,12 +71,15 @@ pub(crate) async fn initialise(settings: &Settings, replace: bool) -> Result<Sta
         return Err(Error::usage(format!("{} exists already; edit it, or replace it with --force", file.display())));
     }
     let folder = file.parent().unwrap_or(Path::new(""));
-    let (project, spec) = survey(settings, folder).await?;
+    let (mut project, spec) = survey(settings, folder).await?;
     let sign_in = sign_in::draft(&project.catalogue);
     let mut unset: Vec<&str> = sign_in.iter().flat_map(|sign_in| sign_in.variables).copied().collect();
     unset.retain(|name| !project.environment.contains_key(*name));
 
-    let text = project_file(&project, settings, spec.as_deref(), sign_in.as_ref(), unset.is_empty());
+    project.target.retries = 0;
+    let project = Arc::new(project);
+    let proposals = Proposals { envelope: draft_envelope(&project).await?, safe: reading_posts::line(&project) };
+    let text = project_file(&project, settings, spec.as_deref(), sign_in.as_ref(), unset.is_empty(), &proposals);
     let mut files = vec![(file.clone(), text)];
     files.extend(first_case(&project).map(|case| (folder.join(FIRST_CASE), case)).filter(|(path, _)| !path.exists()));
     let ignore = folder.join(".gitignore");
@@ -63,7 +91,15 @@ pub(crate) async fn initialise(settings: &Settings, replace: bool) -> Result<Sta
             .map_err(|error| Error::environment(format!("cannot write {}: {error}", path.display())))?;
     }
     let files = files.into_iter().map(|(path, _)| path).collect();
-    Ok(Started { files, spec, operations: project.catalogue.operations.len(), unset })
+    Ok(Started { files, spec, operations: project.catalogue.operations.len(), unset, proposals })
+}
+
+async fn draft_envelope(project: &Arc<Project>) -> Result<Option<Draft>, Error> {
+    let runner = Runner::unrecorded(project.clone(), Lang::En, Monitor::default()).map_err(Error::usage)?;
+    // The default address is nobody's choice, so nothing is sent there.
+    let answers = if project.target.explicit { probe::sample_answers(&runner).await } else { Vec::new() };
+    let operations: Vec<_> = project.catalogue.operations.iter().collect();
+    Ok(envelope::draft(&project.catalogue, &operations, &answers))
 }
 
 /// The project that the flags alone describe, and its spec as the project file should name it.
@@ -120,16 +156,25 @@ fn project_file(
     spec: Option<&str>,
     sign_in: Option<&SignIn>,
     ready: bool,
+    proposals: &Proposals,
 ) -> String {
     let env = settings.env.as_deref().unwrap_or("test");
     let key = if env.chars().all(|c| c.is_ascii_alphanumeric()) { env.to_owned() } else { quoted(env) };
     let mut lines = vec![
         "format = 1".to_owned(),
         spec.map_or("# spec = \"openapi.json\"".to_owned(), |spec| format!("spec = {}", toml::Value::from(spec))),
-        format!("default_env = {}\n\n[env.{key}]", quoted(env)),
+        format!("default_env = {}\n", quoted(env)),
+    ];
+    lines.extend(
+        proposals.safe.iter().map(|line| format!("# POSTs that seem only to read. Uncomment if they do.\n# {line}\n")),
+    );
+    let about = "# The service reports failure inside a 200.";
+    lines.extend(proposals.envelope.iter().map(|draft| format!("{about}\n{}\n", draft.lines("envelope"))));
+    lines.extend([
+        format!("[env.{key}]"),
         format!("base_url = {}", quoted(project.target.base_url.as_str().trim_end_matches('/'))),
         format!("writes = {} # true lets tests create, change and delete data here", settings.allow_writes),
-    ];
+    ]);
     lines.push(match sign_in {
         Some(sign_in) => {
             let (off, variables) = (if ready { "" } else { "# " }, sign_in.variables.join(" and "));
@@ -145,19 +190,11 @@ fn project_file(
 
 /// A read that is likely to pass as it stands.
 fn first_case(project: &Project) -> Option<String> {
-    let with_examples = project.catalogue.operations.iter().filter(|operation| probe::is_harmless(project, operation));
-    let reads = probe::plain_reads(project, &probe::LIVENESS).into_iter().chain(with_examples);
-    let candidates = reads.filter_map(|operation| Some((operation, example_path(operation)?)));
-    let (operation, path) = candidates.min_by_key(|(operation, _)| operation.secured)?;
+    let (operation, path) = probe::ready_reads(project).into_iter().min_by_key(|(operation, _)| operation.secured)?;
     let status = operation.responses.iter().find_map(|r| r.status.parse().ok().filter(|s| (200..300).contains(s)));
-    let step = json!({"request": format!("GET {}", template::escape(&path)), "http_status": status.unwrap_or(200_u16)});
+    let request = format!("GET {}", template::escape(&path));
+    let step = json!({"request": request, "http_status": status.unwrap_or(200_u16), "expect": ["outcome == \"ok\""]});
     Some(yaml::print(&json!({"name": "The service answers", "tags": ["smoke"], "steps": [step]})))
-}
-
-fn example_path(operation: &Operation) -> Option<String> {
-    let required = operation.parameters.iter().filter(|parameter| parameter.required);
-    let examples = required.map(|p| Some((p.name.clone(), p.example.clone().filter(|_| p.place == Place::Path)?)));
-    template::fill_target(&operation.path.replace('{', "${"), &examples.collect::<Option<Map<_, _>>>()?).ok()
 }
 
 impl Started {
@@ -174,6 +211,9 @@ impl Started {
                 [("variables", &self.unset.join(", ")), ("file", &file.display())];
             lines.push(format!("  {}", SAY.say(lang, "init_secrets", &values)));
         }
+        let proposed =
+            [("init_envelope", self.proposals.envelope.is_some()), ("init_safe", self.proposals.safe.is_some())];
+        lines.extend(proposed.iter().filter(|(_, is)| *is).map(|(key, _)| format!("  {}", SAY.say(lang, key, &[]))));
         lines.push("  test-agent doctor".to_owned());
         if self.files.iter().any(|file| file.ends_with(FIRST_CASE)) {
             lines.push("  test-agent test cases".to_owned());
@@ -187,6 +227,14 @@ impl Started {
 
     pub(crate) fn json(&self) -> Value {
         let files: Value = self.files.iter().map(|file| file.display().to_string()).collect();
-        json!({"format": 1, "files": files, "spec": self.spec, "operations": self.operations, "unset": self.unset})
+        json!({
+            "format": 1,
+            "files": files,
+            "spec": self.spec,
+            "operations": self.operations,
+            "unset": self.unset,
+            "envelope": self.proposals.envelope.as_ref().map(|draft| draft.lines("envelope")),
+            "safe": self.proposals.safe,
+        })
     }
 }

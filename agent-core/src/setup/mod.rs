@@ -1,12 +1,14 @@
 //! Getting a project going: fetching its spec, `init`, `doctor` and `operations`.
 
 mod doctor;
+mod envelope;
 mod fetch;
 mod finding;
 mod init;
 mod listing;
 mod model_probe;
 mod probe;
+mod reading_posts;
 mod sign_in;
 
 use crate::phrases::Phrases;

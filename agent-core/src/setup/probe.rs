@@ -1,12 +1,16 @@
 //! Harmless requests to try a service with.
 
-use serde_json::json;
+use serde_json::{Map, Value, json};
 
-use crate::case::Method;
-use crate::case::{self, As, Case, Step};
-use crate::project::{Access, Operation, Project};
+use crate::case::{self, As, Case, Method, Step};
+use crate::check::Reported;
+use crate::outcome::ErrorKind;
+use crate::project::{Access, Operation, Place, Project};
+use crate::runner::{self, Runner};
 use crate::template;
 
+/// How many open operations, and how many secured ones, are asked to learn what answers look like.
+const SAMPLES: usize = 3;
 /// The last segments of paths that exist to be tried.
 pub(super) const LIVENESS: [&str; 7] = ["health", "healthz", "ping", "version", "status", "ready", "info"];
 pub(super) const WHO_AM_I: [&str; 7] = ["me", "user", "whoami", "profile", "self", "account", "current"];
@@ -26,15 +30,97 @@ pub(super) fn plain_reads<'a>(project: &'a Project, preferred: &[&str]) -> Vec<&
     reads
 }
 
-pub(super) fn is_harmless(project: &Project, operation: &Operation) -> bool {
+fn is_harmless(project: &Project, operation: &Operation) -> bool {
     operation.method == Method::GET
         && !operation.deprecated
         && project.access(Method::GET, &operation.path) == Access::Read
         && !operation.sounds_like_a_write()
 }
 
+/// The GETs that can be sent as they stand or with the spec's examples, each with its path and query.
+pub(super) fn ready_reads(project: &Project) -> Vec<(&Operation, String)> {
+    let has_input = |operation: &&Operation| operation.parameters.iter().any(|parameter| parameter.required);
+    let others = project.catalogue.operations.iter().filter(|operation| is_harmless(project, operation));
+    let reads = plain_reads(project, &LIVENESS).into_iter().chain(others.filter(has_input));
+    reads.filter_map(|operation| Some((operation, with_examples(operation)?))).collect()
+}
+
+fn with_examples(operation: &Operation) -> Option<String> {
+    let (mut in_path, mut query) = (Map::new(), form_urlencoded::Serializer::new(String::new()));
+    for parameter in operation.parameters.iter().filter(|parameter| parameter.required) {
+        let example = parameter.example.clone()?;
+        match parameter.place {
+            Place::Path => drop(in_path.insert(parameter.name.clone(), example)),
+            Place::Query if !example.is_array() && !example.is_object() => {
+                query.append_pair(&parameter.name, &template::as_text(example));
+            }
+            _ => return None,
+        }
+    }
+    let (path, query) = (template::fill_target(&operation.path.replace('{', "${"), &in_path).ok()?, query.finish());
+    Some(if query.is_empty() { path } else { format!("{path}?{query}") })
+}
+
+pub(super) struct Answer {
+    pub status: u16,
+    pub body: Value,
+    /// The failure that the project's envelope finds in it, and what the service said of that.
+    pub reported: Option<(Reported, String)>,
+}
+
+impl Answer {
+    pub(super) fn treated_as(&self) -> u16 {
+        self.reported.as_ref().map_or(self.status, |(reported, _)| reported.status())
+    }
+}
+
+/// Why a request got no status.
+pub(super) struct Unanswered {
+    pub kind: Option<ErrorKind>,
+    pub message: String,
+}
+
+pub(super) async fn get(runner: &Runner, path: &str, identity: &str) -> Result<Answer, Unanswered> {
+    let unsent = |problems: Vec<case::Problem>| {
+        let messages: Vec<String> = problems.into_iter().map(|problem| problem.message).collect();
+        Unanswered { kind: Some(ErrorKind::InvalidRequest), message: messages.join("\n") }
+    };
+    let case = case(path, identity).map_err(unsent)?;
+    let problems = runner::problems(runner.project(), &case);
+    if !problems.is_empty() {
+        return Err(unsent(problems));
+    }
+    let outcome = runner.run(&case, 0).await;
+    let Some(step) = outcome.steps.into_iter().next() else {
+        return Err(Unanswered { kind: None, message: outcome.reason });
+    };
+    match (step.http_status, step.error) {
+        (Some(status), error) if error.as_ref().is_none_or(|error| error.kind != ErrorKind::Login) => {
+            let body = step.response.body.unwrap_or_default();
+            let envelope = runner.project().envelope.as_ref();
+            let reported = envelope.and_then(|envelope| envelope.reported_in(status, &step.response.headers, &body));
+            Ok(Answer { status, body, reported: reported.zip(error.map(|error| error.message)) })
+        }
+        (_, Some(error)) => Err(Unanswered { kind: Some(error.kind), message: error.message }),
+        _ => Err(Unanswered { kind: None, message: outcome.reason }),
+    }
+}
+
+/// What a stranger gets from a few reads, or from the root where no read is known.
+pub(super) async fn sample_answers(runner: &Runner) -> Vec<Answer> {
+    let project = runner.project();
+    let (secured, open): (Vec<_>, Vec<_>) = ready_reads(project).into_iter().partition(|(read, _)| read.secured);
+    let reads = open.into_iter().take(SAMPLES).chain(secured.into_iter().take(SAMPLES));
+    let mut paths: Vec<String> = reads.map(|(_, path)| path).collect();
+    if paths.is_empty() && project.access(Method::GET, "/") == Access::Read {
+        paths.push("/".to_owned());
+    }
+    let answers = futures_util::future::join_all(paths.iter().map(|path| get(runner, path, "anonymous"))).await;
+    answers.into_iter().flatten().collect()
+}
+
 /// A case of one GET that takes any status as an answer.
-pub(super) fn case(path: &str, identity: &str) -> Result<Case, Vec<case::Problem>> {
+fn case(path: &str, identity: &str) -> Result<Case, Vec<case::Problem>> {
     let request = format!("GET {}", template::escape(path));
     let step = Step::from_value(&json!({"request": request, "expect": ["http_status >= 100"]}))?;
     let identity = Some(As::Named(identity.to_owned()));

@@ -102,10 +102,15 @@ fn login(catalogue: &Catalogue, operation: &Operation) -> Option<String> {
     let key = |path: String| path.trim_start_matches("$.").to_owned();
     let user = key(field(&sent, &["user", "username", "email", "login", "account", "name"])?);
     let password = key(field(&sent, &["password", "passwd", "pwd"])?);
+    let is_digest = |name: &&str| {
+        sent.iter().any(|field| key(field.path.clone()) == password && field.description.to_lowercase().contains(*name))
+    };
+    let secret = ["md5", "sha256", "sha1"].into_iter().find(is_digest);
+    let secret = secret.map_or("env.API_PASSWORD".to_owned(), |digest| format!("{digest}(env.API_PASSWORD)"));
     let token = quoted(&field(&received, &["token", "accesstoken", "jwt", "idtoken"])?);
     let encoding = if body.content_type.contains("json") { "json" } else { "form" };
     Some(format!(
-        "login.request = {}\nlogin.{encoding} = {{ {user} = \"${{env.API_USER}}\", {password} = \"${{env.API_PASSWORD}}\" }}\n\
+        "login.request = {}\nlogin.{encoding} = {{ {user} = \"${{env.API_USER}}\", {password} = \"${{{secret}}}\" }}\n\
          login.capture = {{ token = {token} }}",
         quoted(&operation.request())
     ))

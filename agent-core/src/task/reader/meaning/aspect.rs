@@ -4,11 +4,12 @@ use crate::check::JsonPath;
 use crate::task::Call;
 use crate::task::reader::grammar::request::writes;
 use crate::task::reader::grammar::syntax::{Operand, Part, Said, Statement};
-use crate::task::reader::names::fields::{Fields, Slot, inflections, split_name};
+use crate::task::reader::names::fields::{Fields, Slot, inflections};
 use crate::task::reader::names::vocabulary::Vocabulary;
 use crate::task::reader::words::class::Class;
 use crate::task::reader::words::lexicon::{LEXICON, name_key};
 use crate::task::reader::words::token::Token;
+use crate::words::split_words;
 
 /// The statuses in use. Another number after "returns" is more likely something else.
 const STATUSES: [std::ops::RangeInclusive<u64>; 5] = [200..=208, 300..=308, 400..=431, 451..=451, 499..=511];
@@ -107,7 +108,7 @@ pub(crate) fn aspect<'a>(
 
 /// A field such as `last_status_code`, which holds the status of some other request.
 fn records_a_status(slot: &Slot) -> bool {
-    let words = split_name(&slot.field.name);
+    let words = split_words(&slot.field.name);
     let has = |wanted: &[&str]| words.iter().any(|word| wanted.contains(&word.as_str()));
     slot.field.kind == "number" && has(&["status"]) && has(&["code", "http", "response"])
 }

@@ -9,11 +9,12 @@ use super::aspect::{Aspect, is_stated, status};
 use super::checks::Builder;
 use crate::check::{Comparison, Expr, Subject};
 use crate::task::reader::grammar::syntax::{Operand, Predicate, Said, Unit};
-use crate::task::reader::names::fields::{Slot, project_words, split_name};
+use crate::task::reader::names::fields::{Slot, project_words};
 use crate::task::reader::words::class::Class;
 use crate::task::reader::words::lexicon::{LEXICON, key};
 use crate::task::reader::words::scan::{Form, escape};
 use crate::task::reader::words::token::Token;
+use crate::words::split_words;
 use crate::{json, template};
 
 pub(crate) fn literal(text: &str) -> Expr {
@@ -158,7 +159,7 @@ impl Builder<'_> {
             // People say prices in whole units, whatever a field counts in, unless its name tells them.
             None if slot.speaks_of(Class::SmallUnit) => {
                 let is_told =
-                    split_name(&slot.field.name).iter().any(|word| LEXICON.phrases.has(word, Class::SmallUnit));
+                    split_words(&slot.field.name).iter().any(|word| LEXICON.phrases.has(word, Class::SmallUnit));
                 is_told || self.statement.is_code || *number == 0
             }
             None | Some(Unit::Counter) => true,
@@ -176,7 +177,7 @@ impl Builder<'_> {
                 let ends = described
                     .strip_suffix(unit.as_str())
                     .is_some_and(|rest| rest.ends_with(['(', '（', '：', ':', '位']) || rest.ends_with("in "));
-                ends || split_name(&slot.field.name).last() == Some(unit)
+                ends || split_words(&slot.field.name).last() == Some(unit)
             }
             Some(Unit::Characters | Unit::Elements) => false,
         }

@@ -10,6 +10,7 @@ use crate::project::{Field, Project};
 use crate::task::reader::words::class::Class;
 use crate::task::reader::words::lexicon::{LEXICON, key, name_key};
 use crate::task::reader::words::scan::{Form, scan};
+use crate::words::split_words;
 
 /// How directly a word names a field. Of the fields that a word could mean, only the most direct ones count.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,14 +43,14 @@ impl Slot {
 
     /// It holds an identifier of something.
     pub(crate) fn is_key(&self) -> bool {
-        split_name(&self.field.name).last().is_some_and(|word| LEXICON.phrases.has(word, Class::Key))
+        split_words(&self.field.name).last().is_some_and(|word| LEXICON.phrases.has(word, Class::Key))
     }
 
     /// Its name or description has a word of this class. The 分 of 单位:分 is a word, and that of 评分 is not.
     pub(crate) fn speaks_of(&self, class: Class) -> bool {
         let description = self.field.description.replace(['位', '为', '以'], " ");
         let described = description.split(|c: char| !c.is_alphanumeric()).map(key);
-        split_name(&self.field.name).into_iter().chain(described).any(|word| LEXICON.phrases.has(&word, class))
+        split_words(&self.field.name).into_iter().chain(described).any(|word| LEXICON.phrases.has(&word, class))
     }
 
     /// The path of the object or array that it is, or else of the one that it is in, unless that is the whole subject.
@@ -147,7 +148,7 @@ impl Fields {
     /// A synonym is a guess if it fits another field anywhere in the response: "price" for `amount`, beside `unit_price`.
     fn has_rival(&self, slot: &Slot, words: &[&str], rank: Rank) -> bool {
         let fits = |other: &Slot, word: &&str| {
-            let is_part = rank >= Rank::Glossary && split_name(&other.field.name).iter().any(|part| part == word);
+            let is_part = rank >= Rank::Glossary && split_words(&other.field.name).iter().any(|part| part == word);
             slot.is_named(word) && (is_part || other.names.get(*word).is_some_and(|theirs| *theirs <= rank))
         };
         let mut others =
@@ -169,16 +170,6 @@ impl Fields {
     pub(crate) fn at(&self, path: &JsonPath) -> Option<&Slot> {
         self.slots.iter().find(|slot| slot.path == *path)
     }
-}
-
-/// `unitPrice` and `unit_price` are "unit" and "price".
-pub(crate) fn split_name(name: &str) -> Vec<String> {
-    let mut spaced = String::new();
-    for (previous, c) in std::iter::once(' ').chain(name.chars()).zip(name.chars()) {
-        spaced.extend((c.is_uppercase() && previous.is_lowercase()).then_some(' '));
-        spaced.push(c);
-    }
-    spaced.split([' ', '_', '-', '.']).filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
 }
 
 /// A name's key, in the singular and the plural.
@@ -219,7 +210,7 @@ fn names(field: &Field, things: &[String], project: &Project) -> HashMap<String,
     add(inflections(&field.name), Rank::ProjectWord);
     add(described(&field.description, things), Rank::Description);
     add(glossary(&field.name), Rank::Glossary);
-    let stem = match split_name(&field.name).as_slice() {
+    let stem = match split_words(&field.name).as_slice() {
         [first, second] => {
             let choices = |word: &String| [vec![word.clone()], project_words(word, project), glossary(word)].concat();
             let ends = choices(second);

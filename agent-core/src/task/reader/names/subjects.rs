@@ -1,42 +1,75 @@
 //! The operations that an id alone can settle on: reading one thing, or doing one thing to it.
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
-use super::fields::{inflections, project_words, split_name};
-use crate::project::{Operation, Parameter, Place, Project};
+use super::fields::{inflections, project_words};
+use crate::case::Body;
+use crate::project::{Access, Operation, Parameter, Place, Project};
 use crate::task::Call;
 use crate::task::reader::words::lexicon::{LEXICON, key, name_key};
+use crate::template;
+use crate::words::split_words;
 
 const SEGMENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
-/// An operation whose only input is one id in its path.
+/// The last segment of a path that reads one thing by an id in its query or body, as `/book/detail?bookId=7` does.
+const READING: [&str; 9] = ["get", "detail", "details", "info", "view", "show", "find", "query", "fetch"];
+
+/// An operation whose only input is one id: in its path, its query or its JSON body.
 pub(crate) struct ById<'a> {
     pub operation: &'a Operation,
-    pub parameter: &'a Parameter,
+    pub parameter: IdInput,
     /// The words for the thing that the id names.
     pub things: Vec<String>,
     /// The words for what it does; none for a read.
     pub verbs: Vec<String>,
 }
 
+pub(crate) struct IdInput {
+    pub name: String,
+    /// `None` for the body.
+    place: Option<Place>,
+    schema: Value,
+    example: Option<Value>,
+}
+
+impl IdInput {
+    /// The one input that `operation` cannot do without.
+    fn of(operation: &Operation, project: &Project) -> Option<Self> {
+        let parameters = operation.parameters.iter().filter(|p| p.required || p.place == Place::Path);
+        let own = |p: &Parameter| Self {
+            name: p.name.clone(),
+            place: Some(p.place),
+            schema: p.schema.clone(),
+            example: p.example.clone(),
+        };
+        let mut inputs: Vec<Self> = parameters.map(own).collect();
+        if let Some(body) = &operation.body {
+            let schema = project.catalogue.resolve(&body.schema);
+            let required = schema.get("required").and_then(Value::as_array).map(Vec::as_slice).unwrap_or_default();
+            match required {
+                [] if !body.required => {}
+                [Value::String(name)] if body.content_type.contains("json") => {
+                    let schema = Value::clone(&project.catalogue.resolve(schema.get("properties")?.get(name)?));
+                    inputs.push(Self { name: name.clone(), place: None, schema, example: None });
+                }
+                _ => return None,
+            }
+        }
+        inputs.pop().filter(|_| inputs.is_empty())
+    }
+}
+
 impl<'a> ById<'a> {
     pub(crate) fn of(operation: &'a Operation, project: &Project) -> Option<Self> {
-        let mut inputs = operation.parameters.iter().filter(|p| p.required || p.place == Place::Path);
-        let parameter = inputs.next().filter(|p| p.place == Place::Path && inputs.next().is_none())?;
-        let (collection, action) = operation.path.split_once(&format!("/{{{}}}", parameter.name))?;
-        let needs_body = operation.body.as_ref().is_some_and(|body| {
-            let required = project.catalogue.resolve(&body.schema).get("required").cloned();
-            body.required || required.is_some_and(|names| names.as_array().is_some_and(|names| !names.is_empty()))
-        });
-        let verbs = match (operation.method.as_str(), action.trim_matches(['/', ':'])) {
-            _ if needs_body || action.contains('{') || collection.contains('{') => return None,
-            ("GET", "") => Vec::new(),
-            ("DELETE", "") => verbs("delete", project),
-            ("POST" | "PUT" | "PATCH", action) if !action.is_empty() && !action.contains('/') => verbs(action, project),
-            _ => return None,
+        let parameter = IdInput::of(operation, project)?;
+        let (collection, verbs) = match parameter.place {
+            Some(Place::Path) => in_path(operation, &parameter.name, project)?,
+            Some(Place::Query) | None => in_field(operation, &parameter.name, project)?,
+            Some(Place::Header | Place::Cookie) => return None,
         };
-        Some(Self { operation, parameter, things: things(collection, Some(parameter), project), verbs })
+        Some(Self { operation, things: things(collection, Some(&parameter.name), project), parameter, verbs })
     }
 
     pub(crate) fn reads(&self) -> bool {
@@ -64,17 +97,72 @@ impl<'a> ById<'a> {
 
     /// The id stays one segment whatever it holds, and `..` stays `..`, for the runner to refuse.
     pub(crate) fn call(&self, id: &str) -> Call {
-        let placeholder = format!("{{{}}}", self.parameter.name);
+        let (name, path) = (&self.parameter.name, &self.operation.path);
         let is_number = !self.takes("text");
         let value = id.parse().ok().filter(|_| is_number).map_or_else(|| Value::from(id), Value::Number);
+        let (target, body) = match self.parameter.place {
+            Some(Place::Path) => (path.replace(&format!("{{{name}}}"), &segment(id)), None),
+            Some(_) => (format!("{path}?{}={}", segment(name), segment(id)), None),
+            None => {
+                let sent = value.as_str().map_or_else(|| value.clone(), |text| template::escape(text).into());
+                (path.clone(), Some(Body::Json(json!({ name: sent }))))
+            }
+        };
         Call {
             operation: Some(self.operation.id.clone()),
             method: self.operation.method.clone(),
-            target: self.operation.path.replace(&placeholder, &segment(id)),
-            arguments: Map::from_iter([(self.parameter.name.clone(), value)]),
+            target,
+            body,
+            arguments: Map::from_iter([(name.clone(), value)]),
             ..Call::default()
         }
     }
+}
+
+/// The collection and the verbs of `/books/{id}` or `/books/{id}/lend`.
+fn in_path<'a>(operation: &'a Operation, name: &str, project: &Project) -> Option<(&'a str, Vec<String>)> {
+    let (collection, action) = operation.path.split_once(&format!("/{{{name}}}"))?;
+    let verbs = match (operation.method.as_str(), action.trim_matches(['/', ':'])) {
+        _ if action.contains('{') || collection.contains('{') => return None,
+        ("GET", "") => Vec::new(),
+        ("DELETE", "") => verbs("delete", project),
+        ("POST" | "PUT" | "PATCH", action) if !action.is_empty() && !action.contains('/') => verbs(action, project),
+        _ => return None,
+    };
+    Some((collection, verbs))
+}
+
+/// The same for `/book?id=`, `/book/detail?bookId=` and `/book/lend {"bookId": …}`.
+fn in_field<'a>(operation: &'a Operation, name: &str, project: &Project) -> Option<(&'a str, Vec<String>)> {
+    let path = operation.path.trim_end_matches('/');
+    let (parent, last) = path.rsplit_once('/')?;
+    let words = split_words(name);
+    let (_, whose) = words.split_last().filter(|(last, _)| *last == "id")?;
+    // The id in `/comments?postId=` is not a comment's.
+    let is_about = |path: &str| {
+        path.rsplit('/')
+            .next()
+            .is_some_and(|own| !own.is_empty() && (whose.is_empty() || inflections(own).contains(&whose.concat())))
+    };
+    let reads = project.access(&operation.method, &operation.path) == Access::Read && !operation.sounds_like_a_write();
+    match operation.method.as_str() {
+        // The spec may call the thing otherwise than its path does, as in `/product/detail?skuId=`.
+        _ if READING.contains(&last) => {
+            (reads && !parent.is_empty() && (is_about(parent) || is_its_own(operation, name, project)))
+                .then(|| (parent, Vec::new()))
+        }
+        "GET" => (reads && !whose.is_empty() && is_about(path)).then(|| (path, Vec::new())),
+        "DELETE" if !whose.is_empty() && is_about(path) => Some((path, verbs("delete", project))),
+        "POST" | "PUT" | "PATCH" | "DELETE" => (!reads && is_about(parent)).then(|| (parent, verbs(last, project))),
+        _ => None,
+    }
+}
+
+/// Whether the answer is one record, and `name` is the first id in it.
+fn is_its_own(operation: &Operation, name: &str, project: &Project) -> bool {
+    let fields = project.catalogue.response_fields(operation);
+    let first = fields.iter().find(|field| split_words(&field.name).last().is_some_and(|last| last == "id"));
+    first.is_some_and(|field| field.name == name && !field.path.contains('['))
 }
 
 pub(crate) fn segment(id: &str) -> String {
@@ -88,10 +176,10 @@ pub(crate) fn prefix(id: &str) -> Option<String> {
 }
 
 /// The words for what lives at `path`, from its last fixed segment and from a parameter such as `petId`.
-pub(crate) fn things(path: &str, parameter: Option<&Parameter>, project: &Project) -> Vec<String> {
+pub(crate) fn things(path: &str, parameter: Option<&str>, project: &Project) -> Vec<String> {
     let mut names: Vec<String> =
         path.rsplit('/').find(|s| !s.is_empty() && !s.contains('{')).map(inflections).unwrap_or_default();
-    if let Some([thing, _]) = parameter.map(|parameter| split_name(&parameter.name)).as_deref() {
+    if let Some([thing, _]) = parameter.map(split_words).as_deref() {
         names.extend(inflections(thing));
     }
     let others = names.iter().flat_map(|name| {
