@@ -26,6 +26,7 @@ mod scenario;
 mod secret;
 mod setup;
 mod shape;
+mod table;
 mod task;
 mod template;
 mod text;

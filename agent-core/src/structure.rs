@@ -7,7 +7,7 @@ use regex::Regex;
 
 /// A module uses only those of its own layer and of the layers before it. `docs/architecture.md` has the same table.
 const LAYERS: [(&str, &str); 9] = [
-    ("Basics", "text words json yaml secret phrases prompts monitor exit error options"),
+    ("Basics", "text words json yaml table secret phrases prompts monitor exit error options"),
     ("Language", "check template shape case outcome"),
     ("Project", "project"),
     ("Running", "tools runner"),

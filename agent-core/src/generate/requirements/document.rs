@@ -5,8 +5,8 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::workbook::{MOST_COLUMNS, MOST_ROWS};
-use super::{prose, table, workbook};
+use super::{prose, table};
+use crate::table::{TableError, is_workbook, sheets};
 use crate::text;
 
 const LARGEST_FILE: u64 = 20 << 20;
@@ -28,26 +28,13 @@ pub(crate) enum Flaw {
     NotText(#[from] text::TextError),
     #[error("this is a PDF; copy its text into a Markdown or text file")]
     Pdf,
-    #[error("this is a web page or XML under a spreadsheet's name; open it and save it as .xlsx or CSV")]
-    WebPage,
-    #[error(
-        "this is no spreadsheet that can be opened (is it a Word file, damaged or password-protected?); save it as \
-         .xlsx, CSV, Markdown or text"
-    )]
-    NoSpreadsheet,
-    #[error("sheet `{0}` cannot be read: {1}")]
-    UnreadableSheet(String, Box<calamine::Error>),
-    #[error(
-        "sheet `{0}` reaches beyond {MOST_ROWS} rows or {MOST_COLUMNS} columns; delete the cells that are not used"
-    )]
-    LargeSheet(String),
+    #[error(transparent)]
+    NoTable(#[from] TableError),
     #[error(
         "no header row was found; name a column `Requirement` (需求), or `Expected result` (预期结果) beside `Title` \
          (用例标题) and `Steps` (步骤)"
     )]
     NoHeader,
-    #[error("a quote is never closed in the row that holds `{0}`")]
-    OpenQuote(String),
     #[error("it holds no requirement")]
     Empty,
     #[error("it has {0} items, and the most is {MOST_ITEMS}; split it")]
@@ -84,15 +71,15 @@ impl Document {
 
     /// The content decides before the extension does, since spreadsheets are often saved under the wrong one.
     fn of(bytes: &[u8], extension: &str) -> Result<Self, Flaw> {
-        let mut document = if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xD0\xCF\x11\xE0") {
-            table::of_sheets(workbook::sheets(bytes)?)?
+        let mut document = if is_workbook(bytes) {
+            table::of_sheets(sheets(bytes)?)?
         } else if bytes.starts_with(b"%PDF") {
             return Err(Flaw::Pdf);
         } else {
             let content = text::decode(bytes)?;
             match extension {
                 "xls" | "xlsx" if content.trim_start().starts_with('<') => {
-                    return Err(Flaw::WebPage);
+                    return Err(TableError::WebPage.into());
                 }
                 "csv" | "tsv" | "xls" | "xlsx" => table::of_sheets(vec![table::from_csv(&content)?])?,
                 _ => Self { requirements: prose::items(&content), skipped_sheets: Vec::new() },

@@ -5,7 +5,6 @@ mod points;
 mod prose;
 mod table;
 mod trace;
-mod workbook;
 
 pub(crate) use document::Document;
 pub(crate) use points::design;

@@ -1,7 +1,8 @@
 //! Markdown or plain text, cut into list items, paragraphs and table rows.
 
 use super::document::Requirement;
-use super::table::{self, Sheet};
+use super::table;
+use crate::table::Sheet;
 
 pub(super) fn items(content: &str) -> Vec<Requirement> {
     let mut items: Vec<Requirement> = Vec::new();

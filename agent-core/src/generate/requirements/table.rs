@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use unicode_normalization::UnicodeNormalization;
 
 use super::document::{Document, Flaw, Requirement};
+use crate::table::{Sheet, TableError, delimited};
 
 /// A title, a logo or notes may stand above the header.
 const LATEST_HEADER_ROW: usize = 30;
@@ -14,15 +15,10 @@ const LATEST_HEADER_ROW: usize = 30;
 static COLUMNS: LazyLock<HashMap<String, Vec<String>>> =
     LazyLock::new(|| toml::from_str(include_str!("../../../data/lexicon/columns.toml")).unwrap_or_default());
 
-pub(super) struct Sheet {
-    pub name: String,
-    pub rows: Vec<Vec<String>>,
-}
-
 pub(super) fn of_sheets(sheets: Vec<Sheet>) -> Result<Document, Flaw> {
     let mut document = Document::default();
     let mut has_header = false;
-    for sheet in sheets.into_iter().filter(|sheet| sheet.rows.iter().flatten().any(|cell| !cell.trim().is_empty())) {
+    for sheet in sheets.into_iter().filter(|sheet| !sheet.is_blank()) {
         match requirements(&sheet) {
             Some(rows) => {
                 has_header = true;
@@ -38,27 +34,8 @@ pub(super) fn of_sheets(sheets: Vec<Sheet>) -> Result<Document, Flaw> {
 }
 
 /// With the delimiter under which the header has the most columns.
-pub(super) fn from_csv(content: &str) -> Result<Sheet, Flaw> {
-    let read = |delimiter: u8| {
-        let mut reader = csv::ReaderBuilder::new()
-            .delimiter(delimiter)
-            .has_headers(false)
-            .flexible(true)
-            .from_reader(content.as_bytes());
-        let rows = reader.records().flatten().map(|record| record.iter().map(str::to_owned).collect());
-        (delimiter, Sheet { name: String::new(), rows: rows.collect() })
-    };
-    let width = |(_, sheet): &(u8, Sheet)| {
-        header(sheet).map(|(_, names)| names.iter().filter(|name| role(name).is_some()).count())
-    };
-    let (delimiter, sheet) =
-        [b'|', b'\t', b';', b','].map(read).into_iter().max_by_key(width).unwrap_or_else(|| read(b','));
-    // The reader would take all that follows an unclosed quote for one cell.
-    let last = sheet.rows.last().and_then(|row| row.last()).map(String::as_str).unwrap_or_default();
-    if last.trim_end().contains('\n') && !content.trim_end().trim_end_matches(char::from(delimiter)).ends_with('"') {
-        return Err(Flaw::OpenQuote(last.lines().next().unwrap_or_default().to_owned()));
-    }
-    Ok(sheet)
+pub(super) fn from_csv(content: &str) -> Result<Sheet, TableError> {
+    delimited(content, |sheet| header(sheet).map(|(_, names)| names.iter().filter(|name| role(name).is_some()).count()))
 }
 
 /// `None` when the sheet has no header.

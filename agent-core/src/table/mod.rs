@@ -1,0 +1,28 @@
+//! Tables as spreadsheets save them: CSV in any dialect, and workbooks.
+//!
+//! A [`Sheet`] is a grid of texts. A [`Table`] is a sheet with a header, whose cells follow JSON's rules.
+
+mod delimited;
+mod error;
+mod records;
+#[cfg(test)]
+mod tests;
+mod workbook;
+
+pub(crate) use delimited::delimited;
+pub(crate) use error::TableError;
+pub(crate) use records::{Table, cell};
+pub(crate) use workbook::{is_workbook, sheets};
+
+pub(crate) struct Sheet {
+    /// Empty for CSV.
+    pub name: String,
+    /// Blank ones too, so that a row's number is the one that a spreadsheet shows.
+    pub rows: Vec<Vec<String>>,
+}
+
+impl Sheet {
+    pub(crate) fn is_blank(&self) -> bool {
+        self.rows.iter().flatten().all(|cell| cell.trim().is_empty())
+    }
+}
