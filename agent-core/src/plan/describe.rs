@@ -154,7 +154,7 @@ fn fields(all: &[Field], is_input: bool) -> String {
     };
     let line = |field: &&Field| {
         let mark = if is_input && field.required { "*" } else { "" };
-        format!("{}{mark} {}{}", field.path, kind(&field.kind, &field.values), note(&field.name, &field.description))
+        format!("{}{mark} {}{}", field.path, kind(&field.kind, &field.values), note(&field.name, &field.about()))
     };
     shown
         .iter()

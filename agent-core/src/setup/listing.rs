@@ -55,7 +55,7 @@ impl<'a> Listing<'a> {
         let fields = |fields: Vec<Field>| -> Vec<Vec<String>> {
             let row = |f: &Field| {
                 let values: Vec<String> = f.values.iter().map(Value::to_string).collect();
-                let about = one_line(&format!("{} {}", values.join(" | "), f.description));
+                let about = one_line(&format!("{} {}", values.join(" | "), f.about()));
                 vec![f.path.clone(), f.kind.clone(), required(f.required), about]
             };
             let depth = |field: &Field| field.path.matches('.').count();

@@ -9,6 +9,7 @@ use super::keywords::{list, members, string};
 use super::{Catalogue, Field, Operation, schema_type};
 use crate::json::JsonKind;
 use crate::shape::child_path;
+use crate::words::split_words;
 
 const MOST_FIELDS: usize = 400;
 const DEEPEST: usize = 8;
@@ -42,7 +43,7 @@ impl Catalogue {
             let kind =
                 forms.iter().map(|form| schema_type(form)).find(|kind| *kind != JsonKind::Unknown).unwrap_or_default();
             node.field.kind = kind.of_values().name().to_owned();
-            node.field.description = ["description", "title"].map(|key| string(&own, key)).join(" ").trim().to_owned();
+            (node.field.description, node.field.title) = wording(&node.field.name, &own);
             node.field.values = forms.iter().flat_map(|f| list(f, "enum").chain(f.get("const"))).cloned().collect();
 
             let here = reference(&node.schema).map(str::to_owned);
@@ -82,6 +83,16 @@ impl Catalogue {
             .flat_map(|schema| self.fields_down_to(schema, depth))
             .filter(|field| paths.insert(field.path.clone()))
             .collect()
+    }
+}
+
+/// A field's description and title. FastAPI gives `payAmount` the title "Payamount", which says nothing.
+fn wording(name: &str, schema: &Value) -> (String, String) {
+    let letters = |text: &str| split_words(text).concat();
+    let title = Some(string(schema, "title")).filter(|title| letters(title) != letters(name)).unwrap_or_default();
+    match string(schema, "description") {
+        description if description.is_empty() => (title, description),
+        description => (description, title),
     }
 }
 

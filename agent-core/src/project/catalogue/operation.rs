@@ -75,10 +75,20 @@ pub(crate) struct Field {
     pub name: String,
     /// A `json::type_name` (integers are `number`), or empty when unknown.
     pub kind: String,
+    /// Its `description`, or else its `title`.
     pub description: String,
+    /// A `title` beside a description. One that only spells the name, as frameworks write them, is never kept.
+    pub title: String,
     pub required: bool,
     /// Its `enum`.
     pub values: Vec<Value>,
+}
+
+impl Field {
+    /// All that the spec says of it in words.
+    pub(crate) fn about(&self) -> String {
+        format!("{} {}", self.description, self.title).trim_end().to_owned()
+    }
 }
 
 impl Operation {

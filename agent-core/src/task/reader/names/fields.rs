@@ -48,7 +48,7 @@ impl Slot {
 
     /// Its name or description has a word of this class. The 分 of 单位:分 is a word, and that of 评分 is not.
     pub(crate) fn speaks_of(&self, class: Class) -> bool {
-        let description = self.field.description.replace(['位', '为', '以'], " ");
+        let description = self.field.about().replace(['位', '为', '以'], " ");
         let described = description.split(|c: char| !c.is_alphanumeric()).map(key);
         split_words(&self.field.name).into_iter().chain(described).any(|word| LEXICON.phrases.has(&word, class))
     }
@@ -208,7 +208,7 @@ fn names(field: &Field, things: &[String], project: &Project) -> HashMap<String,
     add(vec![key(&field.name), name_key(&field.name), dotted], Rank::Name);
     add(project_words(&field.name, project), Rank::ProjectWord);
     add(inflections(&field.name), Rank::ProjectWord);
-    add(described(&field.description, things), Rank::Description);
+    add([&field.description, &field.title].map(|words| described(words, things)).concat(), Rank::Description);
     add(glossary(&field.name), Rank::Glossary);
     let stem = match split_words(&field.name).as_slice() {
         [first, second] => {
