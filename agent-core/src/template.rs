@@ -67,6 +67,11 @@ pub(crate) fn is_name(name: &str) -> bool {
     !name.is_empty() && name.chars().all(is_name_char)
 }
 
+/// Whether the program defines the variable, so that a case cannot.
+pub(crate) fn is_built_in(name: &str) -> bool {
+    name == "unique" || name.starts_with("env.") || name.starts_with("identity.")
+}
+
 fn is_name_char(c: char) -> bool {
     c.is_alphanumeric() || matches!(c, '_' | '-' | '.')
 }

@@ -38,7 +38,10 @@ pub(super) struct Remembered {
 impl Memory {
     /// `terms` is all else that the plan depends on: the task, the models, the planner.
     pub(super) fn new(project: &Project, terms: &[&str]) -> Self {
-        let key = digest(&[&[env!("CARGO_PKG_VERSION"), &project.fingerprint()], terms].concat());
+        // A plan was reviewed with its flows as they were then.
+        let flows: Vec<String> = project.flows().usable().iter().map(|flow| flow.case.to_yaml()).collect();
+        let flows: Vec<&str> = flows.iter().map(String::as_str).collect();
+        let key = digest(&[&[env!("CARGO_PKG_VERSION"), &project.fingerprint()], terms, &flows].concat());
         let file = project.state_dir().ok().map(|folder| folder.join("plans").join(format!("{key}.json")));
         Self { key, file }
     }

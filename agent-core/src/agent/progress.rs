@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 
 use crate::case::Step;
 use crate::outcome::ErrorKind;
-use crate::plan::{Plan, parts};
+use crate::plan::{Plan, flows, parts};
 use crate::project::Access;
 use crate::runner::{Execution, Runner, StepView};
 use crate::shape::Shape;
@@ -21,8 +21,6 @@ pub(super) struct Progress {
     consent: Option<Consent>,
     /// One for each of the plan's first steps.
     sent: Vec<Sent>,
-    /// Steps given to the runner, those that others replaced included.
-    given: usize,
 }
 
 pub(super) struct Sent {
@@ -42,7 +40,7 @@ impl Sent {
 
 impl Progress {
     pub(super) fn new(runner: Runner, execution: Option<Execution>, consent: Option<Consent>) -> Self {
-        Self { runner, execution, consent, sent: Vec::new(), given: 0 }
+        Self { runner, execution, consent, sent: Vec::new() }
     }
 
     pub(super) fn is_dry(&self) -> bool {
@@ -88,14 +86,16 @@ impl Progress {
     }
 
     pub(super) async fn send(&mut self, step: Step) {
-        let is_allowed = self.ask_consent(&step).await;
+        let mut is_allowed = false;
+        for part in flows::spelt_out(self.runner.project(), &step) {
+            is_allowed |= self.ask_consent(&part).await;
+        }
         let Some(execution) = &mut self.execution else { return };
         if is_allowed {
             execution.permit_writes();
         }
-        let view = execution.step(&step).await;
-        self.sent.push(Sent { number: self.given, step, view });
-        self.given += 1;
+        let (number, view) = execution.step(&step).await;
+        self.sent.push(Sent { number, step, view });
     }
 
     /// Judges a sent step again if it has gained checks or captures. Nothing is sent.

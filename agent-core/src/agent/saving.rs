@@ -15,7 +15,7 @@ use crate::secret::{self, MASK, Redact, Redacted, Redactor, Secret};
 use crate::yaml;
 
 /// The keys of a case or a step that name something else, or say how to read it, and so never hold a secret.
-const NAMING_KEYS: [&str; 7] = ["format", "tags", "covers", "capture", "db", "command", "logs"];
+const NAMING_KEYS: [&str; 8] = ["format", "tags", "covers", "capture", "db", "command", "logs", "use"];
 
 /// The text of a case file.
 pub(crate) struct CaseFile {

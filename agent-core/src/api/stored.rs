@@ -146,7 +146,7 @@ impl Tester {
             Ok(runner.map_err(Error::environment)?.given(self.given()))
         };
         let resumed = match header.kind {
-            RunKind::Suite => self.resume_suite(header.request, || reopen(self)).await,
+            RunKind::Suite => self.resume_suite(header.request, reopen).await,
             _ => match self.with_secrets_of(&header.request) {
                 Ok(tester) => tester.resume_task(reopen(&tester)?, &header.request).await,
                 Err(error) => Err(error),

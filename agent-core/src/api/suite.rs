@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::{Error, Report, SuiteOptions, Tester};
 use crate::agent::library::{self as asked, SavedCases};
-use crate::case::{Case, Problem};
+use crate::case::{Case, Problem, near};
 use crate::diagnosis;
 use crate::llm::{Model, ModelConfig};
 use crate::monitor::Monitor;
@@ -27,6 +27,8 @@ struct Plan {
     shard: Option<Shard>,
     /// Where the run was started; the files are named from there.
     folder: PathBuf,
+    /// The files and folders that were named, for the flows among them.
+    paths: Vec<PathBuf>,
     /// Each case's position, its file and a digest of its name.
     cases: Vec<(usize, PathBuf, String)>,
     warnings: Vec<String>,
@@ -47,11 +49,14 @@ impl SavedCases for Tester {
         monitor: Monitor,
     ) -> BoxFuture<'a, Result<Redacted<RunOutcome>, Error>> {
         Box::pin(async move {
-            let cases: Vec<_> = cases.into_iter().map(|case| library::queue(&self.project, case)).collect();
+            let tester = Self { monitor, ..self.for_suite(Vec::new()) };
+            let mut queued = Vec::new();
+            let queue = |case| library::queue(&tester.project, case, |case| queued.push(case)).err();
+            refuse(&cases.into_iter().filter_map(queue).collect::<Vec<_>>())?;
+            let cases = queued;
             refuse(&library::problems(cases.iter()))?;
             let options = SuiteOptions { diagnose: diagnoser.is_some(), ..SuiteOptions::default() };
             let plan = Plan { options, warnings: notes, incomplete: uncovered, ..Plan::default() };
-            let tester = Self { monitor, ..self.clone() };
             Ok(tester.begin_suite(cases.into_iter().enumerate().collect(), plan, diagnoser, lang).await?.outcome)
         })
     }
@@ -61,6 +66,15 @@ impl Tester {
     /// Replays the cases in these files and folders, or with none the project's saved cases. If any file is bad,
     /// nothing is sent and the error lists every fault.
     pub async fn test(&self, paths: &[PathBuf], options: &SuiteOptions) -> Result<Report, Error> {
+        self.for_suite(paths.to_vec()).test_paths(paths, options).await
+    }
+
+    /// The same tester, which also finds the flows among these files and folders.
+    fn for_suite(&self, paths: Vec<PathBuf>) -> Self {
+        Self { project: self.project.for_suite(paths).into(), ..self.clone() }
+    }
+
+    async fn test_paths(&self, paths: &[PathBuf], options: &SuiteOptions) -> Result<Report, Error> {
         let lang = self.settings.lang.unwrap_or_default();
         let paths = if paths.is_empty() { &library::saved(&self.project) } else { paths };
         let library = Library::load_in_parallel(paths, &self.project).await;
@@ -71,7 +85,7 @@ impl Tester {
         let model = self.diagnoser(options)?;
         self.begin_suite(
             jobs,
-            Plan { options: options.clone(), shard, warnings, ..Plan::default() },
+            Plan { options: options.clone(), shard, warnings, paths: paths.to_vec(), ..Plan::default() },
             model.as_ref(),
             lang,
         )
@@ -85,7 +99,8 @@ impl Tester {
         }
         if library.cases.is_empty() {
             let places: Vec<_> = paths.iter().map(|path| path.display().to_string()).collect();
-            let hint = library.warning(Lang::En).unwrap_or("cases are .yaml or .yml files".to_owned());
+            let hint =
+                library.warning(Lang::En).unwrap_or("cases are .yaml or .yml files, and a flow is no case".to_owned());
             return Err(Error::usage(format!("no case selected: there is none in {}; {hint}", places.join(", "))));
         }
         Ok(library.cases)
@@ -117,12 +132,13 @@ impl Tester {
     pub(super) async fn resume_suite(
         &self,
         request: Value,
-        reopen: impl FnOnce() -> Result<Runner, Error>,
+        reopen: impl FnOnce(&Self) -> Result<Runner, Error>,
     ) -> Result<Report, Error> {
         let plan: Plan = serde_json::from_value(request).map_err(|_| Error::usage("the journal names no cases"))?;
-        let place = |file: &Path| library::near(&plan.folder.join(file));
+        let place = |file: &Path| near(&plan.folder.join(file));
         let files: Vec<_> = plan.cases.iter().map(|(_, file, _)| place(file)).collect();
-        let library = Library::load_in_parallel(&files, &self.project).await;
+        let tester = self.for_suite(plan.paths.iter().map(|path| place(path)).collect());
+        let library = Library::load_in_parallel(&files, &tester.project).await;
         refuse(&library.problems)?;
         let mut unclaimed = std::collections::HashMap::<_, std::collections::VecDeque<_>>::new();
         for case in library.cases {
@@ -131,12 +147,17 @@ impl Tester {
         let mut cases = Vec::with_capacity(plan.cases.len());
         for (position, file, name) in &plan.cases {
             let case = unclaimed.get_mut(&(place(file), name.clone())).and_then(|same| same.pop_front());
-            let gone = || format!("a case in {} was renamed or removed; put it back to resume", place(file).display());
+            let gone = || {
+                format!(
+                    "a case in {} was renamed or removed, or its data changed; put it back to resume",
+                    place(file).display()
+                )
+            };
             cases.push((*position, case.ok_or_else(|| Error::usage(gone()))?));
         }
         refuse(&library::problems(cases.iter().map(|(_, case)| case)))?;
         let diagnoser = self.diagnoser(&plan.options).unwrap_or_default();
-        carry_out(reopen()?, cases, plan, diagnoser.as_ref()).await
+        carry_out(reopen(&tester)?, cases, plan, diagnoser.as_ref()).await
     }
 }
 

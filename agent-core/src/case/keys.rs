@@ -7,6 +7,7 @@ pub(super) const FORMAT: usize = 1;
 
 pub(crate) const CASE: &[&str] = &[
     "format",
+    "flow",
     "name",
     "description",
     "tags",
@@ -14,6 +15,7 @@ pub(crate) const CASE: &[&str] = &[
     "skip",
     "serial",
     "vars",
+    "data",
     "task",
     "uncovered",
     "background",
@@ -27,6 +29,7 @@ pub(super) const STEP: &[&str] = &[
     "db",
     "command",
     "logs",
+    "use",
     "with",
     "as",
     "query",
@@ -57,9 +60,14 @@ pub(super) const POLL: &[&str] = &["until", "fail_if", "every", "timeout"];
 pub(super) const PAGINATE: &[&str] = &["next", "param", "page", "offset", "items", "max"];
 
 /// A step has one of each of these at most.
-pub(super) const ACTIONS: &[&str] = &["request", "db", "command", "logs"];
+pub(super) const ACTIONS: &[&str] = &["request", "db", "command", "logs", "use"];
 pub(super) const BODIES: &[&str] = &["json", "form", "multipart", "body"];
 pub(super) const REPETITIONS: &[&str] = &["repeat", "each", "poll", "paginate"];
+
+/// All that a step with `use` may have.
+pub(super) const WITH_USE: &[&str] = &["name", "when", "use", "with", "as", "expect", "capture"];
+/// These say how a case is run or judged, and a flow is neither by itself.
+pub(super) const NOT_FOR_FLOWS: &[&str] = &["data", "skip", "serial", "task", "uncovered"];
 
 pub(super) const ONLY_FOR_REQUESTS: &[&str] = &[
     "as",
@@ -80,6 +88,9 @@ pub(super) const ONLY_FOR_REQUESTS: &[&str] = &[
 pub(super) const CASE_HINTS: &[(&str, &str)] = &[
     ("title", "name"),
     ("variables", "vars"),
+    ("inputs", "vars"),
+    ("parameters", "data"),
+    ("examples", "data"),
     ("tests", "steps"),
     ("stages", "steps"),
     ("auth", "as"),
@@ -101,6 +112,9 @@ pub(super) const STEP_HINTS: &[(&str, &str)] = &[
     ("extract", "capture"),
     ("save", "capture"),
     ("auth", "as"),
+    ("flow", "use"),
+    ("uses", "use"),
+    ("include", "use"),
     ("teardown", "cleanup"),
     ("files", "multipart"),
     ("retry", "retry_on"),

@@ -1,6 +1,9 @@
 //! The case and its file format.
 
+mod data;
 mod file;
+mod find;
+mod flow;
 mod keys;
 mod model;
 mod read;
@@ -9,7 +12,10 @@ mod tests;
 mod tool;
 mod write;
 
+pub(crate) use data::{Rows, without_cells};
 pub(crate) use file::{Problem, parse, parse_file, read, read_text};
+pub(crate) use find::{Found, near, yaml_files};
+pub(crate) use flow::{Flow, FlowStep, Flows};
 pub(crate) use keys::CASE as CASE_KEYS;
 pub(crate) use model::{
     Action, As, Body, Capture, Case, Expectation, IdempotencyKey, NextPage, Paginate, Part, Poll, Repetition, Request,

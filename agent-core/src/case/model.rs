@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use serde_json::{Map, Value};
 
-use super::{Method, ToolStep};
+use super::data::Data;
+use super::{FlowStep, Method, ToolStep};
 use crate::check::{Check, Expr, JsonPath, Subject};
 use crate::outcome::Basis;
 use crate::template;
@@ -13,6 +14,8 @@ use crate::template;
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Case {
     pub name: String,
+    /// The name by which steps `use` it. With one, it is no test by itself.
+    pub flow: Option<String>,
     pub description: Option<String>,
     pub tags: Vec<String>,
     /// `as`
@@ -21,6 +24,9 @@ pub(crate) struct Case {
     /// `serial: true`: runs while no other case does.
     pub serial: bool,
     pub vars: Map<String, Value>,
+    pub data: Option<Data>,
+    /// In the case of one row of `data`: those of the `vars` that are its cells.
+    pub columns: Vec<String>,
     pub task: Option<String>,
     pub uncovered: Vec<String>,
     /// The words of the task that were taken to ask for nothing.
@@ -51,6 +57,7 @@ pub(crate) struct Step {
 pub(crate) enum Action {
     Request(Box<Request>),
     Tool(ToolStep),
+    Flow(FlowStep),
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -170,6 +177,7 @@ impl Action {
         match self {
             Self::Request(request) => format!("{} {}", request.method, request.target),
             Self::Tool(tool) => tool.name.clone(),
+            Self::Flow(call) => format!("use {}", call.name),
         }
     }
 }
@@ -199,7 +207,7 @@ impl Step {
     pub(crate) fn request(&self) -> Option<&Request> {
         match &self.action {
             Action::Request(request) => Some(request),
-            Action::Tool(_) => None,
+            Action::Tool(_) | Action::Flow(_) => None,
         }
     }
 
@@ -210,6 +218,7 @@ impl Step {
         match &self.action {
             Action::Request(request) => names.request(request),
             Action::Tool(tool) => names.fields(&tool.with),
+            Action::Flow(call) => names.fields(&call.with),
         }
         if let Some(identity) = &self.identity {
             names.add(identity.variables());

@@ -53,7 +53,8 @@ mod tests {
 
     #[test]
     fn a_case_file_can_name_every_kind_and_no_other() {
-        let keys: Vec<_> = ["request"].into_iter().chain(ToolKind::ALL.map(|kind| kind.traits().key)).collect();
+        let keys: Vec<_> =
+            ["request"].into_iter().chain(ToolKind::ALL.map(|kind| kind.traits().key)).chain(["use"]).collect();
         assert_eq!(keys, ACTIONS);
     }
 }

@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
+use super::data::Source;
 use super::keys;
 use super::model::{
     Action, As, Body, Capture, Case, Expectation, IdempotencyKey, NextPage, Paginate, Part, Repetition, Request, Step,
@@ -54,6 +55,7 @@ impl Case {
     pub(crate) fn to_value(&self) -> Value {
         let case = Mapping::default()
             .set("format", keys::FORMAT)
+            .optional("flow", self.flow.as_deref())
             .filled("name", self.name.as_str())
             .optional("description", self.description.as_deref())
             .optional("task", self.task.as_deref())
@@ -65,6 +67,13 @@ impl Case {
             .filled("serial", self.serial)
             .optional("as", self.identity.as_ref().map(identity))
             .filled("vars", self.vars.clone())
+            .optional(
+                "data",
+                self.data.as_ref().map(|data| match &data.source {
+                    Source::File(name) => Value::from(name.as_str()),
+                    Source::Inline(rows) => rows.clone().into(),
+                }),
+            )
             .set("steps", self.steps.iter().map(Step::to_value).collect::<Value>());
         case.into()
     }
@@ -83,6 +92,10 @@ impl Step {
             Action::Request(request) => {
                 let step = step.set("request", format!("{} {}", request.method, request.target));
                 with_request(step.optional("as", self.identity.as_ref().map(identity)), request)
+            }
+            Action::Flow(call) => {
+                let step = step.set("use", call.name.as_str()).optional("as", self.identity.as_ref().map(identity));
+                step.filled("with", call.with.clone())
             }
             Action::Tool(tool) => {
                 step.set(tool.kind.traits().key, tool.name.as_str()).filled("with", tool.with.clone())

@@ -4,6 +4,7 @@
 
 mod checks;
 mod cleanup;
+mod flows;
 mod ids;
 mod origin;
 mod refusal;

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::view::View;
 use crate::case::{Capture, Repetition, Step};
 use crate::check::{Segment, Subject};
-use crate::plan::parts;
+use crate::plan::{flows, parts};
 use crate::project::Project;
 use crate::template;
 use crate::words::{is_id_name, singular, split_words};
@@ -78,6 +78,11 @@ fn of_variable(view: View<'_>, name: &str, collection: &[String]) -> Origin {
     }
     let earlier = &view.task.earlier;
     match view.capture(name) {
+        // A step that is skipped leaves the variable as it was.
+        Some((source, _)) if source.step.when.is_some() && source.defines(name) => Origin::Seen,
+        Some((source, capture)) if source.step.flow().is_some() => {
+            renamed(capture).map_or(Origin::Nowhere, |name| of_variable(source, &name, collection))
+        }
         Some((_, capture)) if capture.from.subjects().is_empty() => Origin::Nowhere,
         Some((_, capture)) if capture.from.subject().is_none() => Origin::Seen,
         Some((source, capture)) if source.writes() => match names_the_result(source.step, capture) {
@@ -92,6 +97,13 @@ fn of_variable(view: View<'_>, name: &str, collection: &[String]) -> Origin {
         None if view.project.vars.contains_key(name) || name.starts_with("identity.") => Origin::Named,
         None => Origin::Nowhere,
     }
+}
+
+/// The variable that a capture of a `use` step keeps under another name: `$.id` or `${id}`.
+fn renamed(capture: &Capture) -> Option<String> {
+    let written = capture.from.to_string();
+    let name = written.strip_prefix("$.").or_else(|| written.strip_prefix("${")?.strip_suffix('}'))?;
+    (template::is_name(name) && capture.regex.is_none()).then(|| name.to_owned())
 }
 
 /// Whether the read picks its record by something that the task names or the run created, and not just the first.
@@ -148,9 +160,19 @@ fn collection_of(step: &Step) -> Vec<String> {
 
 /// The variables of these steps that name what they created, for the later turns of a conversation.
 pub(crate) fn created(project: &Project, earlier: &[String], steps: &[Step]) -> Vec<String> {
-    let recaptured = |name: &String| steps.iter().flat_map(|step| &step.captures).any(|capture| capture.name == *name);
-    let writes = steps.iter().filter(|step| parts::writes(project, step));
-    let results = writes.flat_map(|step| step.captures.iter().filter(move |capture| names_the_result(step, capture)));
-    let earlier = earlier.iter().filter(|name| !recaptured(name));
-    earlier.chain(results.map(|capture| &capture.name)).cloned().collect()
+    let (mut created, mut seen) = (earlier.to_vec(), Vec::new());
+    for step in steps.iter().flat_map(|step| flows::spelt_out(project, step)) {
+        for capture in &step.captures {
+            let is_result = match step.flow() {
+                Some(_) => renamed(capture).is_some_and(|name| created.contains(&name)),
+                None => parts::writes(project, &step) && names_the_result(&step, capture),
+            };
+            // A flow may skip a step whose variable then still holds what an earlier one found.
+            let is_in_doubt = step.when.is_some() && seen.contains(&capture.name);
+            created.retain(|name| *name != capture.name);
+            created.extend((is_result && !is_in_doubt).then(|| capture.name.clone()));
+            seen.push(capture.name.clone());
+        }
+    }
+    created
 }

@@ -38,6 +38,7 @@ pub(crate) enum Code {
     UndefinedVariable,
     NoSuchAccount,
     VariableTaken,
+    CapturedAgain,
     FileNotNamed,
     StoredSecret,
     CleanupNotOwn,

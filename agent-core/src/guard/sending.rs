@@ -29,6 +29,7 @@ pub(super) fn guard(view: View<'_>) -> Result<(), Refusal> {
         return refuse(Code::UnknownIdentity, &[("name", name), ("known", &known.join(", "))]);
     }
     match &step.action {
+        Action::Flow(_) => Ok(()),
         Action::Request(sent) => request(view, sent),
         Action::Tool(tool) => known_name(&tool.name, project.tool_names(tool.kind).into_iter()),
     }
@@ -85,11 +86,7 @@ fn request(view: View<'_>, request: &Request) -> Result<(), Refusal> {
 }
 
 fn variable(view: View<'_>, name: &str) -> Result<(), Refusal> {
-    let defined = name == "unique"
-        || view.loop_variables().contains(&name)
-        || view.project.vars.contains_key(name)
-        || view.task.earlier.variables.contains_key(name)
-        || view.capture(name).is_some();
+    let defined = name == "unique" || view.loop_variables().contains(&name) || view.defines(name);
     let code = if name.starts_with("identity.") { Code::NoSuchAccount } else { Code::UndefinedVariable };
     if defined { Ok(()) } else { refuse(code, &[("name", &name)]) }
 }

@@ -1,7 +1,7 @@
 //! What guards may look at, and the order in which they are asked.
 
 use super::refusal::{Code, Refusal, refuse};
-use super::{checks, cleanup, ids, sending};
+use super::{checks, cleanup, flows, ids, sending};
 use crate::case::{Capture, Repetition, Step};
 use crate::plan::{self, Plan, Planned, Task, parts};
 use crate::project::Project;
@@ -37,15 +37,24 @@ impl Guards<'_> {
         if index >= MOST_STEPS {
             return refuse(Code::TooManySteps, &[("most", &MOST_STEPS)]);
         }
-        let view = View { project: self.project, task: self.task, before, step: &planned.step };
+        // The steps of a flow stand before the step that uses it, so that their captures are traced like any other.
+        let open = |planned: &Planned| {
+            plan::flows::spelt_out(self.project, &planned.step).into_iter().map(|step| Planned { step, quote: None })
+        };
+        let before: Vec<Planned> = before.iter().flat_map(open).collect();
+        let with_own: Vec<Planned> = before.iter().cloned().chain(open(planned)).collect();
+        let view = View { project: self.project, task: self.task, before: &before, step: &planned.step };
         if !self.calls.iter().any(|call| plan::is_call(self.project, view.step, call)) {
             sending::guard(view)?;
             ids::guard(view)?;
         }
+        let with_flow = with_own.split_last().map_or(&[][..], |(_, rest)| rest);
+        flows::guard(view, with_flow)?;
+        let view = View { before: with_flow, ..view };
         sending::guard_captures(view)?;
         checks::guard(view)?;
         // A clean-up sees the captures of its own step too.
-        cleanup::guard(View { before: plan.steps.get(..=index).unwrap_or_default(), ..view })
+        cleanup::guard(View { before: &with_own, ..view })
     }
 }
 
@@ -60,9 +69,16 @@ pub(crate) fn missing_quote(project: &Project, plan: &Plan) -> Option<Refusal> {
 }
 
 impl<'a> View<'a> {
-    /// The earlier step that captures `variable`, and how.
+    /// Whether the variable has a value when the step begins.
+    pub(super) fn defines(self, variable: &str) -> bool {
+        self.project.vars.contains_key(variable)
+            || self.task.earlier.variables.contains_key(variable)
+            || self.capture(variable).is_some()
+    }
+
+    /// The last step before this one that captures `variable`, and how.
     pub(super) fn capture(self, variable: &str) -> Option<(Self, &'a Capture)> {
-        self.before.iter().enumerate().find_map(|(index, planned)| {
+        self.before.iter().enumerate().rev().find_map(|(index, planned)| {
             let capture = planned.step.captures.iter().find(|capture| capture.name == variable)?;
             Some((Self { before: self.before.get(..index)?, step: &planned.step, ..self }, capture))
         })

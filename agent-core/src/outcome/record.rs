@@ -121,6 +121,9 @@ pub(crate) struct StepOutcome {
     /// The operation's id, the query's or command's name, or `METHOD /path`.
     pub tool: String,
     pub role: Role,
+    /// The flow that it is a step of. Its checks can then fail the case, and never count towards a pass.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub flow: Option<String>,
     pub line: Option<usize>,
     /// Not run, because an earlier step broke or its `when` did not hold. Then `success` is false and `error` is empty.
     pub skipped: bool,

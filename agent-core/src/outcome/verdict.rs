@@ -146,17 +146,22 @@ impl CaseOutcome {
     /// Every call worked and the user asked for no check: the data is the answer.
     pub(crate) fn is_lookup(&self) -> bool {
         self.verdict == Verdict::Inconclusive
-            && self.steps_of(Role::Test).flat_map(|step| &step.checks).all(|check| check.automatic)
-            && self.steps_of(Role::Test).any(|step| step.success)
+            && self.own_steps().flat_map(|step| &step.checks).all(|check| check.automatic)
+            && self.own_steps().any(|step| step.success)
     }
 
     pub(crate) fn steps_of(&self, role: Role) -> impl Iterator<Item = &StepOutcome> {
         self.steps.iter().filter(move |step| step.role == role)
     }
 
+    /// The steps of the test that are not those of a flow.
+    fn own_steps(&self) -> impl Iterator<Item = &StepOutcome> {
+        self.steps_of(Role::Test).filter(|step| step.flow.is_none())
+    }
+
     /// The checks that can earn a pass.
     pub(crate) fn user_checks(&self) -> impl Iterator<Item = &CheckOutcome> {
-        let due = self.steps_of(Role::Test).filter(|step| step.unmet_when.is_none());
+        let due = self.own_steps().filter(|step| step.unmet_when.is_none());
         due.flat_map(|step| &step.checks).filter(|check| !check.automatic)
     }
 
@@ -215,7 +220,8 @@ impl CaseOutcome {
             return Some(SAY.say(lang, "check_skipped", &[("check", &check.check)]));
         }
         let nothing = match self.steps_of(Role::Test).next() {
-            Some(_) if checks().any(|check| !check.automatic) => "all_unmet",
+            Some(_) if self.own_steps().flat_map(|step| &step.checks).any(|check| !check.automatic) => "all_unmet",
+            Some(_) if checks().any(|check| !check.automatic) => "only_flow_checks",
             Some(_) => "no_checks",
             None => "no_steps",
         };

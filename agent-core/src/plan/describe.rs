@@ -1,10 +1,12 @@
 //! A project and its operations in few words, for a prompt.
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
+use crate::case::{Action, Flow, FlowStep, Step};
 use crate::check::{Check, Envelope};
 use crate::project::{Catalogue, Field, Operation, Parameter, Place, Project};
 use crate::prompts::Prompts;
+use crate::secret::Redactor;
 use crate::text;
 use crate::words::split_words;
 
@@ -54,6 +56,26 @@ pub(crate) fn envelope(envelope: &Envelope) -> String {
     ];
     let parts = parts.into_iter().filter(|(_, checks)| !checks.is_empty());
     parts.map(|(key, checks)| PROMPTS.text(key, &[("checks", &checks)])).collect::<Vec<_>>().join("; ")
+}
+
+/// The project's flows, each with its inputs, what it is for and what it captures.
+pub(crate) fn flows(project: &Project) -> Vec<String> {
+    let line = |flow: &Flow| {
+        let defaults = Redactor::default().value(&flow.case.vars.clone().into());
+        let defaults = defaults.as_object().into_iter().flatten().map(|(name, value)| format!("{name}={value}"));
+        let needs = flow.needs.iter().filter(|name| !project.vars.contains_key(*name)).map(|name| format!("{name}*"));
+        let inputs: Vec<String> = needs.chain(defaults).collect();
+        let step = Step::new(Action::Flow(FlowStep { name: flow.name.clone(), with: Map::new() }));
+        let values: [(&str, &dyn std::fmt::Display); 5] = [
+            ("name", &flow.name),
+            ("inputs", &inputs.join(", ")),
+            ("mark", if super::parts::writes(project, &step) { &" WRITE" } else { &"" }),
+            ("about", &brief(flow.case.description.as_ref().unwrap_or(&flow.case.name))),
+            ("captures", &flow.captures.join(", ")),
+        ];
+        PROMPTS.text("flow", &values)
+    };
+    project.flows().usable().into_iter().map(line).collect()
 }
 
 pub(crate) fn in_a_line(operation: &Operation) -> String {

@@ -5,6 +5,7 @@ pub(crate) mod describe;
 mod disagreement;
 mod doubt;
 mod edit;
+pub(crate) mod flows;
 mod from_reader;
 pub(crate) mod parts;
 mod steps;

@@ -62,6 +62,9 @@ pub(crate) fn writes(project: &Project, step: &Step) -> bool {
             project.access(&request.method, request.target.split('?').next().unwrap_or_default()) != Access::Read
         }
         Action::Tool(tool) => tool.kind.traits().may_write,
+        Action::Flow(_) => super::flows::steps_of(project, step)
+            .iter()
+            .any(|inner| inner.cleanup.is_some() || (inner.flow().is_none() && writes(project, inner))),
     }
 }
 

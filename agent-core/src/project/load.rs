@@ -54,6 +54,7 @@ pub(crate) struct Project {
     /// The process environment over the `.env` file.
     pub environment: IndexMap<String, String>,
     pub warnings: Vec<String>,
+    pub(super) flows: Arc<super::flows::LazyFlows>,
     policy: Policy,
     declared: Vec<Declared>,
     base_path: Option<String>,
@@ -146,6 +147,7 @@ impl Project {
             vars,
             environment,
             warnings,
+            flows: Arc::default(),
             policy: selection.policy,
             declared: file.operations,
             base_path: file.base_path,

@@ -4,6 +4,7 @@ mod agent;
 mod catalogue;
 mod dotenv;
 mod file;
+mod flows;
 mod load;
 mod origin;
 mod parts;

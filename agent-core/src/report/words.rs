@@ -165,6 +165,7 @@ impl Words {
             name if name.is_empty() || repeats_call => call,
             name => format!("{name}: {call}"),
         };
+        let title = step.flow.iter().fold(title, |title, flow| format!("[{flow}] {title}"));
         match step.role {
             Role::Test => title,
             Role::Cleanup => format!("[{}] {title}", self.get("cleanup")),

@@ -5,8 +5,9 @@ use serde_json::Value;
 use super::PROMPTS;
 use crate::case::{As, Repetition, Step};
 use crate::check::Check;
-use crate::plan::{Plan, Task, describe, parts};
+use crate::plan::{Plan, Task, describe, flows, parts};
 use crate::project::{Operation, Project};
+use crate::secret::Redactor;
 use crate::shape::Shape;
 use crate::tools::sql;
 
@@ -43,7 +44,9 @@ impl<'a> ReviewRequest<'a> {
             let by_default =
                 project.target.identity.clone().map(As::Named).filter(|_| planned.step.request().is_some());
             let step = Step { identity: planned.step.identity.clone().or(by_default), ..planned.step.clone() };
+            let next_line = request.lines.len() + 1;
             request.add(&step, parts::writes(project, &step), shapes.get(index).copied().flatten());
+            request.lines.splice(next_line..next_line, flow_lines(project, &step));
         }
         request
     }
@@ -92,14 +95,28 @@ impl<'a> ReviewRequest<'a> {
     }
 }
 
+/// What the flow of a step does. Its steps have no ids: they stand or fall together, and their checks earn nothing.
+fn flow_lines(project: &Project, step: &Step) -> Vec<String> {
+    let Some(flow) = step.flow().and_then(|call| project.flows().get(&call.name).ok()) else { return Vec::new() };
+    let about = describe::brief(flow.case.description.as_deref().unwrap_or_default());
+    let heading = PROMPTS.text("flow", &[("about", &about), ("captures", &flow.captures.join(", "))]);
+    let line = |inner: Step| {
+        let mark = if inner.flow().is_none() && parts::writes(project, &inner) { "(writes) " } else { "" };
+        // A person wrote it, perhaps with credentials in it.
+        let identity = inner.identity.clone().filter(|who| matches!(who, As::Named(_)));
+        format!("    - {mark}{}", Redactor::default().value(&shown(&Step { name: None, identity, ..inner })))
+    };
+    std::iter::once(format!("  {heading}")).chain(flows::steps_of(project, step).into_iter().map(line)).collect()
+}
+
 fn shown(step: &Step) -> Value {
     parts::with_lengths(step.to_value())
 }
 
 /// The project, and each operation and query that the plan uses.
 fn about(project: &Project, plan: &Plan) -> String {
-    let steps =
-        plan.steps.iter().flat_map(|planned| std::iter::once(&planned.step).chain(planned.step.cleanup.as_deref()));
+    let steps: Vec<Step> = plan.steps.iter().flat_map(|planned| flows::spelt_out(project, &planned.step)).collect();
+    let steps = steps.iter().flat_map(|step| std::iter::once(step).chain(step.cleanup.as_deref()));
     let used: Vec<&Operation> = steps.filter_map(|step| parts::operation(project, step)).collect();
     let operations = describe::best_of(&[used], usize::MAX).into_iter();
     let queries = project.queries.iter().map(|(name, query)| {

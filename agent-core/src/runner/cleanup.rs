@@ -47,7 +47,7 @@ impl Execution {
                 let target = template::fill_target(&request.target, &lookup);
                 format!("{} {}", request.method, target.as_ref().unwrap_or(&request.target))
             }
-            Action::Tool(tool) => tool.name.clone(),
+            other => other.title(),
         });
 
         let name = &round.outcome.name;

@@ -24,7 +24,7 @@ impl Execution {
 
     /// The round of a step that is not sent, because its `when` does not hold or cannot be decided.
     pub(super) fn not_due(&self, step: &Step) -> Option<Round> {
-        match self.is_due(step, &Map::new()) {
+        match self.is_due(step, &self.frame.inputs) {
             Ok(true) => None,
             Ok(false) => {
                 let mut round = self.skipped(step);

@@ -8,6 +8,7 @@ use serde_json::{Map, Value};
 use super::Runner;
 use super::call::Purpose;
 use super::context::Context;
+use super::flow::Frame;
 use super::journal::{Place, Trail};
 use super::judge::{Judged, all_checks, poll_of, unjudged};
 use super::problems::misplaced_password;
@@ -32,6 +33,7 @@ pub(crate) struct Execution {
     pub(super) started: Instant,
     pub(super) unique: String,
     pub(super) state: CaseState,
+    pub(super) frame: Frame,
     pub(super) steps: Vec<Done>,
     pub(super) amendable: bool,
     /// Each round goes to the journal. A case that only reads is simply run again after a crash.
@@ -58,6 +60,8 @@ pub(super) struct Done {
     pub inputs: Vec<String>,
     /// Kept when it went wrong, so that diagnosis can send it again.
     pub failed: Option<Box<Step>>,
+    /// It says `use`, and the steps of its flow stand before it.
+    pub ends_flow: bool,
 }
 
 impl Done {
@@ -71,7 +75,7 @@ impl Done {
         wrong.unwrap_or(self.rounds.len().saturating_sub(1))
     }
 
-    fn holds_up(&self) -> bool {
+    pub(super) fn holds_up(&self) -> bool {
         let is_in_doubt = |step: &StepOutcome| step.checks.iter().any(CheckOutcome::is_undecided);
         let mut outcomes = self.rounds.iter().map(|round| &round.outcome);
         !self.is_retired() && outcomes.any(|step| step.was_held_back() || step.went_wrong() || is_in_doubt(step))
@@ -114,6 +118,7 @@ impl Execution {
             lost: state.lost.iter().cloned().collect(),
             state,
             unique,
+            frame: Frame::of(heading),
             steps: Vec::with_capacity(heading.steps.len()),
             amendable: false,
             recording: true,
@@ -146,13 +151,14 @@ impl Execution {
         names.filter_map(|name| Some((name.clone(), self.state.bindings.get(name)?.clone()?))).collect()
     }
 
-    pub(crate) async fn step(&mut self, step: &Step) -> StepView {
+    /// Also gives its number, which the steps of a flow count towards.
+    pub(crate) async fn step(&mut self, step: &Step) -> (usize, StepView) {
         if let Some(request) = step.request() {
             self.runner.progress(self.runner.redactor().text(&format!("{} {}", request.method, request.target)));
         }
         let refusal = misplaced_password(step).map(|problem| self.runner.context().unbuildable(&problem));
-        self.advance(step, refusal, true).await;
-        self.view(self.steps.len() - 1, step)
+        self.take(step, refusal, true).await;
+        (self.steps.len() - 1, self.view(self.steps.len() - 1, step))
     }
 
     /// Marks a rejected step `Role::Repaired`, so that it holds up nothing and stays out of the verdict. A step on
@@ -175,10 +181,11 @@ impl Execution {
             changes: poll_of(step).is_some() || !is_read(step, self.runner.project()),
             inputs: Vec::new(),
             failed: None,
+            ends_flow: false,
         };
         for number in 0..done.planned {
             let place = Place { step: index, round: number, cleanup: None };
-            let locals = self.locals(step, place, Map::new());
+            let locals = self.locals(step, place, self.frame.inputs.clone());
             let recalled = self.recall(place, step, Purpose::Test);
             let is_live = recalled.is_none();
             let mut round = match (recalled, &refusal) {
@@ -377,6 +384,7 @@ pub(super) fn is_read(step: &Step, project: &Project) -> bool {
     match &step.action {
         Action::Request(request) => request.method == Method::GET || access(step, project) == Some(Access::Read),
         Action::Tool(tool) => !tool.kind.traits().may_write,
+        Action::Flow(_) => false,
     }
 }
 

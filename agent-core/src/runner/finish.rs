@@ -23,6 +23,9 @@ impl Execution {
         let stopped = self.halted.take().or(ending.stopped).or_else(|| self.shortfall());
         let restarted = self.trail.is_restart().then(|| self.runner.context().say("restarted", &[]));
 
+        // The steps of its flow say all there is to say of a `use` that has no checks.
+        let is_idle = |round: &Round| round.outcome.checks.is_empty() && round.outcome.error.is_none();
+        self.steps.retain(|done| !(done.ends_flow && done.rounds.iter().all(is_idle)));
         let is_clean = |round: &Round| !round.outcome.went_wrong() && round.outcome.attempts.len() <= 1;
         let all_well = self.steps.iter().flat_map(|done| &done.rounds).chain(&cleanups).all(is_clean);
         if !all_well {

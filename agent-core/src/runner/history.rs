@@ -71,6 +71,7 @@ impl Record {
 pub(super) fn key(project: &Project, file: Option<&Path>, name: &str) -> String {
     let file = file.and_then(|file| file.canonicalize().ok()).unwrap_or_default();
     let file = file.strip_prefix(&project.root).unwrap_or(&file);
+    let name = crate::case::without_cells(name);
     format!("{}|{}|{name}", project.target.name.as_deref().unwrap_or_default(), file.display())
 }
 

@@ -74,7 +74,7 @@ pub(super) fn judge(
     let wait_failed = exchange.checks.iter().any(|check| check.passed == Some(false));
     let implied = match &step.action {
         Action::Tool(tool) => implied_checks(tool.kind),
-        Action::Request(_) => Vec::new(),
+        Action::Request(_) | Action::Flow(_) => Vec::new(),
     };
     let own = step.checks.iter().map(|expectation| (&expectation.check, Some(expectation)));
     for (check, expectation) in implied.iter().map(|check| (check, None)).chain(own) {

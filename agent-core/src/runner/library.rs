@@ -1,18 +1,16 @@
 //! Finding and reading case files.
 
 use std::collections::HashSet;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::{Queued, SAY};
-use crate::case::{self, Case, Problem};
+use crate::case::{self, Case, Found, Problem, Rows, near, yaml_files};
 use crate::phrases::Lang;
 use crate::project::Project;
 use crate::text;
 
-const NEVER_ENTERED: [&str; 3] = ["node_modules", "target", "venv"];
 const FILES_A_TASK: usize = 16;
 /// After so many cases, a suite keeps the rest as text until they start.
 const KEPT_PARSED: usize = 10_000;
@@ -29,14 +27,6 @@ pub(crate) struct Library<C = Case> {
     pub problems: Vec<Problem>,
 }
 
-/// A file that a path leads to.
-#[derive(Clone)]
-pub(crate) struct Found {
-    pub path: PathBuf,
-    /// It was named itself, and not found in a folder.
-    pub named: bool,
-}
-
 impl<C> Library<C> {
     /// Says what was passed over.
     pub(crate) fn warning(&self, lang: Lang) -> Option<String> {
@@ -48,12 +38,12 @@ impl<C> Library<C> {
         (!names.is_empty()).then(|| SAY.say(lang, "passed_over", &[("files", &files)]))
     }
 
-    /// `keep` is given each file that can be read: its path, its text and its cases.
-    fn read(files: &[Found], keep: impl Fn(&Path, String, Vec<Case>) -> Vec<C>) -> Self {
+    /// `keep` is given each file that can be read: its path, its text, its cases, and a place for their problems.
+    fn read(files: &[Found], keep: impl Fn(&Path, String, Vec<Case>, &mut Vec<Problem>) -> Vec<C>) -> Self {
         let mut library = Self { cases: Vec::new(), passed_over: Vec::new(), problems: Vec::new() };
         for Found { path, named } in files {
             match case::read_text(path).and_then(|text| Ok((case::parse_file(path, &text)?, text))) {
-                Ok((cases, text)) => library.cases.extend(keep(path, text, cases)),
+                Ok((cases, text)) => library.cases.extend(keep(path, text, cases, &mut library.problems)),
                 Err(_) if !named && text::read(path, LOOKED_AT).is_ok_and(|text| is_foreign(&text)) => {
                     library.passed_over.push(path.clone());
                 }
@@ -68,7 +58,8 @@ impl Library {
     /// The cases in these files and folders.
     pub(crate) fn load(paths: &[PathBuf]) -> Self {
         let (files, problems) = yaml_files(paths);
-        let mut library = Self::read(&files, |_, _, cases| cases);
+        let mut library =
+            Self::read(&files, |_, _, cases, _| cases.into_iter().filter(|case| case.flow.is_none()).collect());
         library.problems.splice(..0, problems);
         library
     }
@@ -83,12 +74,15 @@ impl Library<Queued> {
         let spawn = |share: &[Found]| {
             let (share, project, loaded) = (share.to_vec(), project.clone(), loaded.clone());
             tokio::spawn(async move {
-                Self::read(&share, |path, text, cases| {
-                    let mut cases: Vec<_> = cases.into_iter().map(|case| queue(&project, case)).collect();
+                Self::read(&share, |path, text, written, problems| {
+                    let mut cases = Vec::with_capacity(written.len());
+                    for (index, case) in written.into_iter().enumerate() {
+                        problems.extend(queue(&project, case, |case| cases.push((index, case))).err());
+                    }
                     if loaded.fetch_add(cases.len(), Ordering::Relaxed) >= KEPT_PARSED {
                         Queued::keep_as_text(&mut cases, path, text);
                     }
-                    cases
+                    cases.into_iter().map(|(_, case)| case).collect()
                 })
             })
         };
@@ -113,84 +107,30 @@ pub(crate) fn saved(project: &Project) -> Vec<PathBuf> {
     project.cases.iter().map(|path| near(path)).collect()
 }
 
-/// The case with its problems, unless it is skipped.
-pub(crate) fn queue(project: &Project, case: Case) -> Queued {
-    let problems = if case.skip.is_none() { super::problems(project, &case) } else { Vec::new() };
-    Queued::parsed(case, problems)
+/// Adds the case with its problems, unless it is skipped. One with `data` adds a case for each row, and a flow none.
+pub(crate) fn queue(project: &Project, mut case: Case, mut add: impl FnMut(Queued)) -> Result<(), Problem> {
+    match case.data.take() {
+        _ if case.flow.is_some() => {}
+        _ if case.skip.is_some() => add(Queued::parsed(case, Vec::new())),
+        Some(data) => {
+            let rows = Rows::read(case, &data, &project.root)?;
+            let mut problems = rows.samples().map(|case| super::problems(project, &case));
+            let first = problems.find(|problems| !problems.is_empty()).unwrap_or_default();
+            drop(problems);
+            Queued::rows(rows, first).into_iter().for_each(add);
+        }
+        None => {
+            let problems = super::problems(project, &case);
+            add(Queued::parsed(case, problems));
+        }
+    }
+    Ok(())
 }
 
 /// The problems of all these cases, each told once.
 pub(crate) fn problems<'a>(cases: impl Iterator<Item = &'a Queued>) -> Vec<Problem> {
     let mut told = HashSet::new();
     cases.flat_map(|case| &case.problems).filter(|problem| told.insert(problem.to_string())).cloned().collect()
-}
-
-/// A path as short as it can be written from the current folder.
-pub(crate) fn near(path: &Path) -> PathBuf {
-    match std::env::current_dir().ok().and_then(|here| path.strip_prefix(here).ok()) {
-        Some(rest) if rest.as_os_str().is_empty() => ".".into(),
-        Some(rest) => rest.to_owned(),
-        None => path.to_owned(),
-    }
-}
-
-/// The named files, and the YAML files under the named folders, sorted by path and each once. So the order, and with it
-/// the shards, do not depend on the shell, the file system or the order of the arguments.
-pub(crate) fn yaml_files(paths: &[PathBuf]) -> (Vec<Found>, Vec<Problem>) {
-    let mut walk = Walk::default();
-    for path in paths {
-        let path = path.strip_prefix(".").ok().filter(|rest| !rest.as_os_str().is_empty()).unwrap_or(path);
-        if path.is_dir() {
-            walk.folder(path);
-        } else if path.exists() {
-            walk.found.push(Found { path: path.to_owned(), named: true });
-        } else {
-            walk.refuse(path, "there is no such file or folder".to_owned());
-        }
-    }
-    walk.found.sort_by(|a, b| a.path.cmp(&b.path).then(b.named.cmp(&a.named)));
-    walk.found.dedup_by(|a, b| a.path == b.path);
-    (walk.found, walk.problems)
-}
-
-#[derive(Default)]
-struct Walk {
-    found: Vec<Found>,
-    problems: Vec<Problem>,
-    /// A link may lead back to a folder above it.
-    entered: HashSet<PathBuf>,
-}
-
-impl Walk {
-    fn folder(&mut self, folder: &Path) {
-        if !self.entered.insert(folder.canonicalize().unwrap_or_else(|_| folder.to_owned())) {
-            return;
-        }
-        let mut entries = match fs::read_dir(folder).and_then(Iterator::collect::<Result<Vec<_>, _>>) {
-            Ok(entries) => entries,
-            Err(error) => return self.refuse(folder, format!("the folder cannot be read: {error}")),
-        };
-        entries.sort_by_cached_key(fs::DirEntry::file_name);
-        for entry in entries {
-            let name = entry.file_name();
-            let path = if folder == Path::new(".") { PathBuf::from(&name) } else { entry.path() };
-            let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir() || (kind.is_symlink() && path.is_dir()));
-            let is_yaml =
-                path.extension().is_some_and(|end| end.eq_ignore_ascii_case("yaml") || end.eq_ignore_ascii_case("yml"));
-            if name.as_encoded_bytes().starts_with(b".") {
-                continue;
-            }
-            if is_folder && !NEVER_ENTERED.iter().any(|never| name == *never) {
-                self.folder(&path);
-            } else if is_yaml && !is_folder {
-                self.found.push(Found { path, named: false });
-            }
-        }
-    }
-
-    fn refuse(&mut self, path: &Path, message: String) {
-        self.problems.push(Problem { file: Some(path.to_owned()), line: None, message });
-    }
 }
 
 /// Whether YAML that does not read as cases is clearly something else. A case with a typo must never be taken for that:
@@ -208,7 +148,9 @@ fn is_foreign(text: &str) -> bool {
     let is_spec = top.iter().any(|key| key == "openapi" || key == "swagger");
     let is_scenario = has("user_input") && !has("request");
     let has_steps = top.iter().any(|key| key == "steps" || text::nearest(key, ["steps"]).is_some());
-    let only_case_keys = !top.is_empty() && top.iter().all(|key| crate::case::CASE_KEYS.contains(&key.as_str()));
+    // Fixtures often lie beside the cases, under the key `data`.
+    let only_case_keys =
+        !top.is_empty() && top.iter().all(|key| key != "data" && crate::case::CASE_KEYS.contains(&key.as_str()));
     let is_case_like = has_steps || only_case_keys || (STEP_KEYS.into_iter().any(has) && has_request);
     is_spec || is_scenario || !is_case_like
 }

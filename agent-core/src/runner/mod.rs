@@ -10,6 +10,7 @@
 //! | `login::Authenticator` | Find an identity's credentials |
 //! | `call::Sender` | Send one request, with its retries and redirects |
 //! | `round::RoundRunner` | Run one round of any kind of step, with `poll` and `pages` |
+//! | `flow` | Run the steps of a flow, with its inputs |
 //! | `judge::Judge` | Evaluate checks and captures |
 //! | `record` | Put the redacted result on the record |
 
@@ -24,6 +25,7 @@ mod execution;
 mod failed_reads;
 mod failure;
 mod finish;
+mod flow;
 mod history;
 mod identity;
 pub(crate) mod journal;

@@ -6,40 +6,30 @@ use super::execution::variables_of;
 use super::identity::{ANONYMOUS, INVALID, UNNAMED, name_of};
 use super::request::upload;
 use super::variables::Lookup;
-use crate::case::{Action, As, Body, Case, Part, Problem, Repetition, Step};
+use crate::case::{Action, As, Body, Case, FlowStep, Part, Problem, Repetition, Step};
 use crate::project::{Identity, Project};
 use crate::secret::Redactor;
 use crate::template::{self, Variables};
 use crate::text::nearest;
 
+/// Among the defined names, it stands for every name.
+const ANYTHING: &str = "*";
+
 /// What would stop the case before it sends anything: an undefined variable, an unknown identity or query.
 pub(crate) fn problems(project: &Project, case: &Case) -> Vec<Problem> {
-    let mut inspection =
-        Inspection { project, case, defined: vec!["unique"], redactor: Redactor::default(), found: Vec::new() };
-    for (name, value) in &case.vars {
-        let used = template::names_in(value).unwrap_or_default();
-        inspection.variables(&used, case.line);
-        inspection.refuse_passwords(&used, case.line);
-        inspection.defined.push(name);
-    }
-    for step in &case.steps {
-        inspection.step(step);
-        inspection.defined.extend(step.captures.iter().map(|capture| capture.name.as_str()));
-    }
-    // Clean-up runs last, so it may use any capture, and the variables of its step's loop.
-    for step in &case.steps {
-        if let Some(cleanup) = &step.cleanup {
-            let outer = inspection.enter(step);
-            inspection.step(cleanup);
-            inspection.defined.truncate(outer);
-        }
-    }
+    let (who, redactor) = (case.identity.as_ref(), Redactor::default());
+    let mut inspection = Inspection { project, case, who, defined: vec!["unique"], redactor, found: Vec::new() };
+    inspection.vars(case.vars.iter());
+    inspection.steps();
     inspection.found
 }
 
 struct Inspection<'a> {
     project: &'a Project,
+    /// The case, or the flow that it has entered.
     case: &'a Case,
+    /// Who sends a step that names nobody.
+    who: Option<&'a As>,
     defined: Vec<&'a str>,
     /// A look-up needs one; nothing is shown through it.
     redactor: Redactor,
@@ -47,6 +37,58 @@ struct Inspection<'a> {
 }
 
 impl<'a> Inspection<'a> {
+    fn vars(&mut self, vars: impl Iterator<Item = (&'a String, &'a Value)>) {
+        for (name, value) in vars {
+            let used = template::names_in(value).unwrap_or_default();
+            self.variables(&used, self.case.line);
+            self.refuse_passwords(&used, self.case.line);
+            self.defined.push(name);
+        }
+    }
+
+    fn steps(&mut self) {
+        let case = self.case;
+        for step in &case.steps {
+            if let Some(call) = step.flow() {
+                self.flow(step, call);
+            }
+            self.step(step);
+            self.defined.extend(step.captures.iter().map(|capture| capture.name.as_str()));
+        }
+        // Clean-up runs last, so it may use any capture, and the variables of its step's loop.
+        for step in &case.steps {
+            if let Some(cleanup) = &step.cleanup {
+                let outer = self.enter(step);
+                self.step(cleanup);
+                self.defined.truncate(outer);
+            }
+        }
+    }
+
+    /// Inspects the flow in its own file, and defines its captures.
+    fn flow(&mut self, step: &'a Step, call: &'a FlowStep) {
+        let flow = match self.project.flows().get(&call.name) {
+            Ok(flow) => flow,
+            Err(error) => {
+                self.report(step.line, error.to_string());
+                // What it would have captured cannot be known, and messages about that would only bury this one.
+                return self.defined.push(ANYTHING);
+            }
+        };
+        self.variables(&step.inputs(), step.line);
+        for objection in flow.objections(&call.with, |name| self.is_defined(name)) {
+            self.report(step.line, objection.to_string());
+        }
+        let outer = (self.case, self.who, self.defined.len());
+        (self.case, self.who) = (&flow.case, step.identity.as_ref().or(flow.case.identity.as_ref()).or(self.who));
+        self.defined.extend(flow.needs.iter().chain(call.with.keys()).map(String::as_str));
+        self.vars(flow.case.vars.iter().filter(|(name, _)| !call.with.contains_key(*name)));
+        self.steps();
+        (self.case, self.who) = (outer.0, outer.1);
+        self.defined.truncate(outer.2);
+        self.defined.extend(flow.captures.iter().map(String::as_str));
+    }
+
     fn step(&mut self, step: &'a Step) {
         let line = step.line.or(self.case.line);
         // It is decided once, before any round of the step's loop.
@@ -58,7 +100,7 @@ impl<'a> Inspection<'a> {
             used.extend(values.flat_map(|value| template::names_in(value).unwrap_or_default()));
         }
         if step.identity.is_none() && step.request().is_some() {
-            used.extend(self.case.identity.iter().flat_map(As::variables));
+            used.extend(self.who.into_iter().flat_map(As::variables));
         }
         self.variables(&used, line);
         self.defined.truncate(outer);
@@ -68,11 +110,12 @@ impl<'a> Inspection<'a> {
 
         let project = self.project;
         match &step.action {
+            Action::Flow(_) => {}
             Action::Tool(tool) => {
                 self.named(tool.kind.traits().table, &tool.name, project.tool_names(tool.kind).into_iter(), line)
             }
             Action::Request(request) => {
-                self.identity(step.identity.as_ref().or(self.case.identity.as_ref()), line);
+                self.identity(step.identity.as_ref().or(self.who), line);
                 let Some(Body::Multipart(parts)) = &request.body else { return };
                 for (_, part) in parts {
                     if let Part::File { file, .. } = part
@@ -101,10 +144,14 @@ impl<'a> Inspection<'a> {
 
     fn variables(&mut self, used: &[String], line: Option<usize>) {
         for name in used {
-            if !self.defined.contains(&name.as_str()) && !self.is_configured(name) {
+            if !self.is_defined(name) {
                 self.report(line, self.undefined(name));
             }
         }
+    }
+
+    fn is_defined(&self, name: &str) -> bool {
+        self.defined.contains(&name) || self.is_configured(name) || self.defined.contains(&ANYTHING)
     }
 
     fn is_configured(&self, name: &str) -> bool {
@@ -129,6 +176,12 @@ impl<'a> Inspection<'a> {
         }
         match nearest(name, self.defined.iter().copied().chain(self.project.vars.keys().map(String::as_str))) {
             Some(meant) => format!("the variable `{name}` is not defined; did you mean `{meant}`?"),
+            None if !self.case.columns.is_empty() => {
+                format!(
+                    "the variable `{name}` is not defined; the columns of `data` are {}",
+                    self.case.columns.join(", ")
+                )
+            }
             None => {
                 format!("the variable `{name}` is not defined; capture it in an earlier step, or give --var {name}=…")
             }

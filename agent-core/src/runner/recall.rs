@@ -27,7 +27,7 @@ impl Execution {
             position: self.outcome.position,
             unique: self.unique.clone(),
             place,
-            key: key(step),
+            key: self.key(step),
             vars: self.state.drawn.iter().map(|(name, value)| kept(name, Some(value))).collect(),
             locals: drawn.map(|(name, _)| kept(name, locals.get(name))).collect(),
         }
@@ -47,7 +47,8 @@ impl Execution {
         if self.trail.is_empty() || (self.halted.is_some() && purpose == Purpose::Test) {
             return None;
         }
-        match self.trail.recall(place, &key(step)) {
+        let key = self.key(step);
+        match self.trail.recall(place, &key) {
             Recollection::Nothing => None,
             Recollection::Round(saved) => Some(self.restore(*saved)),
             Recollection::InFlight(request) => {
@@ -63,7 +64,8 @@ impl Execution {
     }
 
     pub(super) fn recall_amendment(&mut self, place: Place, step: &Step) -> Option<Round> {
-        let saved = self.trail.amendment(place, &key(step))?;
+        let key = self.key(step);
+        let saved = self.trail.amendment(place, &key)?;
         Some(self.restore(saved))
     }
 
@@ -91,10 +93,10 @@ impl Execution {
         names.dedup();
         (!names.is_empty()).then(|| self.runner.context().say("lost_secret", &[("names", &names.join(", "))]))
     }
-}
 
-/// Tells whether a resumed run has come to the same step. It is too short to help guess a password in the step.
-fn key(step: &Step) -> String {
-    let digest = Sha256::digest(step.to_value().to_string());
-    digest.iter().take(3).map(|byte| format!("{byte:02x}")).collect()
+    /// Tells whether a resumed run has come to the same step. It is too short to help guess a password in the step.
+    fn key(&self, step: &Step) -> String {
+        let digest = Sha256::digest(step.to_value().to_string() + &self.frame.written);
+        digest.iter().take(3).map(|byte| format!("{byte:02x}")).collect()
+    }
 }

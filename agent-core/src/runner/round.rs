@@ -31,6 +31,8 @@ pub(super) enum Prepared {
     Call(Box<Call>),
     /// With its variables filled in.
     Tool(ToolStep),
+    /// What a flow has captured.
+    Captured(Value),
 }
 
 /// Its outcome is not yet redacted, because a later step may show a value in it to be a secret.
@@ -126,6 +128,12 @@ impl RoundRunner<'_> {
             match &step.action {
                 Action::Request(request) => draft(self.context, request, &lookup)?,
                 Action::Tool(tool) => return fill_tool(self.context, tool, &lookup),
+                Action::Flow(call) => {
+                    let flow = self.context.project().flows().get(&call.name).ok();
+                    let names = flow.into_iter().flat_map(|flow| &flow.captures);
+                    let captured = names.filter_map(|name| Some((name.clone(), state.bindings.get(name)?.clone()?)));
+                    return Ok(Prepared::Captured(captured.collect()));
+                }
             }
         };
         let write = admit(self.context, &draft.outgoing, state.writes_permitted)?;
@@ -178,7 +186,7 @@ impl RoundRunner<'_> {
                     && state.sessions.get(call.session).is_some_and(|session| !session.credentials.identifying);
             }
             Ok(Prepared::Tool(tool)) => round.outcome.request.body = Some(tool.with.into()),
-            Err(_) => {}
+            Ok(Prepared::Captured(_)) | Err(_) => {}
         }
         round.keep(exchange);
         round
@@ -196,6 +204,7 @@ impl RoundRunner<'_> {
         let tool = match prepared {
             Prepared::Call(call) => return self.sender.call(call, step, state, locals).await,
             Prepared::Tool(tool) => tool,
+            Prepared::Captured(values) => return Exchange::of(Ok(observe(values.clone(), Duration::ZERO))),
         };
         let (project, redactor, started) = (self.context.project(), self.context.redactor(), Instant::now());
         let work = tools::run(project, redactor, tool, self.marks, &state.trace_ids);

@@ -189,7 +189,7 @@ impl Runner {
             let has_effects = |step: &Step| step.cleanup.is_some() || !is_read(step, self.project());
             execution.recording = case.steps.iter().any(has_effects);
             for step in &case.steps {
-                execution.advance(step, None, false).await;
+                execution.take(step, None, false).await;
             }
             let ending =
                 Ending { uncovered: case.uncovered.clone(), background: case.background.clone(), ..Ending::default() };

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use sha2::{Digest, Sha256};
 use tokio::task::{Id, JoinError, JoinSet};
@@ -9,11 +11,15 @@ use tokio::task::{Id, JoinError, JoinSet};
 use super::history::{self, History};
 use super::{Queued, Runner, RunnerError, SAY};
 use crate::options::SuiteOptions;
-use crate::outcome::{CaseOutcome, ErrorKind, Packed, RunOutcome, Shard, StepError, Verdict};
+use crate::outcome::{CaseOutcome, ErrorKind, Packed, ResponseRecord, RunOutcome, Shard, StepError, Verdict};
 use crate::project::Project;
 
 /// Enough to hide most waiting, and little enough for a shared test environment.
 const DEFAULT_JOBS: usize = 4;
+
+/// So many rows of `data` keep their responses for the report. Later ones keep only short ones, such as a refusal.
+const ROWS_IN_FULL: usize = 100;
+const SHORT_RESPONSE: u64 = 512;
 
 /// What selection and scheduling need to know of a case or a scenario.
 pub(crate) trait Job: Send + 'static {
@@ -160,9 +166,23 @@ impl Runner {
         cases: Vec<(usize, Queued)>,
         options: &SuiteOptions,
     ) -> (Vec<CaseOutcome>, Packed) {
+        let rows_in_full = Arc::new(AtomicUsize::new(0));
         let run = |position, case: Queued| {
-            let runner = self.clone();
-            async move { runner.run(&case.into_case(), position).await }
+            let (runner, rows_in_full) = (self.clone(), rows_in_full.clone());
+            async move {
+                let case = case.into_case();
+                let mut outcome = runner.run(&case, position).await;
+                let is_long = |response: &ResponseRecord| response.body.is_some() && response.bytes > SHORT_RESPONSE;
+                if !case.columns.is_empty()
+                    && outcome.steps.iter().any(|step| is_long(&step.response))
+                    && rows_in_full.fetch_add(1, Ordering::Relaxed) >= ROWS_IN_FULL
+                {
+                    for response in outcome.steps.iter_mut().map(|step| &mut step.response).filter(|one| is_long(one)) {
+                        (response.body, response.truncated) = (None, true);
+                    }
+                }
+                outcome
+            }
         };
         let mut packed = Packed::default();
         (self.schedule(cases, options, Some(&mut packed), run).await, packed)

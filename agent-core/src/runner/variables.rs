@@ -12,6 +12,9 @@ use crate::project::Project;
 use crate::secret::{Redactor, is_secret_name, is_secret_variable};
 use crate::template::{self, TemplateError, Variables};
 
+/// A shorter one, such as `1` in a row of bad passwords, would hide every value that happens to equal it.
+const SHORTEST_SECRET_CELL: usize = 4;
+
 /// `None` is a variable that a step should have captured and did not. It hides one of the same name in the project,
 /// so that a clean-up cannot act on that by mistake.
 pub(super) type Bindings = HashMap<String, Option<Value>>;
@@ -40,8 +43,8 @@ impl CaseState {
         let (project, redactor) = (context.project(), context.redactor());
         let mut state = Self { identity: case.identity.clone(), planned: case.task.is_some(), ..Self::default() };
         state.bindings.insert("unique".to_owned(), Some(unique.into()));
-        // Each may use those before it. They beat the project file's, and `--var` beats them.
-        let own = case.vars.iter().filter(|(name, _)| !given.contains(name));
+        // Each may use those before it. They beat the project file's, and `--var` beats all but a row's.
+        let own = case.vars.iter().filter(|(name, _)| !given.contains(name) || case.columns.contains(name));
         // `phone = "${random_phone()}"` in the project file is one number for the whole case.
         let is_shadowed = |name: &String| own.clone().any(|(own, _)| own == name);
         let shared = project.vars.iter().filter(|(name, value)| template::is_volatile(value) && !is_shadowed(name));
@@ -53,6 +56,14 @@ impl CaseState {
                 None => template::fill_value(written, &state.lookup(project, redactor, &Map::new())),
             };
             match &value {
+                Ok(cell @ (Value::String(_) | Value::Number(_)))
+                    if case.columns.contains(name) && is_secret_name(name) =>
+                {
+                    let secret = template::as_text(cell.clone());
+                    if secret.len() >= SHORTEST_SECRET_CELL {
+                        redactor.learn(&secret);
+                    }
+                }
                 Ok(Value::String(secret)) if is_secret_name(name) => redactor.learn_if_distinctive(secret),
                 Err(TemplateError::Undefined(cause)) if cause == name && is_drawn || state.lost.contains(cause) => {
                     state.lost.push(name.clone());

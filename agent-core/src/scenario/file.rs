@@ -8,7 +8,6 @@ use serde_json::{Map, Value};
 use super::assertion::{Assertion, Kind};
 use crate::case::Problem;
 use crate::check::Check;
-use crate::runner::library;
 use crate::runner::schedule::Job;
 use crate::text;
 use crate::yaml::{self, Faults, Fields, Node};
@@ -110,7 +109,7 @@ impl Job for Scenario {
 /// The scenarios in these files and folders, and the problems of all the files. In a folder, YAML that is clearly
 /// something else (a case, a spec) is passed over; a broken scenario never is.
 pub(crate) fn load(paths: &[PathBuf]) -> (Vec<Scenario>, Vec<Problem>) {
-    let (files, mut problems) = library::yaml_files(paths);
+    let (files, mut problems) = crate::case::yaml_files(paths);
     let mut scenarios = Vec::new();
     for file in files {
         match read(&file.path) {

@@ -2,6 +2,7 @@
 
 mod cleanup;
 mod conditions;
+mod data_rows;
 mod envelope;
 mod flows;
 mod identities;
@@ -11,6 +12,7 @@ mod responses;
 mod resume;
 mod retries;
 mod secrets;
+mod shared_flows;
 mod suites;
 mod support;
 mod values;

@@ -9,4 +9,5 @@ mod orders;
 mod qualification;
 mod review;
 mod secrets;
+mod shared_flows;
 mod support;

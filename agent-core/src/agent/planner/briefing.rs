@@ -40,6 +40,8 @@ pub(super) fn system(project: &Project, registry: &Registry) -> String {
     let commands = project.commands.iter().map(|(name, run)| described(name, &run.about, command::parameters(run)));
     list("commands", commands.collect());
     list("logs", project.logs.keys().cloned().collect());
+    let flows = describe::flows(project);
+    parts.extend((!flows.is_empty()).then(|| PROMPTS.text("project_flows", &[("flows", &flows.join("\n"))])));
     let operations = &project.catalogue.operations;
     if registry.get("search_operations").is_some() && operations.len() <= MOST_IN_LINES {
         let lines: Vec<String> = operations.iter().map(describe::in_a_line).collect();

@@ -37,9 +37,11 @@ impl Registry {
         let operations = &project.catalogue.operations;
         let is_large = operations.len() > MOST_LISTED;
         let mut registry = Self { tools: IndexMap::new() };
+        let has_flows = !project.flows().usable().is_empty();
         // The built-in project is one read. Its prompt stays short, for small models, unless the task names another path.
-        let needs_call =
-            !project.builtin || reading.calls.iter().any(|call| call.operation.is_none() || call.target.contains('?'));
+        let needs_call = !project.builtin
+            || has_flows
+            || reading.calls.iter().any(|call| call.operation.is_none() || call.target.contains('?'));
         let fixed = [
             ("call", needs_call),
             ("check", true),
@@ -61,7 +63,14 @@ impl Registry {
             fixed.into_iter().filter(|(_, offered)| *offered).filter_map(|(name, _)| FIXED.get_key_value(name))
         {
             let description = spec.get("description").and_then(Value::as_str).unwrap_or_default().to_owned();
-            let parameters = spec.get("parameters").cloned().unwrap_or_default();
+            let mut parameters = spec.get("parameters").cloned().unwrap_or_default();
+            if let Some(Value::Object(known)) = parameters.get_mut("properties").filter(|_| has_flows && name == "call")
+            {
+                known.insert(
+                    "use".to_owned(),
+                    json!({ "type": "string", "description": PROMPTS.text("use_argument", &[]) }),
+                );
+            }
             registry.tools.insert(name.clone(), (Kind::Fixed, Tool { name: name.clone(), description, parameters }));
         }
         registry

@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Value};
 
+use super::data::data;
 use super::request::identity;
 use super::step::step;
 use super::values;
@@ -27,6 +28,8 @@ pub(in crate::case) fn case(node: &Node, faults: &mut Faults) -> Option<Case> {
     let fields = node.fields_with_hints("a case", keys::CASE, keys::CASE_HINTS, faults)?;
     let mut case = Case {
         name: fields.read("name", faults, Node::label).unwrap_or_default(),
+        flow: fields.read("flow", faults, Node::label),
+        data: fields.read("data", faults, data),
         description: fields.read("description", faults, Node::label),
         tags: fields.read("tags", faults, labels).unwrap_or_default(),
         identity: fields.read("as", faults, identity),
@@ -40,6 +43,11 @@ pub(in crate::case) fn case(node: &Node, faults: &mut Faults) -> Option<Case> {
         line: node.place(),
         ..Case::default()
     };
+    for key in keys::NOT_FOR_FLOWS.iter().filter(|_| case.flow.is_some()) {
+        if let Some(node) = fields.get(key) {
+            faults.add(node.line, format!("`{key}` would do nothing in a flow; put it in the case that uses the flow"));
+        }
+    }
     // A task that could not be planned is saved with no step, and replays as inconclusive.
     let may_be_empty = case.task.is_some() || case.skip.is_some() || !case.uncovered.is_empty();
     let Some(written) = (if may_be_empty { fields.get("steps") } else { fields.require("steps", faults) }) else {

@@ -1,6 +1,7 @@
 //! From a YAML tree to a case. Each reader records what is wrong and carries on; a file with any fault gives no case.
 
 mod checks;
+mod data;
 mod heading;
 mod memo;
 mod repetition;

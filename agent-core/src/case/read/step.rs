@@ -4,7 +4,7 @@ use super::request::{identity, request, request_line};
 use super::{checks, repetition, values};
 use crate::case::keys;
 use crate::case::model::{Action, Step};
-use crate::case::{ToolKind, ToolStep};
+use crate::case::{FlowStep, ToolKind, ToolStep};
 use crate::check::Subject;
 use crate::text::shorten;
 use crate::yaml::{Content, Faults, Fields, Node};
@@ -46,15 +46,18 @@ fn action(node: &Node, fields: &Fields<'_>, faults: &mut Faults) -> Option<Actio
     let Some((kind, written)) = values::one_of(fields, keys::ACTIONS, faults) else {
         if !keys::ACTIONS.iter().any(|key| fields.mentions(key)) {
             let fix = "if it belongs to the step above, remove its `-`";
-            faults.add(node.line, format!("a step needs `request`, `db`, `command` or `logs`; {fix}"));
+            faults.add(node.line, format!("a step needs `request`, `db`, `command`, `logs` or `use`; {fix}"));
         }
         return None;
     };
     if kind == "request" {
         if let Some(with) = fields.get("with") {
-            faults.add(with.line, "`with` is for `db`, `command` and `logs`; a request takes `query` or `json`");
+            faults.add(with.line, "`with` is for `db`, `command`, `logs` and `use`; a request takes `query` or `json`");
         }
         return request(written, fields, faults).map(|request| Action::Request(Box::new(request)));
+    }
+    if kind == "use" {
+        return flow(written, fields, faults).map(Action::Flow);
     }
     for (key, node) in keys::ONLY_FOR_REQUESTS.iter().filter_map(|key| Some((key, fields.get(key)?))) {
         faults.add(node.line, format!("`{key}` is for a `request` and would do nothing in a `{kind}` step; remove it"));
@@ -63,9 +66,21 @@ fn action(node: &Node, fields: &Fields<'_>, faults: &mut Faults) -> Option<Actio
     Some(Action::Tool(ToolStep { kind: ToolKind::of_key(kind)?, name: written.label(kind, faults)?, with }))
 }
 
+fn flow(name: &Node, fields: &Fields<'_>, faults: &mut Faults) -> Option<FlowStep> {
+    let others = keys::STEP.iter().filter(|key| !keys::WITH_USE.contains(key) && !keys::ACTIONS.contains(key));
+    for (key, node) in others.filter_map(|key| Some((key, fields.get(key)?))) {
+        faults.add(node.line, format!("`{key}` cannot go with `use`; put it on a step of the flow"));
+    }
+    let with = fields.read("with", faults, values::object).unwrap_or_default();
+    Some(FlowStep { name: name.label("use", faults)?, with })
+}
+
 fn cleanup(node: &Node, what: &str, faults: &mut Faults) -> Option<Step> {
     if let Some(nested) = node.get("cleanup") {
         return faults.refuse(nested.line, "a clean-up cannot have a `cleanup` of its own; give it to another step");
+    }
+    if let Some(flow) = node.get("use") {
+        return faults.refuse(flow.line, "a clean-up cannot `use` a flow; write its request out");
     }
     match node.content {
         Content::Map(_) => step(node, faults),

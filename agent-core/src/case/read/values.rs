@@ -46,7 +46,7 @@ pub(super) fn check_name(name: &str, line: usize, faults: &mut Faults) {
     if !template::is_name(name) {
         let message = format!("`{}` cannot name a variable; use letters, digits and `_`", shorten(name, 40));
         faults.add(line, message);
-    } else if name == "unique" || name.starts_with("env.") || name.starts_with("identity.") {
+    } else if template::is_built_in(name) {
         faults.add(line, format!("the variable `{name}` is built in; choose another name"));
     }
 }

@@ -15,6 +15,7 @@ serial: true
 as: alice
 vars:
   sku: TEA
+data: rows.csv
 steps:
   - name: create
     request: POST /orders?dry=${sku}
@@ -92,3 +93,7 @@ steps:
       timeout: 5s
   - command: regression
   - logs: app
+  - use: paid_order
+    as: bob
+    with:
+      quantity: 2

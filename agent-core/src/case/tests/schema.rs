@@ -43,7 +43,8 @@ fn the_schema_and_the_manual_have_exactly_the_parsers_keys() {
         assert_eq!(published, known.iter().copied().collect(), "{pointer}");
         assert_eq!(mapping["additionalProperties"], false, "{pointer}");
         for key in known {
-            assert!(EVERY_KEY.contains(&format!("{key}:")), "every_key.yaml lacks {key}");
+            // A flow cannot have every key of a case.
+            assert!(*key == "flow" || EVERY_KEY.contains(&format!("{key}:")), "every_key.yaml lacks {key}");
             assert!(
                 manual.contains(&format!("`{key}`")) || manual.contains(&format!("{key}:")),
                 "the manual lacks {key}"
@@ -78,8 +79,14 @@ fn the_schema_and_the_parser_agree_on_which_cases_are_valid() {
     ];
     let steps = extras.map(|extra| format!("steps: [{{request: get /a, {extra}}}]"));
     let others = [EVERY_KEY, "name: a", "steps: []", "steps: [name: a]", "uncovered: [a]", "format: 2\nskip: a"];
-    let manual = document("cases.md");
-    for text in steps.iter().map(String::as_str).chain(others).chain(blocks(&manual, "yaml")) {
+    let shared = [
+        "flow: a\nskip: a",
+        "steps: [{use: a, repeat: 2}]",
+        "data: []\nsteps: [use: a]",
+        "data: [a: 1]\nsteps: [use: a]",
+    ];
+    let manual = document("cases.md") + &document("flows-and-data.md");
+    for text in steps.iter().map(String::as_str).chain(others).chain(shared).chain(blocks(&manual, "yaml")) {
         assert_eq!(validator.is_valid(&yaml::parse_lenient(text).unwrap()), parse(text).is_ok(), "{text}");
     }
 }
