@@ -1,12 +1,9 @@
 //! What every command starts from: the shared flags, resolved once.
 
-use agent_core::{Interrupt, Lang, Settings, Tester};
+use agent_core::{ErrorKind, Interrupt, Lang, Settings, Tester};
 
 use crate::args::{Language, Shared};
 use crate::output;
-
-const USAGE: u8 = 2;
-const INTERRUPTED: i32 = 130;
 
 /// A command could not do its work.
 pub(crate) struct Failure {
@@ -16,7 +13,7 @@ pub(crate) struct Failure {
 
 impl Failure {
     pub(crate) fn usage(message: impl Into<String>) -> Self {
-        Self { message: message.into(), code: USAGE }
+        Self { message: message.into(), code: ErrorKind::Usage.exit_code() }
     }
 }
 
@@ -73,7 +70,7 @@ fn on_signal() -> Interrupt {
         trigger.trigger();
         output::notice("Stopping and cleaning up. Press Ctrl-C again to leave at once.");
         signal().await;
-        std::process::exit(INTERRUPTED);
+        std::process::exit(ErrorKind::Interrupted.exit_code().into());
     });
     interrupt
 }

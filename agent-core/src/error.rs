@@ -25,6 +25,18 @@ pub enum ErrorKind {
     Interrupted,
 }
 
+impl ErrorKind {
+    /// What the command line exits with for it.
+    pub fn exit_code(self) -> u8 {
+        let exit = match self {
+            Self::Usage => Exit::Usage,
+            Self::Environment => Exit::Error,
+            Self::Interrupted => Exit::Interrupted,
+        };
+        exit.code()
+    }
+}
+
 impl Error {
     pub(crate) fn usage(message: impl Display) -> Self {
         Self { message: message.to_string(), kind: ErrorKind::Usage }
@@ -45,11 +57,6 @@ impl Error {
 
     /// 2 for bad flags or files, 3 when something that the work needs could not be reached, 130 when interrupted.
     pub fn exit_code(&self) -> u8 {
-        let exit = match self.kind {
-            ErrorKind::Usage => Exit::Usage,
-            ErrorKind::Environment => Exit::Error,
-            ErrorKind::Interrupted => Exit::Interrupted,
-        };
-        exit.code()
+        self.kind.exit_code()
     }
 }

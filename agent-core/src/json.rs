@@ -257,7 +257,8 @@ pub(crate) fn same(a: &Value, b: &Value) -> bool {
 }
 
 /// The type of a JSON value, or the one that a schema asks for.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub(crate) enum JsonKind {
     Null,
     Boolean,
@@ -301,6 +302,11 @@ impl JsonKind {
             Self::Object => "object",
             Self::Unknown => "",
         }
+    }
+
+    /// Whether it says nothing of what a field holds when it is set.
+    pub(crate) fn is_open(self) -> bool {
+        matches!(self, Self::Null | Self::Unknown)
     }
 
     /// The kind of the values that fit: `Number` for `Integer`.

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::check::{JsonPath, Segment};
-use crate::json;
+use crate::json::JsonKind;
 use crate::phrases::is_han;
 use crate::words::split_words;
 
@@ -44,8 +44,8 @@ pub(crate) struct Shape {
 pub(crate) struct ShapeField {
     /// As `check::JsonPath` prints it, with `[*]` for elements: `$.data.items[*].id`.
     pub path: String,
-    /// A `json::type_name`. A path that leads to values of several types has a field for each.
-    pub kind: String,
+    /// A path that leads to values of several types has a field for each.
+    pub kind: JsonKind,
 }
 
 impl Shape {
@@ -65,7 +65,7 @@ impl Shape {
 
     /// Level by level, so that the cap falls on the deepest fields. The elements of an array count as one node.
     fn add_fields(&mut self, body: &Value) {
-        let mut queue = VecDeque::from([(Vec::new(), "$".to_owned(), json::type_name(body), vec![body])]);
+        let mut queue = VecDeque::from([(Vec::new(), "$".to_owned(), JsonKind::of(body), vec![body])]);
         let mut found = Vec::new();
         while let Some((position, path, kind, values)) = queue.pop_front() {
             let children = children(&values, kind);
@@ -79,7 +79,7 @@ impl Shape {
                 let path = name.map_or_else(|| format!("{path}[*]"), |name| child_path(&path, name));
                 queue.push_back((position.iter().copied().chain([number]).collect(), path, kind, values.clone()));
             }
-            found.push((position, ShapeField { path, kind: kind.to_owned() }));
+            found.push((position, ShapeField { path, kind }));
         }
         found.sort_by(|a: &(Vec<usize>, _), b| a.0.cmp(&b.0));
         self.fields = found.into_iter().map(|(_, field)| field).collect();
@@ -87,14 +87,13 @@ impl Shape {
 }
 
 /// In the order of their first use. `null` counts only when there is nothing else.
-fn kinds(values: &[&Value]) -> IndexSet<&'static str> {
-    let kinds: IndexSet<_> =
-        values.iter().filter(|value| !value.is_null()).map(|value| json::type_name(value)).collect();
-    if kinds.is_empty() { IndexSet::from(["null"]) } else { kinds }
+fn kinds(values: &[&Value]) -> IndexSet<JsonKind> {
+    let kinds: IndexSet<_> = values.iter().filter(|value| !value.is_null()).map(|value| JsonKind::of(value)).collect();
+    if kinds.is_empty() { IndexSet::from([JsonKind::Null]) } else { kinds }
 }
 
 /// By name. Elements, and members whose key is not fit to be shown, go under `None`.
-fn children<'a>(parents: &[&'a Value], kind: &str) -> IndexMap<Option<&'a str>, Vec<&'a Value>> {
+fn children<'a>(parents: &[&'a Value], kind: JsonKind) -> IndexMap<Option<&'a str>, Vec<&'a Value>> {
     let mut children = IndexMap::<_, Vec<_>>::new();
     let mut add = |name, value| {
         let values = children.entry(name).or_default();
@@ -102,7 +101,7 @@ fn children<'a>(parents: &[&'a Value], kind: &str) -> IndexMap<Option<&'a str>, 
             values.push(value);
         }
     };
-    for parent in parents.iter().filter(|parent| json::type_name(parent) == kind) {
+    for parent in parents.iter().filter(|parent| JsonKind::of(parent) == kind) {
         match parent {
             Value::Array(items) => items.iter().take(ELEMENTS_READ).for_each(|item| add(None, item)),
             Value::Object(members) => (members.iter().take(MOST_FIELDS))
@@ -182,10 +181,10 @@ impl fmt::Display for Shape {
 type Fields<'a> = std::iter::Peekable<std::slice::Iter<'a, ShapeField>>;
 
 fn write_node(f: &mut fmt::Formatter<'_>, node: &ShapeField, rest: &mut Fields<'_>) -> fmt::Result {
-    let (open, close) = match node.kind.as_str() {
-        "object" => ("{", "}"),
-        "array" => ("[", "]"),
-        scalar => return f.write_str(scalar),
+    let (open, close) = match node.kind {
+        JsonKind::Object => ("{", "}"),
+        JsonKind::Array => ("[", "]"),
+        scalar => return f.write_str(scalar.name()),
     };
     f.write_str(open)?;
     let step = |field: &ShapeField| {
@@ -194,7 +193,7 @@ fn write_node(f: &mut fmt::Formatter<'_>, node: &ShapeField, rest: &mut Fields<'
     let mut previous: Option<&ShapeField> = None;
     while let Some(child) = rest.next_if(|field| step(field).is_some()) {
         let separator = if previous.is_some() { ", " } else { "" };
-        if node.kind == "array" {
+        if node.kind == JsonKind::Array {
             f.write_str(separator)?;
         } else if previous.is_some_and(|previous| previous.path == child.path) {
             f.write_str(" or ")?;

@@ -10,8 +10,6 @@ use crate::args::OutputFormat;
 use crate::context::{Context, Failure};
 use crate::{demo, output};
 
-const INCONCLUSIVE: u8 = 4;
-
 #[derive(Args)]
 #[command(after_help = "Examples:
   test-agent run \"Order ORDER1001 costs 199 and is paid\"
@@ -150,5 +148,5 @@ fn print_plan(plan: &Plan, context: &Context) -> u8 {
         OutputFormat::Json => output::print(&plan.to_json()),
     }
     plan.notes.iter().for_each(|note| output::notice(note));
-    if plan.complete { 0 } else { INCONCLUSIVE }
+    plan.exit_code()
 }

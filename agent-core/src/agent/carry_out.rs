@@ -1,6 +1,6 @@
 //! Runs the accepted plan, and stops where its planner could mend a wrong guess before that becomes a verdict.
 
-use super::session::{Session, Setback};
+use super::session::{Session, Setback, Told};
 use super::stop::Stop;
 use crate::case::{Expectation, Repetition, Step};
 use crate::outcome::{Basis, ErrorKind};
@@ -44,8 +44,9 @@ pub(super) fn before_review(session: &mut Session) -> Option<Setback> {
         let step = session.draft.steps.get(index)?.step.clone();
         let doubted = doubts(session, index, &step);
         if doubted.is_empty() {
-            let is_expected = step.checks.iter().any(|expectation| parts::names_result(&expectation.check));
-            return rejection(session, index).filter(|_| !is_expected);
+            // A step that says how its call is to end is judged by that check, and is not the planner's to repair.
+            let is_judged = step.checks.iter().any(|expectation| parts::names_result(&expectation.check));
+            return if is_judged { None } else { rejection(session, index) };
         }
         session.draft.steps.get_mut(index)?.step.checks.retain(|expectation| !doubted.contains(expectation));
         Some(tell_doubts(session, index, &doubted))
@@ -84,7 +85,7 @@ fn doubts(session: &Session, index: usize, step: &Step) -> Vec<Expectation> {
     let Some(sent) = session.progress.sent().get(index) else { return Vec::new() };
     let is_doubtful = |one: &&Expectation| {
         is_guess(session, step, one)
-            && !session.told.contains(&format!("{} {}", sent.number, one.check))
+            && !session.told.contains(&Told::Doubt { step: sent.number, check: one.check.to_string() })
             && sent.shape().is_some_and(|shape| plan::is_doubtful(&one.check, shape, &session.task))
     };
     step.checks.iter().filter(is_doubtful).cloned().collect()
@@ -108,8 +109,11 @@ fn setback(session: &mut Session, index: usize, doubted: Vec<Expectation>) -> Op
     let sent = session.progress.sent().get(index)?;
     match sent.view.error? {
         ErrorKind::Capture => {
-            let key = format!("{} {:?}", sent.number, sent.step.captures);
-            session.told.insert(key).then_some(Setback::BrokenCapture(index))
+            let captures = sent.step.captures.iter().map(|one| (one.name.clone(), one.from.to_string())).collect();
+            session
+                .told
+                .insert(Told::BrokenCapture { step: sent.number, captures })
+                .then_some(Setback::BrokenCapture(index))
         }
         ErrorKind::InvalidRequest => rejection(session, index),
         // A step with checks is the test itself, and another try could hide the fault that it found.
@@ -120,7 +124,7 @@ fn setback(session: &mut Session, index: usize, doubted: Vec<Expectation>) -> Op
 
 fn tell_doubts(session: &mut Session, index: usize, doubted: &[Expectation]) -> Setback {
     let number = session.progress.sent().get(index).map_or(0, |sent| sent.number);
-    session.told.extend(doubted.iter().map(|one| format!("{number} {}", one.check)));
+    session.told.extend(doubted.iter().map(|one| Told::Doubt { step: number, check: one.check.to_string() }));
     Setback::Doubts(index, doubted.iter().map(|one| one.check.to_string()).collect())
 }
 
@@ -132,7 +136,7 @@ fn rejection(session: &mut Session, index: usize) -> Option<Setback> {
         ErrorKind::Rejected | ErrorKind::InvalidRequest | ErrorKind::Pagination => true,
         _ => false,
     };
-    let is_news = is_ours && session.told.insert(sent.number.to_string());
+    let is_news = is_ours && session.told.insert(Told::Rejection { step: sent.number });
     (is_news && session.budget.spend_repair()).then_some(Setback::Rejected(index))
 }
 

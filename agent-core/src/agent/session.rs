@@ -32,7 +32,24 @@ pub(super) struct Session {
     pub fixed: Option<usize>,
     pub last_review: Option<(Plan, Review)>,
     /// The setbacks that the planner has been told of. Each is told once, so it can insist.
-    pub told: HashSet<String>,
+    pub told: HashSet<Told>,
+}
+
+/// A setback, by the number of the sent step that it is about.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) enum Told {
+    Doubt {
+        step: usize,
+        check: String,
+    },
+    /// Each capture is its name and its source, so that one which was mended and fails again is news.
+    BrokenCapture {
+        step: usize,
+        captures: Vec<(String, String)>,
+    },
+    Rejection {
+        step: usize,
+    },
 }
 
 /// A plan that may run.

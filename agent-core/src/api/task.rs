@@ -9,6 +9,7 @@ use serde_json::Value;
 use super::{Error, Report, TaskOptions, Tester};
 use crate::agent::library::Selection;
 use crate::agent::{self, Agent, Attempt, CaseFile, Models, Saving};
+use crate::exit::Exit;
 use crate::outcome::{RunKind, Verdict};
 use crate::plan::Earlier;
 use crate::project::Project;
@@ -39,6 +40,11 @@ pub struct Plan {
 }
 
 impl Plan {
+    /// 0 if it is complete, and 4 if not.
+    pub fn exit_code(&self) -> u8 {
+        if self.complete { Exit::Success } else { Exit::Inconclusive }.code()
+    }
+
     /// As one JSON object, with a `format` version.
     pub fn to_json(&self) -> String {
         let Self { case, uncovered, notes, complete } = self;

@@ -211,6 +211,14 @@ impl Step {
         }
     }
 
+    /// Whether it is sent as somebody, and so uses credentials and cookies.
+    pub(crate) fn uses_identity(&self) -> bool {
+        match &self.action {
+            Action::Request(_) => true,
+            Action::Tool(_) => false,
+        }
+    }
+
     /// The variables needed to send it: `when`, action and identity, without checks and clean-up.
     pub(crate) fn inputs(&self) -> Vec<String> {
         let mut names = Names::default();

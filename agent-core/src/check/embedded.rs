@@ -70,7 +70,7 @@ fn without_response<T>(variables: &dyn Variables, evaluate: impl FnOnce(&Scope<'
         text: String::new(),
         json: Err(nothing()),
     };
-    let conformance = || Err(nothing());
+    let conformance = || Err(super::NoSchema::NoJson(nothing()));
     evaluate(&Scope {
         observation: &observation,
         variables,

@@ -11,8 +11,11 @@ use super::scope::{Judgement, Scope, Unreadable};
 use crate::phrases::Lang;
 use crate::template;
 
-/// Whether a test holds, or the note for one that cannot hold either way.
-type Finding = Result<bool, String>;
+/// Whether a test holds.
+type Finding = Result<bool, Explained>;
+
+/// A test that fails, negated or not, with the note that says why.
+struct Explained(String);
 
 impl Check {
     /// With its note in English.
@@ -40,7 +43,13 @@ fn settle(judgement: Computed<Judgement>, expected: impl FnOnce() -> Option<Valu
 }
 
 fn judgement(finding: Finding, expected: Option<Value>, actual: Option<Value>) -> Judgement {
-    Judgement { passed: finding == Ok(true), expected, actual, note: finding.err(), near_miss: None }
+    Judgement {
+        passed: matches!(finding, Ok(true)),
+        expected,
+        actual,
+        note: finding.err().map(|Explained(note)| note),
+        near_miss: None,
+    }
 }
 
 impl<'a> Evaluator<'a> {
@@ -113,7 +122,7 @@ impl<'a> Evaluator<'a> {
             Test::Matches { negated, pattern } => {
                 let pattern = self.pattern(pattern)?;
                 let regex = pattern::regex(&pattern).map_err(|why| Unreadable::Other(why.to_string()))?;
-                let text = left.text().ok_or_else(|| self.needs("matches", "string", left));
+                let text = left.text().ok_or_else(|| Explained(self.needs("matches", "string", left)));
                 Ok((text.map(|text| regex.is_match(text) != *negated), pattern.into()))
             }
             Test::Is(kind) => Ok((self.is(left, *kind), kind.name().into())),
@@ -147,13 +156,13 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn type_clash(&self, likeness: Likeness, left: &Operand<'_>, right: &Operand<'_>) -> String {
+    fn type_clash(&self, likeness: Likeness, left: &Operand<'_>, right: &Operand<'_>) -> Explained {
         let key = match likeness {
             Likeness::OnlyTypeDiffers if left.type_name() == right.type_name() => "only_type_inside",
             Likeness::OnlyTypeDiffers => "only_type",
             _ => "other_type",
         };
-        self.say(key, &[("left", &left.type_name()), ("right", &right.type_name())])
+        Explained(self.say(key, &[("left", &left.type_name()), ("right", &right.type_name())]))
     }
 
     fn compare(&self, left: &Operand<'_>, comparison: Comparison, right: &Operand<'_>) -> Finding {
@@ -164,7 +173,9 @@ impl<'a> Evaluator<'a> {
                 clash => Err(self.type_clash(clash, left, right)),
             };
         }
-        self.order(left, right).map(|order| comparison.accepts(order)).map_err(|why| self.unordered(why, left, right))
+        self.order(left, right)
+            .map(|order| comparison.accepts(order))
+            .map_err(|why| Explained(self.unordered(why, left, right)))
     }
 
     /// A value is not among items that it cannot be compared with, but that must not make the negation pass.
@@ -186,19 +197,19 @@ impl<'a> Evaluator<'a> {
 
     fn contains(&self, whole: &Operand<'_>, part: &Operand<'_>, negated: bool) -> Finding {
         match (whole.text(), part.text(), whole.elements()) {
-            (Some(_), Some(""), _) => Err(self.say("empty_part", &[])),
+            (Some(_), Some(""), _) => Err(Explained(self.say("empty_part", &[]))),
             (Some(whole), Some(part), _) => Ok(whole.contains(part) != negated),
-            (Some(_), None, _) => Err(self.say("part_is_not_text", &[("found", &part.type_name())])),
+            (Some(_), None, _) => Err(Explained(self.say("part_is_not_text", &[("found", &part.type_name())]))),
             (None, _, Some(items)) => self.among(part, &items, negated),
-            (None, _, None) => Err(self.needs("contains", "string/array", whole)),
+            (None, _, None) => Err(Explained(self.needs("contains", "string/array", whole))),
         }
     }
 
     fn is(&self, value: &Operand<'_>, kind: Kind) -> Finding {
         match kind {
             _ if value.is(kind) => Ok(true),
-            Kind::Datetime if value.text().is_some() => Err(self.say("not_a_datetime", &[])),
-            _ => Err(self.say("is_of_type", &[("found", &value.type_name())])),
+            Kind::Datetime if value.text().is_some() => Err(Explained(self.say("not_a_datetime", &[]))),
+            _ => Err(Explained(self.say("is_of_type", &[("found", &value.type_name())]))),
         }
     }
 
@@ -247,10 +258,10 @@ impl<'a> Evaluator<'a> {
     fn conforms(&self) -> Computed<Judgement> {
         let violations = (self.scope.conformance)().map_err(|why| match self.root() {
             Err(unreadable) if !self.scope.observation.text.is_empty() => unreadable,
-            _ => Unreadable::Other(why),
+            _ => Unreadable::Other(why.to_string()),
         })?;
         let finding = match violations.first() {
-            Some(first) => Err(self.say("violations", &[("count", &violations.len()), ("first", first)])),
+            Some(first) => Err(Explained(self.say("violations", &[("count", &violations.len()), ("first", first)]))),
             None => Ok(true),
         };
         Ok(judgement(finding, None, Some(listed(violations.into_iter().map(Value::from)))))
@@ -263,6 +274,10 @@ impl<'a> Evaluator<'a> {
             let place = values.get(position).and_then(|value| self.place(value.json()?));
             self.say(key, &[("place", &place.map_or_else(|| format!("[{position}]"), |place| place.to_string()))])
         });
-        Ok(judgement(breach.map_or(Ok(true), Err), None, Some(listed(values.iter().map(Operand::shown)))))
+        Ok(judgement(
+            breach.map(Explained).map_or(Ok(true), Err),
+            None,
+            Some(listed(values.iter().map(Operand::shown))),
+        ))
     }
 }

@@ -85,7 +85,7 @@ impl<'a> Evaluator<'a> {
                 Some(value) => Ok(Operand::owned(value)),
                 None => Err(self.absent(None, observation.text.to_ascii_lowercase().contains("<form")).into()),
             },
-            Subject::File(name) => Ok(self.file(&fill(name)?).map_err(Unreadable::Other)?),
+            Subject::File(name) => Ok(self.file(&fill(name)?).map_err(|error| Unreadable::Other(error.to_string()))?),
             Subject::Path(path) => self.one(path),
         }
     }
@@ -144,10 +144,8 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn file(&self, name: &str) -> Result<Operand<'a>, String> {
-        let bytes =
-            text::read_bytes(&text::inside(self.scope.root, name).map_err(|error| error.to_string())?, MAX_FILE_BYTES)
-                .map_err(|error| error.to_string())?;
+    fn file(&self, name: &str) -> Result<Operand<'a>, text::TextError> {
+        let bytes = text::read_bytes(&text::inside(self.scope.root, name)?, MAX_FILE_BYTES)?;
         let text = String::from_utf8(bytes.clone()).or_else(|_| text::decode(&bytes));
         let text = text.unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into_owned());
         Ok(Operand::Content { bytes: Cow::Owned(bytes), text: Cow::Owned(text) })

@@ -27,8 +27,8 @@ pub(crate) struct Scope<'a> {
     pub variables: &'a dyn Variables,
     /// `file("…")` stays inside this folder.
     pub root: &'a Path,
-    /// For `body conforms`: the violations, or why there is no schema to conform to.
-    pub conformance: &'a dyn Fn() -> Result<Vec<String>, String>,
+    /// For `body conforms`: the violations.
+    pub conformance: &'a dyn Fn() -> Result<Vec<String>, NoSchema>,
     /// What `outcome` goes by, beside the status.
     pub envelope: Option<&'a Envelope>,
 }
@@ -43,6 +43,26 @@ pub(crate) struct Judgement {
     pub note: Option<String>,
     /// The field that a path which found nothing was probably meant to be.
     pub near_miss: Option<String>,
+}
+
+/// Why a response cannot be held to the spec.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum NoSchema {
+    #[error("the spec lists no {0} for {1}")]
+    Status(u16, String),
+    #[error("the spec has no JSON schema for the {0} of {1}")]
+    Body(u16, String),
+    #[error("the spec's schema is not valid: {0}")]
+    Invalid(String),
+    #[error("the spec's schema refers to {0}, which it does not define")]
+    Dangling(String),
+    #[error("`body conforms` needs one response of an operation in the spec")]
+    NoOperation,
+    /// Why the body cannot be read as JSON.
+    #[error("{0}")]
+    NoJson(String),
+    #[error("a reply has no schema")]
+    Reply,
 }
 
 /// The check could not be made (a body that is not JSON, an undefined variable): ERROR, not FAIL.

@@ -7,6 +7,7 @@ use super::finding::{Finding, SAY};
 use super::signals::SignalMatch;
 use super::status;
 use crate::check::{Check, Expr, JsonPath, Segment, Subject, Test as Predicate};
+use crate::json::JsonKind;
 use crate::json::type_name;
 use crate::outcome::Category::{Code, Data, Environment, Test, Unknown};
 use crate::outcome::{CheckOutcome, StepOutcome};
@@ -112,8 +113,8 @@ fn against_spec(outcome: &CheckOutcome, path: &JsonPath, fields: &[Field]) -> Op
         (Some(field), None) if outcome.absent => {
             (field.required && !is_in_list).then(|| Finding::new(Code, "breaks_spec"))
         }
-        (Some(field), None) if field.kind.is_empty() || is_in_list => None,
-        (Some(field), None) if field.kind == type_name(&outcome.actual) => Some(Finding::new(Test, "wrong_type")),
+        (Some(field), None) if field.kind == JsonKind::Unknown || is_in_list => None,
+        (Some(field), None) if field.kind == JsonKind::of(&outcome.actual) => Some(Finding::new(Test, "wrong_type")),
         (Some(_), None) => Some(Finding::new(Code, "breaks_spec")),
     }
 }

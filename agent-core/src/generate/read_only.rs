@@ -1,7 +1,7 @@
 //! Running new cases where writes are not allowed.
 
 use super::SAY;
-use crate::case::Case;
+use crate::case::{Action, Case, Step};
 use crate::phrases::Lang;
 use crate::project::{Access, Project};
 
@@ -11,8 +11,12 @@ pub(crate) fn without_writes(project: &Project, cases: &mut [Case], lang: Lang) 
     let reason = SAY.say(lang, if project.target.protected { "protected" } else { "needs_writes" }, &[]);
     let mut count = 0;
     for case in cases.iter_mut().filter(|case| !project.target.writes && case.skip.is_none()) {
-        let mut requests = case.steps.iter().filter_map(|step| step.request());
-        if requests.any(|request| project.access(&request.method, &request.target) != Access::Read) {
+        let needs_writes = |step: &Step| match &step.action {
+            Action::Request(request) => project.access(&request.method, &request.target) != Access::Read,
+            // Naming it in the project file is what allows it.
+            Action::Tool(_) => false,
+        };
+        if case.steps.iter().any(needs_writes) {
             case.skip = Some(reason.clone());
             count += 1;
         }

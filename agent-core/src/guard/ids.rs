@@ -5,9 +5,9 @@ use serde_json::Value;
 use super::origin::{Origin, origin};
 use super::refusal::{Code, Refusal, refuse};
 use super::view::View;
-use crate::case::Method;
-use crate::case::{Body, Request};
+use crate::case::{Action, Body, Method, Request};
 use crate::plan::parts;
+use crate::template::as_text;
 use crate::words::{is_id_name, split_words};
 
 /// A POST whose path ends in one of these changes something that is there already.
@@ -40,7 +40,11 @@ impl Id {
 }
 
 pub(super) fn guard(view: View<'_>) -> Result<(), Refusal> {
-    let Some(request) = view.step.request() else { return Ok(()) };
+    let request = match &view.step.action {
+        Action::Request(request) => request,
+        // The project file says what a query or a command does with its values.
+        Action::Tool(_) => return Ok(()),
+    };
     let path = request.target.split('?').next().unwrap_or_default();
     let operation = parts::operation(view.project, view.step);
     if view.project.builtin && operation.is_none() && path.starts_with('/') && !view.task.says(path) {
@@ -113,7 +117,7 @@ pub(super) fn in_path(view: View<'_>, request: &Request) -> Vec<Id> {
             let (name, value) = values.iter().find(|(name, _)| template.contains(&format!("{{{name}}}")))?;
             let parameter = operation.parameters.iter().find(|parameter| parameter.name == *name)?;
             let choices = catalogue.resolve(&parameter.schema).get("enum").and_then(Value::as_array).cloned();
-            (view.writes() || !choices.is_some_and(|all| all.contains(value))).then(|| parts::scalar_text(value))
+            (view.writes() || !choices.is_some_and(|all| all.contains(value))).then(|| as_text(value.clone()))
         }
         None => {
             let digits = segment.chars().filter(char::is_ascii_digit).count();
@@ -144,7 +148,7 @@ pub(super) fn fields(request: &Request) -> Vec<(String, String)> {
     };
     let listed = request.query.iter().chain(body.into_iter().flatten()).flat_map(|(name, value)| {
         let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
-        items.iter().filter(|item| !item.is_object()).map(move |item| (name.clone(), parts::scalar_text(item)))
+        items.iter().filter(|item| !item.is_object()).map(move |item| (name.clone(), as_text(item.clone())))
     });
     form_urlencoded::parse(inline.as_bytes()).into_owned().chain(listed).collect()
 }

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::view::View;
-use crate::case::{Capture, Repetition, Step};
+use crate::case::{Action, Capture, Repetition, Step};
 use crate::check::{Segment, Subject};
 use crate::plan::{flows, parts};
 use crate::project::Project;
@@ -55,9 +55,9 @@ pub(super) fn origin(view: View<'_>, id: &str, collection: &[String]) -> Origin 
 fn of_literal(view: View<'_>, id: &str) -> Origin {
     let project = view.project;
     let is_sent =
-        |step: &Step| parts::nodes(&parts::request(step)).into_iter().any(|sent| parts::scalar_text(sent) == id);
+        |step: &Step| parts::nodes(&parts::request(step)).into_iter().any(|sent| template::as_text(sent.clone()) == id);
     let is_account = project.identities.iter().any(|(name, one)| name == id || one.user.as_deref() == Some(id));
-    if view.task.says(id) || is_account || project.vars.values().any(|value| parts::scalar_text(value) == id) {
+    if view.task.says(id) || is_account || project.vars.values().any(|value| template::as_text(value.clone()) == id) {
         Origin::Named
     } else if id.len() >= 9 && id.bytes().all(|digit| digit == b'9') {
         Origin::Own
@@ -73,7 +73,8 @@ fn of_variable(view: View<'_>, name: &str, collection: &[String]) -> Origin {
         && let Some((_, values)) = lists.iter().find(|(own, _)| own == name)
     {
         let once = Step { repetition: None, ..view.step.clone() };
-        let of_value = |value: &Value| origin(View { step: &once, ..view }, &parts::scalar_text(value), collection);
+        let of_value =
+            |value: &Value| origin(View { step: &once, ..view }, &template::as_text(value.clone()), collection);
         return values.iter().map(of_value).min().unwrap_or(Origin::Nowhere);
     }
     let earlier = &view.task.earlier;
@@ -108,7 +109,11 @@ fn renamed(capture: &Capture) -> Option<String> {
 
 /// Whether the read picks its record by something that the task names or the run created, and not just the first.
 fn looks_up_what_is_named(source: View<'_>, capture: &Capture) -> bool {
-    let Some(request) = source.step.request() else { return true };
+    let request = match &source.step.action {
+        Action::Request(request) => request,
+        // The project's author wrote what it looks up.
+        Action::Tool(_) => return true,
+    };
     let filter = capture.from.to_string();
     let in_filter = filter.split("==").skip(1).filter_map(|rest| rest.split([']', '&', '|']).next());
     let in_filter = in_filter.map(|value| value.trim().trim_matches(['"', '\'']).to_owned());

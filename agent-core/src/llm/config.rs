@@ -9,7 +9,7 @@ use url::Url;
 
 use super::ModelError;
 use crate::project::{Connection, Project};
-use crate::secret::{Redactor, is_secret_name};
+use crate::secret::{Redactor, Secret, is_secret_name};
 use crate::{json, text};
 
 /// A local model on two cores can take minutes over one reply.
@@ -41,7 +41,7 @@ const FALLBACK: Variables = Variables {
 pub(crate) struct ModelConfig {
     pub(super) url: Url,
     name: String,
-    pub(super) api_key: Option<String>,
+    pub(super) api_key: Option<Secret>,
     pub(super) variables: Variables,
     pub(super) connection: Connection,
     pub(super) timeout: Duration,
@@ -73,7 +73,7 @@ impl ModelConfig {
         Ok(Self {
             url: endpoint(url, variables)?,
             name: model.to_owned(),
-            api_key: api_key.map(|key| key.strip_prefix("Bearer ").unwrap_or(key).to_owned()),
+            api_key: api_key.map(|key| Secret::new(key.strip_prefix("Bearer ").unwrap_or(key))),
             variables,
             connection: Connection::default(),
             timeout: DEFAULT_TIMEOUT,
@@ -103,9 +103,11 @@ impl ModelConfig {
 
     pub(super) fn header_map(&self) -> Result<HeaderMap, ModelError> {
         // Azure's classic endpoints take a bearer token to be an Entra log-in, not a key.
-        let credential = self.api_key.as_ref().map(|key| match self.url.path().contains("/openai/deployments/") {
-            true => ("api-key".to_owned(), key.clone()),
-            false => (AUTHORIZATION.to_string(), format!("Bearer {key}")),
+        let credential = self.api_key.as_ref().map(Secret::expose).map(|key| {
+            match self.url.path().contains("/openai/deployments/") {
+                true => ("api-key".to_owned(), key.to_owned()),
+                false => (AUTHORIZATION.to_string(), format!("Bearer {key}")),
+            }
         });
         let invalid = || {
             let key = self.variables.key;
@@ -123,8 +125,10 @@ impl ModelConfig {
     pub(super) fn teach(&self, redactor: &Redactor) {
         let query = self.url.query_pairs().map(|(name, value)| (name.into_owned(), value.into_owned()));
         let named = query.chain(self.headers.clone()).filter(|(name, _)| name == "key" || is_secret_name(name));
-        let secrets =
-            named.map(|(_, value)| value).chain(self.api_key.clone()).chain(self.url.password().map(Into::into));
+        let secrets = named
+            .map(|(_, value)| value)
+            .chain(self.api_key.iter().map(|key| key.expose().to_owned()))
+            .chain(self.url.password().map(Into::into));
         for secret in secrets {
             if secret.len() < SHORTEST_REAL_KEY {
                 redactor.learn_if_distinctive(&secret);
@@ -147,7 +151,7 @@ impl<'a> Environment<'a> {
         // The main key goes along only to the main endpoint.
         match (self.get(FALLBACK.url), self.get(FALLBACK.model), self.main()?) {
             (None, Some(name), Some(main)) => {
-                let api_key = self.get(FALLBACK.key).map(str::to_owned).or(main.api_key.clone());
+                let api_key = self.get(FALLBACK.key).map(Secret::new).or(main.api_key.clone());
                 let variables = Variables { model: FALLBACK.model, prefix: FALLBACK.prefix, ..main.variables };
                 self.tuned(ModelConfig { api_key, variables, ..main.with_name(name) }).map(Some)
             }

@@ -5,18 +5,28 @@ use serde_json::{Value, json};
 use super::message::{Message, PastCall, Question, Tool};
 use super::prose;
 use super::wire::{Received, ReceivedCall};
-use crate::json;
+use crate::json::{self, JsonKind};
 
 const NOT_RUN: &str = r#"{"error":"this call was not run"}"#;
-const CUT_OFF: &str = "the reply was cut off at the output limit; send fewer or shorter calls";
+
+/// Why the arguments of a call cannot be read. The message goes back to the model.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum ArgumentsError {
+    #[error("the reply was cut off at the output limit; send fewer or shorter calls")]
+    CutOff,
+    #[error("the arguments are not valid JSON: {0}")]
+    NotJson(String),
+    #[error("the arguments must be a JSON object, not {}", .0.name())]
+    NotAnObject(JsonKind),
+}
 
 #[derive(Debug, Clone)]
 pub(crate) struct ToolCall {
     /// Never empty, and unique in the conversation.
     pub id: String,
     pub name: String,
-    /// An object, or why the arguments could not be read.
-    pub arguments: Result<Value, String>,
+    /// An object.
+    pub arguments: Result<Value, ArgumentsError>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -85,7 +95,7 @@ impl Conversation {
     fn call(&mut self, received: ReceivedCall, truncated: bool) -> (ToolCall, PastCall) {
         let (id, name) = (self.claim_id(&received.id), received.name);
         // The whole calls of a cut-off reply are only part of a plan, so they do not run either.
-        let arguments = if truncated { Err(CUT_OFF.to_owned()) } else { arguments(received.arguments.as_ref()) };
+        let arguments = if truncated { Err(ArgumentsError::CutOff) } else { arguments(received.arguments.as_ref()) };
         // Servers parse the history, and refuse every later request if it holds broken JSON or a nameless call.
         let past = PastCall {
             id: id.clone(),
@@ -114,10 +124,10 @@ fn tool_result(id: &str, content: &str) -> Message {
     Message::ToolResult { call_id: id.to_owned(), content: content.to_owned() }
 }
 
-fn arguments(raw: Option<&Value>) -> Result<Value, String> {
+fn arguments(raw: Option<&Value>) -> Result<Value, ArgumentsError> {
     let value = match raw {
         Some(Value::String(text)) if !text.trim().is_empty() => {
-            json::parse(text).map_err(|error| format!("the arguments are not valid JSON: {error}"))?
+            json::parse(text).map_err(|error| ArgumentsError::NotJson(error.to_string()))?
         }
         None | Some(Value::String(_)) => Value::Null,
         Some(value) => value.clone(),
@@ -125,6 +135,6 @@ fn arguments(raw: Option<&Value>) -> Result<Value, String> {
     match value {
         Value::Null => Ok(json!({})),
         Value::Object(_) => Ok(value),
-        other => Err(format!("the arguments must be a JSON object, not {}", json::type_name(&other))),
+        other => Err(ArgumentsError::NotAnObject(JsonKind::of(&other))),
     }
 }

@@ -12,6 +12,20 @@ const REPAIR_PROMPT: &str = include_str!("../../data/prompts/json-repair.md");
 const REPAIRS: usize = 2;
 const PROBLEM_LIMIT: usize = 300;
 
+/// Why a reply is not the JSON that was asked for. The message goes back to the model.
+#[derive(Debug, thiserror::Error)]
+enum AnswerError {
+    #[error("it holds no complete JSON object")]
+    NoObject,
+    #[error("it is not valid JSON: {0}")]
+    NotJson(String),
+    /// It breaks the schema.
+    #[error("{0}")]
+    Invalid(String),
+    #[error("it holds two different answers")]
+    TwoAnswers,
+}
+
 impl Model {
     /// A JSON object that is valid against `schema`: by `json_schema`, else `json_object`, else the prompt alone, dug
     /// out of fences, think tags and prose, with bounded repair.
@@ -29,7 +43,7 @@ impl Model {
             let reply = self.exchange(purpose, conversation, Some(&schema)).await?;
             let problem = match answer_in(&reply.text, &schema, &validator) {
                 Ok(answer) => return Ok(answer),
-                Err(problem) => shorten(&self.run.redactor.known(&problem), PROBLEM_LIMIT).into_owned(),
+                Err(problem) => shorten(&self.run.redactor.known(&problem.to_string()), PROBLEM_LIMIT).into_owned(),
             };
             if repairs == REPAIRS {
                 let model = self.name();
@@ -43,26 +57,27 @@ impl Model {
     }
 }
 
-fn answer_in(text: &str, schema: &Value, validator: &Validator) -> Result<Value, String> {
-    let mut problem = "it holds no complete JSON object".to_owned();
+fn answer_in(text: &str, schema: &Value, validator: &Validator) -> Result<Value, AnswerError> {
+    let mut problem = AnswerError::NoObject;
     let mut answer: Option<Value> = None;
     for span in prose::objects(text) {
         let value = match json::parse(span) {
             Ok(value) if value == *schema => continue,
             Ok(value) => value,
             Err(error) => {
-                problem = format!("it is not valid JSON: {error}");
+                problem = AnswerError::NotJson(error.to_string());
                 continue;
             }
         };
         if let Some(error) = validator.iter_errors(&value).next() {
             let place = error.instance_path().to_string();
-            problem = if place.is_empty() { error.to_string() } else { format!("at {place}, {error}") };
+            problem =
+                AnswerError::Invalid(if place.is_empty() { error.to_string() } else { format!("at {place}, {error}") });
             continue;
         }
         // Picking one of two answers would be a guess.
         if answer.as_ref().is_some_and(|first| !json::same(first, &value)) {
-            return Err("it holds two different answers".to_owned());
+            return Err(AnswerError::TwoAnswers);
         }
         answer = Some(value);
     }

@@ -9,6 +9,7 @@ use crate::case::{As, Step};
 use crate::check::{Check, Comparison, Expr, Test};
 use crate::json;
 use crate::project::Project;
+use crate::template::as_text;
 
 /// If the reader understood the whole task and the plans are the same: the planner's, with the reader's clauses.
 pub(crate) fn agreed(project: &Project, proposed: &Plan, read: &ReaderPlan) -> Option<Plan> {
@@ -55,7 +56,7 @@ fn normal_step(project: &Project, step: &Step) -> Value {
         fields.shift_remove("as");
     }
     let (path, inline) = request.target.split_once('?').unwrap_or((&request.target, ""));
-    let listed = request.query.iter().map(|(name, value)| (name.clone(), parts::scalar_text(value)));
+    let listed = request.query.iter().map(|(name, value)| (name.clone(), as_text(value.clone())));
     let mut pairs: Vec<_> = form_urlencoded::parse(inline.as_bytes()).into_owned().chain(listed).collect();
     pairs.sort();
     let segments: Vec<String> = path.split('/').map(parts::decode).collect();

@@ -4,7 +4,8 @@ use serde_json::{Map, Value};
 
 use crate::case::{Action, Flow, FlowStep, Step};
 use crate::check::{Check, Envelope};
-use crate::project::{Catalogue, Field, Operation, Parameter, Place, Project};
+use crate::json::JsonKind;
+use crate::project::{Catalogue, Field, Operation, Parameter, Place, Project, schema_type};
 use crate::prompts::Prompts;
 use crate::secret::Redactor;
 use crate::text;
@@ -135,10 +136,6 @@ pub(crate) fn best_of<'a>(searches: &[Vec<&'a Operation>], most: usize) -> Vec<&
     best
 }
 
-pub(crate) fn type_of(schema: &Value) -> &str {
-    schema.get("type").and_then(Value::as_str).unwrap_or_default()
-}
-
 pub(crate) fn brief(words: &str) -> String {
     text::shorten(&text::one_line(words), LONGEST_DESCRIPTION).into_owned()
 }
@@ -147,7 +144,7 @@ fn parameter(catalogue: &Catalogue, parameter: &Parameter) -> String {
     let schema = catalogue.resolve(&parameter.schema);
     let values = schema.get("enum").and_then(Value::as_array).map(Vec::as_slice).unwrap_or_default();
     let (mark, note) = (if parameter.required { "*" } else { "" }, note(&parameter.name, &parameter.description));
-    format!("{}{mark} {}{note}", parameter.name, kind(type_of(&schema), values))
+    format!("{}{mark} {}{note}", parameter.name, kind(schema_type(&schema), values))
 }
 
 /// A description in brackets, with its units and legends. One that only spells the name again says nothing.
@@ -160,9 +157,9 @@ fn note(name: &str, description: &str) -> String {
     }
 }
 
-fn kind(name: &str, values: &[Value]) -> String {
+fn kind(kind: JsonKind, values: &[Value]) -> String {
     let listed: Vec<String> = values.iter().take(MOST_VALUES).map(Value::to_string).collect();
-    if listed.is_empty() { name.to_owned() } else { listed.join("|") }
+    if listed.is_empty() { kind.name().to_owned() } else { listed.join("|") }
 }
 
 /// The shallowest fields; a container is left out where its content is shown.
@@ -176,11 +173,11 @@ fn fields(all: &[Field], is_input: bool) -> String {
     };
     let line = |field: &&Field| {
         let mark = if is_input && field.required { "*" } else { "" };
-        format!("{}{mark} {}{}", field.path, kind(&field.kind, &field.values), note(&field.name, &field.about()))
+        format!("{}{mark} {}{}", field.path, kind(field.kind, &field.values), note(&field.name, &field.about()))
     };
     shown
         .iter()
-        .filter(|field| !is_opened(field) || (field.kind == "array" && !field.description.is_empty()))
+        .filter(|field| !is_opened(field) || (field.kind == JsonKind::Array && !field.description.is_empty()))
         .map(line)
         .collect::<Vec<_>>()
         .join(", ")

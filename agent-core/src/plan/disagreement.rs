@@ -6,6 +6,7 @@ use crate::check::{Check, Comparison, Expr, JsonPath, Segment, Subject, Test};
 use crate::json;
 use crate::phrases::{Lang, Phrases};
 use crate::project::Project;
+use crate::template::as_text;
 
 static SAY: Phrases = Phrases::new(include_str!("../../data/phrases/plan.toml"));
 
@@ -36,7 +37,7 @@ fn disagreement(project: &Project, step: &Step, check: &Check, lang: Lang) -> Op
             let values =
                 project.catalogue.response_fields(operation).into_iter().find(|field| field.path == path)?.values;
             let is_listed = expected.is_null() || values.iter().any(|value| json::same(value, expected));
-            values.iter().filter(|_| !is_listed).map(parts::scalar_text).collect()
+            values.iter().filter(|_| !is_listed).cloned().map(as_text).collect()
         }
         _ => Vec::new(),
     };

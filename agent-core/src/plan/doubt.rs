@@ -5,17 +5,17 @@ use super::parts;
 use super::task::Task;
 use crate::case::Step;
 use crate::check::{Check, Expr, JsonPath, Segment, Subject, Test};
-use crate::json;
+use crate::json::JsonKind;
 use crate::project::Project;
 use crate::shape::Shape;
 
 /// Each field's path and type.
-struct Layout<'a>(Vec<(Vec<Segment>, &'a str)>);
+struct Layout(Vec<(Vec<Segment>, JsonKind)>);
 
 /// Where a path leads in a layout.
-enum Reach<'a> {
+enum Reach {
     /// To fields of these types.
-    Found(Vec<&'a str>),
+    Found(Vec<JsonKind>),
     /// Into a null or an empty list, which say nothing of what could be there.
     Unknown,
     /// To an object that lacks this name.
@@ -26,7 +26,7 @@ enum Reach<'a> {
 
 /// Whether a path of the check seems not to fit the response.
 pub(crate) fn is_doubtful(check: &Check, shape: &Shape, task: &Task) -> bool {
-    let layout = Layout::of(shape.fields.iter().map(|field| (field.path.as_str(), field.kind.as_str())));
+    let layout = Layout::of(shape.fields.iter().map(|field| (field.path.as_str(), field.kind)));
     let is_off = |check: &Check, path: &JsonPath| match path.outline().map(|outline| (layout.reach(&outline), outline))
     {
         _ if shape.fields.is_empty() => true,
@@ -48,8 +48,8 @@ pub(crate) fn is_doubtful(check: &Check, shape: &Shape, task: &Task) -> bool {
 pub(crate) fn is_in_spec(project: &Project, step: &Step, check: &Check) -> bool {
     let operation = parts::operation(project, step).filter(|_| !parts::expects_refusal(step));
     let fields = operation.map(|operation| project.catalogue.response_fields(operation)).unwrap_or_default();
-    let listed = fields.iter().map(|field| (field.path.as_str(), field.kind.as_str()));
-    let root = fields.iter().all(|field| field.path != "$").then_some(("$", "object"));
+    let listed = fields.iter().map(|field| (field.path.as_str(), field.kind));
+    let root = fields.iter().all(|field| field.path != "$").then_some(("$", JsonKind::Object));
     let layout = Layout::of(listed.chain(root));
     parts::paths(check).all(|path| match path.outline().map(|outline| layout.reach(&outline)) {
         Some(Reach::Found(kinds)) => !fields.is_empty() && fits(check, path, &kinds),
@@ -58,22 +58,22 @@ pub(crate) fn is_in_spec(project: &Project, step: &Step, check: &Check) -> bool 
 }
 
 /// Whether what the check holds `path` against is of one of these types.
-fn fits(check: &Check, path: &JsonPath, kinds: &[&str]) -> bool {
+fn fits(check: &Check, path: &JsonPath, kinds: &[JsonKind]) -> bool {
     let wanted = match (&check.left, &check.test) {
         (Expr::Subject(Subject::Path(left)), test) if left == path => match test {
             Test::Compare(_, Expr::Literal(value)) if !value.is_null() && check.variables().is_empty() => {
-                json::type_name(value)
+                JsonKind::of(value)
             }
-            Test::Matches { .. } => "string",
+            Test::Matches { .. } => JsonKind::String,
             _ => return true,
         },
         _ => return true,
     };
-    kinds.iter().any(|kind| kind.contains(wanted) || ["null", ""].contains(kind))
+    kinds.iter().any(|kind| *kind == wanted || kind.is_open())
 }
 
-impl<'a> Layout<'a> {
-    fn of(fields: impl Iterator<Item = (&'a str, &'a str)>) -> Self {
+impl Layout {
+    fn of<'a>(fields: impl Iterator<Item = (&'a str, JsonKind)>) -> Self {
         Self(fields.filter_map(|(path, kind)| Some((JsonPath::parse(path).ok()?.segments()?, kind))).collect())
     }
 
@@ -81,27 +81,27 @@ impl<'a> Layout<'a> {
         self.0.iter().any(|(path, _)| path.last() == Some(name))
     }
 
-    fn reach(&self, outline: &[Segment]) -> Reach<'a> {
-        let mut here: Vec<&(Vec<Segment>, &str)> = self.0.iter().filter(|(path, _)| path.is_empty()).collect();
+    fn reach(&self, outline: &[Segment]) -> Reach {
+        let mut here: Vec<&(Vec<Segment>, JsonKind)> = self.0.iter().filter(|(path, _)| path.is_empty()).collect();
         for segment in outline {
-            let holds = |kind: &str| here.iter().any(|(_, own)| own.contains(kind));
-            let is_child = |(path, _): &&(Vec<Segment>, &str)| {
+            let holds = |kind: JsonKind| here.iter().any(|(_, own)| *own == kind);
+            let is_child = |(path, _): &&(Vec<Segment>, JsonKind)| {
                 let Some((last, parent)) = path.split_last() else { return false };
                 let Some((_, kind)) = here.iter().find(|(own, _)| own == parent) else { return false };
                 match segment {
                     // A key that is data, such as an id, stands in a shape as `*`.
-                    Segment::Name(_) => last == segment || (*last == Segment::Wildcard && kind.contains("object")),
-                    Segment::Index(_) => kind.contains("array"),
+                    Segment::Name(_) => last == segment || (*last == Segment::Wildcard && *kind == JsonKind::Object),
+                    Segment::Index(_) => *kind == JsonKind::Array,
                     Segment::Wildcard => true,
                 }
             };
             let children: Vec<_> = self.0.iter().filter(is_child).collect();
             if children.is_empty() {
                 return match segment {
-                    Segment::Name(name) if holds("object") => Reach::Absent(name.clone()),
-                    Segment::Index(_) | Segment::Wildcard if holds("array") => Reach::Unknown,
-                    Segment::Wildcard if holds("object") => Reach::Unknown,
-                    _ if holds("null") => Reach::Unknown,
+                    Segment::Name(name) if holds(JsonKind::Object) => Reach::Absent(name.clone()),
+                    Segment::Index(_) | Segment::Wildcard if holds(JsonKind::Array) => Reach::Unknown,
+                    Segment::Wildcard if holds(JsonKind::Object) => Reach::Unknown,
+                    _ if holds(JsonKind::Null) => Reach::Unknown,
                     _ => Reach::Mismatch,
                 };
             }

@@ -98,10 +98,6 @@ pub(crate) fn decode(segment: &str) -> String {
     percent_encoding::percent_decode_str(segment).decode_utf8_lossy().into_owned()
 }
 
-pub(crate) fn scalar_text(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
-}
-
 /// Whether `word` stands in `text` as a whole: `1001` is not in `A1001`, nor `A1` in `A1-2`.
 pub(crate) fn holds_word(text: &str, word: &str) -> bool {
     let (text, word): (String, String) = (text.nfkc().collect(), word.nfkc().collect());

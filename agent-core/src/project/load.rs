@@ -16,6 +16,7 @@ use super::{Command, Identity, LogSource, Operation, Query, Rule, Target, dotenv
 use crate::case::ToolKind;
 use crate::check::{Check, Envelope};
 use crate::options::Settings;
+use crate::secret::Secret;
 use crate::text;
 
 pub(crate) const FILE_NAME: &str = "test-agent.toml";
@@ -43,10 +44,11 @@ pub(crate) struct Project {
     pub words: IndexMap<String, Vec<String>>,
     pub logs: IndexMap<String, LogSource>,
     /// Name to URL.
-    pub databases: IndexMap<String, String>,
+    pub databases: IndexMap<String, Secret>,
     pub queries: IndexMap<String, Query>,
     pub commands: IndexMap<String, Command>,
-    pub agents: Arc<IndexMap<String, AgentSettings>>,
+    /// A faulty table stops only the scenarios that name it.
+    pub agents: Arc<IndexMap<String, Result<AgentSettings, ProjectError>>>,
     /// `cases = [...]`: where the saved cases are; by default `root/cases`, else `root`.
     pub cases: Vec<PathBuf>,
     /// `[vars]`, the environment's `vars` and `--var`.

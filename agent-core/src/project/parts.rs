@@ -8,6 +8,7 @@ use url::Url;
 
 use crate::case::Step;
 use crate::check::Check;
+use crate::secret::Secret;
 
 /// The selected environment, after flags and variables.
 #[derive(Clone)]
@@ -38,26 +39,27 @@ pub(crate) struct Connection {
     pub client_key: Option<PathBuf>,
 }
 
-#[derive(Debug, Clone, Default)]
+/// It has no `Debug`, because its headers, query and cookies are credentials too.
+#[derive(Clone, Default)]
 pub(crate) struct Identity {
     pub headers: Map<String, Value>,
     pub query: Map<String, Value>,
     pub cookies: Map<String, Value>,
-    pub basic: Option<(String, String)>,
+    pub basic: Option<(String, Secret)>,
     /// Its captures are secret variables of `headers`, `query` and `cookies`; its cookies are kept.
     pub login: Option<Step>,
     pub oauth2: Option<OAuth2>,
     /// Stated, or taken from `basic` or the log-in: `${identity.NAME.user}` and `${identity.NAME.password}`.
     pub user: Option<String>,
-    pub password: Option<String>,
+    pub password: Option<Secret>,
 }
 
-#[derive(Debug, Clone, Default)]
+#[derive(Clone, Default)]
 pub(crate) struct OAuth2 {
     /// A path on the target, or a whole URL: the one other origin that a project file can name.
     pub token_url: String,
     pub client_id: String,
-    pub client_secret: String,
+    pub client_secret: Secret,
     pub scope: Option<String>,
     pub audience: Option<String>,
 }

@@ -41,8 +41,7 @@ impl<'a> ReviewRequest<'a> {
     pub(crate) fn new(project: &Project, task: &'a Task, plan: &Plan, shapes: &[Option<&Shape>]) -> Self {
         let mut request = Self::about(task, about(project, plan));
         for (index, planned) in plan.steps.iter().enumerate() {
-            let by_default =
-                project.target.identity.clone().map(As::Named).filter(|_| planned.step.request().is_some());
+            let by_default = project.target.identity.clone().map(As::Named).filter(|_| planned.step.uses_identity());
             let step = Step { identity: planned.step.identity.clone().or(by_default), ..planned.step.clone() };
             let next_line = request.lines.len() + 1;
             request.add(&step, parts::writes(project, &step), shapes.get(index).copied().flatten());

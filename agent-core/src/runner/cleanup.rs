@@ -26,6 +26,9 @@ pub(super) struct Pending {
     obstacle: Option<String>,
 }
 
+/// Why a clean-up left its data behind, in the words of the report.
+struct NotUndone(String);
+
 impl Execution {
     pub(super) fn pending(&self, of: &Step, round: &Round) -> Option<Arc<Pending>> {
         let mut step = Step::clone(of.cleanup.as_ref().filter(|_| round.effect)?);
@@ -75,7 +78,7 @@ impl Execution {
         });
         let mut done = Vec::new();
         for (place, pending) in rounds.collect::<Vec<_>>().into_iter().rev() {
-            if let Err(cause) = self.undo(place, &pending, &mut done).await {
+            if let Err(NotUndone(cause)) = self.undo(place, &pending, &mut done).await {
                 self.leave_behind(&pending.label, &cause);
             }
         }
@@ -85,10 +88,13 @@ impl Execution {
         done
     }
 
-    async fn undo(&mut self, of: Place, pending: &Pending, done: &mut Vec<Round>) -> Result<(), String> {
+    async fn undo(&mut self, of: Place, pending: &Pending, done: &mut Vec<Round>) -> Result<(), NotUndone> {
         let step = &pending.step;
         let was_sent = self.trail.holds(Place { cleanup: Some(0), ..of });
-        if !was_sent && pending.obstacle.is_none() && !self.is_due(step, &pending.bound).map_err(|why| why.message)? {
+        if !was_sent
+            && pending.obstacle.is_none()
+            && !self.is_due(step, &pending.bound).map_err(|why| NotUndone(why.message))?
+        {
             return Ok(());
         }
         for number in 0..round_count(step) {
@@ -96,9 +102,9 @@ impl Execution {
             let was_begun = self.trail.holds(place);
             let mut round = match (self.recall(place, step, Purpose::Cleanup), &pending.obstacle) {
                 (Some(round), _) => round,
-                (None, Some(obstacle)) => return Err(obstacle.clone()),
+                (None, Some(obstacle)) => return Err(NotUndone(obstacle.clone())),
                 (None, None) if was_begun => {
-                    return Err(self.runner.context().say("changed", &[("name", &pending.label)]));
+                    return Err(NotUndone(self.runner.context().say("changed", &[("name", &pending.label)])));
                 }
                 (None, None) => {
                     self.runner.progress(pending.label.clone());
@@ -116,7 +122,7 @@ impl Execution {
             let cause = (round.outcome.error.as_ref().map(|error| error.message.clone()))
                 .or_else(|| failed.map(|check| self.runner.context().say("check_failed", &[("check", &check.check)])));
             done.push(round);
-            cause.map_or(Ok(()), Err)?;
+            cause.map(NotUndone).map_or(Ok(()), Err)?;
         }
         Ok(())
     }

@@ -16,7 +16,7 @@ use super::variables::{CaseState, Lookup};
 use crate::case::As;
 use crate::outcome::{ErrorKind, StepError};
 use crate::project::{Identity, Project};
-use crate::secret::is_secret_name;
+use crate::secret::{Secret, is_secret_name};
 use crate::template::{self, TemplateError, Variables};
 use crate::tools::http::Jar;
 
@@ -118,7 +118,7 @@ fn inline(context: &Context, who: Option<&As>, variables: &dyn Variables) -> Res
     let mut identity = Identity::default();
     match who {
         Some(As::Bearer(token)) => identity.headers = bearer(token),
-        Some(As::Basic { user, password }) => identity.basic = Some((user.clone(), password.clone())),
+        Some(As::Basic { user, password }) => identity.basic = Some((user.clone(), Secret::new(password))),
         Some(As::Headers(headers)) => identity.headers.clone_from(headers),
         Some(As::Named(_)) | None => {}
     }
@@ -141,7 +141,8 @@ pub(super) fn fill_identity(
     shared.retain(|name, _| trusted || !is_secret_name(name));
     fill_headers(&shared, variables, &mut credentials.headers)?;
     if let Some((user, password)) = &identity.basic {
-        let (user, password) = (template::fill_text(user, variables)?, template::fill_text(password, variables)?);
+        let (user, password) =
+            (template::fill_text(user, variables)?, template::fill_text(password.expose(), variables)?);
         context.redactor().learn_if_distinctive(&password);
         fill_headers(&basic(context, &user, &password), variables, &mut credentials.headers)?;
     }
@@ -181,7 +182,7 @@ fn invalid_identity(project: &Project) -> Identity {
         headers: spoil(&real.headers),
         query: spoil(&real.query),
         cookies: spoil(&real.cookies),
-        basic: real.basic.map(|_| (WRONG.to_owned(), WRONG.to_owned())),
+        basic: real.basic.map(|_| (WRONG.to_owned(), Secret::new(WRONG))),
         ..Identity::default()
     };
     if wrong.headers.is_empty() && wrong.query.is_empty() && wrong.cookies.is_empty() && wrong.basic.is_none() {

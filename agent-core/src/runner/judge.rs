@@ -10,7 +10,7 @@ use super::secrets::{hide_in_check, is_secret_subject};
 use super::target::path_of;
 use super::variables::{CaseState, Lookup};
 use crate::case::{Action, Capture, Expectation, Poll, Repetition, Step};
-use crate::check::{Check, Envelope, Observation, Reported, Scope, Subject, Test, Unreadable};
+use crate::check::{Check, Envelope, NoSchema, Observation, Reported, Scope, Subject, Test, Unreadable};
 use crate::outcome::{Basis, CheckOutcome, ErrorKind, StepError};
 use crate::project::Operation;
 use crate::secret::{Redactor, is_secret_name};
@@ -259,11 +259,11 @@ impl<'a> Judge<'a> {
     fn within<T>(&self, variables: &dyn Variables, evaluate: impl FnOnce(&Scope<'_>) -> T) -> T {
         let project = self.context.project();
         let conformance = || match (&self.operation, self.observation.status, &self.observation.json) {
-            (_, _, Err(why)) => Err(why.clone()),
+            (_, _, Err(why)) => Err(NoSchema::NoJson(why.clone())),
             (Some((operation, _)), Some(status), Ok(body)) if self.is_response => {
-                project.catalogue.violations(operation, status, body).map_err(|why| why.to_string())
+                project.catalogue.violations(operation, status, body)
             }
-            _ => Err("`body conforms` needs one response of an operation in the spec".to_owned()),
+            _ => Err(NoSchema::NoOperation),
         };
         let (observation, root) = (self.observation, &project.root);
         evaluate(&Scope { observation, variables, root, conformance: &conformance, envelope: self.envelope })

@@ -159,14 +159,14 @@ impl<'a> Authenticator<'a> {
         let target = &self.context.project().target;
         let unbuildable = |error: TemplateError| self.context.unbuildable(&error);
         let lookup = Lookup::of_project(self.context.project(), self.context.redactor());
-        let fill = |text: &String| template::fill_text(text, &lookup).map_err(unbuildable);
+        let fill = |text: &str| template::fill_text(text, &lookup).map_err(unbuildable);
         let address = fill(&oauth2.token_url)?;
         let url = url::Url::parse(&address).or_else(|_| locate(self.context, &address, false))?;
-        let (id, secret) = (fill(&oauth2.client_id)?, fill(&oauth2.client_secret)?);
+        let (id, secret) = (fill(&oauth2.client_id)?, fill(oauth2.client_secret.expose())?);
 
         let mut form = vec![("grant_type".to_owned(), "client_credentials".to_owned())];
         for (name, value) in [("scope", &oauth2.scope), ("audience", &oauth2.audience)] {
-            form.extend(value.as_ref().map(fill).transpose()?.map(|value| (name.to_owned(), value)));
+            form.extend(value.as_deref().map(fill).transpose()?.map(|value| (name.to_owned(), value)));
         }
         let mut fields = if as_basic { basic(self.context, &id, &secret) } else { Map::new() };
         if !as_basic {

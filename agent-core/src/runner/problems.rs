@@ -99,7 +99,7 @@ impl<'a> Inspection<'a> {
             let values = lists.iter().flat_map(|(_, values)| values);
             used.extend(values.flat_map(|value| template::names_in(value).unwrap_or_default()));
         }
-        if step.identity.is_none() && step.request().is_some() {
+        if step.identity.is_none() && step.uses_identity() {
             used.extend(self.who.into_iter().flat_map(As::variables));
         }
         self.variables(&used, line);
@@ -246,8 +246,12 @@ impl<'a> Inspection<'a> {
 
 fn variables_of_identity(identity: &Identity) -> Vec<String> {
     let fields = identity.headers.values().chain(identity.query.values()).chain(identity.cookies.values());
-    let texts = (identity.basic.iter().flat_map(|(user, password)| [user, password]))
-        .chain(identity.oauth2.iter().flat_map(|oauth2| [&oauth2.token_url, &oauth2.client_id, &oauth2.client_secret]));
+    let texts = (identity.basic.iter().flat_map(|(user, password)| [user.as_str(), password.expose()])).chain(
+        identity
+            .oauth2
+            .iter()
+            .flat_map(|oauth2| [oauth2.token_url.as_str(), &oauth2.client_id, oauth2.client_secret.expose()]),
+    );
     (fields.flat_map(|value| template::names_in(value).unwrap_or_default()))
         .chain(texts.flat_map(|text| template::names(text).unwrap_or_default()))
         .chain(identity.login.iter().flat_map(Step::inputs))

@@ -87,7 +87,7 @@ impl Execution {
         let who = step.identity.as_ref().or(self.state.identity.as_ref());
         let project = self.runner.project();
         let has_own = super::identity::name_of(who, project).is_none_or(|name| project.identities.contains_key(name));
-        if self.lost_session && step.request().is_some() && !has_own {
+        if self.lost_session && step.uses_identity() && !has_own {
             names.push("Cookie".to_owned());
         }
         names.dedup();

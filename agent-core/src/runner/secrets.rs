@@ -7,7 +7,7 @@ use crate::case::{Body, Request};
 use crate::check::{Check, Expr, Function, Subject};
 use crate::outcome::CheckOutcome;
 use crate::project::{Identity, Project};
-use crate::secret::{MASK, Redactor, is_secret_name, is_secret_variable};
+use crate::secret::{MASK, Redactor, Secret, is_secret_name, is_secret_variable};
 use crate::template::{self, Variables};
 
 /// An identity may set these beside its credentials.
@@ -32,7 +32,7 @@ pub(super) fn learn_project(project: &Project, redactor: &Redactor) {
     for (_, value) in project.target.headers.iter().filter(|(name, _)| is_secret_name(name)) {
         learn_credential(value, &lookup, redactor);
     }
-    for url in project.databases.values().chain(&project.target.connection.proxy) {
+    for url in project.databases.values().map(Secret::expose).chain(project.target.connection.proxy.as_deref()) {
         let url = template::fill_text(url, &lookup).ok().and_then(|url| url::Url::parse(&url).ok());
         if let Some(password) = url.as_ref().and_then(url::Url::password) {
             redactor.learn(&percent_encoding::percent_decode_str(password).decode_utf8_lossy());
@@ -49,7 +49,9 @@ pub(super) fn learn_identity(identity: &Identity, variables: &dyn Variables, red
     let passwords = (identity.password.iter())
         .chain(identity.basic.iter().map(|(_, password)| password))
         .chain(identity.oauth2.iter().map(|oauth2| &oauth2.client_secret));
-    passwords.filter_map(|text| template::fill_text(text, variables).ok()).for_each(|text| redactor.learn(&text));
+    passwords
+        .filter_map(|text| template::fill_text(text.expose(), variables).ok())
+        .for_each(|text| redactor.learn(&text));
 }
 
 pub(super) fn is_ordinary_header(name: &str) -> bool {

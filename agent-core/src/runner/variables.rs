@@ -117,8 +117,8 @@ impl<'a> Lookup<'a> {
         let (name, field) = path.rsplit_once('.')?;
         let identity = self.project.identities.get(name)?;
         let written = match field {
-            "user" => identity.user.as_ref()?,
-            "password" => identity.password.as_ref()?,
+            "user" => identity.user.as_deref()?,
+            "password" => identity.password.as_ref()?.expose(),
             _ => return None,
         };
         template::fill_text(written, &Configured(*self)).ok().map(Value::from)

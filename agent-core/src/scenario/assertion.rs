@@ -8,7 +8,9 @@ use serde_json::{Map, Value, json};
 
 use super::SAY;
 use super::reply::Reply;
-use crate::check::{Check, Comparison, Expr, JsonPath, Judgement, Observation, Scope, Subject, Test, Unreadable};
+use crate::check::{
+    Check, Comparison, Expr, JsonPath, Judgement, NoSchema, Observation, Scope, Subject, Test, Unreadable,
+};
 use crate::json;
 use crate::phrases::Lang;
 use crate::template::{self, TemplateError, Variables};
@@ -168,7 +170,7 @@ fn evaluate(check: &Check, root: Value, answered: &Answered<'_>) -> Result<Judge
         text,
         json: Ok(root),
     };
-    let conformance = || Err("a reply has no schema".to_owned());
+    let conformance = || Err(NoSchema::Reply);
     let scope = Scope {
         observation: &observation,
         variables: answered.variables,

@@ -1,7 +1,7 @@
 //! A secret's value.
 
 /// A password, token or key. It has no `Display`, `Debug` or `Serialize`, so it cannot be printed by accident.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, Default, PartialEq, Eq)]
 pub(crate) struct Secret(String);
 
 impl Secret {

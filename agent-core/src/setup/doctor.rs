@@ -83,8 +83,10 @@ impl Doctor {
             (Some(file), None) => file.display().to_string(),
             (None, _) => self.say(if project.builtin { "project_builtin" } else { "project_spec_only" }, &[]),
         };
-        let warning = |text: &String| Finding::warning("project", text.clone(), self.say("fix_project", &[]));
-        std::iter::once(Finding::ok("project", message)).chain(project.warnings.iter().map(warning)).collect()
+        let of_agents = project.agents.values().filter_map(|agent| Some(agent.as_ref().err()?.to_string()));
+        let warnings = project.warnings.iter().cloned().chain(of_agents);
+        let warning = |text| Finding::warning("project", text, self.say("fix_project", &[]));
+        std::iter::once(Finding::ok("project", message)).chain(warnings.map(warning)).collect()
     }
 
     async fn get(&self, path: &str, identity: &str) -> Result<u16, Unanswered> {
@@ -238,7 +240,7 @@ impl Doctor {
         findings.extend(project.databases.iter().filter_map(|(name, url)| {
             Some(Finding::warning(
                 &format!("database.{name}"),
-                project.fill(url).err()?.to_string(),
+                project.fill(url.expose()).err()?.to_string(),
                 self.say("fix_variable", &[]),
             ))
         }));

@@ -53,7 +53,7 @@ async fn download(project: &Project, url: &Url) -> Result<String, Cause> {
     if let (StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN, Some(identity)) = (response.status(), identity) {
         let mut request = with_headers(request(), &identity.headers, project);
         if let Some((user, password)) = &identity.basic {
-            request = request.basic_auth(project.fill(user)?, Some(project.fill(password)?));
+            request = request.basic_auth(project.fill(user)?, Some(project.fill(password.expose())?));
         }
         response = request.send().await.map_err(cause)?;
     }

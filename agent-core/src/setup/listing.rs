@@ -56,7 +56,7 @@ impl<'a> Listing<'a> {
             let row = |f: &Field| {
                 let values: Vec<String> = f.values.iter().map(Value::to_string).collect();
                 let about = one_line(&format!("{} {}", values.join(" | "), f.about()));
-                vec![f.path.clone(), f.kind.clone(), required(f.required), about]
+                vec![f.path.clone(), f.kind.name().to_owned(), required(f.required), about]
             };
             let depth = |field: &Field| field.path.matches('.').count();
             let fits = |most: &usize| fields.iter().filter(|field| depth(field) <= *most).count() <= MOST_FIELDS;

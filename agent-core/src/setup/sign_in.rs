@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use crate::case::Method;
+use crate::json::JsonKind;
 use crate::project::{Catalogue, Field, Operation};
 use crate::words::split_words;
 
@@ -96,7 +97,7 @@ fn login(catalogue: &Catalogue, operation: &Operation) -> Option<String> {
         .filter(|_| is_login && operation.method == Method::POST && !operation.path.contains('{'))?;
     let (sent, received) = (catalogue.fields(&body.schema), catalogue.response_fields(operation));
     let field = |fields: &[Field], words: &[&str]| {
-        let mut plain = fields.iter().filter(|field| field.kind == "string" && field.path.is_ascii());
+        let mut plain = fields.iter().filter(|field| field.kind == JsonKind::String && field.path.is_ascii());
         plain.find(|field| named(words, &field.name) && !field.path.contains('[')).map(|field| field.path.clone())
     };
     let key = |path: String| path.trim_start_matches("$.").to_owned();

@@ -8,9 +8,10 @@ use serde_json::{Map, Value, json};
 use super::PROMPTS;
 use crate::case::Method;
 use crate::check::{Expr, Subject};
+use crate::json::JsonKind;
 use crate::llm::Tool;
 use crate::plan::describe;
-use crate::project::{Operation, Place, Project, Rule};
+use crate::project::{Operation, Place, Project, Rule, schema_type};
 use crate::task::Reading;
 
 /// With more operations than this, the catalogue is searched and never listed.
@@ -110,8 +111,8 @@ fn operation_tool(project: &Project, operation: &Operation) -> Tool {
     let mut properties: Map<String, Value> = Map::new();
     for parameter in parameters() {
         let schema = project.catalogue.resolve(&parameter.schema);
-        let kind = match describe::type_of(&schema) {
-            kind @ ("integer" | "number" | "boolean") => kind,
+        let kind = match schema_type(&schema) {
+            kind @ (JsonKind::Integer | JsonKind::Number | JsonKind::Boolean) => kind.name(),
             _ => "string",
         };
         let description = describe::brief(&parameter.description);
@@ -139,7 +140,7 @@ fn rule_tool(project: &Project, name: &str, rule: &Rule) -> Tool {
     if let Some(expecting) = &rule.expecting {
         description.push_str(&PROMPTS.text("rule_expecting", &[("check", expecting)]));
         let mut schema = Map::from_iter([("description".to_owned(), PROMPTS.text("expected", &[]).into())]);
-        schema.extend(kind_of(project, &expecting.left).map(|kind| ("type".to_owned(), kind.into())));
+        schema.extend(kind_of(project, &expecting.left).map(|kind| ("type".to_owned(), kind.name().into())));
         properties.insert("expected".to_owned(), schema.into());
     }
     properties.extend(["quote", "step"].map(|name| borrowed("check", name)));
@@ -147,7 +148,7 @@ fn rule_tool(project: &Project, name: &str, rule: &Rule) -> Tool {
 }
 
 /// The type that a small catalogue gives to the field.
-fn kind_of(project: &Project, field: &Expr) -> Option<String> {
+fn kind_of(project: &Project, field: &Expr) -> Option<JsonKind> {
     let Expr::Subject(Subject::Path(path)) = field else { return None };
     let (catalogue, path) = (&project.catalogue, path.to_string());
     let mut fields =
@@ -155,5 +156,5 @@ fn kind_of(project: &Project, field: &Expr) -> Option<String> {
     fields
         .find(|field| field.path == path)
         .map(|field| field.kind)
-        .filter(|kind| ["string", "number", "boolean"].contains(&kind.as_str()))
+        .filter(|kind| matches!(kind, JsonKind::String | JsonKind::Number | JsonKind::Boolean))
 }

@@ -36,8 +36,9 @@ pub(in crate::case) fn step(node: &Node, faults: &mut Faults) -> Option<Step> {
         line: node.place(),
         action: action?,
     };
-    if step.request().is_none() {
-        refuse_http_subjects(&step, faults);
+    match step.action {
+        Action::Request(_) => {}
+        Action::Tool(_) => refuse_http_subjects(&step, faults),
     }
     Some(step)
 }

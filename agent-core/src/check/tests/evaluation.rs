@@ -328,7 +328,7 @@ fn conformance_needs_a_schema_and_no_violations() {
     response.passes(&["body conforms"]);
     response.violations = Ok(vec!["$.id is not a number".into()]);
     response.fails(&["body conforms"]);
-    response.violations = Err("no schema".into());
+    response.violations = Err(crate::check::NoSchema::Reply);
     assert!(response.evaluate("body conforms").is_err());
 }
 

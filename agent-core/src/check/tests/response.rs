@@ -5,14 +5,14 @@ use std::time::Duration;
 
 use serde_json::{Map, Value};
 
-use crate::check::{Check, Judgement, Observation, Scope, Unreadable};
+use crate::check::{Check, Judgement, NoSchema, Observation, Scope, Unreadable};
 use crate::json;
 
 pub(super) struct Response {
     pub observation: Observation,
     pub variables: Map<String, Value>,
     pub root: PathBuf,
-    pub violations: Result<Vec<String>, String>,
+    pub violations: Result<Vec<String>, NoSchema>,
 }
 
 impl Response {

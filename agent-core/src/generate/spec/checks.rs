@@ -9,10 +9,11 @@ use super::stage::Call;
 use crate::case::Method;
 use crate::case::{Expectation, Step};
 use crate::check::{Check, Comparison, Expr, JsonPath, Subject, Test};
+use crate::json::JsonKind;
 use crate::outcome::Basis;
 use crate::project::{Catalogue, Operation};
 use crate::secret::is_secret_name;
-use crate::{json, template};
+use crate::template;
 
 pub(super) fn add(step: &mut Step, checks: impl IntoIterator<Item = Check>) {
     let expectation = |check| Expectation { check, clause: None, basis: Basis::File, line: None };
@@ -75,7 +76,7 @@ pub(super) fn echoes(catalogue: &Catalogue, call: &Call<'_>, shown_by: &Operatio
     }
     let shown = own_fields(catalogue, shown_by, last_fixed(&call.operation.path));
     let echo = |(name, value): (&String, &Value)| {
-        let field = shown.iter().find(|field| field.name == *name && field.kind == json::type_name(value))?;
+        let field = shown.iter().find(|field| field.name == *name && field.kind == JsonKind::of(value))?;
         let is_plain = match value {
             Value::String(text) if text.contains(UNIQUE) => template::names(text).is_ok_and(|names| names.len() == 1),
             Value::String(_) => field.values.contains(value) || is_free_text(name),

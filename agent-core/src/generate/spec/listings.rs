@@ -10,6 +10,7 @@ use super::{bounds, checks};
 use crate::case::Capture;
 use crate::case::Method;
 use crate::check::{Check, JsonPath, Subject};
+use crate::json::JsonKind;
 use crate::project::keywords::list;
 use crate::project::{Field, Parameter, Place, route};
 use crate::shape::child_path;
@@ -43,8 +44,10 @@ impl<'a> Designer<'a> {
             resources.at(Method::POST, &route(&operation.path)).filter(|_| operation.method == Method::GET)?,
         )?;
         let all = self.context.project.catalogue.response_fields_down_to(operation, DEEPEST_FIELD);
-        let elements =
-            all.iter().filter(|field| field.kind == "object").filter_map(|field| field.path.strip_suffix("[*]"));
+        let elements = all
+            .iter()
+            .filter(|field| field.kind == JsonKind::Object)
+            .filter_map(|field| field.path.strip_suffix("[*]"));
         let path = elements.filter(|path| !path.contains('*')).min_by_key(|path| path.matches('.').count())?.to_owned();
         let element = format!("{path}[*]");
         let fields = all.iter().filter(|field| field.path == child_path(&element, &field.name)).cloned().collect();

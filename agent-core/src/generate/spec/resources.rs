@@ -150,7 +150,8 @@ impl<'a> Resources<'a> {
         let body = operation.body.as_ref().map(|body| self.catalogue.resolve(&body.schema)).unwrap_or_default();
         let by_name = names.iter().find_map(|name| {
             let field = returned.iter().find(|field| {
-                plain(&field.name) == *name && !["boolean", "array", "object"].contains(&field.kind.as_str())
+                plain(&field.name) == *name
+                    && !matches!(field.kind, JsonKind::Boolean | JsonKind::Array | JsonKind::Object)
             });
             let is_text = |schema| schema_type(&self.catalogue.resolve(schema)) == JsonKind::String;
             let sent = || members(&body, "properties").find(|(key, schema)| plain(key) == *name && is_text(schema));
@@ -193,7 +194,7 @@ pub(super) fn own_fields(catalogue: &Catalogue, operation: &Operation, collectio
     };
     let top = children("$", 1);
     let is_wrapper = |field: &&Field| {
-        field.kind == "object" && (is_among(&field.name, &ENVELOPES) || same_noun(&field.name, collection))
+        field.kind == JsonKind::Object && (is_among(&field.name, &ENVELOPES) || same_noun(&field.name, collection))
     };
     match top.iter().find(is_wrapper) {
         Some(wrapper) if !top.iter().any(|field| is_among(&field.name, &["id", "uuid"])) => children(&wrapper.path, 2),

@@ -14,7 +14,7 @@ use crate::case::{Body, Case, Part};
 use crate::generate::output::{GeneratedFile, file_stem};
 use crate::phrases::Lang;
 use crate::project::{Access, Operation, Project};
-use crate::secret::is_secret_name;
+use crate::secret::{Secret, is_secret_name};
 use crate::template;
 
 const UPLOAD: &str = "upload.txt";
@@ -80,7 +80,12 @@ impl<'a> Context<'a> {
                 Body::Form(fields) => Value::Object(fields.clone()),
                 _ => return None,
             };
-            without_secrets("", body, &format!("${{identity.{name}.password}}"), identity.password.as_deref())
+            without_secrets(
+                "",
+                body,
+                &format!("${{identity.{name}.password}}"),
+                identity.password.as_ref().map(Secret::expose),
+            )
         })
     }
 }

@@ -49,9 +49,9 @@ fn half_a_configuration_names_what_is_missing() {
 fn the_main_key_reaches_the_fallback_only_at_the_same_endpoint() {
     let main = "LLM_BASE_URL=http://a.test LLM_MODEL=small LLM_API_KEY=k LLM_TIMEOUT=90 LLM_FALLBACK_MODEL=large";
     let same = read(main).1.unwrap().unwrap();
-    assert_eq!((same.name(), same.api_key.as_deref()), ("large", Some("k")));
+    assert_eq!((same.name(), same.api_key.as_ref().map(crate::secret::Secret::expose)), ("large", Some("k")));
     let other = read(&format!("{main} LLM_FALLBACK_BASE_URL=http://b.test")).1.unwrap().unwrap();
-    assert_eq!((other.api_key, other.timeout), (None, Duration::from_secs(90)));
+    assert_eq!((other.api_key.is_some(), other.timeout), (false, Duration::from_secs(90)));
 }
 
 #[test]

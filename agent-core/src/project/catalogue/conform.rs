@@ -8,6 +8,7 @@ use jsonschema::{Draft, ValidationError, Validator};
 use serde_json::Value;
 
 use super::{Catalogue, Operation, dialect};
+use crate::check::NoSchema;
 use crate::shape::child_path;
 use crate::{json, text};
 
@@ -17,19 +18,6 @@ const LONGEST_VALUE: usize = 24;
 
 /// By operation and the spec's key for the status.
 pub(super) type Validators = Mutex<HashMap<(String, String), Arc<Result<Compiled, NoSchema>>>>;
-
-/// Why a response cannot be held to the spec.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-pub(crate) enum NoSchema {
-    #[error("the spec lists no {0} for {1}")]
-    Status(u16, String),
-    #[error("the spec has no JSON schema for the {0} of {1}")]
-    Body(u16, String),
-    #[error("the spec's schema is not valid: {0}")]
-    Invalid(String),
-    #[error("the spec's schema refers to {0}, which it does not define")]
-    Dangling(String),
-}
 
 pub(super) struct Compiled {
     validator: Validator,

@@ -42,7 +42,7 @@ impl Catalogue {
             let forms: Vec<_> = std::iter::once(std::borrow::Cow::Borrowed(own.as_ref())).chain(choices).collect();
             let kind =
                 forms.iter().map(|form| schema_type(form)).find(|kind| *kind != JsonKind::Unknown).unwrap_or_default();
-            node.field.kind = kind.of_values().name().to_owned();
+            node.field.kind = kind.of_values();
             (node.field.description, node.field.title) = wording(&node.field.name, &own);
             node.field.values = forms.iter().flat_map(|f| list(f, "enum").chain(f.get("const"))).cloned().collect();
 
@@ -59,7 +59,7 @@ impl Catalogue {
                     }
                 }
             }
-            if !node.position.is_empty() || !["object", ""].contains(&node.field.kind.as_str()) {
+            if !node.position.is_empty() || !matches!(node.field.kind, JsonKind::Object | JsonKind::Unknown) {
                 found.push((node.position, node.field));
             }
         }

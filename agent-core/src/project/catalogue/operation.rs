@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use crate::case::Method;
 use crate::check::Check;
+use crate::json::JsonKind;
 
 const WRITING_VERBS: &str = "logout signout logoff delete del remove reset clear flush purge shutdown restart send add \
                              create save update edit cancel enable disable revoke unsubscribe";
@@ -73,8 +74,8 @@ pub(crate) struct Field {
     pub path: String,
     /// The last name of the path.
     pub name: String,
-    /// A `json::type_name` (integers are `number`), or empty when unknown.
-    pub kind: String,
+    /// The kind of its values, so an integer is a `Number`.
+    pub kind: JsonKind,
     /// Its `description`, or else its `title`.
     pub description: String,
     /// A `title` beside a description. One that only spells the name, as frameworks write them, is never kept.

@@ -7,6 +7,7 @@ use super::keys;
 use super::table::{Setting, Table};
 use crate::case::{Body, Step};
 use crate::project::{Identity, OAuth2};
+use crate::secret::Secret;
 
 const USER_FIELDS: [&str; 8] = ["user", "username", "loginname", "login", "account", "email", "phone", "name"];
 const PASSWORD_FIELDS: [&str; 4] = ["password", "passwd", "pwd", "pass"];
@@ -39,8 +40,9 @@ pub(super) fn read(name: &str, setting: &Setting<'_>) -> Option<Identity> {
         cookies: table.templates("cookies"),
         oauth2: table.optional("oauth2", oauth2),
         user: credential("user", basic.as_ref().map(|(user, _)| user), &USER_FIELDS),
-        password: credential("password", basic.as_ref().map(|(_, password)| password), &PASSWORD_FIELDS),
-        basic,
+        password: credential("password", basic.as_ref().map(|(_, password)| password), &PASSWORD_FIELDS)
+            .map(Secret::new),
+        basic: basic.map(|(user, password)| (user, Secret::new(password))),
         login,
     })
 }
@@ -80,7 +82,7 @@ fn oauth2(setting: &Setting<'_>) -> Option<OAuth2> {
         audience: table.optional("audience", Setting::template),
         token_url: token_url?,
         client_id: client_id?,
-        client_secret: client_secret?,
+        client_secret: Secret::new(client_secret?),
     })
 }
 

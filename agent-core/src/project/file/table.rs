@@ -11,6 +11,7 @@ use toml::de::{DeTable, DeValue};
 
 use super::keys::{self, Keys};
 use crate::check::Check;
+use crate::project::ProjectError;
 use crate::{template, text};
 
 /// The text being read, and the faults found so far.
@@ -72,6 +73,14 @@ impl<'a> Setting<'a> {
 
     pub(super) fn fault(&self, message: impl Display) {
         self.faults.found.borrow_mut().push((self.line, message.to_string()));
+    }
+
+    /// Reads a setting whose faults are to stop only the work that uses it, and keeps them out of the file's own.
+    pub(super) fn apart<T>(&self, file: &str, read: impl FnOnce(&Self) -> Option<T>) -> Result<T, ProjectError> {
+        let others = self.faults.found.take();
+        let (value, report) = (read(self), self.faults.report(file));
+        self.faults.found.replace(others);
+        value.filter(|_| report.is_none()).ok_or_else(|| ProjectError(report.unwrap_or_default()))
     }
 
     /// The value, or `None` with the error noted under this setting's name.

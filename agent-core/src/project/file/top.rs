@@ -11,6 +11,7 @@ use crate::check::{Check, Envelope};
 use crate::project::catalogue::Declared;
 use crate::project::pattern::Pattern;
 use crate::project::{AgentSettings, Command, Identity, LogSource, ProjectError, Query, Rule};
+use crate::secret::Secret;
 
 const FORMAT: usize = 1;
 
@@ -30,10 +31,10 @@ pub(in crate::project) struct ProjectFile {
     pub rules: IndexMap<String, Rule>,
     pub words: IndexMap<String, Vec<String>>,
     pub logs: IndexMap<String, LogSource>,
-    pub databases: IndexMap<String, String>,
+    pub databases: IndexMap<String, Secret>,
     pub queries: IndexMap<String, Query>,
     pub commands: IndexMap<String, Command>,
-    pub agents: IndexMap<String, AgentSettings>,
+    pub agents: IndexMap<String, Result<AgentSettings, ProjectError>>,
 }
 
 impl ProjectFile {
@@ -71,11 +72,12 @@ impl ProjectFile {
             rules: top.named("rule", sections::rule),
             words: top.named("words", |_, setting| Some(setting.list(sections::phrase))),
             logs: top.named("logs", |_, setting| sections::logs(setting)),
-            databases: top
-                .named("database", |_, setting| setting.table(keys::DATABASE)?.required("url", Setting::template)),
+            databases: top.named("database", |_, setting| {
+                setting.table(keys::DATABASE)?.required("url", Setting::template).map(Secret::new)
+            }),
             queries: top.named("query", |_, setting| sections::query(setting, &databases)),
             commands: top.named("command", |_, setting| sections::command(setting)),
-            agents: top.named("agent", |_, setting| agent::read(setting, file)),
+            agents: top.named("agent", |_, setting| Some(setting.apart(file, |own| agent::read(own, file)))),
         }
     }
 }

@@ -95,7 +95,7 @@ fn recursive_and_merged_schemas_flatten_in_document_order() {
     let fields = catalogue.fields(&node);
     assert!(fields.len() < 20 && fields[0].path == "$.next" && fields.iter().any(|field| field.path == "$.next.id"));
     let last = fields.last().unwrap();
-    assert_eq!((last.path.as_str(), last.kind.as_str(), last.required), ("$.id", "number", true));
+    assert_eq!((last.path.as_str(), last.kind.name(), last.required), ("$.id", "number", true));
     assert_eq!(catalogue.dangling_references(), ["#/nowhere"]);
 }
 
@@ -125,7 +125,8 @@ fn references_reach_neighbouring_files_and_nothing_else() {
     ["secret.json", "secret.txt"].into_iter().for_each(|name| write(name, r#"{"type": "string"}"#));
     let spec = Some(folder.path().join("api.yaml").display().to_string());
     let catalogue = super::load("", &Settings { spec, ..Settings::default() }, &[]).unwrap().catalogue;
-    let kinds: Vec<String> = catalogue.response_fields(&catalogue.operations[0]).into_iter().map(|f| f.kind).collect();
+    let kinds: Vec<&str> =
+        catalogue.response_fields(&catalogue.operations[0]).into_iter().map(|f| f.kind.name()).collect();
     assert_eq!(kinds, ["string", "boolean", "", "", ""]);
 }
 

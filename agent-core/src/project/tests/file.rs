@@ -21,13 +21,16 @@ fn every_key_is_read_and_unused_variables_need_not_be_set() {
     assert_eq!(Value::Object(project.vars).to_string(), r#"{"price":0.10,"big":9007199254740993,"shelf":"B"}"#);
     assert_eq!(project.identities["admin"].headers["Authorization"], "Bearer ${env.API_TOKEN}");
     let alice = &project.identities["alice"];
-    assert_eq!((alice.user.as_deref(), alice.password.as_deref()), (Some("alice"), Some("${env.ALICE_PASSWORD}")));
+    assert_eq!(
+        (alice.user.as_deref(), alice.password.as_ref().map(crate::secret::Secret::expose)),
+        (Some("alice"), Some("${env.ALICE_PASSWORD}"))
+    );
     assert_eq!(project.identities["robot"].oauth2.as_ref().unwrap().scope.as_deref(), Some("a b"));
     let (operation, values) = project.catalogue.find("POST", "/books/12/loans").unwrap();
     assert_eq!((operation.id.as_str(), &values["id"]), ("lend_book", &json!(12)));
     assert_eq!(project.catalogue.response_fields(operation)[1].path, "$.due");
     assert!(
-        matches!(&project.agents["support"].kind, crate::project::AgentKind::Program(bot) if bot.command[1] == "bot.py")
+        matches!(&project.agents["support"].as_ref().unwrap().kind, crate::project::AgentKind::Program(bot) if bot.command[1] == "bot.py")
     );
 }
 
@@ -147,7 +150,8 @@ proptest! {
 #[test]
 fn a_fault_in_an_agent_is_told_with_its_line() {
     let toml = "[agent.a]\nurl = '/chat'\nrespons = '$.a'\nmethod = 1\n[agent.b]\ncommand = 'bot.py'\n[agent.c]\n";
-    let report = super::load(toml, &Default::default(), &[]).err().unwrap().to_string();
+    let project = super::load(toml, &Default::default(), &[]).unwrap();
+    let report: String = project.agents.values().map(|agent| agent.as_ref().err().unwrap().to_string()).collect();
     let faults =
         [":3: unknown key `respons` in [agent.a]", ":4: `agent.a.method`", ":6: `agent.b.command`", ":7: `agent.c`"];
     assert!(faults.iter().all(|fault| report.contains(fault)), "{report}");

@@ -15,7 +15,7 @@ pub(super) const FORMAT: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Entry<'a> {
+pub(super) enum JournalLine<'a> {
     /// The first line.
     Run(Cow<'a, Header>),
     Resumed {

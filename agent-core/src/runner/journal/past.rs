@@ -6,7 +6,7 @@ use std::io::{BufRead, BufReader};
 
 use serde_json::Value;
 
-use super::entry::{Entry, FORMAT, Header, Next};
+use super::entry::{FORMAT, Header, JournalLine, Next};
 use super::store::{Claim, Folder};
 use super::trail::Trail;
 use crate::outcome::{CaseOutcome, Packed, RunKind, RunOutcome};
@@ -60,18 +60,18 @@ impl Past {
         Ok(past)
     }
 
-    fn add(&mut self, entry: Entry<'_>) {
+    fn add(&mut self, entry: JournalLine<'_>) {
         match entry {
-            Entry::Run(_) => {}
-            Entry::Resumed { .. } => self.end = None,
-            Entry::Note { kind, data } => self.notes.push((kind.into_owned(), data)),
-            Entry::Sending { spot, request } => {
+            JournalLine::Run(_) => {}
+            JournalLine::Resumed { .. } => self.end = None,
+            JournalLine::Note { kind, data } => self.notes.push((kind.into_owned(), data)),
+            JournalLine::Sending { spot, request } => {
                 self.trails.entry(spot.position).or_default().add_sending(spot, request.into_owned());
             }
-            Entry::Round { spot, amended, saved } => {
+            JournalLine::Round { spot, amended, saved } => {
                 self.trails.entry(spot.position).or_default().add_round(spot, *saved, amended);
             }
-            Entry::Case { next, outcome } => {
+            JournalLine::Case { next, outcome } => {
                 match next {
                     Next::Restart => drop(self.trails.insert(outcome.position, Trail::restart())),
                     // A task goes through its steps again even so, to come to the same end.
@@ -85,7 +85,7 @@ impl Past {
                     None => self.cases.remove(&position),
                 };
             }
-            Entry::End { run, cases } => {
+            JournalLine::End { run, cases } => {
                 let cases = cases.into_iter().map(std::borrow::Cow::into_owned).collect();
                 self.end = Some(RunOutcome { cases, ..run.into_owned() });
             }
@@ -138,22 +138,31 @@ impl Past {
     }
 }
 
-fn header(line: &[u8]) -> Result<Header, String> {
+/// Why the first line of a journal cannot be read.
+#[derive(Debug, thiserror::Error)]
+enum HeaderError {
+    #[error("the run was cut off before it had begun, and sent nothing")]
+    CutOff,
+    #[error("it has format {0}, which needs a newer test-agent")]
+    LaterFormat(u64),
+    #[error("it is not a journal")]
+    NoJournal,
+}
+
+fn header(line: &[u8]) -> Result<Header, HeaderError> {
     let first = serde_json::from_slice::<Value>(line).ok().filter(|_| line.ends_with(b"\n"));
-    let mut first = first.ok_or("the run was cut off before it had begun, and sent nothing")?;
+    let mut first = first.ok_or(HeaderError::CutOff)?;
     let mut header = first.get_mut("run").map(Value::take).unwrap_or_default();
     // It can be large, so it is moved across and not built a second time.
     let request = header.get_mut("request").map(Value::take).unwrap_or_default();
     match header.get("format").and_then(Value::as_u64) {
-        Some(format) if format > FORMAT.into() => {
-            Err(format!("it has format {format}, which needs a newer test-agent"))
-        }
+        Some(format) if format > FORMAT.into() => Err(HeaderError::LaterFormat(format)),
         _ => serde_json::from_value(header)
             .map(|header| Header { request, ..header })
-            .map_err(|_| "it is not a journal".to_owned()),
+            .map_err(|_| HeaderError::NoJournal),
     }
 }
 
-fn parse(line: &[u8]) -> serde_json::Result<Entry<'static>> {
+fn parse(line: &[u8]) -> serde_json::Result<JournalLine<'static>> {
     serde_json::from_slice(line)
 }

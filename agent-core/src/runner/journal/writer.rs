@@ -11,7 +11,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use serde_json::Value;
 
-use super::entry::{Entry, Header, Next, Saved, Spot};
+use super::entry::{Header, JournalLine, Next, Saved, Spot};
 use super::past::Past;
 use super::store::{Claim, Folder};
 use super::trail::Trail;
@@ -24,6 +24,9 @@ use crate::secret::{Redacted, Redactor};
 /// These go back to a planner in a resumed run, so `"token": "$.token"` in them must survive.
 const REPLAYED_NOTES: [&str; 2] = ["task", "model"];
 
+/// Shared, because the first failure is also the answer to every later write.
+type WriteError = Arc<io::Error>;
+
 /// Append-only JSON lines, redacted on the way in. Clones share the file.
 #[derive(Clone, Default)]
 pub(crate) struct Journal(Option<Arc<Kept>>);
@@ -32,7 +35,7 @@ struct Kept {
     redactor: Redactor,
     folder: Option<Folder>,
     /// Or why nothing more can be written.
-    file: Mutex<Result<File, String>>,
+    file: Mutex<Result<File, WriteError>>,
     claim: Mutex<Option<Claim>>,
     earlier: Mutex<Earlier>,
 }
@@ -48,9 +51,9 @@ struct Earlier {
 impl Journal {
     /// Where no journal can be made, as in a read-only checkout, the run still reads, and refuses to write.
     pub(in crate::runner) fn create(project: &Project, header: &Header, redactor: &Redactor) -> Self {
-        let made = Folder::create(project, &header.run);
-        let file = made.as_ref().map_err(io::Error::to_string).and_then(|(folder, _)| {
-            File::options().append(true).create_new(true).open(folder.journal()).map_err(|error| error.to_string())
+        let made = Folder::create(project, &header.run).map_err(Arc::new);
+        let file = made.as_ref().map_err(Arc::clone).and_then(|(folder, _)| {
+            File::options().append(true).create_new(true).open(folder.journal()).map_err(Arc::new)
         });
         let (folder, claim) = made.ok().unzip();
         let journal = Self::of(Kept {
@@ -60,7 +63,7 @@ impl Journal {
             claim: Mutex::new(claim),
             earlier: Mutex::default(),
         });
-        journal.add(&Entry::Run(Cow::Borrowed(header)));
+        journal.add(&JournalLine::Run(Cow::Borrowed(header)));
         journal
     }
 
@@ -79,7 +82,9 @@ impl Journal {
             claim: Mutex::new(claim),
             earlier: Mutex::new(Earlier { notes, cases, trails, torn: torn_at.is_some() }),
         });
-        journal.write(&Entry::Resumed { at: jiff::Timestamp::now().to_string() }).map_err(|cause| fault(&cause))?;
+        journal
+            .write(&JournalLine::Resumed { at: jiff::Timestamp::now().to_string() })
+            .map_err(|cause| fault(&cause))?;
         Ok(journal)
     }
 
@@ -99,7 +104,7 @@ impl Journal {
 
     /// For data that holds no secret, and that redaction could spoil: a path with a folder named like a password.
     pub(crate) fn note_as_is(&self, kind: &str, data: Value) {
-        self.add(&Entry::Note { kind: kind.into(), data });
+        self.add(&JournalLine::Note { kind: kind.into(), data });
     }
 
     pub(in crate::runner) fn is_kept(&self) -> bool {
@@ -124,16 +129,16 @@ impl Journal {
     }
 
     /// The entry is in the file when this returns `Ok`.
-    pub(in crate::runner) fn sending(&self, spot: Spot, request: &Redacted<String>) -> Result<(), String> {
-        self.write(&Entry::Sending { spot, request: request.as_str().into() })
+    pub(in crate::runner) fn sending(&self, spot: Spot, request: &Redacted<String>) -> Result<(), WriteError> {
+        self.write(&JournalLine::Sending { spot, request: request.as_str().into() })
     }
 
     pub(in crate::runner) fn round(&self, spot: Spot, saved: Redacted<Saved>, amended: bool) {
-        self.add(&Entry::Round { spot, amended, saved: Box::new(saved.into_inner()) });
+        self.add(&JournalLine::Round { spot, amended, saved: Box::new(saved.into_inner()) });
     }
 
     pub(in crate::runner) fn case(&self, outcome: &Redacted<CaseOutcome>, next: Next) {
-        self.add(&Entry::Case { next, outcome: Cow::Borrowed(outcome) });
+        self.add(&JournalLine::Case { next, outcome: Cow::Borrowed(outcome) });
     }
 
     /// Adds what there is to say about the journal itself to the warnings.
@@ -146,7 +151,7 @@ impl Journal {
         let all = std::mem::take(&mut run.cases);
         let is_new = |case: &&CaseOutcome| run.kind != RunKind::Suite || case.verdict != Verdict::Pass;
         let cases = all.iter().filter(is_new).map(Cow::Borrowed).collect();
-        let written = self.write(&Entry::End { run: Cow::Borrowed(&run), cases });
+        let written = self.write(&JournalLine::End { run: Cow::Borrowed(&run), cases });
         run.cases = all;
         match (written, &kept.folder) {
             (Ok(()), Some(folder)) if !run.interrupted => folder.mark_finished(),
@@ -165,18 +170,17 @@ impl Journal {
     }
 
     /// A failure is kept: it refuses the next write to the target, and is a warning at the end.
-    fn add(&self, entry: &Entry<'_>) {
+    fn add(&self, entry: &JournalLine<'_>) {
         let _ = self.write(entry);
     }
 
-    fn write(&self, entry: &Entry<'_>) -> Result<(), String> {
+    fn write(&self, entry: &JournalLine<'_>) -> Result<(), WriteError> {
         let Some(kept) = &self.0 else { return Ok(()) };
         let mut line = Vec::with_capacity(16 * 1024);
-        serde_json::to_writer(&mut line, entry).map_err(|error| error.to_string())?;
+        serde_json::to_writer(&mut line, entry).map_err(io::Error::from)?;
         line.push(b'\n');
         let mut file = lock(&kept.file);
-        let written =
-            file.as_mut().map_err(|detail| detail.clone())?.write_all(&line).map_err(|error| error.to_string());
+        let written = file.as_mut().map_err(|earlier| Arc::clone(earlier))?.write_all(&line).map_err(Arc::new);
         if let Err(detail) = &written {
             *file = Err(detail.clone());
             kept.folder.iter().for_each(Folder::mark_broken);

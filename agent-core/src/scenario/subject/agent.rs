@@ -88,6 +88,7 @@ impl Agent {
             Some(meant) => AgentError::Misspelt { name: name.to_owned(), meant: meant.to_owned() },
             None => AgentError::Unknown(name.to_owned()),
         })?;
+        let settings = settings.as_ref().map_err(|faults| AgentError::Table(faults.to_string()))?;
         let agent = match &settings.kind {
             AgentKind::Program(program) => Program::new(program, runner, variables).map(Self::Program),
             AgentKind::Service(service) => Service::new(service, runner, variables).map(Box::new).map(Self::Service),

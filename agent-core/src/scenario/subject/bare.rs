@@ -69,7 +69,7 @@ impl BareChat<'_> {
                 let result = match (&call.arguments, turn.tool_results.get(&call.name)) {
                     (Ok(_), Some(result)) => result.clone(),
                     (Ok(_), None) => json!({"error": "the tool is unavailable"}),
-                    (Err(why), _) => json!({ "error": why }),
+                    (Err(why), _) => json!({ "error": why.to_string() }),
                 };
                 self.conversation.result(call, &template::as_text(result));
                 calls.push(ToolUse { name: call.name.clone(), arguments: call.arguments.clone().unwrap_or_default() });

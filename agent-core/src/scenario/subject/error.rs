@@ -38,6 +38,9 @@ pub(in crate::scenario) enum AgentError {
     Misspelt { name: String, meant: String },
     #[error("the project has no agent `{0}`; add [agent.{0}] to test-agent.toml")]
     Unknown(String),
+    /// The faults of its table, each with its line.
+    #[error("{0}")]
+    Table(String),
     /// `cause` is redacted.
     #[error("[agent.{name}] at {place}: {cause}")]
     Setup { name: String, place: String, cause: String },

@@ -48,7 +48,7 @@ async fn rows(
 ) -> Result<Vec<Value>, SqlError> {
     let query = named::find(&project.queries, "query", name)?;
     let url = named::find(&project.databases, "database", &query.database)?;
-    let url = template::fill_text(url, &ProjectVariables { project, redactor })?;
+    let url = template::fill_text(url.expose(), &ProjectVariables { project, redactor })?;
     passwords(&url).iter().for_each(|password| redactor.learn(password));
     let dialect = match url.split([':', '+']).next() {
         Some("sqlite") => Dialect::Sqlite,

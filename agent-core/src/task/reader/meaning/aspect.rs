@@ -1,6 +1,7 @@
 //! Ties a statement's topics to what a response has.
 
 use crate::check::JsonPath;
+use crate::json::JsonKind;
 use crate::task::Call;
 use crate::task::reader::grammar::request::writes;
 use crate::task::reader::grammar::syntax::{Operand, Part, Said, Statement};
@@ -74,8 +75,8 @@ pub(crate) fn aspect<'a>(
         // "Status 404" is the HTTP status, unless the body has a number by that name.
         match slots.as_slice() {
             _ if matches!(others.as_slice(), [Aspect::Http]) => return Some(Aspect::Http),
-            [slot] if slot.field.kind == "number" && slot.is_named("code") && !expects_failure(statement) => {}
-            [slot] if slot.field.kind == "number" => return None,
+            [slot] if slot.field.kind == JsonKind::Number && slot.is_named("code") && !expects_failure(statement) => {}
+            [slot] if slot.field.kind == JsonKind::Number => return None,
             _ if keys
                 .iter()
                 .all(|word| *word == "status" || LEXICON.names.names(word).any(|name| name == "status")) =>
@@ -110,7 +111,7 @@ pub(crate) fn aspect<'a>(
 fn records_a_status(slot: &Slot) -> bool {
     let words = split_words(&slot.field.name);
     let has = |wanted: &[&str]| words.iter().any(|word| wanted.contains(&word.as_str()));
-    slot.field.kind == "number" && has(&["status"]) && has(&["code", "http", "response"])
+    slot.field.kind == JsonKind::Number && has(&["status"]) && has(&["code", "http", "response"])
 }
 
 fn is_time(slot: &Slot) -> bool {
@@ -120,7 +121,7 @@ fn is_time(slot: &Slot) -> bool {
 /// "Has 2 ratings" and "the ratings are high" are not about one field called `rating`.
 fn is_tally(slot: &Slot, words: &[&str], statement: &Statement) -> bool {
     let name = name_key(&slot.field.name);
-    if slot.field.kind == "array" || slot.is_repeated() || name.ends_with('s') || name.ends_with("count") {
+    if slot.field.kind == JsonKind::Array || slot.is_repeated() || name.ends_with('s') || name.ends_with("count") {
         return false;
     }
     let is_counted = operands(statement).any(|operand| matches!(operand, Operand::Number(..)));
@@ -134,7 +135,7 @@ fn is_tally(slot: &Slot, words: &[&str], statement: &Statement) -> bool {
 }
 
 fn is_list(fields: &Fields, word: &Token) -> bool {
-    fields.named(&[&word.key], false).iter().any(|slot| slot.field.kind == "array")
+    fields.named(&[&word.key], false).iter().any(|slot| slot.field.kind == JsonKind::Array)
 }
 
 /// The statement is about the elements of an array.

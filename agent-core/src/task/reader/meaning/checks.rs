@@ -7,6 +7,7 @@ use super::context::{Draft, Occasion};
 use super::value::literal;
 use crate::check::{Check, Comparison, Expr, Function, JsonPath, Kind, Quantifier, Segment, Subject, Test};
 use crate::json;
+use crate::json::JsonKind;
 use crate::project::Rule;
 use crate::task::reader::grammar::request::writes;
 use crate::task::reader::grammar::syntax::{Operand, Predicate, Said, Statement, Unit};
@@ -132,14 +133,15 @@ impl Builder<'_> {
             }
             Aspect::Duration => Expr::Subject(Subject::Duration),
         };
+        // What is not in the body, such as the duration, has no JSON kind.
         let (kind, repeated) = match aspect {
-            Aspect::Field(slot) => (slot.field.kind.as_str(), slot.is_repeated()),
-            Aspect::Path(_) => ("", false),
-            _ => ("measure", false),
+            Aspect::Field(slot) => (Some(slot.field.kind), slot.is_repeated()),
+            Aspect::Path(_) => (Some(JsonKind::Unknown), false),
+            _ => (None, false),
         };
         let quantifier =
             repeated.then(|| if self.statement.has(Class::Any) { Quantifier::Any } else { Quantifier::Every });
-        let is_text = matches!(kind, "string" | "" | "null");
+        let is_text = kind.is_some_and(|kind| kind == JsonKind::String || kind.is_open());
         let matches = |pattern: String| vec![Test::Matches { negated: false, pattern: literal(&pattern) }];
         let tests = match &predicate.test {
             Said::Sorted { descending } if repeated => {
@@ -147,22 +149,22 @@ impl Builder<'_> {
                 return Some(vec![plain(call(function, left), Test::Holds)]);
             }
             Said::Unique if repeated => return Some(vec![plain(call(Function::Unique, left), Test::Holds)]),
-            Said::Empty if kind == "array" && !repeated => {
+            Said::Empty if kind == Some(JsonKind::Array) && !repeated => {
                 return Some(vec![plain(call(Function::Count, left), equals(0))]);
             }
             // What "empty" means depends on the type, so an unknown one waits for the response.
-            Said::Empty if matches!(kind, "string" | "null") => {
+            Said::Empty if matches!(kind, Some(JsonKind::String | JsonKind::Null)) => {
                 vec![Test::In { negated: false, list: Expr::Literal(Value::Array(vec![Value::Null, "".into()])) }]
             }
-            Said::Empty if kind == "object" && !repeated && predicate.negated => {
+            Said::Empty if kind == Some(JsonKind::Object) && !repeated && predicate.negated => {
                 return Some(vec![plain(call(Function::Length, left), equals(0))]);
             }
-            Said::Empty if matches!(kind, "number" | "boolean") => vec![equals(Value::Null)],
-            Said::Exists if kind != "measure" => {
+            Said::Empty if matches!(kind, Some(JsonKind::Number | JsonKind::Boolean)) => vec![equals(Value::Null)],
+            Said::Exists if kind.is_some() => {
                 vec![Test::Exists]
             }
             // "The tags are strings" is about the elements.
-            Said::Is(wanted) if kind != "measure" && (kind != "array" || *wanted == Kind::Array) => {
+            Said::Is(wanted) if kind.is_some() && (kind != Some(JsonKind::Array) || *wanted == Kind::Array) => {
                 vec![Test::Is(*wanted)]
             }
             Said::Starts(start) if is_text => matches(format!("^{}", regex::escape(&Self::fragment(start)?))),
@@ -175,7 +177,7 @@ impl Builder<'_> {
             }
             test => {
                 let tests = comparisons(test, |operand| self.value(aspect, operand, predicate.explicit))?;
-                let can_order = matches!(kind, "number" | "measure" | "" | "null");
+                let can_order = kind.is_none_or(|kind| kind == JsonKind::Number || kind.is_open());
                 let is_sound = |test: &Test| match test {
                     Test::Compare(Comparison::Eq | Comparison::Ne, value) => !matches!(value, Expr::Duration(_)),
                     Test::Compare(_, value) => {
@@ -200,7 +202,7 @@ impl Builder<'_> {
         let inside = |other: &crate::task::reader::names::fields::Slot| {
             other.segments.len() > slot.segments.len() && other.segments.starts_with(&slot.segments)
         };
-        slot.field.kind == "array" && !self.words.fields(&self.on.call).slots.iter().any(inside)
+        slot.field.kind == JsonKind::Array && !self.words.fields(&self.on.call).slots.iter().any(inside)
     }
 
     /// The count, length or sum that the statement is about, and whether it is a whole number.
@@ -212,14 +214,14 @@ impl Builder<'_> {
             said.has_any(&[Class::Count, Class::Length]) || has_unit(Unit::Elements) || has_unit(Unit::Counter);
         let (slot, fields) =
             (if let Aspect::Field(slot) = aspect { Some(slot) } else { None }, self.words.fields(&self.on.call));
-        let measured = match slot.map(|slot| (slot, slot.field.kind.as_str(), slot.is_repeated())) {
-            Some((slot, "number", true)) if said.has(Class::Sum) => {
+        let measured = match slot.map(|slot| (slot, slot.field.kind, slot.is_repeated())) {
+            Some((slot, JsonKind::Number, true)) if said.has(Class::Sum) => {
                 return Some((call(Function::Sum, path(slot.path.clone())), false));
             }
-            Some((slot, "array", false)) if (counts || said.topic_follows) && !has_unit(Unit::Characters) => {
+            Some((slot, JsonKind::Array, false)) if (counts || said.topic_follows) && !has_unit(Unit::Characters) => {
                 call(Function::Count, path(slot.path.clone()))
             }
-            Some((slot, "string", false)) if said.has(Class::Length) || has_unit(Unit::Characters) => {
+            Some((slot, JsonKind::String, false)) if said.has(Class::Length) || has_unit(Unit::Characters) => {
                 call(Function::Length, path(slot.path.clone()))
             }
             None if matches!(aspect, Aspect::Whole) && fields.is_list && (counts || !said.topics.is_empty()) => {

@@ -5,6 +5,7 @@ use super::checks::{Builder, opposite};
 use super::context::{BORROWED, Context, Draft, Occasion};
 use super::interpret::call;
 use crate::check::{Check, Comparison, Expr, Kind, Subject, Test};
+use crate::json::JsonKind;
 use crate::task::reader::grammar::request::writes;
 use crate::task::reader::grammar::statement::{is_deadline, is_thing};
 use crate::task::reader::grammar::syntax::{Mention, Operand, Part, Predicate, Said, Statement, Unit};
@@ -65,7 +66,7 @@ pub(crate) fn claims(
                         let theirs = super::aspect::aspect(theirs, statement, &other, words)?;
                         let comparison = if predicate.negated { opposite(*comparison) } else { *comparison };
                         // "The order id equals X" speaks of X itself, not of X's order id.
-                        let is_itself = names.is_empty() && matches!(aspect, Aspect::Field(slot) if slot.is_key() || slot.field.values.is_empty() && slot.field.kind != "number");
+                        let is_itself = names.is_empty() && matches!(aspect, Aspect::Field(slot) if slot.is_key() || slot.field.values.is_empty() && slot.field.kind != JsonKind::Number);
                         let is_sure = match mention {
                             Mention::Id { id, thing } => thing.is_some() || words.settle(id, None, None).is_some(),
                             _ => true,
@@ -185,7 +186,7 @@ fn complete(statement: &mut Statement, on: &Occasion, context: &Context, words: 
 /// The predicate of "is available" and of "includes a user_id".
 fn unsaid(statement: &Statement, on: &Occasion, words: &Vocabulary<'_>) -> Option<Predicate> {
     let all = aspects(statement, &on.call, words)?;
-    let is_flag = |aspect: &Aspect<'_>| matches!(aspect, Aspect::Field(slot) if slot.field.kind == "boolean");
+    let is_flag = |aspect: &Aspect<'_>| matches!(aspect, Aspect::Field(slot) if slot.field.kind == JsonKind::Boolean);
     let as_field =
         names_the_field(statement, &all) && statement.has_any(&[FieldWord, Contains, Lacks, Response, Returns]);
     let has = statement.has_any(&[Has, Contains, Lacks, Returns, Doubt]);
@@ -205,7 +206,7 @@ fn unsaid(statement: &Statement, on: &Occasion, words: &Vocabulary<'_>) -> Optio
         let test = Said::Compare(Comparison::Eq, Operand::Boolean(!statement.is_negated()));
         return Some(Predicate { test, negated: statement.is_negated(), explicit: true });
     }
-    let is_list = |aspect: &Aspect<'_>| matches!(aspect, Aspect::Field(slot) if slot.field.kind == "array");
+    let is_list = |aspect: &Aspect<'_>| matches!(aspect, Aspect::Field(slot) if slot.field.kind == JsonKind::Array);
     match () {
         () if !has => None,
         () if !all.iter().any(|aspect| matches!(aspect, Aspect::Field(_) | Aspect::Path(_))) => {
@@ -215,7 +216,9 @@ fn unsaid(statement: &Statement, on: &Occasion, words: &Vocabulary<'_>) -> Optio
         // "Has no owner" is true of a null and of an absent field alike, which no single check says.
         () if statement.is_negated() && !all.iter().all(is_list) => None,
         // "Has a balance" may mean that it is not zero.
-        () if all.iter().any(|aspect| matches!(aspect, Aspect::Field(slot) if slot.field.kind == "number")) => None,
+        () if all.iter().any(|aspect| matches!(aspect, Aspect::Field(slot) if slot.field.kind == JsonKind::Number)) => {
+            None
+        }
         () => Some(Predicate { negated: true, ..Said::Empty.into() }),
     }
 }
@@ -265,7 +268,7 @@ fn between(
 ) -> Option<Draft> {
     let (Aspect::Field(own), Aspect::Field(theirs)) = (own, theirs) else { return None };
     let orders = !matches!(comparison, Comparison::Eq | Comparison::Ne);
-    let comparable = own.field.kind == theirs.field.kind && (!orders || own.field.kind == "number");
+    let comparable = own.field.kind == theirs.field.kind && (!orders || own.field.kind == JsonKind::Number);
     if !comparable || own.is_repeated() || other == *builder.on || builder.statement.has_any(&[Length, Count, Sum]) {
         return None;
     }

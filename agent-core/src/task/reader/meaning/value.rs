@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::aspect::{Aspect, is_stated, status};
 use super::checks::Builder;
 use crate::check::{Comparison, Expr, Subject};
+use crate::json::JsonKind;
 use crate::task::reader::grammar::syntax::{Operand, Predicate, Said, Unit};
 use crate::task::reader::names::fields::{Slot, project_words};
 use crate::task::reader::words::class::Class;
@@ -56,23 +57,23 @@ impl Builder<'_> {
     }
 
     fn field_value(&self, slot: &Slot, operand: &Operand, explicit: bool) -> Option<Expr> {
-        let kind = slot.field.kind.as_str();
-        let is = |wanted: &str| kind == wanted || kind.is_empty() || kind == "null";
+        let kind = slot.field.kind;
+        let is = |wanted: JsonKind| kind == wanted || kind.is_open();
         match operand {
             Operand::Number(number, None) if self.may_be_an_id(number) => None,
-            Operand::Number(number, unit) if is("number") && self.unit_fits(slot, number, unit.as_ref()) => {
+            Operand::Number(number, unit) if is(JsonKind::Number) && self.unit_fits(slot, number, unit.as_ref()) => {
                 Some(Expr::Literal(number.clone()))
             }
             // Digits stand for text only where the spec says so and no one would do sums with them.
-            Operand::Number(number, None) if kind == "string" && slot.declared && !explicit => {
+            Operand::Number(number, None) if kind == JsonKind::String && slot.declared && !explicit => {
                 let text = number.to_string();
                 let is_listed = slot.field.values.contains(&Value::from(text.as_str()));
                 (is_listed || (text.bytes().all(|b| b.is_ascii_digit()) && (slot.is_key() || text.len() > 6)))
                     .then(|| literal(&text))
             }
-            Operand::Boolean(truth) if is("boolean") => Some(Expr::Literal(Value::Bool(*truth))),
+            Operand::Boolean(truth) if is(JsonKind::Boolean) => Some(Expr::Literal(Value::Bool(*truth))),
             Operand::Text(word) if word.form == Form::Quoted && word.text.is_ascii() => {
-                (is("string") || explicit).then(|| literal(&word.text))
+                (is(JsonKind::String) || explicit).then(|| literal(&word.text))
             }
             Operand::Text(word) if word.is_chinese() && !is_stated(word, self.statement) => None,
             Operand::Text(word) => match slot.value(&word.key) {
@@ -82,7 +83,7 @@ impl Builder<'_> {
                 }
                 Some(Value::String(text)) => Some(literal(text)),
                 Some(other) => Some(Expr::Literal(other.clone())),
-                None if is("string") => self.free_word(slot, word, explicit),
+                None if is(JsonKind::String) => self.free_word(slot, word, explicit),
                 None => None,
             },
             _ => None,

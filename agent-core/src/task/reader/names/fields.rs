@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use serde_json::Value;
 
 use crate::check::{Comparison, Expr, JsonPath, Segment, Subject, Test};
+use crate::json::JsonKind;
 use crate::phrases::is_han;
 use crate::project::{Field, Project};
 use crate::task::reader::words::class::Class;
@@ -55,8 +56,10 @@ impl Slot {
 
     /// The path of the object or array that it is, or else of the one that it is in, unless that is the whole subject.
     pub(crate) fn holder(&self) -> Option<&[Segment]> {
-        match self.field.kind.as_str() {
-            "object" | "array" if !LEXICON.phrases.has(&key(&self.field.name), Class::Wrapper) => Some(&self.segments),
+        match self.field.kind {
+            JsonKind::Object | JsonKind::Array if !LEXICON.phrases.has(&key(&self.field.name), Class::Wrapper) => {
+                Some(&self.segments)
+            }
             _ => self.segments.split_last().filter(|_| self.depth() > 0).map(|(_, holder)| holder),
         }
     }
@@ -106,11 +109,11 @@ impl Fields {
             let Ok(path) = JsonPath::parse(&field.path) else { continue };
             let segments = path.segments().unwrap_or_default();
             fields.is_list |=
-                segments.first() == Some(&Segment::Wildcard) || (segments.is_empty() && field.kind == "array");
+                segments.first() == Some(&Segment::Wildcard) || (segments.is_empty() && field.kind == JsonKind::Array);
             let Some(Segment::Name(name)) = segments.last() else { continue };
             field.name.clone_from(name);
-            if let Some(shown) = seen.iter().find(|shown| field.kind.is_empty() && shown.path == field.path) {
-                field.kind.clone_from(&shown.kind);
+            if let Some(shown) = seen.iter().find(|shown| field.kind == JsonKind::Unknown && shown.path == field.path) {
+                field.kind = shown.kind;
             }
             if field.values.is_empty() {
                 field.values = values_in_rules(&path, project);
@@ -254,8 +257,8 @@ fn values(field: &Field, project: &Project) -> Vec<(String, Value)> {
         words.extend(forms.concat().into_iter().map(|word| (word, value.clone())));
     }
     words.retain(|(word, value)| {
-        let fits =
-            field.values.contains(value) || (field.values.is_empty() && value.is_number() && field.kind == "number");
+        let fits = field.values.contains(value)
+            || (field.values.is_empty() && value.is_number() && field.kind == JsonKind::Number);
         fits && !word.is_empty()
     });
     words

@@ -53,11 +53,8 @@ impl Reading {
     /// Calls keep their numbers. More reads may follow them, but never a write that the first reading did not have.
     pub(crate) fn learn(&mut self, project: &Project, call: usize, shape: &Shape) {
         let Some(call) = self.calls.get(call).cloned() else { return };
-        let fields = shape.fields.iter().map(|seen| Field {
-            path: seen.path.clone(),
-            kind: seen.kind.clone(),
-            ..Field::default()
-        });
+        let fields =
+            shape.fields.iter().map(|seen| Field { path: seen.path.clone(), kind: seen.kind, ..Field::default() });
         self.memory.seen.retain(|(known, _)| *known != call);
         self.memory.seen.push((call, fields.collect()));
         if self.clauses.iter().all(|clause| clause.meaning.is_some()) {
