@@ -3,13 +3,14 @@
 use std::fmt::Display;
 
 use crate::exit::Exit;
+use crate::secret::Redacted;
 
 /// The work could not start, or its result could not be written: bad settings, a bad file, nothing selected.
 /// The message names the cause and the fix. What goes wrong *in* a test is a verdict, not an `Error`.
 #[derive(Debug, thiserror::Error)]
-#[error("{message}")]
+#[error("{}", **message)]
 pub struct Error {
-    message: String,
+    message: Redacted<String>,
     kind: ErrorKind,
 }
 
@@ -39,11 +40,11 @@ impl ErrorKind {
 
 impl Error {
     pub(crate) fn usage(message: impl Display) -> Self {
-        Self { message: message.to_string(), kind: ErrorKind::Usage }
+        Self { message: Redacted::by_form(message.to_string()), kind: ErrorKind::Usage }
     }
 
     pub(crate) fn environment(message: impl Display) -> Self {
-        Self { message: message.to_string(), kind: ErrorKind::Environment }
+        Self { message: Redacted::by_form(message.to_string()), kind: ErrorKind::Environment }
     }
 
     pub(crate) fn interrupted(self) -> Self {

@@ -141,6 +141,24 @@ pub(crate) fn shown(project: &Project, cases: &[Case]) -> Redacted<CaseFile> {
     redactor.redact(CaseFile { heading: String::new(), documents })
 }
 
+/// Cases that were made from a spec. Where an example or a `--var` is a secret of the environment, they name its variable.
+pub(crate) fn generated(project: &Project, heading: String, cases: &[Case]) -> Redacted<CaseFile> {
+    let redactor = project.environment_redactor();
+    let variable = |secret: Secret| {
+        let holder = project.environment_secrets().find(|(_, value)| value.trim() == secret.expose());
+        holder.map_or(MASK.to_owned(), |(name, _)| format!("${{env.{name}}}"))
+    };
+    let mut documents: Vec<Value> = cases.iter().map(Case::to_value).collect();
+    for document in &mut documents {
+        each_value(document, &mut |value| {
+            if let Value::String(text) = value {
+                *text = redactor.replace_known(text, variable);
+            }
+        });
+    }
+    redactor.redact(CaseFile { heading, documents })
+}
+
 /// Masks what stands under a secret name, and has `redactor` learn it.
 fn mask_by_name(value: &mut Value, redactor: &Redactor) {
     match value {

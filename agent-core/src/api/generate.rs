@@ -56,12 +56,12 @@ impl Tester {
         }
         let lang = self.settings.lang.unwrap_or_default();
         let mut suite = Suite::design(&self.project, folder, options.leave_data, lang);
-        let files = suite.files();
+        let (files, redactor) = (suite.files(&self.project), self.project.environment_redactor());
         let written = output::write(folder, "spec", &files)?;
         suite.adopt_edits(folder, &written.kept);
         let summary = Summary::of(&suite, &self.project);
         let page = |report: Option<&Report>| {
-            let text = summary.markdown(report.map(|report| &*report.outcome));
+            let text = redactor.redact(summary.markdown(report.map(|report| &*report.outcome)));
             output::write(folder, "spec coverage", &[GeneratedFile { name: COVERAGE_PAGE.to_owned(), text }])
         };
         page(None)?;
@@ -72,7 +72,7 @@ impl Tester {
         let mut json = summary.json();
         json.as_object_mut().into_iter().for_each(|fields| drop(fields.insert("files".to_owned(), json!(written))));
         let text = format!("{}\n{}", written.describe(folder, lang), summary.text(&folder.join(COVERAGE_PAGE)));
-        Ok(Generated { summary: Printout { text, json, exit: Exit::Success }, report })
+        Ok(Generated { summary: Printout::new(&redactor, text, json, Exit::Success), report })
     }
 
     /// Writes a scenario for each conversation that is recorded in `file`.
@@ -80,14 +80,17 @@ impl Tester {
         let lang = self.settings.lang.unwrap_or_default();
         let runner = Runner::unrecorded(self.project.clone(), lang, self.monitor.clone()).map_err(Error::usage)?;
         let scenarios = scenario::from_conversations(file, runner.redactor()).map_err(Error::usage)?;
+        let redactor = self.project.environment_redactor();
         // Each log numbers its conversations from 1, and several logs may share the folder.
         let log = output::file_stem(&file.file_stem().unwrap_or_default().to_string_lossy());
-        let files: Vec<_> =
-            scenarios.into_iter().map(|(name, text)| GeneratedFile { name: format!("{log}-{name}"), text }).collect();
+        let files: Vec<_> = scenarios
+            .into_iter()
+            .map(|(name, text)| GeneratedFile { name: format!("{log}-{name}"), text: redactor.redact(text) })
+            .collect();
         let written = output::write(folder, &format!("conversations:{}", file.display()), &files)?;
         let json = json!({"format": 1, "summary": {"scenarios": files.len()}, "files": written});
         Ok(Generated {
-            summary: Printout { text: written.describe(folder, lang), json, exit: Exit::Success },
+            summary: Printout::new(&redactor, written.describe(folder, lang), json, Exit::Success),
             report: None,
         })
     }

@@ -79,12 +79,12 @@ impl Tester {
         if files.is_empty() {
             return Err(Error::environment(format!(
                 "no case could be designed, so nothing was written.\n{}",
-                trace.text()
+                runner.redactor().known(&trace.text())
             )));
         }
         let written = output::write(folder, &format!("requirements:{name}"), &files)?;
         let page = |trace: &Trace| {
-            let text = runner.redactor().known(&trace.markdown());
+            let text = runner.redactor().redact(trace.markdown());
             output::write(folder, &format!("trace:{name}"), &[GeneratedFile { name: page_name.clone(), text }])
         };
         page(&trace)?;
@@ -93,14 +93,14 @@ impl Tester {
             trace.add_verdicts(&report.outcome);
             page(&trace)?;
         }
-        let mut json = runner.redactor().known_value(&trace.json());
+        let mut json = trace.json();
         if let Some(fields) = json.as_object_mut() {
             fields.extend([("files".to_owned(), json!(written)), ("model".to_owned(), json!(agent.usage()))]);
         }
         let see = SAY.say(lang, "see", &[("page", &folder.join(&page_name).display())]);
         let see = saving.advice().into_iter().chain([see]).collect::<Vec<_>>().join("\n");
-        let text = runner.redactor().known(&format!("{}\n{}\n{see}", written.describe(folder, lang), trace.text()));
-        Ok(Generated { summary: Printout { text, json, exit: Exit::Success }, report })
+        let text = format!("{}\n{}\n{see}", written.describe(folder, lang), trace.text());
+        Ok(Generated { summary: Printout::new(runner.redactor(), text, json, Exit::Success), report })
     }
 
     /// Writing a part of the suite would remove the rest of an earlier one.

@@ -6,6 +6,7 @@ use super::{Error, Settings, Tester};
 use crate::exit::Exit;
 use crate::phrases::Lang;
 use crate::project::Project;
+use crate::secret::{Redacted, Redactor};
 use crate::setup;
 
 /// How many operations a search shows, unless told.
@@ -14,12 +15,16 @@ const SEARCH_RESULTS: usize = 15;
 /// What a command that runs no test has to say.
 #[derive(Debug, Clone)]
 pub struct Printout {
-    pub(crate) text: String,
-    pub(crate) json: Value,
-    pub(crate) exit: Exit,
+    text: Redacted<String>,
+    json: Redacted<Value>,
+    exit: Exit,
 }
 
 impl Printout {
+    pub(super) fn new(redactor: &Redactor, text: String, json: Value, exit: Exit) -> Self {
+        Self { text: redactor.redact(text), json: redactor.redact(json), exit }
+    }
+
     /// For people.
     pub fn text(&self) -> &str {
         &self.text
@@ -27,7 +32,7 @@ impl Printout {
 
     /// For programs: one JSON document.
     pub fn json(&self) -> String {
-        format!("{:#}", self.json)
+        format!("{:#}", *self.json)
     }
 
     /// 0 when all is well.
@@ -41,17 +46,17 @@ impl Tester {
     /// the target. An existing project file is an error unless `replace` is set.
     pub async fn init(settings: &Settings, replace: bool) -> Result<Printout, Error> {
         let started = setup::initialise(settings, replace).await?;
-        Ok(Printout {
-            text: started.text(settings.lang.unwrap_or_default()),
-            json: started.json(),
-            exit: Exit::Success,
-        })
+        let lang = settings.lang.unwrap_or_default();
+        let (text, json) = (started.printed(|started| started.text(lang)), started.printed(|started| started.json()));
+        Ok(Printout { text, json, exit: Exit::Success })
     }
 
     /// Tries the project file, the target, the spec, each identity and the model, and names the fix for each fault.
     pub async fn doctor(settings: &Settings) -> Printout {
         let found = setup::examine(settings).await;
-        Printout { text: found.text(settings.lang.unwrap_or_default()), json: found.json(), exit: found.exit() }
+        let lang = settings.lang.unwrap_or_default();
+        let (text, json) = (found.printed(|found| found.text(lang)), found.printed(|found| found.json()));
+        Printout { text, json, exit: found.exit() }
     }
 
     /// The operations that match `words`, best first, or all of them when it is empty.
@@ -59,7 +64,7 @@ impl Tester {
         let limit = limit.unwrap_or(if words.trim().is_empty() { usize::MAX } else { SEARCH_RESULTS });
         let listing = setup::Listing::new(&self.project, words, limit);
         let text = listing.text(self.settings.lang.unwrap_or_else(|| Lang::of(words)));
-        Printout { text, json: listing.json(), exit: Exit::Success }
+        Printout::new(&self.project.environment_redactor(), text, listing.json(), Exit::Success)
     }
 }
 

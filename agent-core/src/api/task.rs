@@ -119,7 +119,7 @@ impl Tester {
         let agent = Agent::new(runner.clone(), models, options.clone())?;
         let Attempt { case, outcome, .. } = agent.plan(Reading::new(task, &self.project), Earlier::default()).await;
         if let Some(error) = outcome.error {
-            return Err(Error::environment(error.message));
+            return Err(Error::environment(runner.redactor().known(&error.message)));
         }
         let has_check = case.steps.iter().any(|step| !step.checks.is_empty());
         let redact = |texts: Vec<String>| texts.iter().map(|text| runner.redactor().known(text)).collect();

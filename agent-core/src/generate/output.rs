@@ -11,6 +11,7 @@ use sha2::{Digest, Sha256};
 
 use super::SAY;
 use crate::phrases::Lang;
+use crate::secret::Redacted;
 use crate::text;
 
 const MANIFEST: &str = ".generated.json";
@@ -20,7 +21,7 @@ const LONGEST_STEM: usize = 60;
 pub(crate) struct GeneratedFile {
     /// Below the output folder, with `/` between its parts.
     pub name: String,
-    pub text: String,
+    pub text: Redacted<String>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -185,7 +186,10 @@ mod tests {
     use super::*;
 
     fn files(texts: &[(&str, &str)]) -> Vec<GeneratedFile> {
-        texts.iter().map(|(name, text)| GeneratedFile { name: (*name).to_owned(), text: (*text).to_owned() }).collect()
+        texts
+            .iter()
+            .map(|(name, text)| GeneratedFile { name: (*name).to_owned(), text: Redacted::by_form((*text).to_owned()) })
+            .collect()
     }
 
     #[test]

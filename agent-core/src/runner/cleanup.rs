@@ -143,6 +143,6 @@ impl Execution {
 
     fn leave_behind(&mut self, label: &str, cause: &str) {
         let entry = self.runner.context().say("not_cleaned", &[("request", &label), ("cause", &cause)]);
-        self.outcome.left_behind.push(self.runner.redactor().known(&entry));
+        self.outcome.left_behind.push(entry);
     }
 }

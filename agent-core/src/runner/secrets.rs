@@ -23,9 +23,7 @@ pub(crate) fn project_redactor(project: &Project) -> Redactor {
 /// All that the project and the environment hold, used or not: a response can echo another user's token.
 pub(super) fn learn_project(project: &Project, redactor: &Redactor) {
     let lookup = Lookup::of_project(project, redactor);
-    for (_, value) in project.environment.iter().filter(|(name, _)| is_secret_variable(name)) {
-        redactor.learn_if_distinctive(value);
-    }
+    project.environment_secrets().for_each(|(_, value)| redactor.learn(value));
     for name in project.vars.keys().filter(|name| is_secret_variable(name)) {
         lookup.get(name).into_iter().for_each(|value| redactor.learn(&template::as_text(value)));
     }

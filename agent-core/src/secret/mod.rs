@@ -1,7 +1,7 @@
 //! Keeps secrets out of everything that leaves the process.
 //!
-//! A [`Redactor`] learns the secrets of a run. Progress lines, the journal, reports, saved and remembered cases and
-//! prompts take only a [`Redacted`] value, which the redactor alone can make.
+//! A [`Redactor`] learns the secrets of a run. Progress lines, the journal, reports, summaries, errors, prompts, and
+//! saved, generated and remembered cases take only a [`Redacted`] value, which this module alone can make.
 
 mod escapes;
 mod known;

@@ -4,9 +4,10 @@ use std::ops::Deref;
 
 use serde_json::Value;
 
+use super::typed::find_unmistakable;
 use super::{MASK, Redactor};
 
-/// Only [`Redactor::redact`] makes one, and it cannot be changed afterwards.
+/// Only this file makes one, and it cannot be changed afterwards.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Redacted<T>(T);
 
@@ -22,7 +23,21 @@ impl Redactor {
     }
 }
 
+impl Redacted<String> {
+    /// For an error's message, which is often made where no secret is known yet. It hides what is plainly one by its
+    /// form, such as the key in `/spec?api_key=k-81f2`.
+    pub(crate) fn by_form(mut message: String) -> Self {
+        find_unmistakable(&message).into_iter().rev().for_each(|typed| message.replace_range(typed.range, MASK));
+        Self(message)
+    }
+}
+
 impl<T> Redacted<T> {
+    /// The same value as text or JSON. `print` may add our own words, and nothing that a user or a service wrote.
+    pub(crate) fn printed<U>(&self, print: impl FnOnce(&T) -> U) -> Redacted<U> {
+        Redacted(print(&self.0))
+    }
+
     /// To change the value. It must be redacted again before an output takes it.
     pub(crate) fn into_inner(self) -> T {
         self.0

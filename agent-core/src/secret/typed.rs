@@ -77,6 +77,16 @@ pub(crate) fn find_typed(text: &str) -> Vec<Typed> {
     found
 }
 
+/// Those that are in quotes, in a URL or after `Bearer`. In `reset_password.yaml:12` there is none.
+pub(super) fn find_unmistakable(text: &str) -> Vec<Typed> {
+    let is_unmistakable = |typed: &Typed| {
+        let (before, after) = (text.get(..typed.range.start), text.get(typed.range.end..));
+        before.is_some_and(|before| before.ends_with(['"', '\'', '=']) || before.ends_with("Bearer "))
+            || after.is_some_and(|after| after.starts_with('@'))
+    };
+    find_typed(text).into_iter().filter(is_unmistakable).collect()
+}
+
 /// Whether `value` is a word that is never taken for a secret.
 pub(crate) fn is_ordinary(value: &str) -> bool {
     ORDINARY.split(' ').any(|word| word.eq_ignore_ascii_case(value))

@@ -13,17 +13,20 @@ use crate::outcome::ErrorKind;
 use crate::phrases::Lang;
 use crate::project::{Access, Identity, LogSource, Project};
 use crate::runner::Runner;
+use crate::secret::{Redacted, Redactor};
 
 /// How many operations are tried in search of one that turns strangers away.
 const GUARDS_TRIED: usize = 3;
 
-pub(crate) async fn examine(settings: &Settings) -> Examination {
+pub(crate) async fn examine(settings: &Settings) -> Redacted<Examination> {
     let lang = settings.lang.unwrap_or_default();
-    let findings = match Doctor::open(settings, lang).await {
-        Ok(doctor) => doctor.findings().await,
-        Err(why) => vec![Finding::problem("project", why.to_string(), SAY.say(lang, "fix_project", &[]))],
+    let (findings, redactor) = match Doctor::open(settings, lang).await {
+        Ok(doctor) => (doctor.findings().await, doctor.runner.redactor().clone()),
+        Err(why) => {
+            (vec![Finding::problem("project", why.to_string(), SAY.say(lang, "fix_project", &[]))], Redactor::default())
+        }
     };
-    Examination { findings }
+    redactor.redact(Examination { findings })
 }
 
 struct Doctor {
@@ -70,9 +73,6 @@ impl Doctor {
         }
         findings.extend(self.evidence());
         findings.extend(model_probe::examine(&self.runner, self.lang).await);
-        for finding in &mut findings {
-            finding.message = self.runner.redactor().known(&finding.message);
-        }
         findings
     }
 

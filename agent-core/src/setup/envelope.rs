@@ -86,7 +86,7 @@ fn in_spec(catalogue: &Catalogue, operations: &[&Operation]) -> Option<(Wrapping
 fn success_code(field: &Field) -> Option<Value> {
     let found = SUCCESS_CODE.as_ref()?.captures(&field.description)?;
     let digits = found.get(1).or(found.get(2))?.as_str();
-    if field.kind == "string" { Some(digits.into()) } else { digits.parse::<u64>().ok().map(Value::from) }
+    if field.kind == JsonKind::String { Some(digits.into()) } else { digits.parse::<u64>().ok().map(Value::from) }
 }
 
 fn path_of(name: &str) -> String {

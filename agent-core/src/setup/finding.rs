@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use super::{SAY, columns};
 use crate::exit::Exit;
 use crate::phrases::Lang;
+use crate::secret::{Redact, Redacted, Redactor};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -40,6 +41,15 @@ impl Finding {
 
 pub(crate) struct Examination {
     pub(super) findings: Vec<Finding>,
+}
+
+/// Subjects and fixes are our own words and the names of tables, which stay readable for the account `admin`/`admin`.
+impl Redact for Examination {
+    fn hide_secrets(&mut self, redactor: &Redactor) {
+        for Finding { message, subject: _, status: _, fix: _ } in &mut self.findings {
+            *message = Redacted::by_form(redactor.known(message)).into_inner();
+        }
+    }
 }
 
 impl Examination {

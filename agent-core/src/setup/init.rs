@@ -15,6 +15,7 @@ use crate::options::Settings;
 use crate::phrases::Lang;
 use crate::project::{BASE_URL, FILE_NAME, Project, is_web_url};
 use crate::runner::Runner;
+use crate::secret::{Redact, Redacted, Redactor};
 use crate::{template, text, yaml};
 
 /// Where frameworks serve their spec.
@@ -61,8 +62,16 @@ struct Proposals {
     safe: Option<String>,
 }
 
+impl Redact for Started {
+    fn hide_secrets(&mut self, redactor: &Redactor) {
+        // Proposals hold paths and status codes, and no other value of an answer.
+        let Self { spec, proposals: _, files: _, operations: _, unset: _ } = self;
+        *spec = spec.as_deref().map(|place| redactor.text(place));
+    }
+}
+
 /// Nothing but the project file is ever replaced, and that only when `replace` says so.
-pub(crate) async fn initialise(settings: &Settings, replace: bool) -> Result<Started, Error> {
+pub(crate) async fn initialise(settings: &Settings, replace: bool) -> Result<Redacted<Started>, Error> {
     let file = match &settings.config {
         Some(folder) if folder.is_dir() => folder.join(FILE_NAME),
         file => file.clone().unwrap_or_else(|| FILE_NAME.into()),
@@ -91,7 +100,8 @@ pub(crate) async fn initialise(settings: &Settings, replace: bool) -> Result<Sta
             .map_err(|error| Error::environment(format!("cannot write {}: {error}", path.display())))?;
     }
     let files = files.into_iter().map(|(path, _)| path).collect();
-    Ok(Started { files, spec, operations: project.catalogue.operations.len(), unset, proposals })
+    let started = Started { files, spec, operations: project.catalogue.operations.len(), unset, proposals };
+    Ok(project.environment_redactor().redact(started))
 }
 
 async fn draft_envelope(project: &Arc<Project>) -> Result<Option<Draft>, Error> {

@@ -81,3 +81,18 @@ fn a_bare_model_gets_the_scenarios_tool_results_and_cannot_loop_for_ever() {
     assert_eq!((&report["model"]["calls"], llm.requests().len()), (&json!(8), 8));
     assert_eq!(llm.requests()[0]["messages"][0]["content"], "You work in support.");
 }
+
+#[test]
+fn a_faulty_agent_stops_only_the_scenarios_that_name_it() {
+    let server = Server::start(|_| Reply::json(200, json!({"response": "hello"})));
+    let sandbox = Sandbox::new();
+    let agents = "[agent.good]\nurl = '/chat'\n[agent.bad]\nurl = '/chat'\nrespons = '$.a'\n";
+    sandbox.write("test-agent.toml", format!("[env.test]\nbase_url = '{}'\n{agents}", server.url()));
+    sandbox.write("talk.yaml", "steps:\n  - user_input: hi\n    response_contains: [hello]\n");
+    let fault = "test-agent.toml:7: unknown key `respons`";
+    sandbox.run(["scenario", "talk.yaml", "--agent", "bad"]).assert_code(2).assert_has(fault);
+    assert!(server.requests().is_empty());
+    sandbox.run(["scenario", "talk.yaml", "--agent", "good"]).assert_code(0);
+    sandbox.run(["run", "GET /health returns 200"]).assert_code(0);
+    sandbox.run(["doctor"]).assert_code(0).assert_has(fault);
+}

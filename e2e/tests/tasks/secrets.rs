@@ -157,3 +157,85 @@ fn fields_of_a_response_are_hidden_by_their_names() {
     let runs = ["/xml", "/json"].map(|path| sandbox.run(["run", &format!("GET {path} returns 201"), "-vv"]));
     assert_nowhere(&sandbox, &[runs[0].assert_code(1), runs[1].assert_code(1)]);
 }
+
+#[test]
+fn a_typed_secret_can_be_a_part_of_a_pattern() {
+    let server =
+        Server::start(|_| Reply::json(200, json!({"link": "PLANTED+7.9q/x/PLANTED+7.9q", "other": "PLANTED7x9q"})));
+    let sandbox = writable(server.url());
+    for test in [r#"starts with "PLANTED+7.9q""#, r#"ends with "PLANTED+7.9q""#, r#"matches "^PLANTED+7.9q/.""#] {
+        for (field, code) in [("link", 0), ("other", 1)] {
+            let task = format!(r#"POST /a {{"token": "PLANTED+7.9q"}} returns 200 and {field} {test}"#);
+            let run = sandbox.run(["run", &task]);
+            assert!(!run.assert_code(code).stdout.contains("PLANTED+"), "{run}");
+        }
+    }
+}
+
+#[test]
+fn what_is_made_from_a_spec_names_a_secret_of_the_environment_and_does_not_hold_it() {
+    let parameter =
+        json!({"name": "ref", "in": "query", "required": true, "schema": {"type": "string", "example": SECRET}});
+    let read = json!({"summary": format!("Try {SECRET}"), "parameters": [parameter], "responses": {"200": {"description": ""}}});
+    let spec = json!({"openapi": "3.0.0", "paths": {"/user": {"get": read}}});
+    let server = Server::start(echo);
+    let sandbox = Sandbox::new();
+    sandbox.write("input/spec.json", spec.to_string());
+    let identity = "[identity.a]\nbasic = { user = 'a', password = 'user' }";
+    sandbox.write(
+        "test-agent.toml",
+        format!("spec = 'input/spec.json'\n[env.test]\nbase_url = '{}'\n{identity}", server.url()),
+    );
+    let run = |words: &str| sandbox.command(words.split(' ')).env("SHOP_KEY", SECRET).run();
+    let runs =
+        ["generate --out made --run", "generate --out made --format json", "operations", "operations --format json"]
+            .map(run);
+    assert_nowhere(&sandbox, &runs.each_ref());
+    runs[2].assert_has("/user");
+    assert!(server.requests().iter().any(|request| request.path == "/user" && request.param("ref") == Some(SECRET)));
+}
+
+#[test]
+fn doctor_shows_no_credential_that_a_service_repeats() {
+    let server = Server::start(|request| Reply::json(401, json!({"message": format!("{} {SECRET}", request.text())})));
+    let sandbox = Sandbox::new();
+    let project = format!(
+        "[env.test]\nbase_url = '{}'\n[identity.a]\n\
+         login = {{ request = 'POST /login', json = {{ password = 'PLANTED-pass' }} }}\n[identity.b]\n\
+         oauth2 = {{ token_url = '/token', client_id = 'b', client_secret = 'PLANTED-client' }}\n\
+         [database.main]\nurl = 'postgres://app:{SECRET}@127.0.0.1/shop'",
+        server.url()
+    );
+    sandbox.write("input/test-agent.toml", project);
+    let [text, json] = ["text", "json"].map(|format| sandbox.run(["doctor", "--config", "input", "--format", format]));
+    assert_nowhere(&sandbox, &[text.assert_code(3).assert_has("***"), json.assert_code(3)]);
+}
+
+#[test]
+fn a_key_in_the_address_of_a_spec_is_in_no_summary_and_no_error() {
+    let server = Server::start(|request| match request.path.as_str() {
+        "/spec" => Reply::json(200, json!({"openapi": "3.0.0", "paths": {"/a": {"get": {"responses": {}}}}})),
+        _ => Reply::json(404, json!({})),
+    });
+    let sandbox = Sandbox::new();
+    let with_spec = |command: &str, path: &str| {
+        let spec = format!("{}{path}?api_key={SECRET}", server.url());
+        sandbox.command(command.split(' ')).args(["--base-url", server.url(), "--spec", &spec]).run()
+    };
+    let missing = ["operations", "doctor", "init"].map(|command| with_spec(command, "/gone"));
+    assert_nowhere(&sandbox, &missing.each_ref().map(|run| run.assert_code(3)));
+    let found = ["doctor", "generate --out made", "init --config input/test-agent.toml"]
+        .map(|command| with_spec(command, "/spec"));
+    assert_nowhere(&sandbox, &found.each_ref());
+    found[2].assert_code(0);
+}
+
+#[test]
+fn an_error_that_quotes_a_file_hides_the_secret_and_keeps_the_place() {
+    let sandbox = writable("http://127.0.0.1:9");
+    let case =
+        format!("steps:\n  - request: FETCH /a?token={SECRET}\n    expect:\n      - $.token == \"{SECRET}\" please\n");
+    sandbox.write("input/reset_password.yaml", case);
+    let run = sandbox.run(["test", "input"]);
+    assert_nowhere(&sandbox, &[run.assert_code(2).assert_has("reset_password.yaml:4")]);
+}

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::SAY;
 use super::document::{Document, Requirement};
 use super::points::{Design, Note, Point};
-use crate::agent::{Attempt, Saving};
+use crate::agent::{Attempt, CaseFile, Saving};
 use crate::case::Case;
 use crate::generate::coverage::{self, Reach};
 use crate::generate::output::{self, GeneratedFile};
@@ -83,7 +83,10 @@ impl Trace {
 
     pub(crate) fn files(&self, saving: &mut Saving<'_>) -> Vec<GeneratedFile> {
         let file = |traced: &Traced| {
-            Some(GeneratedFile { name: traced.file.clone()?, text: saving.file([traced.case.as_ref()?]).text() })
+            Some(GeneratedFile {
+                name: traced.file.clone()?,
+                text: saving.file([traced.case.as_ref()?]).printed(CaseFile::text),
+            })
         };
         self.points.iter().filter_map(file).collect()
     }

@@ -9,6 +9,7 @@ use super::names::plain;
 use super::obstacle::Obstacle;
 use super::resources::Resources;
 use super::{SAY, cases};
+use crate::agent::{CaseFile, saving};
 use crate::case::Method;
 use crate::case::{Body, Case, Part};
 use crate::generate::output::{GeneratedFile, file_stem};
@@ -139,11 +140,11 @@ impl Suite {
         Self { entries: entries.collect(), lang }
     }
 
-    pub(crate) fn files(&self) -> Vec<GeneratedFile> {
+    pub(crate) fn files(&self, project: &Project) -> Vec<GeneratedFile> {
         let heading = SAY.say(self.lang, "file_heading", &[]);
         let file = |entry: &OperationCases| {
-            let documents: Vec<String> = entry.cases.iter().map(Case::to_yaml).collect();
-            GeneratedFile { name: entry.file.clone(), text: format!("# {heading}\n{}", documents.join("---\n")) }
+            let file = saving::generated(project, format!("# {heading}\n"), &entry.cases);
+            GeneratedFile { name: entry.file.clone(), text: file.printed(CaseFile::text) }
         };
         let mut files: Vec<_> = self.entries.iter().filter(|entry| !entry.cases.is_empty()).map(file).collect();
         let requests = self.entries.iter().flat_map(|entry| &entry.cases).flat_map(|case| &case.steps);
@@ -151,9 +152,10 @@ impl Suite {
             let Body::Multipart(parts) = body else { return false };
             parts.iter().any(|(_, part)| matches!(part, Part::File { file, .. } if file.ends_with(UPLOAD)))
         });
-        files.extend(
-            uploads_ours.then(|| GeneratedFile { name: UPLOAD.to_owned(), text: "A file to upload.\n".to_owned() }),
-        );
+        files.extend(uploads_ours.then(|| GeneratedFile {
+            name: UPLOAD.to_owned(),
+            text: project.environment_redactor().redact("A file to upload.\n".to_owned()),
+        }));
         files
     }
 

@@ -43,7 +43,7 @@ fn design(toml: &str, paths: &Value, id: &str) -> (Vec<Case>, Option<Obstacle>) 
     let project = Project::for_test(Some(toml), Some(&json!({"openapi": "3.0.0", "paths": paths}).to_string()));
     let suite = Suite::design(&project, &project.root.join(Path::new("out")), false, Lang::En);
     let entry = &suite.entries[project.catalogue.operations.iter().position(|op| op.id == id).unwrap()];
-    let text = suite.files().into_iter().find(|file| file.name == entry.file).map(|file| file.text);
+    let text = suite.files(&project).into_iter().find(|file| file.name == entry.file).map(|file| file.text);
     (text.map(|text| case::parse(&text).unwrap()).unwrap_or_default(), entry.obstacle.clone())
 }
 

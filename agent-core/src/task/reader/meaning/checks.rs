@@ -6,13 +6,13 @@ use super::aspect::{Aspect, is_repeated, operands, status};
 use super::context::{Draft, Occasion};
 use super::value::literal;
 use crate::check::{Check, Comparison, Expr, Function, JsonPath, Kind, Quantifier, Segment, Subject, Test};
-use crate::json;
-use crate::json::JsonKind;
+use crate::json::{self, JsonKind};
 use crate::project::Rule;
 use crate::task::reader::grammar::request::writes;
 use crate::task::reader::grammar::syntax::{Operand, Predicate, Said, Statement, Unit};
 use crate::task::reader::names::vocabulary::{Vocabulary, paths};
 use crate::task::reader::words::class::Class;
+use crate::task::reader::words::scan::{as_pattern, is_pattern};
 
 pub(crate) struct Builder<'a> {
     pub statement: &'a Statement,
@@ -167,9 +167,9 @@ impl Builder<'_> {
             Said::Is(wanted) if kind.is_some() && (kind != Some(JsonKind::Array) || *wanted == Kind::Array) => {
                 vec![Test::Is(*wanted)]
             }
-            Said::Starts(start) if is_text => matches(format!("^{}", regex::escape(&Self::fragment(start)?))),
-            Said::Ends(end) if is_text => matches(format!("{}$", regex::escape(&Self::fragment(end)?))),
-            Said::Matches(pattern) if is_text => matches(regex::Regex::new(pattern).ok()?.to_string()),
+            Said::Starts(start) if is_text => matches(format!("^{}", as_pattern(&Self::fragment(start)?))),
+            Said::Ends(end) if is_text => matches(format!("{}$", as_pattern(&Self::fragment(end)?))),
+            Said::Matches(pattern) if is_text => is_pattern(pattern).then(|| matches(pattern.clone()))?,
             Said::Contains(parts) if is_text || self.holds_text(aspect) => {
                 let contains = |part| Some(Test::Contains { negated: false, part: literal(&Self::fragment(part)?) });
                 let is_text_too = |part: &Operand| is_text || matches!(part, Operand::Text(_));
@@ -248,7 +248,7 @@ impl Builder<'_> {
             Said::Contains(parts) if parts.len() == 1 => {
                 Test::Contains { negated: false, part: literal(&Self::fragment(parts.first()?)?) }
             }
-            Said::Starts(start) => matches(format!("^{}", regex::escape(&Self::fragment(start)?))),
+            Said::Starts(start) => matches(format!("^{}", as_pattern(&Self::fragment(start)?))),
             // Nobody who names a media type means to forbid a charset after it.
             Said::Compare(Comparison::Eq, Operand::Text(word))
                 if is_media_type && word.text.contains('/') && !word.text.contains(';') =>

@@ -310,6 +310,22 @@ pub(crate) fn escape(text: &str) -> String {
     crate::template::escape(text).replace("$${typed_", "${typed_").replace("$${number(typed_", "${number(typed_")
 }
 
+/// A pattern that finds `text`. The variable of a typed secret stays one, and the check escapes its value.
+pub(crate) fn as_pattern(text: &str) -> String {
+    let restore = |pattern: String, variable: &String| pattern.replace(&regex::escape(variable), variable);
+    typed_placeholders(text).iter().fold(regex::escape(text), restore)
+}
+
+/// Whether `text` is a regular expression, once the variables of typed secrets are filled in.
+pub(crate) fn is_pattern(text: &str) -> bool {
+    let fill = |pattern: String, variable: &String| pattern.replace(variable, "x");
+    regex::Regex::new(&typed_placeholders(text).iter().fold(text.to_owned(), fill)).is_ok()
+}
+
+fn typed_placeholders(text: &str) -> Vec<String> {
+    crate::project::typed_variables(text).iter().map(|name| format!("${{{name}}}")).collect()
+}
+
 pub(crate) fn is_method(word: &str) -> bool {
     ["GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE"].iter().any(|method| method.eq_ignore_ascii_case(word))
 }
