@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::probe::Answer;
 use crate::check::{Rejection, Suspicion, Wrapping};
+use crate::json::JsonKind;
 use crate::project::{Catalogue, Field, Operation};
 use crate::shape::child_path;
 

@@ -64,7 +64,7 @@ struct Proposals {
 
 impl Redact for Started {
     fn hide_secrets(&mut self, redactor: &Redactor) {
-        // Proposals hold paths and status codes, and no other value of an answer.
+        // Proposals hold paths and business codes, and no other value of an answer.
         let Self { spec, proposals: _, files: _, operations: _, unset: _ } = self;
         *spec = spec.as_deref().map(|place| redactor.text(place));
     }

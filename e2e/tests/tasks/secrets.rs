@@ -163,10 +163,15 @@ fn a_typed_secret_can_be_a_part_of_a_pattern() {
     let server =
         Server::start(|_| Reply::json(200, json!({"link": "PLANTED+7.9q/x/PLANTED+7.9q", "other": "PLANTED7x9q"})));
     let sandbox = writable(server.url());
-    for test in [r#"starts with "PLANTED+7.9q""#, r#"ends with "PLANTED+7.9q""#, r#"matches "^PLANTED+7.9q/.""#] {
+    let schema = json!({"properties": {"link": {"type": "string"}, "other": {"type": "string"}}});
+    let read = json!({"responses": {"200": {"content": {"application/json": {"schema": schema}}}}});
+    sandbox.write("spec.json", json!({"openapi": "3.0.0", "paths": {"/a": {"get": read}}}).to_string());
+    for test in
+        [r#"starts with "PLANTED+7.9q""#, r#"ends with "PLANTED+7.9q""#, r#"matches the regex "^PLANTED+7.9q/.""#]
+    {
         for (field, code) in [("link", 0), ("other", 1)] {
-            let task = format!(r#"POST /a {{"token": "PLANTED+7.9q"}} returns 200 and {field} {test}"#);
-            let run = sandbox.run(["run", &task]);
+            let task = format!("GET /a?token=PLANTED+7.9q returns 200 and {field} {test}");
+            let run = sandbox.run(["run", &task, "--spec", "spec.json"]);
             assert!(!run.assert_code(code).stdout.contains("PLANTED+"), "{run}");
         }
     }
