@@ -215,7 +215,8 @@ impl Step {
     pub(crate) fn uses_identity(&self) -> bool {
         match &self.action {
             Action::Request(_) => true,
-            Action::Tool(_) => false,
+            // The steps of a flow are asked one by one.
+            Action::Tool(_) | Action::Flow(_) => false,
         }
     }
 

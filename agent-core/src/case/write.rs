@@ -10,6 +10,7 @@ use super::model::{
 use crate::check::{Check, Comparison, Expr, Subject, Test};
 use crate::outcome::Basis;
 use crate::text::print_duration;
+use crate::yaml;
 
 /// A mapping, built in the order in which it reads best.
 #[derive(Default)]
@@ -47,9 +48,8 @@ impl From<Mapping> for Value {
 
 impl Case {
     /// A document that [`super::parse`] reads back as the same case.
-    #[cfg(test)]
     pub(crate) fn to_yaml(&self) -> String {
-        crate::yaml::print(&self.to_value())
+        yaml::print(&self.to_value())
     }
 
     pub(crate) fn to_value(&self) -> Value {

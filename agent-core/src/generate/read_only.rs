@@ -3,6 +3,7 @@
 use super::SAY;
 use crate::case::{Action, Case, Step};
 use crate::phrases::Lang;
+use crate::plan::parts;
 use crate::project::{Access, Project};
 
 /// Skips the cases that write, when the target takes no writes, and gives a warning that says so. Each of them would
@@ -15,6 +16,7 @@ pub(crate) fn without_writes(project: &Project, cases: &mut [Case], lang: Lang) 
             Action::Request(request) => project.access(&request.method, &request.target) != Access::Read,
             // Naming it in the project file is what allows it.
             Action::Tool(_) => false,
+            Action::Flow(_) => parts::writes(project, step),
         };
         if case.steps.iter().any(needs_writes) {
             case.skip = Some(reason.clone());

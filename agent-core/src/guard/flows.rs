@@ -50,7 +50,7 @@ fn step(view: View<'_>, written: &Step, chosen: &[String], call: &FlowStep) -> R
     let bodies = ["multipart", "body"].into_iter().filter_map(|key| sent.get(key));
     for file in bodies.flat_map(parts::nodes).filter_map(|part| part.get("file")).filter(|file| is_chosen(file, chosen))
     {
-        let name = parts::scalar_text(&template::fill_value(file, &call.with).unwrap_or_else(|_| file.clone()));
+        let name = template::as_text(template::fill_value(file, &call.with).unwrap_or_else(|_| file.clone()));
         if !view.task.says(&name) {
             return refuse(Code::FileNotNamed, &[("file", &name)]);
         }

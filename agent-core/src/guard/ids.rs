@@ -44,6 +44,8 @@ pub(super) fn guard(view: View<'_>) -> Result<(), Refusal> {
         Action::Request(request) => request,
         // The project file says what a query or a command does with its values.
         Action::Tool(_) => return Ok(()),
+        // `guard::flows` looks into its steps.
+        Action::Flow(_) => return Ok(()),
     };
     let path = request.target.split('?').next().unwrap_or_default();
     let operation = parts::operation(view.project, view.step);

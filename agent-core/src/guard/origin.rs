@@ -112,7 +112,7 @@ fn looks_up_what_is_named(source: View<'_>, capture: &Capture) -> bool {
     let request = match &source.step.action {
         Action::Request(request) => request,
         // The project's author wrote what it looks up.
-        Action::Tool(_) => return true,
+        Action::Tool(_) | Action::Flow(_) => return true,
     };
     let filter = capture.from.to_string();
     let in_filter = filter.split("==").skip(1).filter_map(|rest| rest.split([']', '&', '|']).next());

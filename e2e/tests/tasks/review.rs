@@ -198,3 +198,21 @@ fn with_no_spec_the_reader_can_agree_once_it_has_seen_the_shape() {
     assert_eq!((&report["cases"][0]["read_by"]["kind"], llm.requests().len()), (&json!("agreement"), 1));
     Sandbox::new().run(["run", task, "--base-url", server.url()]).assert_code(0).assert_stdout_has("reader alone");
 }
+
+#[test]
+fn a_read_that_expects_a_status_and_gets_another_costs_no_repair() {
+    let server =
+        Server::start(|request| Reply::json(if request.path.starts_with("/yes") { 200 } else { 404 }, json!({})));
+    let checks = json!([{"check": "http_status == 200", "quote": "all is well"}]);
+    let last = |path: &str| ("call", json!({"step": "last", "request": format!("GET {path}"), "checks": checks}));
+    let first = |path: &str| ("call", json!({"step": "first", "request": format!("GET {path}")}));
+    let mut replies = vec![vec![last("/wrong"), finish()]];
+    replies.extend(["/no", "/none", "/never", "/yes"].map(|path| vec![first(path), last("/yes-too"), finish()]));
+    let reviewer = |shown: &Shown| match shown.checks[0].request.contains("/wrong") {
+        true => shown.objection("c1"),
+        false => shown.approval(),
+    };
+    let llm = planner(replies, reviewer);
+    plan(&writable(server.url()), server.url(), &llm, "Look around, and all is well", &[]).assert_code(0);
+    assert_eq!(server.requests().len(), 6);
+}

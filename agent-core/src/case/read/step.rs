@@ -38,7 +38,7 @@ pub(in crate::case) fn step(node: &Node, faults: &mut Faults) -> Option<Step> {
     };
     match step.action {
         Action::Request(_) => {}
-        Action::Tool(_) => refuse_http_subjects(&step, faults),
+        Action::Tool(_) | Action::Flow(_) => refuse_http_subjects(&step, faults),
     }
     Some(step)
 }
