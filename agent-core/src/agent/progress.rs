@@ -112,11 +112,11 @@ impl Progress {
 
     async fn ask_consent(&mut self, step: &Step) -> bool {
         let Some(request) = step.request().filter(|_| !self.is_dry()) else { return false };
-        let path = request.target.split('?').next().unwrap_or_default();
-        let needs_it = self.runner.project().access(&request.method, path) == Access::NeedsPermission;
+        let needs_it = self.runner.project().access_of(request) == Access::NeedsPermission;
         let Some(consent) = self.consent.take_if(|_| needs_it) else { return false };
         let body = step.to_value().get("json").map(Value::to_string).unwrap_or_default();
-        let write = self.runner.redactor().text(format!("{} {} {body}", request.method, request.target).trim_end());
+        let write = crate::case::on_service(step.service(), format!("{} {} {body}", request.method, request.target));
+        let write = self.runner.redactor().text(write.trim_end());
         tokio::task::spawn_blocking(move || consent(&crate::text::printable(&write))).await.unwrap_or(false)
     }
 }

@@ -29,9 +29,9 @@ pub(super) fn of(project: &Project, attempt: &Attempt) -> Vec<(String, Value)> {
 fn arguments(project: &Project, step: &StepOutcome) -> Map<String, Value> {
     let mut arguments = Map::new();
     if let Ok(url) = url::Url::parse(&step.request.url) {
-        let prefix = project.target.base_url.path().trim_end_matches('/');
-        let path = url.path().strip_prefix(prefix).unwrap_or(url.path());
-        arguments.extend(project.catalogue.find(&step.request.method, path).into_iter().flat_map(|(_, values)| values));
+        let service = step.service.as_deref();
+        let found = project.catalogue.find_on(service, &step.request.method, project.path_on(service, &url));
+        arguments.extend(found.into_iter().flat_map(|(_, values)| values));
         arguments.extend(url.query_pairs().map(|(name, value)| (name.into_owned(), value.into_owned().into())));
     }
     arguments.extend(

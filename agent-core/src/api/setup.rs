@@ -75,5 +75,9 @@ pub(super) async fn load_project(settings: &Settings) -> Result<Project, Error> 
         let text = setup::fetch_spec(&project, &url).await.map_err(Error::environment)?;
         project.add_spec(&text).map_err(Error::usage)?;
     }
+    for (service, url) in project.service_spec_urls() {
+        let text = setup::fetch_spec(&project, &url).await.map_err(Error::environment)?;
+        project.add_service_spec(&service, &text).map_err(Error::usage)?;
+    }
     Ok(project)
 }

@@ -135,11 +135,8 @@ impl Tester {
         if !past.is_claimed() {
             return Err(Error::usage("only a run from `StoredRun::interrupted` can be resumed"));
         }
-        if !past.header.is_against(&self.project) {
-            return Err(Error::usage(format!(
-                "run {} was against {}, and can go on only there",
-                header.run, header.base_url
-            )));
+        if let Some(address) = header.moved_service(&self.project) {
+            return Err(Error::usage(format!("run {} was against {address}, and can go on only there", header.run)));
         }
         let reopen = |tester: &Self| {
             let runner = Runner::resume(tester.project.clone(), past, self.monitor.clone());

@@ -31,7 +31,9 @@ pub(super) const STEP: &[&str] = &[
     "logs",
     "use",
     "with",
+    "service",
     "as",
+    "signer",
     "query",
     "headers",
     "json",
@@ -70,7 +72,9 @@ pub(super) const WITH_USE: &[&str] = &["name", "when", "use", "with", "as", "exp
 pub(super) const NOT_FOR_FLOWS: &[&str] = &["data", "skip", "serial", "task", "uncovered"];
 
 pub(super) const ONLY_FOR_REQUESTS: &[&str] = &[
+    "service",
     "as",
+    "signer",
     "query",
     "headers",
     "json",
@@ -108,6 +112,8 @@ pub(super) const STEP_HINTS: &[(&str, &str)] = &[
     ("url", "request"),
     ("method", "request"),
     ("path", "request"),
+    ("host", "service"),
+    ("base_url", "service"),
     ("params", "query"),
     ("extract", "capture"),
     ("save", "capture"),

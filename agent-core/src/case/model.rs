@@ -11,6 +11,10 @@ use crate::check::{Check, Expr, JsonPath, Subject};
 use crate::outcome::Basis;
 use crate::template;
 
+/// What `service` calls the one at the environment's `base_url`.
+pub(crate) const DEFAULT_SERVICE: &str = "default";
+pub(crate) const NO_SIGNER: &str = "none";
+
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Case {
     pub name: String,
@@ -62,6 +66,10 @@ pub(crate) enum Action {
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Request {
+    /// `None` is the default service, at the environment's `base_url`.
+    pub service: Option<String>,
+    /// In place of the identity's or the environment's. [`NO_SIGNER`] sends the request unsigned.
+    pub signer: Option<String>,
     pub method: Method,
     /// `/path`, perhaps with a query, or `${next}`.
     pub target: String,
@@ -182,6 +190,14 @@ impl Action {
     }
 }
 
+/// `[users] GET /me`, or just the call when it goes to the default service.
+pub(crate) fn on_service(service: Option<&str>, call: String) -> String {
+    match service {
+        Some(name) => format!("[{name}] {call}"),
+        None => call,
+    }
+}
+
 impl Request {
     /// The target without its query.
     pub(crate) fn path(&self) -> &str {
@@ -217,6 +233,17 @@ impl Step {
             Action::Request(_) => true,
             // The steps of a flow are asked one by one.
             Action::Tool(_) | Action::Flow(_) => false,
+        }
+    }
+
+    /// `None` for the default service, and for a step that is no request.
+    pub(crate) fn service(&self) -> Option<&str> {
+        self.request()?.service.as_deref()
+    }
+
+    pub(crate) fn send_to(&mut self, service: Option<&str>) {
+        if let Action::Request(request) = &mut self.action {
+            request.service = service.map(str::to_owned);
         }
     }
 

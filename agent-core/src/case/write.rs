@@ -91,7 +91,9 @@ impl Step {
         let step = match &self.action {
             Action::Request(request) => {
                 let step = step.set("request", format!("{} {}", request.method, request.target));
-                with_request(step.optional("as", self.identity.as_ref().map(identity)), request)
+                let step = step.optional("service", request.service.as_deref());
+                let step = step.optional("as", self.identity.as_ref().map(identity));
+                with_request(step.optional("signer", request.signer.as_deref()), request)
             }
             Action::Flow(call) => {
                 let step = step.set("use", call.name.as_str()).optional("as", self.identity.as_ref().map(identity));
@@ -109,7 +111,13 @@ impl Step {
             .optional("http_status", status)
             .filled("expect", others.map(expectation).collect::<Value>())
             .filled("capture", self.captures.iter().map(|one| (one.name.clone(), capture(one))).collect::<Map<_, _>>())
-            .optional("cleanup", self.cleanup.as_ref().map(|cleanup| cleanup.mapping().or_just("request")))
+            .optional("cleanup", self.cleanup.as_ref().map(|cleanup| self.written_cleanup(cleanup)))
+    }
+
+    /// A clean-up that names no service is read as going to its step's.
+    fn written_cleanup(&self, cleanup: &Self) -> Value {
+        let leaves = self.service().is_some() && cleanup.request().is_some_and(|request| request.service.is_none());
+        cleanup.mapping().optional("service", leaves.then_some(super::DEFAULT_SERVICE)).or_just("request")
     }
 }
 

@@ -128,5 +128,5 @@ fn path(expression: &Expr) -> Option<&JsonPath> {
 
 fn wrote(project: &Project, step: &StepOutcome) -> bool {
     let route = route_of(project, step).filter(|_| step.success);
-    route.is_some_and(|route| project.access(&step.request.method, &route) != Access::Read)
+    route.is_some_and(|route| project.access_on(step.service.as_deref(), &step.request.method, &route) != Access::Read)
 }

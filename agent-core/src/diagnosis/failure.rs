@@ -77,7 +77,8 @@ impl<'a> Failure<'a> {
     }
 
     pub(super) fn operation<'p>(&self, project: &'p Project) -> Option<&'p Operation> {
-        Some(project.catalogue.find(&self.step()?.request.method, &route_of(project, self.step()?)?)?.0)
+        let step = self.step()?;
+        Some(project.catalogue.find_on(step.service.as_deref(), &step.request.method, &route_of(project, step)?)?.0)
     }
 }
 
@@ -88,8 +89,7 @@ pub(super) fn path_of(step: &StepOutcome) -> Option<String> {
 
 /// The same below the base URL, as a case writes it.
 pub(super) fn route_of(project: &Project, step: &StepOutcome) -> Option<String> {
-    let path = path_of(step)?;
-    Some(path.strip_prefix(project.target.base_url.path().trim_end_matches('/')).unwrap_or(&path).to_owned())
+    Some(project.path_on(step.service.as_deref(), &Url::parse(&step.request.url).ok()?).to_owned())
 }
 
 pub(super) fn ended_ms(step: &StepOutcome) -> u64 {

@@ -71,11 +71,12 @@ fn expects_refusal(check: &CheckOutcome) -> bool {
 fn not_found(project: &Project, failure: &Failure<'_>) -> Option<Finding> {
     let route = route_of(project, failure.step()?)?;
     let signal = SignalMatch::find(&wording(failure), Some(404));
+    let on_other_service = || project.catalogue.find_anywhere(&failure.step()?.request.method, &route).pop();
     let finding = match (failure.operation(project), signal) {
         (Some(operation), _) if !names_a_record(project, operation) => return None,
         (Some(_), Some(signal)) => signal.finding(),
         (Some(_), None) => Finding::new(Data, "missing_record"),
-        (None, signal) => match (nearest_operation(project, &route), signal) {
+        (None, signal) => match (on_other_service().or_else(|| nearest_operation(project, &route)), signal) {
             (Some(meant), _) => Finding::new(Test, "misspelt_route").with("meant", meant.request()),
             (None, Some(signal)) => signal.finding(),
             // The built-in project's operations say nothing of the other routes that a server may have.

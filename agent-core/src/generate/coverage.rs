@@ -24,12 +24,15 @@ pub(crate) fn reach<'a>(catalogue: &Catalogue, cases: impl IntoIterator<Item = &
     let mut by_request = HashMap::<_, HashSet<String>>::new();
     for step in cases.into_iter().filter(|case| case.skip.is_none()).flat_map(|case| &case.steps) {
         if let Some(request) = step.request() {
-            by_request.entry((&request.method, &request.target)).or_default().extend(expected_statuses(step));
+            by_request
+                .entry((step.service(), &request.method, &request.target))
+                .or_default()
+                .extend(expected_statuses(step));
         }
     }
     let mut expected = HashMap::<_, HashSet<String>>::new();
-    for ((method, target), statuses) in by_request {
-        if let Some((operation, _)) = catalogue.find(method, target) {
+    for ((service, method, target), statuses) in by_request {
+        if let Some((operation, _)) = catalogue.find_on(service, method, target) {
             expected.entry(&operation.id).or_default().extend(statuses);
         }
     }

@@ -13,7 +13,7 @@ pub(crate) fn without_writes(project: &Project, cases: &mut [Case], lang: Lang) 
     let mut count = 0;
     for case in cases.iter_mut().filter(|case| !project.target.writes && case.skip.is_none()) {
         let needs_writes = |step: &Step| match &step.action {
-            Action::Request(request) => project.access(&request.method, &request.target) != Access::Read,
+            Action::Request(request) => project.access_of(request) != Access::Read,
             // Naming it in the project file is what allows it.
             Action::Tool(_) => false,
             Action::Flow(_) => parts::writes(project, step),

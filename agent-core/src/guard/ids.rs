@@ -111,7 +111,7 @@ fn has_named_target(view: View<'_>, request: &Request) -> bool {
 pub(super) fn in_path(view: View<'_>, request: &Request) -> Vec<Id> {
     let path = parts::segments(&request.target);
     let catalogue = &view.project.catalogue;
-    let found = catalogue.find(&request.method, &request.target);
+    let found = catalogue.find_request(request);
     let is_id = |at: usize, segment: &String| match &found {
         _ if segment.contains("${") => Some(segment.clone()),
         Some((operation, values)) => {

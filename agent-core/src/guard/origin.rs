@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::view::View;
-use crate::case::{Action, Capture, Repetition, Step};
+use crate::case::{Action, Capture, Method, Repetition, Step};
 use crate::check::{Segment, Subject};
 use crate::plan::{flows, parts};
 use crate::project::Project;
@@ -86,6 +86,7 @@ fn of_variable(view: View<'_>, name: &str, collection: &[String]) -> Origin {
         }
         Some((_, capture)) if capture.from.subjects().is_empty() => Origin::Nowhere,
         Some((_, capture)) if capture.from.subject().is_none() => Origin::Seen,
+        Some((source, _)) if source.writes() && may_be_a_namesake(source.step, view) => Origin::Seen,
         Some((source, capture)) if source.writes() => match names_the_result(source.step, capture) {
             true if is_same_collection(source.step, collection) => Origin::Own,
             true => Origin::Returned,
@@ -105,6 +106,14 @@ fn renamed(capture: &Capture) -> Option<String> {
     let written = capture.from.to_string();
     let name = written.strip_prefix("$.").or_else(|| written.strip_prefix("${")?.strip_suffix('}'))?;
     (template::is_name(name) && capture.regex.is_none()).then(|| name.to_owned())
+}
+
+/// Whether the step takes an id from one service to another that may have things of its own under the same path.
+fn may_be_a_namesake(source: &Step, view: View<'_>) -> bool {
+    let Some(request) = view.step.request().filter(|_| view.step.service() != source.service()) else { return false };
+    let catalogue = &view.project.catalogue;
+    catalogue.find_on(source.service(), &request.method, &request.target).is_some()
+        || (request.method == Method::DELETE && catalogue.find_request(request).is_none())
 }
 
 /// Whether the read picks its record by something that the task names or the run created, and not just the first.

@@ -30,6 +30,8 @@ pub(crate) enum Code {
     TooManyRounds,
     UnknownIdentity,
     UnknownName,
+    WhichService,
+    SignerNamed,
     ForbiddenHeader,
     NotAPath,
     UnknownOperation,

@@ -64,6 +64,12 @@ pub(super) fn reach<'a>(
 }
 
 fn request(view: View<'_>, request: &Request) -> Result<(), Refusal> {
+    view.project
+        .base_url(request.service.as_deref())
+        .map_err(|why| Refusal::new(Code::Invalid, &[("problem", &why)]))?;
+    if request.signer.is_some() {
+        return refuse(Code::SignerNamed, &[]);
+    }
     let is_forbidden = |name: &&String| FORBIDDEN_HEADERS.contains(&&*name.to_lowercase()) || name.contains("${");
     if let Some(header) = request.headers.keys().find(is_forbidden) {
         return refuse(Code::ForbiddenHeader, &[("header", header)]);

@@ -120,6 +120,9 @@ pub(crate) struct StepOutcome {
     pub name: String,
     /// The operation's id, the query's or command's name, or `METHOD /path`.
     pub tool: String,
+    /// Where its request went, unless to the default service.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub service: Option<String>,
     pub role: Role,
     /// The flow that it is a step of. Its checks can then fail the case, and never count towards a pass.
     #[serde(skip_serializing_if = "Option::is_none")]

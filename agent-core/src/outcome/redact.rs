@@ -29,7 +29,7 @@ redact!(CaseOutcome:
     keep [file line position tags verdict flaky read_by history trials duration_ms]);
 redact!(StepOutcome:
     hide [name tool unmet_when error request response checks trace_ids turn]
-    keep [role flow line skipped success http_status attempts requests started_ms duration_ms]);
+    keep [service role flow line skipped success http_status attempts requests started_ms duration_ms]);
 redact!(RequestRecord: hide [url headers body curl] keep [method]);
 redact!(ResponseRecord: hide [headers body] keep [truncated bytes]);
 redact!(StepError: hide [message] keep [kind retryable]);

@@ -46,7 +46,7 @@ sparse!(CaseOutcome:
     parts [steps]);
 sparse!(StepOutcome:
     values [name tool role skipped success requests trace_ids started_ms duration_ms]
-    options [flow line unmet_when http_status error turn]
+    options [service flow line unmet_when http_status error turn]
     parts [request response attempts checks]);
 sparse!(RequestRecord: values [method url headers] options [body curl] parts []);
 sparse!(ResponseRecord: values [headers truncated bytes] options [body] parts []);

@@ -2,10 +2,10 @@
 
 use serde_json::{Map, Value};
 
-use crate::case::{Action, Flow, FlowStep, Step};
+use crate::case::{Action, Flow, FlowStep, NO_SIGNER, Step};
 use crate::check::{Check, Envelope};
 use crate::json::JsonKind;
-use crate::project::{Catalogue, Field, Operation, Parameter, Place, Project, schema_type};
+use crate::project::{Catalogue, Field, Operation, Parameter, Place, Project, Service, schema_type};
 use crate::prompts::Prompts;
 use crate::secret::Redactor;
 use crate::text;
@@ -32,18 +32,32 @@ pub(crate) fn project(project: &Project) -> Vec<String> {
     let identity = |name: &String| {
         if project.target.identity.as_ref() == Some(name) { format!("{name} (the default)") } else { name.clone() }
     };
+    let signing = project.identities.iter().filter(|(_, own)| own.signer.as_ref().is_some_and(|it| it != NO_SIGNER));
     let rules = project.rules.values().map(|rule| format!("{} means {}", rule.about.join(" / "), rule.check));
     let words = project.words.iter().map(|(name, words)| format!("{name} = {}", words.join(" / ")));
     let lists = [
         ("api", project.about.iter().chain(title).cloned().collect()),
         ("envelope", project.envelope.iter().map(envelope).collect::<Vec<String>>()),
         ("identities", project.identities.keys().map(identity).collect()),
+        ("signing", signing.map(|(name, _)| name.clone()).collect()),
+        ("services", project.services.iter().map(|(name, own)| service(name, own)).collect()),
         ("variables", project.vars.keys().map(|name| format!("${{{name}}}")).collect()),
         ("rules", rules.collect()),
         ("words", words.collect()),
     ];
     let lists = lists.into_iter().filter(|(_, names)| !names.is_empty());
     lists.map(|(key, names)| PROMPTS.text(key, &[("names", &names.join("; "))])).collect()
+}
+
+/// `users (Accounts and log-in)`, with what success is there if that is not the project's rule.
+fn service(name: &str, service: &Service) -> String {
+    let about = Some(brief(service.about.as_deref().unwrap_or(service.title()))).filter(|about| !about.is_empty());
+    let success = service.own_envelope.then(|| match &service.envelope {
+        Some(own) => PROMPTS.text("service_envelope", &[("envelope", &envelope(own))]),
+        None => PROMPTS.text("service_without_envelope", &[]),
+    });
+    let notes: Vec<String> = about.into_iter().chain(success).collect();
+    if notes.is_empty() { name.to_owned() } else { format!("{name} ({})", notes.join("; ")) }
 }
 
 /// `$.code == 0; its message is $.msg`.
@@ -81,7 +95,9 @@ pub(crate) fn flows(project: &Project) -> Vec<String> {
 
 pub(crate) fn in_a_line(operation: &Operation) -> String {
     let summary = if operation.summary.is_empty() { &operation.description } else { &operation.summary };
-    format!("{} {} - {}", operation.method, operation.path, text::shorten(&text::one_line(summary), LONGEST_SUMMARY))
+    let (summary, Operation { method, path, .. }) = (text::one_line(summary), operation);
+    let service = operation.service.as_ref().map(|name| format!(" (service: {name})")).unwrap_or_default();
+    format!("{method} {path}{service} - {}", text::shorten(&summary, LONGEST_SUMMARY))
 }
 
 /// With its parameters, body and response.

@@ -48,7 +48,7 @@ pub(crate) fn names_result(check: &Check) -> bool {
 
 pub(crate) fn operation<'a>(project: &'a Project, step: &Step) -> Option<&'a Operation> {
     let request = step.request()?;
-    Some(project.catalogue.find(&request.method, &request.target)?.0)
+    Some(project.catalogue.find_request(request)?.0)
 }
 
 /// Whether the step may change something. A named command may do anything.
@@ -58,9 +58,7 @@ pub(crate) fn writes(project: &Project, step: &Step) -> bool {
             let unlisted = Operation { path: segments(&request.target).join("/"), ..Operation::default() };
             operation(project, step).unwrap_or(&unlisted).sounds_like_a_write()
         }
-        Action::Request(request) => {
-            project.access(&request.method, request.target.split('?').next().unwrap_or_default()) != Access::Read
-        }
+        Action::Request(request) => project.access_of(request) != Access::Read,
         Action::Tool(tool) => tool.kind.traits().may_write,
         Action::Flow(_) => super::flows::steps_of(project, step)
             .iter()

@@ -12,7 +12,7 @@ use super::AgentSettings;
 use super::catalogue::{Catalogue, Declared, Mount};
 use super::file::ProjectFile;
 use super::policy::{Access, Policy};
-use super::{Command, Identity, LogSource, Operation, Query, Rule, Target, dotenv, origin, target};
+use super::{Command, Identity, LogSource, Query, Rule, Service, Signer, Target, dotenv, origin, target};
 use crate::case::ToolKind;
 use crate::check::{Check, Envelope};
 use crate::options::Settings;
@@ -39,6 +39,9 @@ pub(crate) struct Project {
     pub catalogue: Arc<Catalogue>,
     pub always: Vec<Check>,
     pub envelope: Option<Envelope>,
+    /// Those beside the default one.
+    pub services: IndexMap<String, Service>,
+    pub signers: IndexMap<String, Signer>,
     pub identities: IndexMap<String, Identity>,
     pub rules: IndexMap<String, Rule>,
     pub words: IndexMap<String, Vec<String>>,
@@ -57,7 +60,7 @@ pub(crate) struct Project {
     pub environment: IndexMap<String, String>,
     pub warnings: Vec<String>,
     pub(super) flows: Arc<super::flows::LazyFlows>,
-    policy: Policy,
+    pub(super) policy: Policy,
     declared: Vec<Declared>,
     base_path: Option<String>,
     pending_spec: Option<Url>,
@@ -138,6 +141,8 @@ impl Project {
             catalogue: Arc::default(),
             always: file.always,
             envelope: file.envelope,
+            services: selection.services,
+            signers: file.signers,
             identities: file.identities,
             rules: file.rules,
             words: file.words,
@@ -162,6 +167,7 @@ impl Project {
             (None, None, Some(place)) => project.open_spec(place, &project.root.clone(), &selection.known)?,
             (None, None, None) => project.adopt(Catalogue::default())?,
         }
+        project.open_service_specs()?;
         Ok(project)
     }
 
@@ -170,14 +176,7 @@ impl Project {
         if self.pending_spec.is_some() {
             return Ok(());
         }
-        let path = folder.join(place);
-        if place.starts_with('/') && !path.exists() {
-            return Err(ProjectError(format!(
-                "the spec {place} does not exist. If the target serves it, give its URL, or '{}{place}'",
-                origin::BASE_URL
-            )));
-        }
-        self.adopt(Catalogue::from_file(&path, &self.mount()).map_err(|error| ProjectError(error.to_string()))?)
+        self.adopt(read_spec(place, folder, &self.mount())?)
     }
 
     /// The spec's URL on the target's origin, while it is still to be fetched.
@@ -195,20 +194,25 @@ impl Project {
     }
 
     fn adopt(&mut self, mut catalogue: Catalogue) -> Result<(), ProjectError> {
+        self.declare(None, &mut catalogue)?;
+        self.services.iter().for_each(|(name, service)| catalogue.join(name, &service.catalogue));
+        catalogue.learn_words(&self.words);
+        self.policy.add_spec_prefix(catalogue.prefix());
+        self.catalogue = Arc::new(catalogue);
+        Ok(())
+    }
+
+    /// Adds the service's `[operation.NAME]` tables to its catalogue.
+    pub(super) fn declare(&self, service: Option<&str>, catalogue: &mut Catalogue) -> Result<(), ProjectError> {
         let label = label(self.file.as_deref());
         let problems: Vec<String> = (self.declared.iter())
+            .filter(|declared| declared.service.as_deref() == service)
             .filter_map(|declared| {
                 let problem = catalogue.declare(declared, &self.vars).err()?;
                 Some(format!("{label}:{}: {problem}", declared.line))
             })
             .collect();
-        if !problems.is_empty() {
-            return Err(ProjectError(problems.join("\n")));
-        }
-        catalogue.learn_words(&self.words);
-        self.policy.add_prefix(&format!("{}{}", self.target.base_url.path(), catalogue.prefix()));
-        self.catalogue = Arc::new(catalogue);
-        Ok(())
+        if problems.is_empty() { Ok(()) } else { Err(ProjectError(problems.join("\n"))) }
     }
 
     /// The names that a step of this kind may use.
@@ -220,14 +224,9 @@ impl Project {
         }
     }
 
-    /// `path` is as in a case: below the base URL, without a query, perhaps percent-encoded.
+    /// [`Project::access_on`] the default service.
     pub(crate) fn access(&self, method: impl AsRef<str>, path: &str) -> Access {
-        self.policy.access(&self.target, method.as_ref(), path)
-    }
-
-    /// Whether `allow` or `deny` rules the operation out, whatever is permitted of writes.
-    pub(crate) fn excludes(&self, operation: &Operation) -> bool {
-        self.policy.refusal(&self.target, operation.method.as_str(), &operation.path).is_some()
+        self.access_on(None, method, path)
     }
 
     /// `text` with its `${env.X}` filled in.
@@ -265,6 +264,18 @@ impl Project {
         let sources = Sources { text, root: std::env::temp_dir(), ..Sources::default() };
         Self::assemble(sources, &Settings::default(), spec).unwrap()
     }
+}
+
+/// A spec that is a file, found from `folder`.
+pub(super) fn read_spec(place: &str, folder: &Path, mount: &Mount<'_>) -> Result<Catalogue, ProjectError> {
+    let path = folder.join(place);
+    if place.starts_with('/') && !path.exists() {
+        return Err(ProjectError(format!(
+            "the spec {place} does not exist. If the target serves it, give its URL, or '{}{place}'",
+            origin::BASE_URL
+        )));
+    }
+    Catalogue::from_file(&path, mount).map_err(|error| ProjectError(error.to_string()))
 }
 
 /// The project file as messages name it: from the current folder, where it is below that.

@@ -10,6 +10,9 @@ mod origin;
 mod parts;
 mod pattern;
 mod policy;
+mod service;
+mod service_specs;
+mod signer;
 mod target;
 #[cfg(test)]
 mod tests;
@@ -27,4 +30,6 @@ pub(crate) use load::{FILE_NAME, Project, ProjectError};
 pub(crate) use origin::{BASE_URL, is_web_url, without_query};
 pub(crate) use parts::{Command, Connection, Identity, LogSource, OAuth2, Query, Rule, Target};
 pub(crate) use policy::Access;
+pub(crate) use service::{Service, below};
+pub(crate) use signer::{REQUEST_VARIABLES, Recipe, Signer};
 pub(crate) use typed::typed_variables;

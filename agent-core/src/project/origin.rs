@@ -62,6 +62,11 @@ fn host(url: &Url) -> String {
     if address.is_loopback() || address.is_unspecified() { "localhost".to_owned() } else { address.to_string() }
 }
 
+/// Whether a spec's place is a URL, and not a file.
+pub(super) fn is_served(place: &str) -> bool {
+    place.starts_with(BASE_URL) || is_web_url(place)
+}
+
 /// The URL of a spec on the target, or `None` for a file. A URL on one of the project's `known` environments moves
 /// with the target.
 pub(super) fn spec_url(place: &str, base_url: &Url, known: &[Url]) -> Result<Option<Url>, ProjectError> {

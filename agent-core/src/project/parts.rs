@@ -23,6 +23,7 @@ pub(crate) struct Target {
     pub timeout: Duration,
     pub retries: usize,
     pub identity: Option<String>,
+    pub signer: Option<String>,
     pub headers: Map<String, Value>,
     pub idempotency_header: String,
     pub connection: Connection,
@@ -49,6 +50,8 @@ pub(crate) struct Identity {
     /// Its captures are secret variables of `headers`, `query` and `cookies`; its cookies are kept.
     pub login: Option<Step>,
     pub oauth2: Option<OAuth2>,
+    /// In place of the environment's.
+    pub signer: Option<String>,
     /// Stated, or taken from `basic` or the log-in: `${identity.NAME.user}` and `${identity.NAME.password}`.
     pub user: Option<String>,
     pub password: Option<Secret>,

@@ -1,6 +1,7 @@
 //! Which requests may be sent.
 
-use super::Target;
+use url::Url;
+
 use super::pattern::{Pattern, Readings};
 
 const READS: [&str; 4] = ["GET", "HEAD", "OPTIONS", "QUERY"];
@@ -17,8 +18,13 @@ pub(crate) enum Access {
     Denied(String),
 }
 
+/// The rules for one service.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Policy {
+    origin: String,
+    base_path: String,
+    pub protected: bool,
+    pub writes: bool,
     pub safe: Vec<Pattern>,
     pub deny: Vec<Pattern>,
     /// One list for each environment that has a say; a request must be on all of them.
@@ -28,6 +34,19 @@ pub(super) struct Policy {
 }
 
 impl Policy {
+    /// One that allows every read below `base_url`.
+    pub(super) fn at(base_url: &Url) -> Self {
+        let origin = base_url.origin().ascii_serialization();
+        let mut policy = Self { origin, base_path: base_url.path().to_owned(), ..Self::default() };
+        policy.add_prefix(base_url.path());
+        policy
+    }
+
+    /// `prefix` is the spec's base path, below the base URL.
+    pub(super) fn add_spec_prefix(&mut self, prefix: &str) {
+        self.add_prefix(&format!("{}{prefix}", self.base_path));
+    }
+
     pub(super) fn add_prefix(&mut self, prefix: &str) {
         if !prefix.trim_matches('/').is_empty() && !self.prefixes.iter().any(|known| known == prefix) {
             self.prefixes.push(prefix.to_owned());
@@ -35,11 +54,11 @@ impl Policy {
     }
 
     /// Why `allow` or `deny` refuses the request, if one does.
-    pub(super) fn refusal(&self, target: &Target, method: &str, path: &str) -> Option<String> {
+    pub(super) fn refusal(&self, method: &str, path: &str) -> Option<String> {
         if self.deny.is_empty() && self.allow.is_empty() {
             return None;
         }
-        let path = self.readings(target, path);
+        let path = self.readings(path);
         if let Some(pattern) = self.deny.iter().find(|pattern| pattern.may_match(method, &path)) {
             return Some(format!("the project file's `deny` has \"{}\"", pattern.text));
         }
@@ -47,25 +66,24 @@ impl Policy {
         (!allowed).then(|| "it is not in the project file's `allow` list".to_owned())
     }
 
-    fn readings(&self, target: &Target, path: &str) -> Readings {
+    fn readings(&self, path: &str) -> Readings {
         let path = path.split(['?', '#']).next().unwrap_or_default();
-        Readings::of(&format!("{}/{path}", target.base_url.path()), &self.prefixes)
+        Readings::of(&format!("{}/{path}", self.base_path), &self.prefixes)
     }
 
-    pub(super) fn access(&self, target: &Target, method: &str, path: &str) -> Access {
+    pub(super) fn access(&self, method: &str, path: &str) -> Access {
         let method = method.trim().to_uppercase();
         let is_safe = || {
-            let path = self.readings(target, path);
+            let path = self.readings(path);
             self.safe.iter().any(|pattern| pattern.must_match(&method, &path))
         };
-        if let Some(reason) = self.refusal(target, &method, path) {
+        if let Some(reason) = self.refusal(&method, path) {
             Access::Denied(reason)
         } else if READS.contains(&method.as_str()) || (!self.safe.is_empty() && is_safe()) {
             Access::Read
-        } else if target.protected {
-            let origin = target.base_url.origin().ascii_serialization();
-            Access::Denied(format!("{origin} is protected in the project file, so it is read-only"))
-        } else if target.writes {
+        } else if self.protected {
+            Access::Denied(format!("{} is protected in the project file, so it is read-only", self.origin))
+        } else if self.writes {
             Access::Write
         } else {
             Access::NeedsPermission

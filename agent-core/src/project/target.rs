@@ -1,16 +1,19 @@
 //! Selects the environment: a flag beats a variable, which beats the project file.
 
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
+use indexmap::IndexMap;
 use serde_json::{Map, Value};
 use url::Url;
 
 use super::dotenv::{self, Environment};
-use super::file::{Env, ProjectFile};
+use super::file::{Env, ProjectFile, ServiceTable};
 use super::origin::{may_be_same_server, parse_base_url};
 use super::policy::Policy;
-use super::{Connection, ProjectError, Target};
+use super::service::ServiceError;
+use super::{Connection, ProjectError, Service, Target};
 use crate::options::Settings;
 use crate::text;
 
@@ -22,6 +25,7 @@ const DEFAULT_RETRIES: usize = 2;
 pub(super) struct Selection {
     pub target: Target,
     pub policy: Policy,
+    pub services: IndexMap<String, Service>,
     pub vars: Map<String, Value>,
     /// The base URLs of all the project's environments.
     pub known: Vec<Url>,
@@ -45,18 +49,32 @@ pub(super) fn select(
     let at_home = given.as_ref().is_none_or(|given| own.as_ref().is_ok_and(|own| own.origin() == given.origin()));
     let base_url = given.clone().map_or(own, Ok)?;
 
-    let here = || located.iter().filter(|(_, url)| may_be_same_server(url, &base_url));
-    let protected = env.protected || here().any(|(other, _)| other.protected);
-    let mut policy = Policy { safe: file.safe.clone(), ..Policy::default() };
-    // Reaching another environment's server by its URL does not shed that environment's lists.
-    for ruling in here().filter(|_| !at_home).map(|(other, _)| *other).chain([env]) {
-        policy.deny.extend(ruling.deny.iter().cloned());
-        policy.allow.extend(ruling.allow.clone());
-        if let Ok(url) = own_base_url(ruling, environment) {
-            policy.add_prefix(url.path());
-        }
-    }
-    policy.add_prefix(base_url.path());
+    let servers = Servers::of(file, &located, environment);
+    let writes = settings.allow_writes || (env.writes && at_home);
+    let policy = servers.policy(env, None, &base_url, at_home, writes);
+    let protected = policy.protected;
+    let service = |(name, table): (&String, &ServiceTable)| {
+        let base_url = chosen.ok_or_else(|| ServiceError::NoEnvironment { name: name.clone() });
+        let base_url = base_url.and_then(|env| service_url(env, name, environment));
+        // What makes the default service read-only makes the whole environment so.
+        let mut own =
+            base_url.as_ref().map_or(policy.clone(), |url| servers.policy(env, Some(name), url, true, writes));
+        own.protected |= protected;
+        let service = Service {
+            about: table.about.clone(),
+            base_url,
+            envelope: table.envelope.clone().unwrap_or_else(|| file.envelope.clone()),
+            own_envelope: table.envelope.is_some(),
+            policy: own,
+            spec: table.spec.clone(),
+            base_path: table.base_path.clone(),
+            known: servers.urls(Some(name)),
+            pending_spec: None,
+            catalogue: Arc::default(),
+        };
+        (name.clone(), service)
+    };
+    let services = file.services.iter().map(service).collect();
 
     let warning = (settings.env.is_some() && settings.base_url.is_none() && !at_home && env.base_url.is_some())
         .then(|| format!("{BASE_URL_VARIABLE} is set, and replaces the base URL of [env.{}]", env.name));
@@ -64,18 +82,65 @@ pub(super) fn select(
         name: chosen.map(|env| env.name.clone()),
         explicit: given.is_some() || env.base_url.is_some(),
         base_url,
-        writes: !protected && (settings.allow_writes || (env.writes && at_home)),
+        writes: !protected && writes,
         protected,
         timeout: env.timeout.unwrap_or(DEFAULT_TIMEOUT),
         retries: env.retries.unwrap_or(DEFAULT_RETRIES),
         identity: env.identity.clone(),
+        signer: env.signer.clone(),
         headers: env.headers.clone(),
         idempotency_header: env.idempotency_header.clone().unwrap_or_else(|| "Idempotency-Key".to_owned()),
         connection: connection(env, environment, root)?,
         timezone: env.timezone.clone().unwrap_or_else(jiff::tz::TimeZone::system),
     };
-    let known = located.into_iter().map(|(_, url)| url).collect();
-    Ok(Selection { target, policy, vars: env.vars.clone(), known, warning })
+    Ok(Selection { target, policy, services, vars: env.vars.clone(), known: servers.urls(None), warning })
+}
+
+/// Every base URL of every environment, with the name of its service.
+struct Servers<'a> {
+    file: &'a ProjectFile,
+    all: Vec<(&'a Env, Option<&'a str>, Url)>,
+}
+
+impl<'a> Servers<'a> {
+    fn of(file: &'a ProjectFile, located: &[(&'a Env, Url)], environment: &Environment) -> Self {
+        let mut all: Vec<_> = located.iter().map(|(env, url)| (*env, None, url.clone())).collect();
+        for env in file.envs.values() {
+            let located = |name: &'a String| Some((env, Some(&**name), service_url(env, name, environment).ok()?));
+            all.extend(env.services.keys().filter_map(located));
+        }
+        Self { file, all }
+    }
+
+    fn urls(&self, service: Option<&str>) -> Vec<Url> {
+        self.all.iter().filter(|(_, name, _)| *name == service).map(|(.., url)| url.clone()).collect()
+    }
+
+    /// The rules for `service` of `env`, when it is reached at `url`. `at_home` if that is where `env` has it.
+    fn policy(&self, env: &Env, service: Option<&str>, url: &Url, at_home: bool, writes: bool) -> Policy {
+        let here = || self.all.iter().filter(|(.., other)| may_be_same_server(other, url));
+        let mut policy = Policy::at(url);
+        policy.protected = env.protected || here().any(|(other, ..)| other.protected);
+        policy.writes = writes;
+        policy.safe.clone_from(&self.file.safe);
+        // Reaching another environment's server by its URL does not shed that environment's lists.
+        let others = || here().filter(|_| !at_home);
+        for ruling in others().map(|(other, ..)| *other).chain([env]) {
+            policy.deny.extend(ruling.deny.iter().cloned());
+            policy.allow.extend(ruling.allow.clone());
+        }
+        let own = self.all.iter().filter(|(other, name, _)| other.name == env.name && *name == service);
+        others().chain(own).for_each(|(.., url)| policy.add_prefix(url.path()));
+        policy
+    }
+}
+
+fn service_url(env: &Env, name: &str, environment: &Environment) -> Result<Url, ServiceError> {
+    let written = env.services.get(name);
+    let written = written.ok_or_else(|| ServiceError::NoUrl { name: name.to_owned(), env: env.name.clone() })?;
+    let bad = |why: String| ServiceError::BadUrl { name: name.to_owned(), env: env.name.clone(), why };
+    let text = dotenv::fill(written, environment).map_err(|why| bad(why.to_string()))?;
+    parse_base_url(&text).map_err(|why| bad(format!("it {why}")))
 }
 
 fn given_base_url(settings: &Settings, environment: &Environment) -> Result<Option<Url>, ProjectError> {

@@ -159,6 +159,7 @@ impl Words {
             "" => step.tool.clone(),
             url => format!("{} {}", request.method, path_of(url)).trim().to_owned(),
         };
+        let call = crate::case::on_service(step.service.as_deref(), call);
         let repeats_call = step.name == step.tool || step.name.starts_with(&format!("{} ", request.method));
         let title = match step.name.as_str() {
             name if call.is_empty() => name.to_owned(),

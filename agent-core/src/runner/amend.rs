@@ -107,6 +107,7 @@ fn from_record(outcome: &StepOutcome, step: &Step) -> Option<Exchange> {
     }
     let sent = outcome.request.method.parse().ok().zip(outcome.request.url.parse().ok());
     let sent = sent.map(|(method, url)| Outgoing {
+        service: outcome.service.clone(),
         method,
         url,
         headers: HeaderMap::new(),

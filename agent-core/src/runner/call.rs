@@ -6,6 +6,7 @@ use reqwest::Method;
 use reqwest::header::{CONTENT_TYPE, COOKIE, HeaderName, HeaderValue};
 use serde_json::{Map, Value};
 
+use super::clients::Clients;
 use super::context::Context;
 use super::exchange::Exchange;
 use super::identity::Session;
@@ -13,7 +14,8 @@ use super::judge::Judge;
 use super::login::{Authenticator, Logins};
 use super::pace::Pace;
 use super::request::Draft;
-use super::target::{admit, append_query, follow, label, parameter};
+use super::signing::Signing;
+use super::target::{admit, append_query, follow, label, parameter, point_at};
 use super::variables::CaseState;
 use crate::case::Step;
 use crate::check::Observation;
@@ -44,6 +46,8 @@ pub(super) struct Call {
     pub draft: Draft,
     /// Its place in the case's sessions.
     pub session: usize,
+    /// The name of the signer in force.
+    pub signer: Option<String>,
     pub write: bool,
     pub purpose: Purpose,
 }
@@ -52,7 +56,7 @@ pub(super) struct Call {
 #[derive(Clone, Copy)]
 pub(super) struct Sender<'a> {
     pub context: &'a Context,
-    pub client: &'a reqwest::Client,
+    pub clients: &'a Clients,
     pub logins: &'a Logins,
     pub pace: Option<&'a Pace>,
 }
@@ -114,7 +118,7 @@ impl Sender<'_> {
             let trace_ids = std::mem::take(&mut exchange.trace_ids);
             exchange = self.retried(&hop, step, state, locals).await.after(Some(exchange));
             exchange.trace_ids.extend(trace_ids);
-            exchange.landed = Some(hop.draft.outgoing.url.clone());
+            exchange.landed = Some(Box::new(hop.draft.outgoing.clone()));
         }
         if let Ok(observation) = &mut exchange.result {
             observation.headers.splice(..0, cookies);
@@ -124,7 +128,7 @@ impl Sender<'_> {
 
     async fn retried(&self, call: &Call, step: &Step, state: &mut CaseState, locals: &Map<String, Value>) -> Exchange {
         let trace_id = format!("{:032x}", fastrand::u128(1..));
-        let outgoing = authorised(&call.draft, state.sessions.get(call.session), &trace_id);
+        let mut sent = None;
         let (mut attempts, mut reached) = (Vec::with_capacity(1), false);
         let (mut reported, mut wanted) = (None, false);
         let (result, status) = loop {
@@ -136,20 +140,30 @@ impl Sender<'_> {
                     break (Err(self.context.interruption()), None);
                 }
             }
+            let outgoing = match self.ready(call, step, state, locals, &trace_id).await {
+                Ok(outgoing) => &*sent.insert(outgoing),
+                Err(error) if call.write && reached => {
+                    break (
+                        Err(self.context.fault(error.kind, "may_have_happened", &[("cause", &error.message)])),
+                        None,
+                    );
+                }
+                Err(error) => break (Err(error), None),
+            };
             let started = Instant::now();
-            let result = self.attempt(call, &outgoing).await;
+            let result = self.attempt(call, outgoing).await;
             let (fault, status) = match &result {
                 Ok(observation) => (None, observation.status),
                 Err(broken) => (Some(broken.kind), broken.status),
             };
             reached |= result.as_ref().err().is_none_or(|broken| broken.reached);
             if let (Ok(observation), Some(session)) = (&result, state.sessions.get_mut(call.session)) {
-                keep_secrets(self.context, observation, &outgoing, session);
+                keep_secrets(self.context, observation, outgoing, session);
             }
             let is_transient = match &result {
                 Ok(observation) => {
                     let lookup = state.lookup(self.context.project(), self.context.redactor(), locals);
-                    let judge = Judge::without_operation(self.context, Some(&outgoing), observation, lookup);
+                    let judge = Judge::without_operation(self.context, Some(outgoing), observation, lookup);
                     let is_listed = status.is_some_and(|status| call.draft.retry_on.contains(&status));
                     (reported, wanted) = (judge.reported, (is_listed || !judge.is_success()) && judge.is_wanted(step));
                     (http::is_transient(ErrorKind::HttpStatus, judge.status()) || is_listed) && !wanted
@@ -163,10 +177,10 @@ impl Sender<'_> {
             let error = fault.or(is_transient.then_some(ErrorKind::HttpStatus));
             let duration = result.as_ref().map_or_else(|_| started.elapsed(), |observation| observation.duration);
             attempts.push(Attempt { http_status: status, duration_ms: duration.as_millis() as u64, error });
-            tracing::debug!(request = label(self.context, &outgoing), ?status, ?error, "attempt");
+            tracing::debug!(request = label(self.context, outgoing), ?status, ?error, "attempt");
             if !again || attempts.len() > call.draft.retries {
                 break (
-                    result.map_err(|broken| explain(self.context, &broken, &outgoing, call.write && reached)),
+                    result.map_err(|broken| explain(self.context, &broken, outgoing, call.write && reached)),
                     status,
                 );
             }
@@ -174,27 +188,55 @@ impl Sender<'_> {
             let pause = http::pause_before_retry(attempts.len() - 1, asked);
             self.context.progress(
                 "retrying",
-                &[("request", &label(self.context, &outgoing)), ("pause", &print_duration(pause))],
+                &[("request", &label(self.context, outgoing)), ("pause", &print_duration(pause))],
             );
             if let Err(error) = self.context.pause(pause, call.purpose).await {
                 break (
-                    Err(if call.write { self.context.in_flight(&label(self.context, &outgoing)) } else { error }),
+                    Err(if call.write { self.context.in_flight(&label(self.context, outgoing)) } else { error }),
                     status,
                 );
             }
         };
         let trace_ids = trace_ids(trace_id, result.as_ref().ok());
         Exchange {
-            sent: Some(outgoing),
+            requests: usize::from(sent.is_some()),
+            sent,
+            signature_note: call.signer.as_ref().map(|name| self.context.say("signature_note", &[("signer", name)])),
             status,
             reported,
             wanted,
             attempts,
-            requests: 1,
             trace_ids,
             reached,
             ..Exchange::of(result)
         }
+    }
+
+    /// The request for one attempt: with its identity's part, new values from functions, and its signature.
+    async fn ready(
+        &self,
+        call: &Call,
+        step: &Step,
+        state: &CaseState,
+        locals: &Map<String, Value>,
+        trace_id: &str,
+    ) -> Result<Outgoing, StepError> {
+        let (context, session) = (self.context, state.sessions.get(call.session));
+        let mut outgoing = authorised(context, &call.draft, session, trace_id)?;
+        if let Some((signer, request)) = call.signer.as_deref().zip(step.request()) {
+            let mut variables = session.map(|session| session.credentials.granted.clone()).unwrap_or_default();
+            variables.extend(locals.clone());
+            let signing = Signing { context, signer, request, draft: &call.draft, state, variables };
+            tokio::select! {
+                biased;
+                // Boxed because most calls are not signed.
+                signed = Box::pin(signing.sign(&mut outgoing)) => signed?,
+                () = context.monitor().interrupt.triggered(), if call.purpose == Purpose::Test => {
+                    return Err(context.interruption());
+                }
+            }
+        }
+        Ok(outgoing)
     }
 
     async fn attempt(&self, call: &Call, outgoing: &Outgoing) -> Result<Observation, Broken> {
@@ -210,7 +252,7 @@ impl Sender<'_> {
         let kind = if call.write { ErrorKind::InFlight } else { ErrorKind::Interrupted };
         tokio::select! {
             biased;
-            result = http::send(self.client, outgoing) => result,
+            result = http::send(self.clients.of(outgoing.service.as_deref()), outgoing) => result,
             () = given_up => Err(Broken { kind, detail: String::new(), status: None, reached: true }),
         }
     }
@@ -224,7 +266,8 @@ fn redirect(
     state: &CaseState,
 ) -> Result<(), StepError> {
     let outgoing = &mut hop.draft.outgoing;
-    outgoing.url = follow(context, &outgoing.url, location)?;
+    let url = follow(context, &outgoing.url, location)?;
+    point_at(context, outgoing, url);
     if !matches!(status, Some(307 | 308)) && outgoing.method != Method::HEAD {
         outgoing.method = Method::GET;
         outgoing.payload = None;
@@ -277,8 +320,14 @@ fn location(exchange: &Exchange) -> Option<&str> {
     header(&observation.headers, "location").filter(|_| matches!(observation.status, Some(301..=303 | 307 | 308)))
 }
 
-fn authorised(draft: &Draft, session: Option<&Session>, trace_id: &str) -> Outgoing {
-    let mut headers = session.map(|session| session.credentials.headers.clone()).unwrap_or_default();
+fn authorised(
+    context: &Context,
+    draft: &Draft,
+    session: Option<&Session>,
+    trace_id: &str,
+) -> Result<Outgoing, StepError> {
+    let added = session.map(|session| session.credentials.for_request(context)).transpose();
+    let (mut headers, mut query) = added.map_err(|error| context.unbuildable(&error))?.unwrap_or_default();
     let traceparent = ["00-", trace_id, "-", &format!("{:016x}", fastrand::u64(1..)), "-01"].concat();
     let cookies = session.and_then(|session| session.jar.header(&draft.outgoing.url));
     let added = [(TRACEPARENT, Some(traceparent.as_str())), (REQUEST_ID, Some(trace_id)), (COOKIE, cookies.as_deref())];
@@ -288,10 +337,9 @@ fn authorised(draft: &Draft, session: Option<&Session>, trace_id: &str) -> Outgo
         }
     }
     let mut outgoing = draft.over(headers);
-    let query = session.iter().flat_map(|session| &session.credentials.query);
-    let missing: Vec<_> = query.filter(|(name, _)| parameter(&outgoing.url, name).is_none()).cloned().collect();
-    append_query(&mut outgoing.url, &missing);
-    outgoing
+    query.retain(|(name, _)| parameter(&outgoing.url, name).is_none());
+    append_query(&mut outgoing.url, &query);
+    Ok(outgoing)
 }
 
 /// Ours first, then any other that the server gave the call.

@@ -10,7 +10,7 @@ use super::identity::{ANONYMOUS, INVALID};
 use super::journal::Place;
 use super::round::Round;
 use super::variables::round_count;
-use crate::case::{Action, As, Step};
+use crate::case::{Action, As, Step, on_service};
 use crate::outcome::CheckOutcome;
 use crate::outcome::StepOutcome;
 use crate::template;
@@ -48,7 +48,7 @@ impl Execution {
             Action::Request(request) => {
                 let lookup = self.state.lookup(runner.project(), runner.redactor(), &bound);
                 let target = template::fill_target(&request.target, &lookup);
-                format!("{} {}", request.method, target.as_ref().unwrap_or(&request.target))
+                on_service(step.service(), format!("{} {}", request.method, target.as_ref().unwrap_or(&request.target)))
             }
             other => other.title(),
         });

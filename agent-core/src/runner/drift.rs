@@ -30,7 +30,7 @@ impl Drift {
         if operation.responses.is_empty() {
             return;
         }
-        let key = (format!("{} {}", operation.method, operation.path), status);
+        let key = (operation.request(), status);
         {
             let mut all = self.lock();
             let seen = all.entry(key.clone()).or_default();

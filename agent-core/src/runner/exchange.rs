@@ -7,8 +7,10 @@ use crate::tools::http::Outgoing;
 /// Not yet redacted.
 pub(super) struct Exchange {
     pub sent: Option<Outgoing>,
-    /// Where the response came from, when a redirect led elsewhere.
-    pub landed: Option<url::Url>,
+    /// The request that the response answers, when a redirect led elsewhere.
+    pub landed: Option<Box<Outgoing>>,
+    /// For a signed request, why its `curl` line cannot be sent as it is.
+    pub signature_note: Option<String>,
     pub result: Result<Observation, StepError>,
     /// Known even when the body then broke.
     pub status: Option<u16>,
@@ -34,6 +36,7 @@ impl Exchange {
         Self {
             sent: None,
             landed: None,
+            signature_note: None,
             status: result.as_ref().ok().and_then(|observation| observation.status),
             reported: None,
             wanted: false,

@@ -377,7 +377,7 @@ pub(super) fn variables_of(step: &Step) -> Vec<String> {
 
 fn access(step: &Step, project: &Project) -> Option<Access> {
     let request = step.request()?;
-    Some(project.access(&request.method, request.path()))
+    Some(project.access_of(request))
 }
 
 pub(super) fn is_read(step: &Step, project: &Project) -> bool {

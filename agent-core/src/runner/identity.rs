@@ -30,14 +30,37 @@ const WRONG: &str = "invalid-credential";
 /// What an identity adds to a request, with the environment's headers.
 #[derive(Default)]
 pub(super) struct Credentials {
-    pub headers: HeaderMap,
-    pub query: Vec<(String, String)>,
+    headers: HeaderMap,
+    query: Vec<(String, String)>,
+    fresh: Fresh,
+    /// What the log-in captured, which a signer may use too.
+    pub granted: Map<String, Value>,
     pub cookies: Jar,
     /// They were had by logging in, so they can expire and be had again.
     pub renewable: bool,
     pub expires: Option<SystemTime>,
     /// They hold a header or a parameter that says who is calling.
     pub identifying: bool,
+}
+
+/// The headers and parameters that read the clock or draw a value, as templates, with the variables that they use.
+#[derive(Default)]
+struct Fresh {
+    headers: Map<String, Value>,
+    query: Map<String, Value>,
+    variables: Map<String, Value>,
+}
+
+impl Credentials {
+    /// The headers and the query for one request.
+    pub(super) fn for_request(&self, context: &Context) -> Result<(HeaderMap, Vec<(String, String)>), TemplateError> {
+        let Fresh { headers: fresh_headers, query: fresh_query, variables } = &self.fresh;
+        let lookup = Lookup { locals: Some(variables), ..Lookup::of_project(context.project(), context.redactor()) };
+        let (mut headers, mut query) = (self.headers.clone(), self.query.clone());
+        fill_headers(fresh_headers, &lookup, &mut headers)?;
+        query.extend(fill_pairs(fresh_query, &lookup)?);
+        Ok((headers, query))
+    }
 }
 
 /// One identity in one case.
@@ -136,22 +159,40 @@ pub(super) fn fill_identity(
     trusted: bool,
     variables: &dyn Variables,
 ) -> Result<Credentials, TemplateError> {
-    let mut credentials = Credentials { query: fill_pairs(&identity.query, variables)?, ..Credentials::default() };
-    let mut shared = context.project().target.headers.clone();
-    shared.retain(|name, _| trusted || !is_secret_name(name));
-    fill_headers(&shared, variables, &mut credentials.headers)?;
+    let mut own = Map::new();
     if let Some((user, password)) = &identity.basic {
         let (user, password) =
             (template::fill_text(user, variables)?, template::fill_text(password.expose(), variables)?);
         context.redactor().learn_if_distinctive(&password);
-        fill_headers(&basic(context, &user, &password), variables, &mut credentials.headers)?;
+        own = basic(context, &user, &password);
     }
-    fill_headers(&identity.headers, variables, &mut credentials.headers)?;
+    own.extend(identity.headers.clone());
+    let is_kept =
+        |name: &String| (trusted || !is_secret_name(name)) && !own.keys().any(|it| it.eq_ignore_ascii_case(name));
+    let shared = context.project().target.headers.iter().filter(|(name, _)| is_kept(name));
+    let (fresh_headers, headers) = by_freshness(shared.chain(&own));
+    let (fresh_query, query) = by_freshness(identity.query.iter());
+    let mut fresh = Fresh { headers: fresh_headers, query: fresh_query, variables: Map::new() };
+    for value in fresh.headers.values().chain(fresh.query.values()) {
+        for name in template::names_in(value)? {
+            fresh.variables.insert(name.clone(), template::look_up(&name, variables)?);
+        }
+    }
+    let mut credentials = Credentials { query: fill_pairs(&query, variables)?, fresh, ..Credentials::default() };
+    fill_headers(&headers, variables, &mut credentials.headers)?;
     for (name, value) in fill_pairs(&identity.cookies, variables)? {
         credentials.cookies.set(name, value);
     }
-    credentials.identifying = !identity.headers.is_empty() || !identity.query.is_empty() || identity.basic.is_some();
+    credentials.identifying = !identity.headers.is_empty()
+        || !identity.query.is_empty()
+        || identity.basic.is_some()
+        || identity.signer.is_some();
     Ok(credentials)
+}
+
+/// The fields that give a new value each time, and the others.
+fn by_freshness<'a>(fields: impl Iterator<Item = (&'a String, &'a Value)>) -> (Map<String, Value>, Map<String, Value>) {
+    fields.map(|(name, value)| (name.clone(), value.clone())).partition(|(_, value)| template::is_volatile(value))
 }
 
 pub(super) fn basic(context: &Context, user: &str, password: &str) -> Map<String, Value> {

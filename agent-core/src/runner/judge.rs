@@ -110,8 +110,7 @@ pub(super) fn unjudged(context: &Context, step: &Step, state: &CaseState) -> Jud
     let skipped = |check: &Check| skipped(check, context.redactor());
     let until = poll_of(step).map(|poll| CheckOutcome { automatic: state.planned, ..skipped(&poll.until) });
     let own = step.checks.iter().map(|expectation| labelled(skipped(&expectation.check), Some(expectation), step));
-    let operation =
-        step.request().and_then(|request| context.project().catalogue.find(&request.method, request.path()));
+    let operation = step.request().and_then(|request| context.project().catalogue.find_request(request));
     let operation = operation.map(|(operation, _)| operation.id.clone());
     Judged { operation, checks: until.into_iter().chain(own).collect(), ..Judged::default() }
 }
@@ -120,11 +119,13 @@ impl<'a> Judge<'a> {
     pub(super) fn new(context: &'a Context, of: &Exchange, observation: &'a Observation, lookup: Lookup<'a>) -> Self {
         let sent = of.sent.as_ref();
         let catalogue = &context.project().catalogue;
+        // A response is read by the envelope of the service that gave it.
+        let answered = of.landed.as_deref().or(sent);
         Judge {
             operation: sent
                 .filter(|_| !catalogue.operations.is_empty())
-                .and_then(|sent| catalogue.find(sent.method.as_str(), path_of(context, &sent.url))),
-            ..Judge::without_operation(context, sent.filter(|_| !of.gathered), observation, lookup)
+                .and_then(|sent| catalogue.find_on(sent.service.as_deref(), &sent.method, path_of(context, sent))),
+            ..Judge::without_operation(context, answered.filter(|_| !of.gathered), observation, lookup)
         }
     }
 
@@ -138,7 +139,7 @@ impl<'a> Judge<'a> {
         let judge = Judge {
             context,
             observation,
-            envelope: answers.and(context.project().envelope.as_ref()),
+            envelope: answers.and_then(|sent| context.project().envelope_of(sent.service.as_deref())),
             reported: None,
             lookup,
             operation: None,

@@ -12,9 +12,10 @@ use tokio::sync::Mutex;
 
 use super::call::{Call, Purpose, Sender, explain};
 use super::context::Context;
+use super::exchange::Exchange;
 use super::failure::error_text;
 use super::identity::{ANONYMOUS, Credentials, INVALID, Session, UNNAMED, basic, bearer, fill_identity};
-use super::judge::judge;
+use super::judge::{Judge, judge};
 use super::request::{draft, fill_headers};
 use super::target::locate;
 use super::variables::{CaseState, Lookup, new_unique};
@@ -86,7 +87,7 @@ impl<'a> Authenticator<'a> {
         };
         let mut identity = identity.clone();
         let grant = match (&identity.login, &identity.oauth2) {
-            (Some(step), _) => self.by_request(step).await,
+            (Some(step), _) => self.by_request(step, self.context.project().login_signer_name(&identity)).await,
             (None, Some(oauth2)) => self.by_client_credentials(oauth2).await,
             (None, None) => Ok(Grant::default()),
         };
@@ -107,10 +108,11 @@ impl<'a> Authenticator<'a> {
         credentials.renewable = true;
         let lifetime = grant.lifetime.or_else(|| grant.variables.values().filter_map(jwt_lifetime).min());
         credentials.expires = lifetime.and_then(|life| SystemTime::now().checked_add(life - MARGIN.min(life / 10)));
+        credentials.granted = grant.variables;
         Ok(credentials)
     }
 
-    async fn by_request(&self, step: &Step) -> Result<Grant, StepError> {
+    async fn by_request(&self, step: &Step, signer: Option<&str>) -> Result<Grant, StepError> {
         let request = step.request().ok_or_else(|| self.context.unbuildable(&"a log-in must be a request"))?;
         let mut state = CaseState::new(&Case::default(), &new_unique(), self.context, &[], &Map::new());
         let locals = Map::new();
@@ -120,14 +122,14 @@ impl<'a> Authenticator<'a> {
             (draft(self.context, request, &lookup)?, credentials.map_err(|error| self.context.unbuildable(&error))?)
         };
         state.sessions.push(Session { credentials: Arc::new(credentials), ..Session::default() });
-        let call = Call { draft, session: 0, write: false, purpose: Purpose::Login };
+        let call = Call { draft, session: 0, signer: signer.map(str::to_owned), write: false, purpose: Purpose::Login };
         let exchange = self.sender.call(&call, step, &mut state, &locals).await;
         let judged = judge(self.context, None, step, &exchange, &state, &locals, Purpose::Login);
-        if let Some(error) = judged.error {
-            return Err(error);
-        }
-        if let Some(check) = judged.checks.iter().find(|check| check.passed == Some(false)) {
-            return Err(self.context.fault(ErrorKind::Login, "check_failed", &[("check", &check.check)]));
+        let failed_check = judged.checks.iter().find(|check| check.passed == Some(false));
+        let failed_check =
+            failed_check.map(|check| self.context.fault(ErrorKind::Login, "check_failed", &[("check", &check.check)]));
+        if let Some(error) = judged.error.or(failed_check) {
+            return Err(self.with_message(error, &exchange, &state));
         }
         let body = exchange.result.as_ref().ok().and_then(|observation| observation.json.as_ref().ok());
         Ok(Grant {
@@ -135,6 +137,20 @@ impl<'a> Authenticator<'a> {
             cookies: state.sessions.pop().unwrap_or_default().jar,
             lifetime: body.and_then(stated_lifetime),
         })
+    }
+
+    /// A missing token or a failed check is only the symptom, and the service's message has the cause.
+    fn with_message(&self, error: StepError, exchange: &Exchange, state: &CaseState) -> StepError {
+        let (context, locals) = (self.context, Map::new());
+        let (Ok(observation), ErrorKind::Capture | ErrorKind::Login) = (&exchange.result, error.kind) else {
+            return error;
+        };
+        let lookup = state.lookup(context.project(), context.redactor(), &locals);
+        let said = Judge::new(context, exchange, observation, lookup).said();
+        match said.or_else(|| error_text(observation, false, context.redactor())) {
+            Some(said) => context.fault(error.kind, "poll_saying", &[("note", &error.message), ("said", &said)]),
+            None => error,
+        }
     }
 
     /// Servers must accept the client's credentials as Basic authentication, yet some only read them in the form.
@@ -161,7 +177,7 @@ impl<'a> Authenticator<'a> {
         let lookup = Lookup::of_project(self.context.project(), self.context.redactor());
         let fill = |text: &str| template::fill_text(text, &lookup).map_err(unbuildable);
         let address = fill(&oauth2.token_url)?;
-        let url = url::Url::parse(&address).or_else(|_| locate(self.context, &address, false))?;
+        let url = url::Url::parse(&address).or_else(|_| locate(self.context, None, &address, false))?;
         let (id, secret) = (fill(&oauth2.client_id)?, fill(oauth2.client_secret.expose())?);
 
         let mut form = vec![("grant_type".to_owned(), "client_credentials".to_owned())];
@@ -180,7 +196,7 @@ impl<'a> Authenticator<'a> {
 
         let client = net::client(&url, &target.connection).map_err(|error| self.context.unbuildable(&error))?;
         let payload = Some(Arc::new(payload));
-        let outgoing = Outgoing { method: Method::POST, url, headers, payload, timeout: target.timeout };
+        let outgoing = Outgoing { service: None, method: Method::POST, url, headers, payload, timeout: target.timeout };
         http::send(&client, &outgoing).await.map_err(|broken| explain(self.context, &broken, &outgoing, false))
     }
 }

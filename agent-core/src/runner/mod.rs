@@ -8,6 +8,7 @@
 //! | `context::Context` | The project, the secrets, the wording of errors, and Ctrl-C |
 //! | `request`, `target` | Build a request, and decide whether it may be sent |
 //! | `login::Authenticator` | Find an identity's credentials |
+//! | `signing` | Sign one attempt |
 //! | `call::Sender` | Send one request, with its retries and redirects |
 //! | `round::RoundRunner` | Run one round of any kind of step, with `poll` and `pages` |
 //! | `flow` | Run the steps of a flow, with its inputs |
@@ -17,6 +18,7 @@
 mod amend;
 mod call;
 mod cleanup;
+mod clients;
 mod condition;
 mod context;
 mod drift;
@@ -45,6 +47,7 @@ mod run;
 pub(crate) mod schedule;
 mod secrets;
 pub(crate) mod show;
+mod signing;
 mod target;
 mod variables;
 

@@ -10,7 +10,7 @@ use super::call::{Call, Sender};
 use super::context::Context;
 use super::exchange::Exchange;
 use super::judge::Judge;
-use super::target::{admit, follow, parameter, set_parameter};
+use super::target::{admit, follow, parameter, point_at, set_parameter};
 use super::variables::CaseState;
 use crate::case::{NextPage, Paginate, Step};
 use crate::check::{Observation, Subject};
@@ -56,17 +56,17 @@ pub(super) async fn paginate(
         if rules.iter().any(|rule| rule.passed == Some(false)) {
             return exchange;
         }
-        let page = exchange.landed.as_ref().unwrap_or(&call.draft.outgoing.url);
+        let page = &exchange.landed.as_deref().unwrap_or(&call.draft.outgoing).url;
         let read = |subject: &Subject| judge.read(subject);
         match turn_page(context, paginate, observation, page, &read, &mut gathered) {
-            Ok(Some(url)) => call.draft.outgoing.url = url,
+            Ok(Some(url)) => point_at(context, &mut call.draft.outgoing, url),
             Ok(None) => {
                 let result = Ok(gathered.observation(observation));
                 return Exchange { sent, result, checks: rules, gathered: true, ..exchange };
             }
             Err(error) => return Exchange { result: Err(error), ..exchange },
         }
-        // The next link comes from the server, and may lead anywhere on the origin.
+        // The next link comes from the server, and may lead anywhere on the services.
         match admit(context, &call.draft.outgoing, state.writes_permitted) {
             Ok(write) => call.write = write,
             Err(error) => return Exchange { result: Err(error), ..exchange },

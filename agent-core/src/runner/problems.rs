@@ -6,8 +6,8 @@ use super::execution::variables_of;
 use super::identity::{ANONYMOUS, INVALID, UNNAMED, name_of};
 use super::request::upload;
 use super::variables::Lookup;
-use crate::case::{Action, As, Body, Case, FlowStep, Part, Problem, Repetition, Step};
-use crate::project::{Identity, Project};
+use crate::case::{Action, As, Body, Case, FlowStep, Part, Problem, Repetition, Request, Step};
+use crate::project::{Identity, Project, Signer};
 use crate::secret::Redactor;
 use crate::template::{self, Variables};
 use crate::text::nearest;
@@ -115,7 +115,9 @@ impl<'a> Inspection<'a> {
                 self.named(tool.kind.traits().table, &tool.name, project.tool_names(tool.kind).into_iter(), line)
             }
             Action::Request(request) => {
-                self.identity(step.identity.as_ref().or(self.who), line);
+                let who = step.identity.as_ref().or(self.who);
+                self.identity(who, line);
+                self.service_and_signer(request, name_of(who, project), line);
                 let Some(Body::Multipart(parts)) = &request.body else { return };
                 for (_, part) in parts {
                     if let Part::File { file, .. } = part
@@ -205,6 +207,34 @@ impl<'a> Inspection<'a> {
                 let user = if identity.is_some() { format!("the identity `{name}`") } else { "`headers`".to_owned() };
                 let message = format!("{user} cannot be used: {}", self.undefined(&variable));
                 self.add(Problem { file: project.file.clone(), line: None, message });
+            }
+        }
+    }
+
+    /// Those of the request, and of the log-in of the identity that it is sent as.
+    fn service_and_signer(&mut self, request: &Request, identity_name: Option<&str>, line: Option<usize>) {
+        let project = self.project;
+        if let Err(error) = project.base_url(request.service.as_deref()) {
+            self.report(line, error.to_string());
+        }
+        let identity = identity_name.and_then(|name| project.identities.get(name));
+        let login = identity.and_then(|identity| identity.login.as_ref());
+        if let Some((name, Err(error))) = identity_name.zip(login.map(|login| project.base_url(login.service()))) {
+            let message = format!("the identity `{name}` cannot log in: {error}");
+            self.add(Problem { file: project.file.clone(), line: None, message });
+        }
+        let is_granted = |variable: &String| match login {
+            Some(login) => login.captures.iter().any(|capture| capture.name == *variable),
+            None => identity.is_some_and(|it| it.oauth2.is_some()) && ["token", "access_token"].contains(&&**variable),
+        };
+        let of_login = identity.and_then(|identity| project.login_signer_name(identity));
+        for name in project.signer_name(request, identity).into_iter().chain(of_login) {
+            self.named("signer", name, project.signers.keys(), line);
+            for variable in project.signers.get(name).map(Signer::inputs).unwrap_or_default() {
+                let is_defined = self.defined.contains(&variable.as_str()) || self.is_configured(&variable);
+                if !is_defined && !is_granted(&variable) {
+                    self.report(line, format!("the signer `{name}` cannot be used: {}", self.undefined(&variable)));
+                }
             }
         }
     }

@@ -41,7 +41,8 @@ pub(super) fn add_detail(outcome: &mut StepOutcome, exchange: &Exchange, redacto
         request.headers =
             headers.map(|(name, value)| header(name.as_str(), &String::from_utf8_lossy(value.as_bytes()))).collect();
         request.body = sent.payload.as_ref().map(|payload| fit(&payload.shown(redactor), BODY_LIMIT, redactor).0);
-        request.curl = Some(curl(sent, exchange.landed.is_some(), redactor));
+        let note = exchange.signature_note.as_ref().map(|note| format!("  # {note}")).unwrap_or_default();
+        request.curl = Some(curl(sent, exchange.landed.is_some(), redactor) + &note);
     }
     if let Ok(observation) = &exchange.result {
         let response = &mut outcome.response;

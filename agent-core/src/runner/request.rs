@@ -44,7 +44,12 @@ pub(super) fn draft(context: &Context, request: &Request, variables: &dyn Variab
     let unbuildable = |error: TemplateError| context.unbuildable(&error);
     secrets::learn_request(request, variables, context.redactor());
     let target = template::fill_target(&request.target, variables).map_err(unbuildable)?;
-    let mut url = locate(context, &target, request.target.starts_with("${"))?;
+    let (mut service, returned) = (request.service.as_deref(), request.target.starts_with("${"));
+    let mut url = locate(context, service, &target, returned)?;
+    if returned {
+        service = context.project().service_at(&url, service).flatten();
+    }
+    let service = service.map(str::to_owned);
     append_query(&mut url, &fill_pairs(&request.query, variables).map_err(unbuildable)?);
     let method = request.method.clone();
     let payload = request.body.as_ref().map(|body| payload(context, body, variables)).transpose();
@@ -62,7 +67,7 @@ pub(super) fn draft(context: &Context, request: &Request, variables: &dyn Variab
     let withheld = fill_headers(&request.headers, variables, &mut headers).map_err(unbuildable)?;
     let timeout = request.timeout.unwrap_or(context.project().target.timeout);
     Ok(Draft {
-        outgoing: Outgoing { method, url, headers, payload: payload.map(Arc::new), timeout },
+        outgoing: Outgoing { service, method, url, headers, payload: payload.map(Arc::new), timeout },
         withheld,
         follow_redirects: request.follow_redirects,
         retry_on: request.retry_on.clone(),
@@ -179,6 +184,6 @@ impl Draft {
             shared.remove(name);
         }
         let (method, url, payload) = (own.method.clone(), own.url.clone(), own.payload.clone());
-        Outgoing { method, url, headers: shared, payload, timeout: own.timeout }
+        Outgoing { service: own.service.clone(), method, url, headers: shared, payload, timeout: own.timeout }
     }
 }

@@ -57,7 +57,8 @@ impl Round {
         let tool = step.action.title();
         let role = if purpose == Purpose::Cleanup { Role::Cleanup } else { Role::Test };
         let name = step.name.clone().unwrap_or_else(|| tool.clone());
-        let outcome = StepOutcome { name, tool, role, line: step.line, ..StepOutcome::default() };
+        let service = step.service().map(str::to_owned);
+        let outcome = StepOutcome { name, tool, service, role, line: step.line, ..StepOutcome::default() };
         let mut round = Self { outcome, ..Self::default() };
         round.take(judged);
         round
@@ -150,7 +151,10 @@ impl RoundRunner<'_> {
             session = authenticator.session(step.identity.as_ref(), state, locals) => session?,
             () = self.context.monitor().interrupt.triggered(), if purpose == Purpose::Test => return Err(self.context.interruption()),
         };
-        Ok(Prepared::Call(Box::new(Call { draft, session, write, purpose })))
+        let project = self.context.project();
+        let identity = state.sessions.get(session).and_then(|session| project.identities.get(&session.name));
+        let signer = step.request().and_then(|request| project.signer_name(request, identity)).map(str::to_owned);
+        Ok(Prepared::Call(Box::new(Call { draft, session, signer, write, purpose })))
     }
 
     /// Sends what was prepared, as often as its poll or its pages need, and judges the result.
@@ -227,6 +231,7 @@ impl Round {
         outcome.trace_ids = std::mem::take(&mut exchange.trace_ids);
         outcome.response.bytes = exchange.result.as_ref().map_or(0, |observation| observation.bytes.len() as u64);
         if let Some(sent) = &exchange.sent {
+            outcome.service.clone_from(&sent.service);
             outcome.request.method = sent.method.as_str().to_owned();
             outcome.request.url = sent.url.as_str().to_owned();
         }

@@ -6,6 +6,7 @@ use std::time::Instant;
 use serde_json::Value;
 
 use super::call::Sender;
+use super::clients::Clients;
 use super::context::Context;
 use super::drift::Drift;
 use super::execution::{Ending, Execution, is_read};
@@ -22,7 +23,6 @@ use crate::phrases::Lang;
 use crate::project::Project;
 use crate::secret::{Redacted, Redactor};
 use crate::tools::logs::Marks;
-use crate::tools::net;
 
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
@@ -43,7 +43,7 @@ pub(crate) struct Runner {
 struct Shared {
     header: Header,
     started: Instant,
-    client: reqwest::Client,
+    clients: Clients,
     journal: Journal,
     marks: Marks,
     logins: Logins,
@@ -83,9 +83,7 @@ impl Runner {
         monitor: Monitor,
         journal: impl FnOnce(&Project, &Header, &Redactor) -> Result<Journal, RunnerError>,
     ) -> Result<Self, RunnerError> {
-        let target = &project.target;
-        let client =
-            net::client(&target.base_url, &target.connection).map_err(|error| RunnerError(error.to_string()))?;
+        let clients = Clients::new(&project).map_err(|error| RunnerError(error.to_string()))?;
         let redactor = secrets::project_redactor(&project);
         let (lang, detailed) = (header.lang, header.kind != RunKind::Suite);
         // A suite's request is flags and paths, which must come back as they were.
@@ -103,7 +101,7 @@ impl Runner {
             failed_reads: FailedReads::default(),
             started: Instant::now(),
             header,
-            client,
+            clients,
         };
         let context = Context::new(project, redactor, monitor, lang);
         Ok(Self { shared: Arc::new(shared), context, detailed, pace: None, given: Arc::default() })
@@ -248,8 +246,8 @@ impl Runner {
     }
 
     pub(super) fn rounds(&self) -> RoundRunner<'_> {
-        let Shared { client, logins, marks, drift, .. } = &*self.shared;
-        let sender = Sender { context: &self.context, client, logins, pace: self.pace.as_deref() };
+        let Shared { clients, logins, marks, drift, .. } = &*self.shared;
+        let sender = Sender { context: &self.context, clients, logins, pace: self.pace.as_deref() };
         RoundRunner { context: &self.context, sender, marks, drift }
     }
 

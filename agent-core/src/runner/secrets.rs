@@ -6,7 +6,7 @@ use super::variables::Lookup;
 use crate::case::{Body, Request};
 use crate::check::{Check, Expr, Function, Subject};
 use crate::outcome::CheckOutcome;
-use crate::project::{Identity, Project};
+use crate::project::{Identity, Project, Signer};
 use crate::secret::{MASK, Redactor, Secret, is_secret_name, is_secret_variable};
 use crate::template::{self, Variables};
 
@@ -36,6 +36,9 @@ pub(super) fn learn_project(project: &Project, redactor: &Redactor) {
             redactor.learn(&percent_encoding::percent_decode_str(password).decode_utf8_lossy());
         }
     }
+    // A signing key need not have a name that says so.
+    let keys = project.signers.values().flat_map(Signer::inputs).filter(|name| name.starts_with("env."));
+    keys.filter_map(|name| lookup.get(&name)).for_each(|key| redactor.learn_if_distinctive(&template::as_text(key)));
     project.identities.values().for_each(|identity| learn_identity(identity, &lookup, redactor));
 }
 

@@ -1,20 +1,22 @@
 //! Where a request may go, and whether it may be sent.
 
+use indexmap::IndexSet;
 use serde_json::Value;
 use url::Url;
 
 use super::context::Context;
+use crate::case::on_service;
 use crate::outcome::{ErrorKind, StepError};
-use crate::project::Access;
+use crate::project::{Access, below};
 use crate::template::as_text;
 use crate::tools::http::Outgoing;
 
 /// Servers and frameworks act on these instead of the request's method.
 const METHOD_OVERRIDES: [&str; 3] = ["x-http-method-override", "x-http-method", "x-method-override"];
 
-/// The URL of a filled target: a path below the base URL, or a URL that the server returned.
-pub(super) fn locate(context: &Context, target: &str, returned: bool) -> Result<Url, StepError> {
-    let base = &context.project().target.base_url;
+/// The URL of a filled target: a path below the service's base URL, or a URL that the server returned.
+pub(super) fn locate(context: &Context, service: Option<&str>, target: &str, returned: bool) -> Result<Url, StepError> {
+    let base = context.project().base_url(service).map_err(|error| context.unbuildable(&error))?;
     if !target.starts_with('/') || (returned && (target.starts_with("//") || below(base, target).is_some())) {
         return follow(context, base, target);
     }
@@ -25,37 +27,47 @@ pub(super) fn locate(context: &Context, target: &str, returned: bool) -> Result<
     Ok(url)
 }
 
-/// Where a link or a redirect from `page` leads.
+/// Where a link or a redirect from `page` leads, which must be the origin of one of the services.
 pub(super) fn follow(context: &Context, page: &Url, link: &str) -> Result<Url, StepError> {
     let mut url = page.join(link.trim()).map_err(|error| context.unbuildable(&error))?;
-    let base = &context.project().target.base_url;
-    let same_user = url.username() == base.username() && url.password() == base.password();
-    if url.scheme() != base.scheme() || url.host() != base.host() || url.port() != base.port() || !same_user {
-        let origin = base.origin().ascii_serialization();
-        return Err(context.fault(ErrorKind::Refused, "other_origin", &[("url", &url), ("origin", &origin)]));
+    if context.project().service_at(&url, None).is_none() {
+        let origins = context.project().base_urls().map(|(_, base)| base.origin().ascii_serialization());
+        let origins = Vec::from_iter(origins.collect::<IndexSet<_>>());
+        let key = if origins.len() == 1 { "other_origin" } else { "other_origins" };
+        return Err(context.fault(ErrorKind::Refused, key, &[("url", &url), ("origin", &origins.join(", "))]));
     }
     url.set_fragment(None);
     Ok(url)
 }
 
+/// Points the request at a URL that a server gave, and so at the service which that URL is on.
+pub(super) fn point_at(context: &Context, outgoing: &mut Outgoing, url: Url) {
+    let service = context.project().service_at(&url, outgoing.service.as_deref()).flatten();
+    (outgoing.service, outgoing.url) = (service.map(str::to_owned), url);
+}
+
 /// The path as cases and the catalogue write it.
-pub(super) fn path_of<'a>(context: &Context, url: &'a Url) -> &'a str {
-    let below = below(&context.project().target.base_url, url.path());
-    below.map_or(url.path(), |path| if path.is_empty() { "/" } else { path })
+pub(super) fn path_of<'a>(context: &Context, outgoing: &'a Outgoing) -> &'a str {
+    context.project().path_on(outgoing.service.as_deref(), &outgoing.url)
 }
 
 /// Applies the project's policy, and says whether the request is a write.
 pub(super) fn admit(context: &Context, outgoing: &Outgoing, writes_permitted: bool) -> Result<bool, StepError> {
-    let path = path_of(context, &outgoing.url);
+    let (project, service, path) = (context.project(), outgoing.service.as_deref(), path_of(context, outgoing));
+    // Behind a gateway, a path of one service can lie below the base URL of another, whose rules then hold too.
+    let owner = project.service_at(&outgoing.url, service).filter(|owner| *owner != service);
     let by_header = METHOD_OVERRIDES.iter().filter_map(|name| outgoing.headers.get(*name)?.to_str().ok());
     let by_query = outgoing.url.query_pairs().filter(|(name, _)| name == "_method").map(|(_, value)| value);
     let overrides = by_header.map(Into::into).chain(by_query).map(|method| method.to_uppercase());
     let mut write = false;
     for method in std::iter::once(outgoing.method.to_string()).chain(overrides) {
         let refuse = |key, reason: &str| {
-            context.fault(ErrorKind::Refused, key, &[("request", &format!("{method} {path}")), ("reason", &reason)])
+            let request = on_service(service, format!("{method} {path}"));
+            context.fault(ErrorKind::Refused, key, &[("request", &request), ("reason", &reason)])
         };
-        match context.project().access(&method, path) {
+        let by_owner = owner.map(|owner| project.access_on(owner, &method, project.path_on(owner, &outgoing.url)));
+        let denial = by_owner.filter(|access| matches!(access, Access::Denied(_)));
+        match denial.unwrap_or_else(|| project.access_on(service, &method, path)) {
             Access::Read => {}
             Access::Write => write = true,
             Access::NeedsPermission if writes_permitted => write = true,
@@ -68,12 +80,8 @@ pub(super) fn admit(context: &Context, outgoing: &Outgoing, writes_permitted: bo
 
 /// `METHOD /path`, for a message.
 pub(super) fn label(context: &Context, outgoing: &Outgoing) -> String {
-    context.redactor().text(&format!("{} {}", outgoing.method, path_of(context, &outgoing.url)))
-}
-
-/// What follows the base URL's own path in `path`, if it lies below it.
-fn below<'a>(base: &Url, path: &'a str) -> Option<&'a str> {
-    path.strip_prefix(base.path().trim_end_matches('/')).filter(|rest| rest.is_empty() || rest.starts_with(['/', '?']))
+    let call = format!("{} {}", outgoing.method, path_of(context, outgoing));
+    context.redactor().text(&on_service(outgoing.service.as_deref(), call))
 }
 
 /// The pairs of a query or a form. An array repeats its key, and `null` leaves it out.
@@ -96,10 +104,14 @@ pub(super) fn append_query(url: &mut Url, pairs: &[(String, String)]) {
 
 /// Sets one query parameter, leaving the others as they were written.
 pub(super) fn set_parameter(url: &mut Url, name: &str, value: String) {
+    remove_parameter(url, name);
+    append_query(url, &[(name.to_owned(), value)]);
+}
+
+pub(super) fn remove_parameter(url: &mut Url, name: &str) {
     let is_other = |pair: &&str| form_urlencoded::parse(pair.as_bytes()).all(|(key, _)| key != name);
     let others = url.query().unwrap_or_default().split('&').filter(is_other).collect::<Vec<_>>().join("&");
-    url.set_query(Some(&others));
-    append_query(url, &[(name.to_owned(), value)]);
+    url.set_query(Some(others.as_str()).filter(|others| !others.is_empty()));
 }
 
 pub(super) fn parameter(url: &Url, name: &str) -> Option<String> {

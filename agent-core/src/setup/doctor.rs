@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::finding::{Examination, Finding, Health};
 use super::probe::{self, Unanswered};
-use super::{SAY, envelope, fetch_spec, model_probe, reading_posts};
+use super::{SAY, envelope, fetch_spec, model_probe, reading_posts, services};
 use crate::error::Error;
 use crate::monitor::Monitor;
 use crate::options::Settings;
@@ -34,6 +34,8 @@ struct Doctor {
     lang: Lang,
     /// Why the spec could not be had from the target.
     spec_failure: Option<String>,
+    /// The same for the other services.
+    service_specs: Vec<Finding>,
 }
 
 impl Doctor {
@@ -46,9 +48,10 @@ impl Doctor {
             },
             None => None,
         };
+        let service_specs = services::fetch_specs(&mut project, lang).await;
         project.target.retries = 0;
         let runner = Runner::unrecorded(Arc::new(project), lang, Monitor::default()).map_err(Error::usage)?;
-        Ok(Self { runner, lang, spec_failure })
+        Ok(Self { runner, lang, spec_failure, service_specs })
     }
 
     fn project(&self) -> &Project {
@@ -64,6 +67,10 @@ impl Doctor {
         let (target, misplaced) = self.target().await;
         let reachable = target.status != Health::Problem;
         findings.push(target);
+        for (name, service) in &self.project().services {
+            findings.push(services::examine(&self.runner, name, service).await);
+        }
+        findings.extend(self.service_specs.iter().cloned());
         findings.extend(self.spec().into_iter().chain(misplaced));
         findings.extend(self.proposals(reachable).await);
         let identities = &self.project().identities;

@@ -16,7 +16,7 @@ pub(super) enum Health {
     Problem,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Clone, Serialize)]
 pub(super) struct Finding {
     /// `project`, `target`, `spec`, `envelope`, `safe`, `identity.NAME`, `logs.NAME`, `database.NAME` or `model`.
     pub subject: String,

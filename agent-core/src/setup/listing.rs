@@ -41,7 +41,8 @@ impl<'a> Listing<'a> {
         let rows = self.operations.iter().map(|operation| {
             let note = if operation.deprecated { SAY.say(lang, "deprecated", &[]) } else { String::new() };
             let summary = format!("{} {note}", one_line(&operation.summary));
-            vec![operation.method.to_string(), operation.path.clone(), operation.id.clone(), summary]
+            let method = crate::case::on_service(operation.service.as_deref(), operation.method.to_string());
+            vec![method, operation.path.clone(), operation.id.clone(), summary]
         });
         let mut text = columns("", rows.collect());
         text.extend(self.operations.iter().filter(|_| self.detailed).map(|operation| self.details(operation, lang)));
@@ -88,13 +89,14 @@ impl<'a> Listing<'a> {
         let element = |operation: &&Operation| {
             json!({
                 "id": operation.id,
+                "service": operation.service,
                 "method": operation.method.as_str(),
                 "path": operation.path,
                 "summary": operation.summary,
                 "tags": operation.tags,
                 "deprecated": operation.deprecated,
                 "secured": operation.secured,
-                "access": match self.project.access(&operation.method, &operation.path) {
+                "access": match self.project.access_to(operation) {
                     Access::Read => "read",
                     Access::Write => "write",
                     Access::NeedsPermission => "needs_permission",

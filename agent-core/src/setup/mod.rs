@@ -9,6 +9,7 @@ mod listing;
 mod model_probe;
 mod probe;
 mod reading_posts;
+mod services;
 mod sign_in;
 
 use crate::phrases::Phrases;

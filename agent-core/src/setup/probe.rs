@@ -18,7 +18,16 @@ pub(super) const WHO_AM_I: [&str; 7] = ["me", "user", "whoami", "profile", "self
 /// The GETs that need no input and that the policy allows: those ending in a `preferred` segment first, then the
 /// shortest.
 pub(super) fn plain_reads<'a>(project: &'a Project, preferred: &[&str]) -> Vec<&'a Operation> {
+    plain_reads_on(project, None, preferred)
+}
+
+pub(super) fn plain_reads_on<'a>(
+    project: &'a Project,
+    service: Option<&str>,
+    preferred: &[&str],
+) -> Vec<&'a Operation> {
     let mut reads: Vec<&Operation> = (project.catalogue.operations.iter())
+        .filter(|operation| operation.service.as_deref() == service)
         .filter(|operation| is_harmless(project, operation))
         .filter(|operation| !operation.parameters.iter().any(|parameter| parameter.required))
         .collect();
@@ -33,7 +42,7 @@ pub(super) fn plain_reads<'a>(project: &'a Project, preferred: &[&str]) -> Vec<&
 fn is_harmless(project: &Project, operation: &Operation) -> bool {
     operation.method == Method::GET
         && !operation.deprecated
-        && project.access(Method::GET, &operation.path) == Access::Read
+        && project.access_to(operation) == Access::Read
         && !operation.sounds_like_a_write()
 }
 

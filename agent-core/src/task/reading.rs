@@ -21,6 +21,7 @@ pub(crate) struct Reading {
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Call {
     pub operation: Option<String>,
+    pub service: Option<String>,
     pub method: Method,
     /// As a case writes it, ready for `Request::target`; a value that is not a plain segment is encoded or refused.
     pub target: String,
@@ -35,8 +36,8 @@ pub(crate) struct Call {
 impl Call {
     /// The step that makes this call, with no name and no checks.
     pub(crate) fn step(&self) -> Step {
-        let Self { method, target, headers, body, follow_redirects, .. } = self.clone();
-        let request = Request { method, target, headers, body, follow_redirects, ..Request::default() };
+        let Self { service, method, target, headers, body, follow_redirects, .. } = self.clone();
+        let request = Request { service, method, target, headers, body, follow_redirects, ..Request::default() };
         Step { identity: self.identity.clone().map(As::Named), ..Step::new(Action::Request(Box::new(request))) }
     }
 }

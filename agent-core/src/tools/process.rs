@@ -143,6 +143,11 @@ impl Dialogue {
         Ok(stdin.flush().await?)
     }
 
+    /// Closes the child's input, for a child that reads all of it before it answers.
+    pub(crate) fn end_input(&mut self) {
+        self.stdin = None;
+    }
+
     /// The next line without its ending, or `None` once the child has closed its output.
     pub(crate) async fn receive(&mut self) -> Result<Option<String>, ProcessError> {
         let mut line = Vec::new();

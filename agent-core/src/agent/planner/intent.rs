@@ -4,9 +4,9 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Map, Value};
 
 use super::registry::{Kind, Registry};
-use super::{PROMPTS, arguments};
+use super::{PROMPTS, arguments, routing};
 use crate::agent::stop::Stop;
-use crate::case::{Capture, Expectation, Problem, Step};
+use crate::case::{Capture, DEFAULT_SERVICE, Expectation, Problem, Step};
 use crate::check::Check;
 use crate::guard::{Code, Refusal};
 use crate::llm::ToolCall;
@@ -34,7 +34,9 @@ pub(super) fn of(call: &ToolCall, registry: &Registry, project: &Project, task: 
     let (kind, tool) = registry.get(&call.name).ok_or_else(unknown)?;
     let mut arguments = arguments::validate(call, tool)?;
     let edit = match (kind, call.name.as_str()) {
-        (Kind::Operation(id), _) => step(as_call(project.catalogue.get(id).ok_or_else(unknown)?, arguments), task)?,
+        (Kind::Operation(id), _) => {
+            step(as_call(project.catalogue.get(id).ok_or_else(unknown)?, arguments), project, task)?
+        }
         (Kind::Rule(name), _) => {
             let rule = project.rules.get(name).ok_or_else(unknown)?;
             let expecting = rule.expecting.as_ref().zip(arguments.get("expected"));
@@ -42,7 +44,7 @@ pub(super) fn of(call: &ToolCall, registry: &Registry, project: &Project, task: 
                 expecting.map_or_else(|| rule.check.clone(), |(check, expected)| check.with("expected", expected));
             Edit::Check(take_text(&mut arguments, "step"), quoted(check, &arguments, task)?)
         }
-        (_, "call") => step(arguments, task)?,
+        (_, "call") => step(arguments, project, task)?,
         (_, "check") => Edit::Check(take_text(&mut arguments, "step"), check(&arguments, task)?),
         (_, "capture") => {
             let (step, name) =
@@ -72,6 +74,7 @@ fn as_call(operation: &Operation, mut arguments: Arguments) -> Arguments {
         }
     }
     arguments.insert("request".to_owned(), format!("{} {path}", operation.method).into());
+    arguments.insert("service".to_owned(), operation.service.as_deref().unwrap_or(DEFAULT_SERVICE).into());
     let maps = [("query", query), ("headers", headers)].into_iter().filter(|(_, map)| !map.is_empty());
     arguments.extend(maps.map(|(key, map)| (key.to_owned(), map.into())));
     arguments
@@ -83,7 +86,7 @@ fn segment(value: &Value) -> String {
     if is_template { text } else { utf8_percent_encode(&text, OUTSIDE_A_SEGMENT).to_string() }
 }
 
-fn step(mut arguments: Arguments, task: &Task) -> Result<Edit, Refusal> {
+fn step(mut arguments: Arguments, project: &Project, task: &Task) -> Result<Edit, Refusal> {
     let mut own_quote = |key: &str| {
         let quote = take_text(&mut arguments, key);
         quote.map(|quote| task.own_quote(&quote).ok_or_else(|| not_a_quote(&quote))).transpose()
@@ -103,7 +106,9 @@ fn step(mut arguments: Arguments, task: &Task) -> Result<Edit, Refusal> {
             arguments.insert(key.to_owned(), value);
         }
     }
-    let step = Step { name, checks, ..Step::from_value(&arguments.into()).map_err(invalid)? };
+    let written = Value::Object(arguments);
+    let mut step = Step { name, checks, ..Step::from_value(&written).map_err(invalid)? };
+    routing::route(&mut step, &written, project)?;
     Ok(Edit::Step(Box::new(Planned { step, quote })))
 }
 
@@ -133,15 +138,20 @@ fn descriptions(project: &Project, arguments: &Arguments) -> String {
     let catalogue = &project.catalogue;
     let names = arguments.get("operations").and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str);
     let describe = |name: &str| {
-        let by_path = name.split_once(' ').and_then(|(method, path)| {
-            let exact =
-                catalogue.operations.iter().find(|operation| operation.method == method && operation.path == path);
-            exact.or_else(|| Some(catalogue.find(method, path)?.0))
-        });
-        match by_path.or_else(|| catalogue.get(name)) {
-            Some(operation) => describe::in_full(catalogue, operation),
-            None => PROMPTS.text("no_such_operation", &[("name", &name), ("nearest", &search(project, name))]),
+        // Each service that has the path is described, whichever of them the name goes on to mention.
+        let (method, path) = name.split(" (").next().and_then(|call| call.split_once(' ')).unwrap_or_default();
+        let mut found: Vec<&Operation> = catalogue
+            .operations
+            .iter()
+            .filter(|operation| operation.method == method && operation.path == path)
+            .collect();
+        if found.is_empty() {
+            found.extend(catalogue.find_anywhere(method, path).into_iter().chain(catalogue.get(name)));
         }
+        if found.is_empty() {
+            return PROMPTS.text("no_such_operation", &[("name", &name), ("nearest", &search(project, name))]);
+        }
+        found.into_iter().map(|operation| describe::in_full(catalogue, operation)).collect::<Vec<_>>().join("\n")
     };
     names.take(MOST_DESCRIBED).map(describe).collect::<Vec<_>>().join("\n")
 }

@@ -5,6 +5,7 @@ mod briefing;
 mod dialogue;
 mod intent;
 mod registry;
+mod routing;
 mod style;
 
 pub(super) use dialogue::plan;

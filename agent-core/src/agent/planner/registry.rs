@@ -72,6 +72,11 @@ impl Registry {
                     json!({ "type": "string", "description": PROMPTS.text("use_argument", &[]) }),
                 );
             }
+            if let Some(Value::Object(arguments)) = parameters.get_mut("properties")
+                && project.services.is_empty()
+            {
+                arguments.shift_remove("service");
+            }
             registry.tools.insert(name.clone(), (Kind::Fixed, Tool { name: name.clone(), description, parameters }));
         }
         registry

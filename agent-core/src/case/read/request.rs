@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 
 use super::values;
 use crate::case::keys;
-use crate::case::model::{As, Body, IdempotencyKey, Part, Request};
+use crate::case::model::{As, Body, DEFAULT_SERVICE, IdempotencyKey, Part, Request};
 use crate::template::{self, Piece};
 use crate::text::{nearest, shorten};
 use crate::yaml::{Content, Faults, Fields, Node};
@@ -35,6 +35,8 @@ const METHODS: [&str; 21] = [
 
 pub(super) fn request(node: &Node, fields: &Fields<'_>, faults: &mut Faults) -> Option<Request> {
     Some(Request {
+        service: fields.read("service", faults, Node::label).filter(|name| name != DEFAULT_SERVICE),
+        signer: fields.read("signer", faults, Node::label),
         query: fields.read("query", faults, values::object).unwrap_or_default(),
         headers: fields.read("headers", faults, headers).unwrap_or_default(),
         body: body(fields, faults),

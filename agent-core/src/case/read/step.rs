@@ -22,7 +22,7 @@ pub(in crate::case) fn step(node: &Node, faults: &mut Faults) -> Option<Step> {
     let fields = node.fields_with_hints("a step", keys::STEP, keys::STEP_HINTS, faults)?;
     let action = action(node, &fields, faults);
     let status = fields.read("http_status", faults, checks::status);
-    let step = Step {
+    let mut step = Step {
         name: fields.read("name", faults, Node::label),
         when: fields.read("when", faults, checks::condition),
         identity: fields.read("as", faults, identity),
@@ -36,6 +36,13 @@ pub(in crate::case) fn step(node: &Node, faults: &mut Faults) -> Option<Step> {
         line: node.place(),
         action: action?,
     };
+    // What a step made on one service is not to be removed from another by an oversight.
+    let service = step.service().map(str::to_owned);
+    if let Some(cleanup) = &mut step.cleanup
+        && fields.get("cleanup").is_some_and(|written| written.get("service").is_none())
+    {
+        cleanup.send_to(service.as_deref());
+    }
     match step.action {
         Action::Request(_) => {}
         Action::Tool(_) | Action::Flow(_) => refuse_http_subjects(&step, faults),

@@ -107,7 +107,15 @@ impl Inputs {
             _ => true,
         });
         let (method, target) = (operation.method.clone(), target.to_owned());
-        Request { method, target, query: self.query.clone(), headers, body, ..Request::default() }
+        Request {
+            service: operation.service.clone(),
+            method,
+            target,
+            query: self.query.clone(),
+            headers,
+            body,
+            ..Request::default()
+        }
     }
 }
 

@@ -59,7 +59,7 @@ impl<'a> Context<'a> {
     }
 
     pub(super) fn is_read(&self, operation: &Operation) -> bool {
-        self.project.access(&operation.method, &operation.path) == Access::Read
+        self.project.access_to(operation) == Access::Read
     }
 
     /// It changes no data.
@@ -75,7 +75,8 @@ impl<'a> Context<'a> {
         identities.sort_by_key(|(name, _)| Some(name.as_str()) != self.identity());
         identities.into_iter().find_map(|(name, identity)| {
             let request = identity.login.as_ref()?.request()?;
-            let same_path = request.target.trim_end_matches('/') == operation.path.trim_end_matches('/');
+            let same_path = request.service == operation.service
+                && request.target.trim_end_matches('/') == operation.path.trim_end_matches('/');
             let body = match request.body.as_ref().filter(|_| same_path && request.method == operation.method)? {
                 Body::Json(value) => value.clone(),
                 Body::Form(fields) => Value::Object(fields.clone()),
@@ -128,10 +129,14 @@ pub(crate) struct Suite {
 impl Suite {
     /// `folder` is where the files are going to be. `leave_data` permits creating what nothing can delete.
     pub(crate) fn design(project: &Project, folder: &Path, leave_data: bool, lang: Lang) -> Self {
-        let context = Context::new(project, folder, leave_data, lang);
+        // A thing is made, read and removed on one service, though another may have the same paths.
+        let services = project.by_service();
+        let contexts: Vec<_> = services.iter().map(|own| Context::new(own, folder, leave_data, lang)).collect();
+        let operations =
+            contexts.iter().flat_map(|own| own.project.catalogue.operations.iter().map(move |it| (own, it)));
         let mut taken = HashSet::new();
-        let entries = project.catalogue.operations.iter().map(|operation| {
-            let (cases, obstacle) = cases::design(&context, operation);
+        let entries = operations.map(|(context, operation)| {
+            let (cases, obstacle) = cases::design(context, operation);
             let stem = file_stem(&operation.id);
             let mut names = std::iter::once(stem.clone()).chain((2..).map(|number| format!("{stem}-{number}")));
             let file = names.find(|name| taken.insert(name.clone())).unwrap_or_default() + ".yaml";

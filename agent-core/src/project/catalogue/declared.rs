@@ -13,6 +13,7 @@ pub(in crate::project) struct Declared {
     pub line: usize,
     /// Method and path.
     pub request: Option<(Method, String)>,
+    pub service: Option<String>,
     pub about: Vec<String>,
     pub always: Vec<Check>,
     /// Examples of path and query parameters.

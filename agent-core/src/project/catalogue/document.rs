@@ -52,7 +52,7 @@ pub(in crate::project) enum Flaw {
     NotASpec,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Document {
     pub root: Value,
     pub texts: Vec<String>,

@@ -1,9 +1,11 @@
 //! From a concrete path to its operation.
 
+use indexmap::IndexSet;
 use percent_encoding::percent_decode_str;
 use serde_json::{Map, Number, Value};
 
 use super::{Catalogue, Operation, Place, schema_type};
+use crate::case::Request;
 use crate::json::JsonKind;
 
 /// Each way to split a segment among its parameters is tried, so their number is bounded.
@@ -12,14 +14,56 @@ const MOST_PARAMETERS_IN_A_SEGMENT: usize = 3;
 type Values<'a> = Vec<(&'a str, String)>;
 
 impl Catalogue {
-    /// The most specific operation for a concrete path (a `${variable}` segment matches any parameter), with the
-    /// decoded values of its path parameters.
+    /// [`Catalogue::find_on`] the default service.
     pub(crate) fn find(&self, method: impl AsRef<str>, path: &str) -> Option<(&Operation, Map<String, Value>)> {
+        self.find_on(None, method, path)
+    }
+
+    pub(crate) fn find_request(&self, request: &Request) -> Option<(&Operation, Map<String, Value>)> {
+        self.find_on(request.service.as_deref(), &request.method, &request.target)
+    }
+
+    /// The operations that fit a path best, whatever their service. More than one means that services share the path.
+    pub(crate) fn find_anywhere(&self, method: impl AsRef<str>, path: &str) -> Vec<&Operation> {
+        let services: IndexSet<_> = self.operations.iter().map(|operation| operation.service.as_deref()).collect();
+        let found = services.into_iter().filter_map(|service| Some(self.find_on(service, &method, path)?.0));
+        let mut found: Vec<&Operation> = found.collect();
+        let best = found.iter().map(|operation| specificity(&operation.path)).max();
+        found.retain(|operation| Some(specificity(&operation.path)) == best);
+        found
+    }
+
+    /// The service for a request that names none: the one that has its operation. If several have it, or none, that
+    /// is the `usual` one. `Err` has the operations to choose from, when it is not among them.
+    pub(crate) fn service_for<'a>(
+        &'a self,
+        method: impl AsRef<str>,
+        path: &str,
+        usual: Option<&'a str>,
+    ) -> Result<Option<&'a str>, Vec<&'a Operation>> {
+        let found = self.find_anywhere(method, path);
+        match found.as_slice() {
+            [] => Ok(usual),
+            [only] => Ok(only.service.as_deref()),
+            several if several.iter().any(|operation| operation.service.as_deref() == usual) => Ok(usual),
+            _ => Err(found),
+        }
+    }
+
+    /// The service's most specific operation for a concrete path (a `${variable}` segment matches any parameter), with the
+    /// decoded values of its path parameters.
+    pub(crate) fn find_on(
+        &self,
+        service: Option<&str>,
+        method: impl AsRef<str>,
+        path: &str,
+    ) -> Option<(&Operation, Map<String, Value>)> {
         let path = path.split(['?', '#']).next().unwrap_or_default();
         let given: Vec<String> =
             segments(path).map(|segment| percent_decode_str(segment).decode_utf8_lossy().into_owned()).collect();
         // Reversed, because of equals `max_by_key` takes the last, and the first in the spec should win.
         let (operation, values) = (self.operations.iter().rev())
+            .filter(|operation| operation.service.as_deref() == service)
             .filter(|operation| operation.method.as_str().eq_ignore_ascii_case(method.as_ref()))
             .filter_map(|operation| Some((operation, fit(&operation.path, &given)?)))
             .max_by_key(|(operation, _)| {

@@ -7,6 +7,7 @@ mod document;
 mod fields;
 pub(crate) mod glossary;
 mod index;
+mod joined;
 pub(crate) mod keywords;
 mod lookup;
 mod openapi;

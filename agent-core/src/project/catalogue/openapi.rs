@@ -103,6 +103,7 @@ impl<'a> Reader<'a> {
             responses: members(self.source, "responses").filter_map(|(key, value)| self.response(key, value)).collect(),
             secured: security.is_some_and(|ways| !ways.is_empty() && ways.iter().all(|way| *way != json!({}))),
             always: Vec::new(),
+            service: None,
         };
         operation.settle_path_parameters();
         Some(operation)

@@ -13,6 +13,8 @@ const WRITING_VERBS: &str = "logout signout logoff delete del remove reset clear
 pub(crate) struct Operation {
     /// Unique, and fit to be a tool's name (`^[a-zA-Z][a-zA-Z0-9_-]{2,63}$`): the `operationId` where that fits.
     pub id: String,
+    /// `None` for the default service.
+    pub service: Option<String>,
     pub method: Method,
     /// Below the base URL, as a case writes it, so with the spec's base path unless the base URL already ends in it.
     pub path: String,
@@ -93,9 +95,9 @@ impl Field {
 }
 
 impl Operation {
-    /// `GET /api/items/{id}`.
+    /// `GET /api/items/{id}`, or `[users] GET /me` on a service beside the default one.
     pub(crate) fn request(&self) -> String {
-        format!("{} {}", self.method, self.path)
+        crate::case::on_service(self.service.as_deref(), format!("{} {}", self.method, self.path))
     }
 
     /// Services have GETs that end a session or delete a record, so a request that nobody asked for by name goes by

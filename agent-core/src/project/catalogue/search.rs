@@ -57,8 +57,8 @@ impl Catalogue {
     pub(crate) fn named_exactly(&self, words: &str) -> Option<&Operation> {
         self.get(words).or_else(|| {
             let (method, path) = words.split_once(' ').filter(|(_, path)| path.starts_with('/'))?;
-            let found = self.find(method, path).or_else(|| self.find(method, &format!("{}{path}", self.prefix)));
-            found.map(|(operation, _)| operation)
+            let found = self.find_anywhere(method, path).into_iter().next();
+            found.or_else(|| Some(self.find(method, &format!("{}{path}", self.prefix))?.0))
         })
     }
 

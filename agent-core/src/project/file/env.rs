@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
+use indexmap::IndexMap;
 use jiff::tz::{Offset, TimeZone};
 use serde_json::{Map, Value};
 
 use super::table::{Setting, reference};
-use super::{identity, keys};
+use super::{identity, keys, service, signer};
 use crate::project::origin::parse_base_url;
 use crate::project::pattern::Pattern;
 
@@ -16,6 +17,8 @@ const MOST_RETRIES: usize = 10;
 pub(in crate::project) struct Env {
     pub name: String,
     pub base_url: Option<String>,
+    /// Name to base URL.
+    pub services: IndexMap<String, String>,
     pub writes: bool,
     pub protected: bool,
     /// An empty list allows nothing.
@@ -24,6 +27,7 @@ pub(in crate::project) struct Env {
     pub timeout: Option<Duration>,
     pub retries: Option<usize>,
     pub identity: Option<String>,
+    pub signer: Option<String>,
     pub headers: Map<String, Value>,
     pub vars: Map<String, Value>,
     pub idempotency_header: Option<String>,
@@ -35,7 +39,7 @@ pub(in crate::project) struct Env {
 }
 
 impl Env {
-    pub(super) fn read(name: &str, setting: &Setting<'_>, identities: &[String]) -> Option<Self> {
+    pub(super) fn read(name: &str, setting: &Setting<'_>, identities: &[String], signers: &[String]) -> Option<Self> {
         let table = setting.table(keys::ENV)?;
         if table.get("client_key").is_some() && table.get("client_cert").is_none() {
             setting.fault(format!("[{}] has `client_key`, so it needs `client_cert`", setting.name));
@@ -47,6 +51,7 @@ impl Env {
         Some(Self {
             name: name.to_owned(),
             base_url: table.optional("base_url", base_url),
+            services: service::urls(&table),
             writes: table.optional("writes", Setting::flag).unwrap_or_default(),
             protected: table.optional("protected", Setting::flag).unwrap_or_default(),
             allow: table.get("allow").map(|setting| setting.list(pattern)),
@@ -54,6 +59,7 @@ impl Env {
             timeout: table.optional("timeout", Setting::duration),
             retries: table.optional("retries", |setting| setting.count(0..=MOST_RETRIES)),
             identity: table.optional("identity", default_identity),
+            signer: table.optional("signer", |setting| signer::chosen(setting, signers)),
             headers: identity::headers(&table),
             vars: table.templates("vars"),
             idempotency_header: table.optional("idempotency_header", Setting::text),
@@ -67,7 +73,7 @@ impl Env {
 }
 
 /// Checked even in an environment that is not selected: a protected one with a mistyped URL would protect nothing.
-fn base_url(setting: &Setting<'_>) -> Option<String> {
+pub(super) fn base_url(setting: &Setting<'_>) -> Option<String> {
     setting.template().filter(|text| text.contains("${") || setting.accept(parse_base_url(text)).is_some())
 }
 

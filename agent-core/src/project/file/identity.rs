@@ -3,16 +3,16 @@
 use reqwest::header::HeaderName;
 use serde_json::{Map, Value};
 
-use super::keys;
-use super::table::{Setting, Table};
-use crate::case::{Body, Step};
+use super::table::{Setting, Table, known_name};
+use super::{keys, signer};
+use crate::case::{Body, NO_SIGNER, Step};
 use crate::project::{Identity, OAuth2};
 use crate::secret::Secret;
 
 const USER_FIELDS: [&str; 8] = ["user", "username", "loginname", "login", "account", "email", "phone", "name"];
 const PASSWORD_FIELDS: [&str; 4] = ["password", "passwd", "pwd", "pass"];
 
-pub(super) fn read(name: &str, setting: &Setting<'_>) -> Option<Identity> {
+pub(super) fn read(name: &str, setting: &Setting<'_>, services: &[String], signers: &[String]) -> Option<Identity> {
     if ["anonymous", "invalid"].contains(&name) {
         return setting.accept(Err("this identity is built in; choose another name"));
     }
@@ -31,6 +31,11 @@ pub(super) fn read(name: &str, setting: &Setting<'_>) -> Option<Identity> {
     }
     let basic = table.optional("basic", basic);
     let login = table.optional("login", login);
+    if let Some((request, setting)) = login.as_ref().and_then(Step::request).zip(table.get("login")) {
+        request.service.clone().and_then(|name| known_name(setting, name, "service", services));
+        let signer = request.signer.clone().filter(|name| name != NO_SIGNER);
+        signer.and_then(|name| known_name(setting, name, "signer", signers));
+    }
     let credential = |key, of_basic: Option<&String>, fields: &[&str]| {
         table.optional(key, Setting::template).or(of_basic.cloned()).or_else(|| login_field(login.as_ref()?, fields))
     };
@@ -39,6 +44,7 @@ pub(super) fn read(name: &str, setting: &Setting<'_>) -> Option<Identity> {
         query: table.templates("query"),
         cookies: table.templates("cookies"),
         oauth2: table.optional("oauth2", oauth2),
+        signer: table.optional("signer", |setting| signer::chosen(setting, signers)),
         user: credential("user", basic.as_ref().map(|(user, _)| user), &USER_FIELDS),
         password: credential("password", basic.as_ref().map(|(_, password)| password), &PASSWORD_FIELDS)
             .map(Secret::new),

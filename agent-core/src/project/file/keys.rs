@@ -14,7 +14,9 @@ pub(super) const TOP: Keys = &[
     "cases",
     "vars",
     "env",
+    "service",
     "identity",
+    "signer",
     "operation",
     "rule",
     "words",
@@ -26,6 +28,7 @@ pub(super) const TOP: Keys = &[
 ];
 pub(super) const ENV: Keys = &[
     "base_url",
+    "services",
     "writes",
     "protected",
     "allow",
@@ -33,6 +36,7 @@ pub(super) const ENV: Keys = &[
     "timeout",
     "retries",
     "identity",
+    "signer",
     "headers",
     "vars",
     "idempotency_header",
@@ -44,10 +48,12 @@ pub(super) const ENV: Keys = &[
 ];
 pub(super) const ENVELOPE: Keys = &["ok", "message", "expired", "broken"];
 pub(super) const IDENTITY: Keys =
-    &["headers", "query", "cookies", "bearer", "basic", "login", "oauth2", "user", "password"];
+    &["headers", "query", "cookies", "bearer", "basic", "login", "oauth2", "signer", "user", "password"];
+pub(super) const SERVICE: Keys = &["about", "spec", "base_path", "envelope"];
+pub(super) const SIGNER: Keys = &["vars", "headers", "query", "command", "timeout"];
 pub(super) const BASIC: Keys = &["user", "password"];
 pub(super) const OAUTH2: Keys = &["token_url", "client_id", "client_secret", "scope", "audience"];
-pub(super) const OPERATION: Keys = &["request", "about", "always", "params", "json", "returns"];
+pub(super) const OPERATION: Keys = &["request", "service", "about", "always", "params", "json", "returns"];
 pub(super) const RULE: Keys = &["about", "check", "expecting"];
 pub(super) const LOGS: Keys = &["path", "command"];
 pub(super) const DATABASE: Keys = &["url"];
@@ -70,11 +76,13 @@ mod tests {
         std::fs::read_to_string(path).unwrap().parse().unwrap()
     }
 
-    const TABLES: [(&str, Keys); 12] = [
+    const TABLES: [(&str, Keys); 14] = [
         ("", TOP),
         ("/$defs/env", ENV),
         ("/$defs/envelope", ENVELOPE),
         ("/$defs/identity", IDENTITY),
+        ("/$defs/service", SERVICE),
+        ("/$defs/signer", SIGNER),
         ("/$defs/basic", BASIC),
         ("/$defs/oauth2", OAUTH2),
         ("/$defs/operation", OPERATION),

@@ -5,8 +5,11 @@ mod env;
 mod identity;
 mod keys;
 mod sections;
+mod service;
+mod signer;
 mod table;
 mod top;
 
 pub(super) use env::Env;
+pub(super) use service::ServiceTable;
 pub(super) use top::ProjectFile;

@@ -43,10 +43,11 @@ pub(super) fn envelope(setting: &Setting<'_>) -> Option<Envelope> {
     })
 }
 
-pub(super) fn operation(name: &str, setting: &Setting<'_>) -> Option<Declared> {
+pub(super) fn operation(name: &str, setting: &Setting<'_>, services: &[String]) -> Option<Declared> {
     let table = setting.table(keys::OPERATION)?;
     Some(Declared {
         request: table.optional("request", request),
+        service: table.optional("service", |setting| reference(setting, "service", services)),
         about: table.list("about", phrase),
         always: table.list("always", Setting::check),
         params: table.get("params").map(|params| params.map(Setting::json)).unwrap_or_default(),

@@ -133,6 +133,10 @@ impl<'a> Setting<'a> {
         self.value.as_table().is_some_and(|table| table.keys().any(|own| own.get_ref() == key))
     }
 
+    pub(super) fn is_false(&self) -> bool {
+        self.value.as_bool() == Some(false)
+    }
+
     pub(super) fn is_list(&self) -> bool {
         self.value.is_array()
     }
@@ -254,7 +258,11 @@ impl<'a> Table<'a> {
 
 /// Text that must be the name of one of the `[kind.NAME]` tables.
 pub(super) fn reference(setting: &Setting<'_>, kind: &str, names: &[String]) -> Option<String> {
-    let name = setting.text()?;
+    known_name(setting, setting.text()?, kind, names)
+}
+
+/// The same for a name that stands somewhere inside `setting`.
+pub(super) fn known_name(setting: &Setting<'_>, name: String, kind: &str, names: &[String]) -> Option<String> {
     if names.contains(&name) {
         return Some(name);
     }

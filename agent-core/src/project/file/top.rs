@@ -6,11 +6,11 @@ use toml::de::{DeTable, DeValue};
 
 use super::env::{self, Env};
 use super::table::{Faults, Setting, Table, reference};
-use super::{agent, identity, keys, sections};
+use super::{ServiceTable, agent, identity, keys, sections, service, signer};
 use crate::check::{Check, Envelope};
 use crate::project::catalogue::Declared;
 use crate::project::pattern::Pattern;
-use crate::project::{AgentSettings, Command, Identity, LogSource, ProjectError, Query, Rule};
+use crate::project::{AgentSettings, Command, Identity, LogSource, ProjectError, Query, Rule, Signer};
 use crate::secret::Secret;
 
 const FORMAT: usize = 1;
@@ -26,6 +26,8 @@ pub(in crate::project) struct ProjectFile {
     pub cases: Vec<String>,
     pub vars: Map<String, Value>,
     pub envs: IndexMap<String, Env>,
+    pub services: IndexMap<String, ServiceTable>,
+    pub signers: IndexMap<String, Signer>,
     pub identities: IndexMap<String, Identity>,
     pub operations: Vec<Declared>,
     pub rules: IndexMap<String, Rule>,
@@ -56,6 +58,14 @@ impl ProjectFile {
 
     fn read(top: &Table<'_>, file: &str) -> Self {
         let (identities, databases) = (top.names("identity"), top.names("database"));
+        let signers = top.names("signer");
+        let envs = top.named("env", |name, setting| Env::read(name, setting, &identities, &signers));
+        let mut services = top.named("service", service::read);
+        for name in envs.values().flat_map(|env| env.services.keys()) {
+            services.entry(name.clone()).or_default();
+        }
+        let service_names: Vec<String> = services.keys().cloned().collect();
+        let operations = top.named("operation", |name, setting| sections::operation(name, setting, &service_names));
         Self {
             about: top.optional("about", sections::phrase),
             spec: top.optional("spec", Setting::text),
@@ -66,9 +76,11 @@ impl ProjectFile {
             safe: top.list("safe", env::pattern),
             cases: top.list("cases", Setting::text),
             vars: top.templates("vars"),
-            envs: top.named("env", |name, setting| Env::read(name, setting, &identities)),
-            identities: top.named("identity", identity::read),
-            operations: top.named("operation", sections::operation).into_values().collect(),
+            envs,
+            services,
+            signers: top.named("signer", signer::read),
+            identities: top.named("identity", |name, setting| identity::read(name, setting, &service_names, &signers)),
+            operations: operations.into_values().collect(),
             rules: top.named("rule", sections::rule),
             words: top.named("words", |_, setting| Some(setting.list(sections::phrase))),
             logs: top.named("logs", |_, setting| sections::logs(setting)),

@@ -1,6 +1,7 @@
 //! The lines of a journal. All that they hold is already redacted.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -56,6 +57,9 @@ pub(crate) struct Header {
     pub lang: Lang,
     pub started: String,
     pub base_url: String,
+    /// The base URLs of the other services, by name.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub services: BTreeMap<String, String>,
     pub request: Value,
 }
 
@@ -69,13 +73,18 @@ impl Header {
             kind,
             lang,
             started: format!("{now:.3}"),
-            base_url: address(project),
+            base_url: address(&project.target.base_url),
+            services: project.base_urls().filter_map(|(name, url)| Some((name?.to_owned(), address(url)))).collect(),
             request,
         }
     }
 
-    pub(crate) fn is_against(&self, project: &Project) -> bool {
-        self.base_url == address(project)
+    /// Where the run had a service that `project` has elsewhere or lacks, if there is one.
+    pub(crate) fn moved_service(&self, project: &Project) -> Option<String> {
+        let named = self.services.iter().map(|(name, url)| (Some(name.as_str()), url));
+        let mut all = std::iter::once((None, &self.base_url)).chain(named);
+        let (name, url) = all.find(|(name, url)| !project.base_url(*name).is_ok_and(|now| address(now) == **url))?;
+        Some(crate::case::on_service(name, url.clone()))
     }
 
     /// A run with no cases yet.
@@ -87,8 +96,7 @@ impl Header {
 }
 
 /// The base URL without any user name and password.
-fn address(project: &Project) -> String {
-    let url = &project.target.base_url;
+fn address(url: &url::Url) -> String {
     url.origin().ascii_serialization() + url.path().trim_end_matches('/')
 }
 

@@ -79,8 +79,10 @@ impl Service {
             return Err(SetupError::NoInput);
         }
         let address = address(&url, &said("", &json!("id"), &[], variables))?;
-        if let Some(below) = address.as_str().strip_prefix(base).filter(|below| below.starts_with('/'))
-            && let Access::Denied(why) = project.access(method.as_str(), below.split('?').next().unwrap_or(below))
+        if let Some(service) = project.service_at(&address, None)
+            && let Some(below) =
+                project.base_url(service).ok().and_then(|base| crate::project::below(base, address.path()))
+            && let Access::Denied(why) = project.access_on(service, method.as_str(), below)
         {
             return Err(SetupError::Denied(why));
         }
@@ -126,7 +128,14 @@ impl Service {
         let payload = body.map(|body| Arc::new(Payload::json(body)));
         // The turn's own limit bounds the request.
         let timeout = std::time::Duration::MAX;
-        Ok(Outgoing { method: self.method.clone(), url: address(&self.url, said)?, headers, payload, timeout })
+        Ok(Outgoing {
+            service: None,
+            method: self.method.clone(),
+            url: address(&self.url, said)?,
+            headers,
+            payload,
+            timeout,
+        })
     }
 
     fn calls(&self, body: &Value) -> Result<Option<Vec<ToolUse>>, NamelessCall> {

@@ -1,5 +1,7 @@
-//! The cookies of one identity in one case. There is one origin, so `Domain` plays no part.
+//! The cookies of one identity in one case. As in a browser, a cookie goes back to the host that set it, on any port,
+//! and to the other hosts of its `Domain`.
 
+use std::collections::HashSet;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use cookie::Cookie;
@@ -14,6 +16,9 @@ pub(crate) struct Jar(Vec<Kept>);
 struct Kept {
     name: String,
     value: String,
+    /// Who set it. The identity's own cookies have none, and go to every service.
+    host: Option<String>,
+    domain: Option<String>,
     path: String,
     secure: bool,
     /// In seconds since the Unix epoch.
@@ -26,7 +31,10 @@ impl Jar {
         let cookie = Cookie::parse(set_cookie).ok()?;
         let folder = url.path().rsplit_once('/').map(|(folder, _)| folder).filter(|folder| !folder.is_empty());
         let by_age = cookie.max_age().map(|age| now().saturating_add(age.whole_seconds()));
+        let host = url.host_str().unwrap_or_default();
         self.put(Kept {
+            host: Some(host.to_owned()),
+            domain: cookie.domain().map(str::to_lowercase).filter(|domain| is_within(host, domain)),
             name: cookie.name().to_owned(),
             value: cookie.value().to_owned(),
             path: cookie.path().filter(|path| path.starts_with('/')).or(folder).unwrap_or("/").to_owned(),
@@ -36,9 +44,9 @@ impl Jar {
         Some(cookie.value_trimmed().to_owned())
     }
 
-    /// A cookie for the whole origin.
+    /// A cookie for every path of every service.
     pub(crate) fn set(&mut self, name: String, value: String) {
-        self.put(Kept { name, value, path: "/".to_owned(), secure: false, expires: None });
+        self.put(Kept { name, value, host: None, domain: None, path: "/".to_owned(), secure: false, expires: None });
     }
 
     /// The `Cookie` header for `url`.
@@ -49,7 +57,16 @@ impl Jar {
                 && kept.expires.is_none_or(|expires| expires > now())
                 && (!kept.secure || url.scheme() == "https" || is_loopback(url))
         };
-        let mut sent: Vec<_> = self.0.iter().filter(applies).collect();
+        let host = url.host_str().unwrap_or_default();
+        let is_for_host = |kept: &&Kept| {
+            kept.host.as_ref().is_none_or(|own| own == host)
+                || kept.domain.as_ref().is_some_and(|domain| is_within(host, domain))
+        };
+        // Of cookies with one name and path the latest counts, even if all it did was to end the others.
+        let mut seen = HashSet::new();
+        let latest = self.0.iter().rev().filter(is_for_host).filter(|kept| seen.insert((&kept.name, &kept.path)));
+        let mut sent: Vec<_> = latest.filter(applies).collect();
+        sent.reverse();
         sent.sort_by_key(|kept| std::cmp::Reverse(kept.path.len()));
         let pairs: Vec<_> = sent.iter().map(|kept| format!("{}={}", kept.name, kept.value)).collect();
         (!pairs.is_empty()).then(|| pairs.join("; "))
@@ -60,9 +77,13 @@ impl Jar {
     }
 
     fn put(&mut self, kept: Kept) {
-        self.0.retain(|old| (&old.name, &old.path) != (&kept.name, &kept.path));
+        self.0.retain(|old| (&old.name, &old.path, &old.host) != (&kept.name, &kept.path, &kept.host));
         self.0.push(kept);
     }
+}
+
+fn is_within(host: &str, domain: &str) -> bool {
+    host.strip_suffix(domain).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
 }
 
 fn now() -> i64 {
@@ -83,5 +104,18 @@ mod tests {
         }
         assert_eq!(jar.header(&url("/user/settings")).unwrap(), "here=2; all=1");
         assert_eq!(jar.header(&url("/users")).unwrap(), "all=1");
+    }
+
+    #[test]
+    fn a_cookie_reaches_another_host_only_by_its_domain() {
+        let url = |host: &str| Url::parse(&format!("http://{host}/")).unwrap();
+        let mut jar = Jar::default();
+        jar.set("given".into(), "0".into());
+        for cookie in ["own=1", "shared=2; Domain=.shop.test", "foreign=3; Domain=other.test", "given=4"] {
+            jar.store(&url("users.shop.test"), cookie);
+        }
+        assert_eq!(jar.header(&url("users.shop.test:81")).unwrap(), "own=1; shared=2; foreign=3; given=4");
+        assert_eq!(jar.header(&url("orders.shop.test")).unwrap(), "given=0; shared=2");
+        assert_eq!(jar.header(&url("other.test")).unwrap(), "given=0");
     }
 }

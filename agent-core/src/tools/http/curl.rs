@@ -70,6 +70,7 @@ mod tests {
     #[test]
     fn the_line_is_quoted_for_a_shell_and_holds_no_secret() {
         let outgoing = Outgoing {
+            service: None,
             method: Method::POST,
             url: "http://localhost/a?b=1&token=t".parse().unwrap(),
             headers: [(reqwest::header::AUTHORIZATION, "Bearer t".parse().unwrap())].into_iter().collect(),

@@ -18,6 +18,8 @@ use crate::tools::net::root_cause;
 /// A request, ready to send. It holds secrets.
 #[derive(Clone)]
 pub(crate) struct Outgoing {
+    /// The service that `url` is on; `None` for the default one.
+    pub service: Option<String>,
     pub method: Method,
     pub url: Url,
     pub headers: HeaderMap,
@@ -125,7 +127,9 @@ mod tests {
         crate::tools::net::client(&url, &Default::default()).unwrap();
         let client = Client::builder().no_proxy().tls_certs_only([]).dns_resolver(NoSuchHost).build().unwrap();
         let (headers, timeout) = (HeaderMap::new(), Duration::from_secs(60));
-        let broken = send(&client, &Outgoing { method: Method::POST, url, headers, payload: None, timeout }).await;
+        let broken =
+            send(&client, &Outgoing { service: None, method: Method::POST, url, headers, payload: None, timeout })
+                .await;
         assert!(matches!(broken, Err(Broken { kind: ErrorKind::Dns, reached: false, .. })));
     }
 }

@@ -66,26 +66,29 @@ fn pasted(command: &Curl, project: &Project) -> Option<Call> {
     Some(Call { headers, body: command.body.clone(), follow_redirects: command.follow_redirects, ..call })
 }
 
-/// `None` for a URL outside the project's base URL, and for a variable that a task is not trusted with (`${env.…}`).
+/// `None` for a URL outside the project's services, a path that could be on several, and a variable that a task is
+/// not trusted with (`${env.…}`).
 pub(crate) fn request(method: &str, address: &str, project: &Project) -> Option<Call> {
-    let target = if address.starts_with('/') { address.to_owned() } else { target_of(address, project)? };
+    let method: Method = method.to_uppercase().parse().ok()?;
+    let (service, target) = match address.starts_with('/') {
+        true => (project.catalogue.service_for(&method, address, None).ok()?, address.to_owned()),
+        false => target_of(address, project)?,
+    };
     if !template::names(&target).ok()?.iter().all(|name| is_open_variable(name, project)) {
         return None;
     }
-    let method: Method = method.to_uppercase().parse().ok()?;
-    let found = project.catalogue.find(&method, target.split('?').next().unwrap_or(&target));
+    let found = project.catalogue.find_on(service, &method, &target);
     let (operation, arguments) = found.map(|(operation, arguments)| (operation.id.clone(), arguments)).unzip();
-    Some(Call { operation, method, target, arguments: arguments.unwrap_or_default(), ..Call::default() })
+    let (service, arguments) = (service.map(str::to_owned), arguments.unwrap_or_default());
+    Some(Call { operation, service, method, target, arguments, ..Call::default() })
 }
 
-/// The part of a URL that follows the project's base URL.
-fn target_of(address: &str, project: &Project) -> Option<String> {
-    let base = &project.target.base_url;
+/// The service that a URL is on, and the part that follows its base URL.
+fn target_of<'a>(address: &str, project: &'a Project) -> Option<(Option<&'a str>, String)> {
     let url = Url::parse(address).ok().filter(|_| !address.contains('$'))?;
-    let is_ours = url.origin() == base.origin() && url.username().is_empty() && url.password().is_none();
-    let path =
-        url.path().strip_prefix(base.path().trim_end_matches('/')).filter(|path| is_ours && path.starts_with('/'))?;
-    Some(url.query().map_or_else(|| path.to_owned(), |query| format!("{path}?{query}")))
+    let service = project.service_at(&url, None)?;
+    let path = crate::project::below(project.base_url(service).ok()?, url.path()).filter(|path| !path.is_empty())?;
+    Some((service, url.query().map_or_else(|| path.to_owned(), |query| format!("{path}?{query}"))))
 }
 
 pub(crate) fn is_open_variable(name: &str, project: &Project) -> bool {

@@ -109,6 +109,7 @@ impl<'a> ById<'a> {
             }
         };
         Call {
+            service: self.operation.service.clone(),
             operation: Some(self.operation.id.clone()),
             method: self.operation.method.clone(),
             target,

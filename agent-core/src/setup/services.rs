@@ -1,0 +1,62 @@
+//! `doctor`'s findings on the services beside the default one.
+
+use super::finding::{Finding, Health};
+use super::{SAY, fetch_spec, probe};
+use crate::outcome::ErrorKind;
+use crate::phrases::Lang;
+use crate::project::{Access, Project, Service};
+use crate::runner::Runner;
+
+/// Fetches the specs that the services serve, and gives a finding for each that could not be had.
+pub(super) async fn fetch_specs(project: &mut Project, lang: Lang) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for (name, url) in project.service_spec_urls() {
+        let failure = match fetch_spec(project, &url).await {
+            Ok(text) => project.add_service_spec(&name, &text).err().map(|error| error.to_string()),
+            Err(error) => Some(error.to_string()),
+        };
+        let fix = SAY.say(lang, "fix_service_spec", &[("name", &name)]);
+        findings.extend(failure.map(|why| Finding::problem(&format!("service.{name}"), why, fix)));
+    }
+    findings
+}
+
+/// Whether the service answers a harmless read.
+pub(super) async fn examine(runner: &Runner, name: &str, service: &Service) -> Finding {
+    let (project, lang, subject) = (runner.project(), runner.lang(), &format!("service.{name}"));
+    let fix = SAY.say(lang, "fix_service", &[("name", &name)]);
+    let url = match &service.base_url {
+        Ok(url) => url.as_str().trim_end_matches('/'),
+        // Only runs that use a service need its URL.
+        Err(why) => return Finding::warning(subject, why.to_string(), fix),
+    };
+    let known = probe::plain_reads_on(project, Some(name), &probe::LIVENESS).first().map(|read| read.path.as_str());
+    let path = known.or((project.access_on(Some(name), "GET", "/") == Access::Read).then_some("/"));
+    let Some(mut case) = path.and_then(|path| probe::case(path, "anonymous").ok()) else {
+        let message = SAY.say(lang, "target_unprobed", &[("url", &url)]);
+        return Finding { status: Health::Warning, ..Finding::ok(subject, message) };
+    };
+    case.steps.iter_mut().for_each(|step| step.send_to(Some(name)));
+    let outcome = runner.run(&case, 0).await;
+    match outcome.steps.first().map(|step| (step.http_status, step.error.as_ref())) {
+        Some((Some(status @ 500..), _)) => {
+            let message = SAY.say(lang, "target_unwell", &[("url", &url), ("status", &status)]);
+            let finding = if status == 500 { Finding::warning } else { Finding::problem };
+            finding(subject, message, SAY.say(lang, "fix_gateway", &[]))
+        }
+        Some((Some(_), _)) => {
+            let policy = match (service.is_protected(), project.target.writes) {
+                (true, _) => "policy_protected",
+                (_, true) => "policy_writes",
+                _ => "policy_read_only",
+            };
+            let policy = SAY.say(lang, policy, &[]);
+            Finding::ok(subject, SAY.say(lang, "target_answers", &[("url", &url), ("policy", &policy)]))
+        }
+        Some((_, Some(error))) => {
+            let fix = if error.kind == ErrorKind::Tls { SAY.say(lang, "fix_tls", &[]) } else { fix };
+            Finding::problem(subject, format!("{url}: {}", error.message), fix)
+        }
+        _ => Finding::problem(subject, format!("{url}: {}", outcome.reason), fix),
+    }
+}
