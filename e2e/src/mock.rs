@@ -10,7 +10,7 @@ use crate::{Fetch, json};
 /// The mock on a free port, stopped when dropped. `docs/mock.md` describes its API.
 pub struct Mock {
     url: String,
-    _server: mock_server::Mock,
+    server: mock_server::Mock,
     _runtime: Runtime,
 }
 
@@ -27,6 +27,11 @@ impl Mock {
     /// Such as `http://127.0.0.1:40123`.
     pub fn url(&self) -> &str {
         &self.url
+    }
+
+    /// The log-in service of a mock that was built with [`MockBuilder::envelope`].
+    pub fn login_url(&self) -> String {
+        self.server.login_url().expect("a mock with a log-in service")
     }
 
     /// Logs in as `alice` or `bob`, whose passwords are `alice-password` and `bob-password`.
@@ -52,9 +57,15 @@ impl MockBuilder {
         self
     }
 
+    /// As `--envelope` does: business codes inside a 200, and log-in on a second port.
+    pub fn envelope(mut self) -> Self {
+        self.0.login_port = Some(0);
+        self
+    }
+
     pub fn start(self) -> Mock {
         let runtime = Builder::new_multi_thread().worker_threads(1).enable_all().build().expect("a runtime");
         let server = runtime.block_on(mock_server::Mock::start(self.0)).unwrap_or_else(|error| panic!("{error}"));
-        Mock { url: server.url(), _server: server, _runtime: runtime }
+        Mock { url: server.url(), server, _runtime: runtime }
     }
 }

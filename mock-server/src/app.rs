@@ -9,6 +9,7 @@ use hyper::http::request::Parts;
 use hyper::{Request, Response, StatusCode};
 
 use crate::bugs::Bugs;
+use crate::enveloped::{self, Service};
 use crate::log::Log;
 use crate::reply::{Refusal, Reply};
 use crate::route::Route;
@@ -32,19 +33,20 @@ impl App {
         Ok(Self { samples: Samples::default(), shop, log: Log::open(options)? })
     }
 
-    pub(crate) async fn handle<B>(&self, request: Request<B>) -> Response<Full<Bytes>>
+    /// With a `service`, the answer is in the envelope.
+    pub(crate) async fn handle<B>(&self, request: Request<B>, service: Option<Service>) -> Response<Full<Bytes>>
     where
         B: Body<Error: std::error::Error + Send + Sync + 'static>,
     {
         let started = self.log.is_on().then(Instant::now);
         let (head, body) = request.into_parts();
         let trace = Trace::of(&head.headers);
-        let reply = self.answer(&head, body, &trace).await.unwrap_or_else(|refusal| {
-            if let Refusal::Broke(incident) = refusal {
-                self.log.incident(&head, &trace, incident);
-            }
-            refusal.into()
-        });
+        let answer = self.answer(&head, body, &trace, service).await;
+        if let Err(Refusal::Broke(incident)) = &answer {
+            self.log.incident(&head, &trace, incident);
+        }
+        let is_enveloped = service.is_some() && head.uri.path() != "/openapi.json";
+        let reply = if is_enveloped { enveloped::wrap(answer) } else { answer.unwrap_or_else(Reply::from) };
         let mut response = reply.into_response();
         if let Some(started) = started {
             self.log.request(&head, &trace, response.status(), started.elapsed());
@@ -53,17 +55,22 @@ impl App {
         response
     }
 
-    async fn answer<B>(&self, head: &Parts, body: B, trace: &Trace) -> Result<Reply, Refusal>
+    async fn answer<B>(&self, head: &Parts, body: B, trace: &Trace, service: Option<Service>) -> Result<Reply, Refusal>
     where
         B: Body<Error: std::error::Error + Send + Sync + 'static>,
     {
         let body = read(body).await?;
         let call = Call { head, body: &body };
-        match Route::of(&head.method, head.uri.path())? {
-            Route::OpenApi => Ok(Reply::fixed(StatusCode::OK, OPENAPI)),
+        let (method, path) = (&head.method, head.uri.path());
+        match service.map_or_else(|| Route::of(method, path), |service| service.route(method, path))? {
+            Route::OpenApi => {
+                Ok(service.map_or(Reply::fixed(StatusCode::OK, OPENAPI), |service| service.spec(OPENAPI)))
+            }
             Route::Login => self.shop.login(&call),
             Route::Catalog => Ok(Shop::catalog()),
             Route::List => self.shop.list(&call),
+            Route::ListByBody => self.shop.list_by_body(&call),
+            Route::PartnerQuery => self.shop.partner_query(&call),
             Route::Create => self.shop.create(&call),
             Route::Change(id, change) => self.shop.change(&call, &id, change),
             Route::Detail(id) if id == samples::SLOW => {

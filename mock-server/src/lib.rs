@@ -10,6 +10,7 @@
 
 mod app;
 mod bugs;
+mod enveloped;
 mod error;
 mod incident;
 mod log;

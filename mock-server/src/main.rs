@@ -24,6 +24,12 @@ struct Flags {
     /// Switch on a seeded bug; may be repeated
     #[arg(long = "bug", value_name = "NAME")]
     bugs: Vec<String>,
+    /// Answer every request with 200 and {code, msg, data}, and move log-in to a second port
+    #[arg(long)]
+    envelope: bool,
+    /// That second port; by default the next after --port
+    #[arg(long, value_name = "PORT", requires = "envelope")]
+    login_port: Option<u16>,
     /// Print each seeded bug: its name, `spec` if the OpenAPI document reveals it or else `hidden`, and what it does
     #[arg(long)]
     list_bugs: bool,
@@ -59,9 +65,14 @@ async fn serve(flags: Flags) -> Result<(), Box<dyn Error>> {
     options.log_requests = !flags.quiet;
     options.log_file = flags.log_file;
     options.bugs = flags.bugs;
+    let next_port = if flags.port == 0 { 0 } else { flags.port.wrapping_add(1) };
+    options.login_port = flags.envelope.then_some(flags.login_port.unwrap_or(next_port));
     let stop = stop_signal()?;
     let mock = Mock::start(options).await?;
     writeln!(io::stdout(), "Mock API Server: {}", mock.url())?;
+    if let Some(url) = mock.login_url() {
+        writeln!(io::stdout(), "Log-in service: {url}")?;
+    }
     stop.await;
     mock.shutdown().await;
     Ok(())

@@ -27,7 +27,22 @@ impl Reply {
         Self::json(status, &json!({"code": 200, "message": "success", "data": data}))
     }
 
-    fn json(status: StatusCode, body: &Value) -> Self {
+    /// The `data` of a success.
+    pub(crate) fn content(&self) -> Value {
+        let body: Option<Value> = serde_json::from_slice(&self.body).ok();
+        body.and_then(|mut body| body.get_mut("data").map(Value::take)).unwrap_or_default()
+    }
+
+    pub(crate) fn status(&self) -> StatusCode {
+        self.status
+    }
+
+    /// A 200 with the same headers and another body.
+    pub(crate) fn with_body(self, body: &Value) -> Self {
+        Self { headers: self.headers, ..Self::json(StatusCode::OK, body) }
+    }
+
+    pub(crate) fn json(status: StatusCode, body: &Value) -> Self {
         Self { status, headers: Vec::new(), body: body.to_string().into() }
     }
 
@@ -58,6 +73,8 @@ pub(crate) enum Refusal {
     Invalid { field: String, problem: String },
     #[error("{0}")]
     Unauthorized(&'static str),
+    #[error("{0}")]
+    Unsigned(&'static str),
     #[error("{0}")]
     Forbidden(&'static str),
     #[error("Order not found")]
@@ -90,6 +107,7 @@ impl From<Refusal> for Reply {
                 Self::json(StatusCode::BAD_REQUEST, &json!({"message": message, "field": field}))
             }
             Refusal::Unauthorized(_) => plain(StatusCode::UNAUTHORIZED).header(WWW_AUTHENTICATE, "Bearer"),
+            Refusal::Unsigned(_) => plain(StatusCode::UNAUTHORIZED),
             Refusal::Forbidden(_) => plain(StatusCode::FORBIDDEN),
             Refusal::NoSuchOrder | Refusal::NoSuchRoute => plain(StatusCode::NOT_FOUND),
             Refusal::WrongMethod { allow } => plain(StatusCode::METHOD_NOT_ALLOWED).header(ALLOW, allow),

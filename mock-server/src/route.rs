@@ -12,6 +12,8 @@ pub(crate) enum Route<'a> {
     Login,
     Catalog,
     List,
+    ListByBody,
+    PartnerQuery,
     Create,
     Detail(Cow<'a, str>),
     Change(Cow<'a, str>, Change),

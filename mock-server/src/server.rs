@@ -17,6 +17,7 @@ use tokio::task::{JoinHandle, JoinSet};
 
 use crate::Error;
 use crate::app::App;
+use crate::enveloped::Service;
 
 /// Long enough for the slowest answer to go out.
 const GRACE: Duration = Duration::from_secs(5);
@@ -33,11 +34,19 @@ pub struct Options {
     pub log_file: Option<PathBuf>,
     /// The names of the seeded bugs to switch on.
     pub bugs: Vec<String>,
+    /// Moves log-in to this port (0 picks a free one), and makes every answer a 200 with `{code, msg, data}`.
+    pub login_port: Option<u16>,
 }
 
 /// A running mock. Dropping it stops it too, without waiting.
 #[derive(Debug)]
 pub struct Mock {
+    shop: Port,
+    login: Option<Port>,
+}
+
+#[derive(Debug)]
+struct Port {
     address: SocketAddr,
     stop: oneshot::Sender<()>,
     task: JoinHandle<()>,
@@ -46,33 +55,50 @@ pub struct Mock {
 impl Mock {
     /// Starts serving on the current Tokio runtime. Connections are accepted as soon as this returns.
     pub async fn start(options: Options) -> Result<Self, Error> {
-        let port = options.port;
-        let refused = |cause: io::Error| match cause.kind() {
-            io::ErrorKind::AddrInUse => Error::PortTaken(port),
-            _ => Error::Listen { port, cause },
-        };
         let app = Arc::new(App::new(&options)?);
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await.map_err(refused)?;
-        let address = listener.local_addr().map_err(refused)?;
-        let (stop, stopped) = oneshot::channel();
-        Ok(Self { address, stop, task: tokio::spawn(serve(listener, app, stopped)) })
+        let shop = Port::open(options.port, &app, options.login_port.map(|_| Service::Shop)).await?;
+        let login = match options.login_port {
+            Some(port) => Some(Port::open(port, &app, Some(Service::Users)).await?),
+            None => None,
+        };
+        Ok(Self { shop, login })
     }
 
     /// The base URL, such as `http://127.0.0.1:8000`.
     pub fn url(&self) -> String {
-        format!("http://{}", self.address)
+        format!("http://{}", self.shop.address)
+    }
+
+    /// The base URL of the log-in service, if [`Options::login_port`] was set.
+    pub fn login_url(&self) -> Option<String> {
+        self.login.as_ref().map(|port| format!("http://{}", port.address))
     }
 
     /// Stops accepting connections, and gives requests in progress five seconds to finish.
     pub async fn shutdown(self) {
-        drop(self.stop);
-        if let Err(error) = self.task.await {
-            tracing::error!("the server ended abnormally: {error}");
+        for port in self.login.into_iter().chain([self.shop]) {
+            drop(port.stop);
+            if let Err(error) = port.task.await {
+                tracing::error!("the server ended abnormally: {error}");
+            }
         }
     }
 }
 
-async fn serve(listener: TcpListener, app: Arc<App>, mut stopped: oneshot::Receiver<()>) {
+impl Port {
+    async fn open(port: u16, app: &Arc<App>, service: Option<Service>) -> Result<Self, Error> {
+        let refused = |cause: io::Error| match cause.kind() {
+            io::ErrorKind::AddrInUse => Error::PortTaken(port),
+            _ => Error::Listen { port, cause },
+        };
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await.map_err(refused)?;
+        let address = listener.local_addr().map_err(refused)?;
+        let (stop, stopped) = oneshot::channel();
+        Ok(Self { address, stop, task: tokio::spawn(serve(listener, Arc::clone(app), service, stopped)) })
+    }
+}
+
+async fn serve(listener: TcpListener, app: Arc<App>, role: Option<Service>, mut stopped: oneshot::Receiver<()>) {
     let graceful = GracefulShutdown::new();
     let mut connections = JoinSet::new();
     loop {
@@ -86,7 +112,7 @@ async fn serve(listener: TcpListener, app: Arc<App>, mut stopped: oneshot::Recei
                 let app = Arc::clone(&app);
                 let service = service_fn(move |request| {
                     let app = Arc::clone(&app);
-                    async move { Ok::<_, Infallible>(app.handle(request).await) }
+                    async move { Ok::<_, Infallible>(app.handle(request, role).await) }
                 });
                 // The bodies are small, so copying one beside its head is cheaper than a vectored write.
                 let connection = http1::Builder::new().writev(false).serve_connection(TokioIo::new(stream), service);

@@ -8,6 +8,7 @@ mod input;
 mod listing;
 mod money;
 mod order;
+mod partner;
 mod service;
 mod store;
 

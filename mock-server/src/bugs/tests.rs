@@ -122,7 +122,7 @@ impl Client {
             request = request.header("idempotency-key", key);
         }
         let body = if body.is_null() { Bytes::new() } else { body.to_string().into() };
-        let response = self.runtime.block_on(self.app.handle(request.body(Full::new(body)).unwrap()));
+        let response = self.runtime.block_on(self.app.handle(request.body(Full::new(body)).unwrap(), None));
         let status = response.status().as_u16();
         let body = self.runtime.block_on(response.collect()).unwrap().to_bytes();
         (status, serde_json::from_slice::<Value>(&body).unwrap_or_default()["data"].clone())

@@ -17,10 +17,25 @@ const DEFAULT_PAGE_SIZE: u32 = 10;
 
 impl Shop {
     pub(crate) fn list(&self, call: &Call) -> Result<Reply, Refusal> {
+        let (reply, next) = self.page(call, || call.query(&["page", "page_size"]))?;
+        Ok(next.into_iter().fold(reply, |reply, page| reply.header(LINK, &link_to(call, page))))
+    }
+
+    /// The same listing, with its parameters in the body.
+    pub(crate) fn list_by_body(&self, call: &Call) -> Result<Reply, Refusal> {
+        Ok(self.page(call, || call.json(&["page", "page_size", "status", "note"]))?.0)
+    }
+
+    /// One page, and the number of the next if there is one.
+    fn page(
+        &self,
+        call: &Call,
+        parameters: impl FnOnce() -> Result<Fields, Refusal>,
+    ) -> Result<(Reply, Option<usize>), Refusal> {
         let bugs = self.bugs;
         let anonymous = bugs.has(Bug::AnonymousList) && !call.head.headers.contains_key(AUTHORIZATION);
         let user = if anonymous { ALICE } else { self.caller(call)? };
-        let query = call.query(&["page", "page_size"])?;
+        let query = parameters()?;
         let (page, size) = self.paging(&query)?;
         let (status, note) = (self.status_filter(&query)?, query.text("note", MAX_NOTE_CHARS)?);
 
@@ -39,7 +54,7 @@ impl Shop {
         let data = json!({"items": items, "page": page, "page_size": size, "total": total, "total_pages": pages});
         let reply =
             Reply::data(StatusCode::OK, data).header(HeaderName::from_static("x-total-count"), &total.to_string());
-        Ok(if page * size < total { reply.header(LINK, &link_to(call, page + 1)) } else { reply })
+        Ok((reply, (page * size < total).then_some(page + 1)))
     }
 
     fn paging(&self, query: &Fields) -> Result<(usize, usize), Refusal> {

@@ -1,5 +1,6 @@
 //! The shop's state, and the rules that all its operations share.
 
+use std::collections::VecDeque;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use hyper::StatusCode;
@@ -17,6 +18,8 @@ pub(super) const NOT_YOURS: Refusal = Refusal::Forbidden("This order belongs to 
 pub(crate) struct Shop {
     pub(super) bugs: Bugs,
     pub(super) tokens: Tokens,
+    /// Those of the latest signed requests.
+    pub(super) nonces: Mutex<VecDeque<String>>,
     store: Mutex<Store>,
 }
 
@@ -24,7 +27,7 @@ impl Shop {
     pub(crate) fn new(bugs: Bugs) -> Self {
         let mut store = Store::default();
         store.insert(Order::opening(bugs));
-        Self { bugs, tokens: Tokens::default(), store: Mutex::new(store) }
+        Self { bugs, tokens: Tokens::default(), nonces: Mutex::default(), store: Mutex::new(store) }
     }
 
     pub(super) fn store(&self) -> MutexGuard<'_, Store> {
