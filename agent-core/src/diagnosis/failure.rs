@@ -41,7 +41,7 @@ impl<'a> Failure<'a> {
     }
 
     pub(super) fn envelope<'p>(&self, project: &'p Project) -> Option<&'p Envelope> {
-        project.envelope.as_ref()
+        project.envelope_of(self.step().and_then(|step| step.service.as_deref()))
     }
 
     /// The status that the response is treated as.

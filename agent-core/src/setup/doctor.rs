@@ -11,7 +11,7 @@ use crate::monitor::Monitor;
 use crate::options::Settings;
 use crate::outcome::ErrorKind;
 use crate::phrases::Lang;
-use crate::project::{Access, Identity, LogSource, Project};
+use crate::project::{Identity, LogSource, Operation, Project};
 use crate::runner::Runner;
 use crate::secret::{Redacted, Redactor};
 
@@ -74,7 +74,7 @@ impl Doctor {
         findings.extend(self.spec().into_iter().chain(misplaced));
         findings.extend(self.proposals(reachable).await);
         let identities = &self.project().identities;
-        let guarded = if reachable && !identities.is_empty() { self.guarded_path().await } else { None };
+        let guarded = if reachable && !identities.is_empty() { self.guarded_read().await } else { None };
         for (name, identity) in identities {
             findings.push(self.identity(name, identity, reachable, guarded).await);
         }
@@ -96,19 +96,25 @@ impl Doctor {
         std::iter::once(Finding::ok("project", message)).chain(warnings.map(warning)).collect()
     }
 
-    async fn get(&self, path: &str, identity: &str) -> Result<u16, Unanswered> {
-        probe::get(&self.runner, path, identity).await.map(|answer| answer.treated_as())
+    async fn get(&self, service: Option<&str>, path: &str, identity: &str) -> Result<u16, Unanswered> {
+        probe::get(&self.runner, service, path, identity).await.map(|answer| answer.treated_as())
     }
 
     /// The lines that the project file seems to lack.
     async fn proposals(&self, reachable: bool) -> Vec<Finding> {
         let project = self.project();
         let mut findings = Vec::new();
-        if reachable && project.envelope.is_none() && !project.builtin {
-            let operations: Vec<_> = project.catalogue.operations.iter().collect();
-            let draft = envelope::draft(&project.catalogue, &operations, &probe::sample_answers(&self.runner).await);
+        let others = project.services.iter().filter(|(_, own)| !own.own_envelope && own.base_url.is_ok());
+        let services = std::iter::once(None).chain(others.map(|(name, _)| Some(name.as_str())));
+        for service in services.filter(|_| reachable && project.envelope.is_none() && !project.builtin) {
+            let all = project.catalogue.operations.iter();
+            let operations: Vec<_> = all.filter(|operation| operation.service.as_deref() == service).collect();
+            let answers = probe::sample_answers(&self.runner, service).await;
+            let draft = envelope::draft(&project.catalogue, &operations, &answers);
+            let table =
+                service.map_or("envelope".to_owned(), |name| format!("service.{}.envelope", toml::Value::from(name)));
             findings.extend(draft.map(|draft| {
-                let message = format!("{}\n{}", self.say("envelope_missing", &[]), draft.lines("envelope"));
+                let message = format!("{}\n{}", self.say("envelope_missing", &[]), draft.lines(&table));
                 Finding::warning("envelope", message, self.say("fix_envelope", &[]))
             }));
         }
@@ -119,21 +125,15 @@ impl Doctor {
         findings
     }
 
-    /// A path of the spec, or else the root.
-    fn plain_path(&self) -> Option<&str> {
-        let known = probe::plain_reads(self.project(), &probe::LIVENESS).first().map(|read| read.path.as_str());
-        known.or((self.project().access("GET", "/") == Access::Read).then_some("/"))
-    }
-
     /// The finding on the target, and one on the spec when the target does not know its paths.
     async fn target(&self) -> (Finding, Option<Finding>) {
         let target = &self.project().target;
         let url = target.base_url.as_str().trim_end_matches('/');
-        let Some(path) = self.plain_path() else {
+        let Some(path) = probe::plain_path(self.project(), None) else {
             let message = self.say("target_unprobed", &[("url", &url)]);
             return (Finding { status: Health::Warning, ..Finding::ok("target", message) }, None);
         };
-        let answer = self.get(path, "anonymous").await;
+        let answer = self.get(None, path, "anonymous").await;
         let misplaced = (matches!(answer, Ok(404)) && path != "/").then(|| {
             let message = self.say("spec_misplaced", &[("request", &format!("GET {path}"))]);
             Finding::warning("spec", message, self.say("fix_base_path", &[]))
@@ -183,32 +183,39 @@ impl Doctor {
         findings
     }
 
-    /// A path that turns strangers away, so that getting in proves the credentials.
-    async fn guarded_path(&self) -> Option<&str> {
-        let mut reads = probe::plain_reads(self.project(), &probe::WHO_AM_I);
+    /// A read that turns strangers away, so that getting in proves the credentials.
+    async fn guarded_read(&self) -> Option<&Operation> {
+        let project = self.project();
+        let reads = project.base_urls().flat_map(|(service, _)| probe::plain_reads(project, service, &probe::WHO_AM_I));
+        let mut reads: Vec<&Operation> = reads.collect();
         reads.sort_by_key(|operation| !operation.secured);
         for operation in reads.into_iter().take(GUARDS_TRIED) {
-            if matches!(self.get(&operation.path, "anonymous").await, Ok(401 | 403)) {
-                return Some(&operation.path);
+            if matches!(self.get(operation.service.as_deref(), &operation.path, "anonymous").await, Ok(401 | 403)) {
+                return Some(operation);
             }
         }
         None
     }
 
-    async fn identity(&self, name: &str, identity: &Identity, reachable: bool, guarded: Option<&str>) -> Finding {
+    async fn identity(&self, name: &str, identity: &Identity, reachable: bool, guarded: Option<&Operation>) -> Finding {
         let subject = &format!("identity.{name}");
         let fix = self.say("fix_credentials", &[("name", &name)]);
-        let Some(path) = guarded.or(self.plain_path()).filter(|_| reachable) else {
+        // A signature opens only the operations that ask for one, and the spec does not say which those are.
+        let only_signs = identity.signer.is_some() && identity.login.is_none() && identity.oauth2.is_none();
+        let guarded = guarded.filter(|_| !only_signs);
+        let service = guarded.and_then(|read| read.service.as_deref());
+        let path = guarded.map(|read| read.path.as_str()).or(probe::plain_path(self.project(), None));
+        let Some(path) = path.filter(|_| reachable) else {
             return Finding::warning(subject, self.say("identity_untried", &[]), self.say("fix_target", &[]));
         };
-        let request = format!("GET {path}");
-        let answer = probe::get(&self.runner, path, name).await;
+        let request = crate::case::on_service(service, format!("GET {path}"));
+        let answer = probe::get(&self.runner, service, path, name).await;
         let said = answer.as_ref().ok().and_then(|answer| Some(format!("{request}: {}", answer.reported.as_ref()?.1)));
         let refused = |status: u16| {
             said.unwrap_or_else(|| self.say("identity_refused", &[("request", &request), ("status", &status)]))
         };
         match answer.map(|answer| answer.treated_as()) {
-            Ok(401) => Finding::problem(subject, refused(401), fix),
+            Ok(401) if !only_signs => Finding::problem(subject, refused(401), fix),
             Ok(200..300) if guarded.is_some() => {
                 Finding::ok(subject, self.say("identity_accepted", &[("request", &request)]))
             }

@@ -107,7 +107,7 @@ pub(crate) async fn initialise(settings: &Settings, replace: bool) -> Result<Red
 async fn draft_envelope(project: &Arc<Project>) -> Result<Option<Draft>, Error> {
     let runner = Runner::unrecorded(project.clone(), Lang::En, Monitor::default()).map_err(Error::usage)?;
     // The default address is nobody's choice, so nothing is sent there.
-    let answers = if project.target.explicit { probe::sample_answers(&runner).await } else { Vec::new() };
+    let answers = if project.target.explicit { probe::sample_answers(&runner, None).await } else { Vec::new() };
     let operations: Vec<_> = project.catalogue.operations.iter().collect();
     Ok(envelope::draft(&project.catalogue, &operations, &answers))
 }
@@ -200,7 +200,8 @@ fn project_file(
 
 /// A read that is likely to pass as it stands.
 fn first_case(project: &Project) -> Option<String> {
-    let (operation, path) = probe::ready_reads(project).into_iter().min_by_key(|(operation, _)| operation.secured)?;
+    let (operation, path) =
+        probe::ready_reads(project, None).into_iter().min_by_key(|(operation, _)| operation.secured)?;
     let status = operation.responses.iter().find_map(|r| r.status.parse().ok().filter(|s| (200..300).contains(s)));
     let request = format!("GET {}", template::escape(&path));
     let step = json!({"request": request, "http_status": status.unwrap_or(200_u16), "expect": ["outcome == \"ok\""]});

@@ -12,20 +12,12 @@ use crate::template;
 /// How many open operations, and how many secured ones, are asked to learn what answers look like.
 const SAMPLES: usize = 3;
 /// The last segments of paths that exist to be tried.
-pub(super) const LIVENESS: [&str; 7] = ["health", "healthz", "ping", "version", "status", "ready", "info"];
+const LIVENESS: [&str; 7] = ["health", "healthz", "ping", "version", "status", "ready", "info"];
 pub(super) const WHO_AM_I: [&str; 7] = ["me", "user", "whoami", "profile", "self", "account", "current"];
 
 /// The GETs that need no input and that the policy allows: those ending in a `preferred` segment first, then the
 /// shortest.
-pub(super) fn plain_reads<'a>(project: &'a Project, preferred: &[&str]) -> Vec<&'a Operation> {
-    plain_reads_on(project, None, preferred)
-}
-
-pub(super) fn plain_reads_on<'a>(
-    project: &'a Project,
-    service: Option<&str>,
-    preferred: &[&str],
-) -> Vec<&'a Operation> {
+pub(super) fn plain_reads<'a>(project: &'a Project, service: Option<&str>, preferred: &[&str]) -> Vec<&'a Operation> {
     let mut reads: Vec<&Operation> = (project.catalogue.operations.iter())
         .filter(|operation| operation.service.as_deref() == service)
         .filter(|operation| is_harmless(project, operation))
@@ -39,6 +31,12 @@ pub(super) fn plain_reads_on<'a>(
     reads
 }
 
+/// A path of the service's spec, or else its root.
+pub(super) fn plain_path<'a>(project: &'a Project, service: Option<&str>) -> Option<&'a str> {
+    let known = plain_reads(project, service, &LIVENESS).first().map(|read| read.path.as_str());
+    known.or((project.access_on(service, Method::GET, "/") == Access::Read).then_some("/"))
+}
+
 fn is_harmless(project: &Project, operation: &Operation) -> bool {
     operation.method == Method::GET
         && !operation.deprecated
@@ -47,10 +45,11 @@ fn is_harmless(project: &Project, operation: &Operation) -> bool {
 }
 
 /// The GETs that can be sent as they stand or with the spec's examples, each with its path and query.
-pub(super) fn ready_reads(project: &Project) -> Vec<(&Operation, String)> {
+pub(super) fn ready_reads<'a>(project: &'a Project, service: Option<&str>) -> Vec<(&'a Operation, String)> {
     let has_input = |operation: &&Operation| operation.parameters.iter().any(|parameter| parameter.required);
-    let others = project.catalogue.operations.iter().filter(|operation| is_harmless(project, operation));
-    let reads = plain_reads(project, &LIVENESS).into_iter().chain(others.filter(has_input));
+    let own = project.catalogue.operations.iter().filter(|operation| operation.service.as_deref() == service);
+    let others = own.filter(|operation| is_harmless(project, operation));
+    let reads = plain_reads(project, service, &LIVENESS).into_iter().chain(others.filter(has_input));
     reads.filter_map(|operation| Some((operation, with_examples(operation)?))).collect()
 }
 
@@ -89,12 +88,17 @@ pub(super) struct Unanswered {
     pub message: String,
 }
 
-pub(super) async fn get(runner: &Runner, path: &str, identity: &str) -> Result<Answer, Unanswered> {
+pub(super) async fn get(
+    runner: &Runner,
+    service: Option<&str>,
+    path: &str,
+    identity: &str,
+) -> Result<Answer, Unanswered> {
     let unsent = |problems: Vec<case::Problem>| {
         let messages: Vec<String> = problems.into_iter().map(|problem| problem.message).collect();
         Unanswered { kind: Some(ErrorKind::InvalidRequest), message: messages.join("\n") }
     };
-    let case = case(path, identity).map_err(unsent)?;
+    let case = case(service, path, identity).map_err(unsent)?;
     let problems = runner::problems(runner.project(), &case);
     if !problems.is_empty() {
         return Err(unsent(problems));
@@ -106,7 +110,7 @@ pub(super) async fn get(runner: &Runner, path: &str, identity: &str) -> Result<A
     match (step.http_status, step.error) {
         (Some(status), error) if error.as_ref().is_none_or(|error| error.kind != ErrorKind::Login) => {
             let body = step.response.body.unwrap_or_default();
-            let envelope = runner.project().envelope.as_ref();
+            let envelope = runner.project().envelope_of(service);
             let reported = envelope.and_then(|envelope| envelope.reported_in(status, &step.response.headers, &body));
             Ok(Answer { status, body, reported: reported.zip(error.map(|error| error.message)) })
         }
@@ -116,22 +120,25 @@ pub(super) async fn get(runner: &Runner, path: &str, identity: &str) -> Result<A
 }
 
 /// What a stranger gets from a few reads, or from the root where no read is known.
-pub(super) async fn sample_answers(runner: &Runner) -> Vec<Answer> {
+pub(super) async fn sample_answers(runner: &Runner, service: Option<&str>) -> Vec<Answer> {
     let project = runner.project();
-    let (secured, open): (Vec<_>, Vec<_>) = ready_reads(project).into_iter().partition(|(read, _)| read.secured);
+    let (secured, open): (Vec<_>, Vec<_>) =
+        ready_reads(project, service).into_iter().partition(|(read, _)| read.secured);
     let reads = open.into_iter().take(SAMPLES).chain(secured.into_iter().take(SAMPLES));
     let mut paths: Vec<String> = reads.map(|(_, path)| path).collect();
-    if paths.is_empty() && project.access(Method::GET, "/") == Access::Read {
+    if paths.is_empty() && project.access_on(service, Method::GET, "/") == Access::Read {
         paths.push("/".to_owned());
     }
-    let answers = futures_util::future::join_all(paths.iter().map(|path| get(runner, path, "anonymous"))).await;
+    let answers =
+        futures_util::future::join_all(paths.iter().map(|path| get(runner, service, path, "anonymous"))).await;
     answers.into_iter().flatten().collect()
 }
 
 /// A case of one GET that takes any status as an answer.
-fn case(path: &str, identity: &str) -> Result<Case, Vec<case::Problem>> {
+fn case(service: Option<&str>, path: &str, identity: &str) -> Result<Case, Vec<case::Problem>> {
     let request = format!("GET {}", template::escape(path));
-    let step = Step::from_value(&json!({"request": request, "expect": ["http_status >= 100"]}))?;
+    let mut step = Step::from_value(&json!({"request": request, "expect": ["http_status >= 100"]}))?;
+    step.send_to(service);
     let identity = Some(As::Named(identity.to_owned()));
     Ok(Case { name: request, identity, steps: vec![step], ..Case::default() })
 }

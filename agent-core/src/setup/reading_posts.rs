@@ -14,7 +14,7 @@ const MOST: usize = 50;
 
 /// The `safe` line for those that are still taken for writes; `None` if there are none.
 pub(super) fn line(project: &Project) -> Option<String> {
-    let is_write = |operation: &&Operation| project.access(&operation.method, &operation.path) != Access::Read;
+    let is_write = |operation: &&Operation| project.access_to(operation) != Access::Read;
     let found = project.catalogue.operations.iter().filter(|operation| sounds_like_a_read(operation)).filter(is_write);
     let pattern = |operation: &Operation| {
         let segments = operation.path.split('/').map(|segment| if segment.contains('{') { "*" } else { segment });

@@ -1,10 +1,11 @@
 //! `doctor`'s findings on the services beside the default one.
 
 use super::finding::{Finding, Health};
-use super::{SAY, fetch_spec, probe};
+use super::probe::{self, Unanswered};
+use super::{SAY, fetch_spec};
 use crate::outcome::ErrorKind;
 use crate::phrases::Lang;
-use crate::project::{Access, Project, Service};
+use crate::project::{Project, Service};
 use crate::runner::Runner;
 
 /// Fetches the specs that the services serve, and gives a finding for each that could not be had.
@@ -30,21 +31,17 @@ pub(super) async fn examine(runner: &Runner, name: &str, service: &Service) -> F
         // Only runs that use a service need its URL.
         Err(why) => return Finding::warning(subject, why.to_string(), fix),
     };
-    let known = probe::plain_reads_on(project, Some(name), &probe::LIVENESS).first().map(|read| read.path.as_str());
-    let path = known.or((project.access_on(Some(name), "GET", "/") == Access::Read).then_some("/"));
-    let Some(mut case) = path.and_then(|path| probe::case(path, "anonymous").ok()) else {
+    let Some(path) = probe::plain_path(project, Some(name)) else {
         let message = SAY.say(lang, "target_unprobed", &[("url", &url)]);
         return Finding { status: Health::Warning, ..Finding::ok(subject, message) };
     };
-    case.steps.iter_mut().for_each(|step| step.send_to(Some(name)));
-    let outcome = runner.run(&case, 0).await;
-    match outcome.steps.first().map(|step| (step.http_status, step.error.as_ref())) {
-        Some((Some(status @ 500..), _)) => {
+    match probe::get(runner, Some(name), path, "anonymous").await.map(|answer| answer.treated_as()) {
+        Ok(status @ 500..) => {
             let message = SAY.say(lang, "target_unwell", &[("url", &url), ("status", &status)]);
             let finding = if status == 500 { Finding::warning } else { Finding::problem };
             finding(subject, message, SAY.say(lang, "fix_gateway", &[]))
         }
-        Some((Some(_), _)) => {
+        Ok(_) => {
             let policy = match (service.is_protected(), project.target.writes) {
                 (true, _) => "policy_protected",
                 (_, true) => "policy_writes",
@@ -53,10 +50,13 @@ pub(super) async fn examine(runner: &Runner, name: &str, service: &Service) -> F
             let policy = SAY.say(lang, policy, &[]);
             Finding::ok(subject, SAY.say(lang, "target_answers", &[("url", &url), ("policy", &policy)]))
         }
-        Some((_, Some(error))) => {
-            let fix = if error.kind == ErrorKind::Tls { SAY.say(lang, "fix_tls", &[]) } else { fix };
-            Finding::problem(subject, format!("{url}: {}", error.message), fix)
+        Err(Unanswered { kind, message }) => {
+            let fix = match kind {
+                Some(ErrorKind::Tls) => SAY.say(lang, "fix_tls", &[]),
+                Some(ErrorKind::InvalidRequest) => SAY.say(lang, "fix_variable", &[]),
+                _ => fix,
+            };
+            Finding::problem(subject, format!("{url}: {message}"), fix)
         }
-        _ => Finding::problem(subject, format!("{url}: {}", outcome.reason), fix),
     }
 }

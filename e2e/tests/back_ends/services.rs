@@ -132,7 +132,7 @@ fn each_service_is_held_to_its_own_spec_and_gets_its_own_generated_cases() {
 
 #[test]
 fn doctor_names_the_service_that_does_not_answer() {
-    let (back_end, closed) = (BackEnd::plain(""), ClosedPort::new());
+    let (back_end, closed) = (BackEnd::plain(""), ClosedPort::reserve());
     let project = back_end.sandbox.read("test-agent.toml");
     back_end.sandbox.write("test-agent.toml", project.replace(back_end.users.url(), closed.url()));
     let run = back_end.sandbox.run(["doctor"]);

@@ -145,7 +145,7 @@ fn in_field<'a>(operation: &'a Operation, name: &str, project: &Project) -> Opti
             .next()
             .is_some_and(|own| !own.is_empty() && (whose.is_empty() || inflections(own).contains(&whose.concat())))
     };
-    let reads = project.access(&operation.method, &operation.path) == Access::Read && !operation.sounds_like_a_write();
+    let reads = project.access_to(operation) == Access::Read && !operation.sounds_like_a_write();
     match operation.method.as_str() {
         // The spec may call the thing otherwise than its path does, as in `/product/detail?skuId=`.
         _ if READING.contains(&last) => {
