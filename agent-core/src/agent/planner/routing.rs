@@ -16,6 +16,8 @@ pub(super) fn route(step: &mut Step, written: &Value, project: &Project) -> Resu
     }
     let own = step.service().map(str::to_owned);
     match &mut step.cleanup {
+        // An unknown service is for the guards to refuse.
+        _ if project.base_url(own.as_deref()).is_err() => Ok(()),
         Some(cleanup) if written.pointer("/cleanup/service").is_none() => send(cleanup, own.as_deref(), project),
         _ => Ok(()),
     }
