@@ -11,7 +11,7 @@ use url::Url;
 use super::AgentSettings;
 use super::catalogue::{Catalogue, Declared, Mount};
 use super::file::ProjectFile;
-use super::policy::{Access, Policy};
+use super::policy::Policy;
 use super::{Command, Identity, LogSource, Query, Rule, Service, Signer, Target, dotenv, origin, target};
 use crate::case::ToolKind;
 use crate::check::{Check, Envelope};
@@ -222,11 +222,6 @@ impl Project {
             ToolKind::Command => self.commands.keys().collect(),
             ToolKind::Logs => self.logs.keys().collect(),
         }
-    }
-
-    /// [`Project::access_on`] the default service.
-    pub(crate) fn access(&self, method: impl AsRef<str>, path: &str) -> Access {
-        self.access_on(None, method, path)
     }
 
     /// `text` with its `${env.X}` filled in.

@@ -33,12 +33,12 @@ fn env(name: &str) -> Settings {
 }
 
 fn is_denied(project: &Project, method: &str, path: &str) -> bool {
-    matches!(project.access(method, path), Access::Denied(_))
+    matches!(project.access_on(None, method, path), Access::Denied(_))
 }
 
 #[test]
 fn nothing_is_written_until_writes_are_allowed() {
-    let access = |settings: &Settings, method| load("", settings, &[]).unwrap().access(method, "/a");
+    let access = |settings: &Settings, method| load("", settings, &[]).unwrap().access_on(None, method, "/a");
     for method in ["POST", "put", "PATCH", "DELETE", "PURGE"] {
         assert_eq!(access(&Settings::default(), method), Access::NeedsPermission);
         assert_eq!(access(&Settings { allow_writes: true, ..Settings::default() }, method), Access::Write);
@@ -48,11 +48,11 @@ fn nothing_is_written_until_writes_are_allowed() {
 
 #[test]
 fn writes_do_not_carry_over_to_another_origin() {
-    assert_eq!(open(&at("http://TEST.test:80/other")).access("POST", "/a"), Access::Write);
+    assert_eq!(open(&at("http://TEST.test:80/other")).access_on(None, "POST", "/a"), Access::Write);
     for url in ["http://other.test/api", "http://test.test:81/api", "https://test.test/api"] {
-        assert_eq!(open(&at(url)).access("POST", "/a"), Access::NeedsPermission, "{url}");
+        assert_eq!(open(&at(url)).access_on(None, "POST", "/a"), Access::NeedsPermission, "{url}");
         let by_variable = load(FILE, &Settings::default(), &[("TEST_API_BASE_URL", url)]).unwrap();
-        assert_eq!(by_variable.access("POST", "/a"), Access::NeedsPermission, "{url}");
+        assert_eq!(by_variable.access_on(None, "POST", "/a"), Access::NeedsPermission, "{url}");
     }
 }
 
@@ -75,7 +75,10 @@ fn a_protected_origin_is_read_only_however_it_is_selected_or_spelt() {
     for settings in urls.map(at).into_iter().chain([env("prod"), env("alias")]) {
         let project = open(&Settings { allow_writes: true, ..settings.clone() });
         assert!(is_denied(&project, "POST", "/a") && !project.target.writes, "{settings:?}");
-        assert_eq!([project.access("GET", "/a"), project.access("POST", "/search/a")], [Access::Read, Access::Read]);
+        assert_eq!(
+            [project.access_on(None, "GET", "/a"), project.access_on(None, "POST", "/search/a")],
+            [Access::Read, Access::Read]
+        );
     }
     assert!(!open(&at("http://127.0.0.1:9001")).target.protected);
 }
@@ -124,7 +127,7 @@ fn deny_is_not_dodged_by_moving_the_path_into_the_base_url() {
 #[test]
 fn allow_and_safe_hold_only_for_what_every_server_reads_the_same_way() {
     let project = open(&env("narrow"));
-    assert_eq!(project.access("POST", "/items/a%20b"), Access::Write);
+    assert_eq!(project.access_on(None, "POST", "/items/a%20b"), Access::Write);
     for path in ["/other", "/items/1/pay", "/items/1%2Fpay", "/items/..%2Fother", "/ITEMS/1", "/items/.."] {
         assert!(is_denied(&project, "POST", path), "{path}");
     }
