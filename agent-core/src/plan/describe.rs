@@ -160,7 +160,9 @@ fn parameter(catalogue: &Catalogue, parameter: &Parameter) -> String {
     let schema = catalogue.resolve(&parameter.schema);
     let values = schema.get("enum").and_then(Value::as_array).map(Vec::as_slice).unwrap_or_default();
     let (mark, note) = (if parameter.required { "*" } else { "" }, note(&parameter.name, &parameter.description));
-    format!("{}{mark} {}{note}", parameter.name, kind(schema_type(&schema), values))
+    let inside = (schema_type(&schema) == JsonKind::Object)
+        .then(|| format!(" {{{}}}", fields(&catalogue.fields(&schema), true)));
+    format!("{}{mark} {}{}{note}", parameter.name, kind(schema_type(&schema), values), inside.unwrap_or_default())
 }
 
 /// A description in brackets, with its units and legends. One that only spells the name again says nothing.
@@ -188,7 +190,11 @@ fn fields(all: &[Field], is_input: bool) -> String {
         shown.iter().any(|other| other.path.strip_prefix(&field.path).is_some_and(|rest| rest.starts_with(['.', '['])))
     };
     let line = |field: &&Field| {
-        let mark = if is_input && field.required { "*" } else { "" };
+        let mark = match is_input {
+            true if field.required => "*",
+            false if field.write_only => " (never returned)",
+            _ => "",
+        };
         format!("{}{mark} {}{}", field.path, kind(field.kind, &field.values), note(&field.name, &field.about()))
     };
     shown

@@ -197,7 +197,7 @@ impl Project {
         self.declare(None, &mut catalogue)?;
         self.services.iter().for_each(|(name, service)| catalogue.join(name, &service.catalogue));
         catalogue.learn_words(&self.words);
-        self.policy.add_spec_prefix(catalogue.prefix());
+        catalogue.prefixes().iter().for_each(|prefix| self.policy.add_spec_prefix(prefix));
         self.catalogue = Arc::new(catalogue);
         Ok(())
     }

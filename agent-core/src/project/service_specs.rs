@@ -72,7 +72,7 @@ impl Project {
             whole.join(name, &catalogue);
         }
         if let Some(service) = self.services.get_mut(name) {
-            service.policy.add_spec_prefix(catalogue.prefix());
+            catalogue.prefixes().iter().for_each(|prefix| service.policy.add_spec_prefix(prefix));
             service.catalogue = Arc::new(catalogue);
         }
         Ok(())

@@ -26,7 +26,14 @@ struct Seen {
 }
 
 impl Drift {
-    pub(super) fn watch(&self, catalogue: &Catalogue, operation: &Operation, status: u16, body: &Value) {
+    pub(super) fn watch(
+        &self,
+        catalogue: &Catalogue,
+        operation: &Operation,
+        status: u16,
+        media_type: Option<&str>,
+        body: &Value,
+    ) {
         if operation.responses.is_empty() {
             return;
         }
@@ -39,7 +46,8 @@ impl Drift {
             }
             seen.samples += 1;
         }
-        if let Some(violations) = catalogue.violations(operation, status, body).ok().filter(|all| !all.is_empty()) {
+        let violations = catalogue.violations(operation, status, media_type, body);
+        if let Some(violations) = violations.ok().filter(|all| !all.is_empty()) {
             self.lock().entry(key).or_default().violations = violations;
         }
     }

@@ -195,8 +195,12 @@ impl<'a> Judge<'a> {
             && self.reported.is_none()
             && !step.checks.iter().any(|expectation| expectation.check.test == Test::Conforms)
         {
-            drift.watch(&self.context.project().catalogue, operation, status, body);
+            drift.watch(&self.context.project().catalogue, operation, status, self.media_type(), body);
         }
+    }
+
+    fn media_type(&self) -> Option<&str> {
+        header(&self.observation.headers, "content-type")
     }
 
     fn skipped(&self, check: &Check) -> CheckOutcome {
@@ -262,7 +266,7 @@ impl<'a> Judge<'a> {
         let conformance = || match (&self.operation, self.observation.status, &self.observation.json) {
             (_, _, Err(why)) => Err(NoSchema::NoJson(why.clone())),
             (Some((operation, _)), Some(status), Ok(body)) if self.is_response => {
-                project.catalogue.violations(operation, status, body)
+                project.catalogue.violations(operation, status, self.media_type(), body)
             }
             _ => Err(NoSchema::NoOperation),
         };

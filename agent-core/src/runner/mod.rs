@@ -48,6 +48,7 @@ pub(crate) mod schedule;
 mod secrets;
 pub(crate) mod show;
 mod signing;
+mod styles;
 mod target;
 mod variables;
 

@@ -9,7 +9,8 @@ use serde_json::{Map, Value};
 
 use super::context::Context;
 use super::secrets;
-use super::target::{append_query, locate, pairs};
+use super::styles::Styles;
+use super::target::{locate, pairs};
 use crate::case::{Body, IdempotencyKey, Part, Request};
 use crate::outcome::StepError;
 use crate::template::{self, TemplateError, Variables};
@@ -50,9 +51,10 @@ pub(super) fn draft(context: &Context, request: &Request, variables: &dyn Variab
         service = context.project().service_at(&url, service).flatten();
     }
     let service = service.map(str::to_owned);
-    append_query(&mut url, &fill_pairs(&request.query, variables).map_err(unbuildable)?);
+    let styles = Styles::new(context, service.clone(), &request.method, &url);
+    styles.add_query(&mut url, &request.query, variables).map_err(unbuildable)?;
     let method = request.method.clone();
-    let payload = request.body.as_ref().map(|body| payload(context, body, variables)).transpose();
+    let payload = request.body.as_ref().map(|body| payload(context, body, &styles, variables)).transpose();
     let payload = payload.map_err(unbuildable)?;
 
     let mut headers = HeaderMap::new();
@@ -65,6 +67,7 @@ pub(super) fn draft(context: &Context, request: &Request, variables: &dyn Variab
         fill_headers(&field, variables, &mut headers).map_err(unbuildable)?;
     }
     let withheld = fill_headers(&request.headers, variables, &mut headers).map_err(unbuildable)?;
+    styles.join_headers(&mut headers);
     let timeout = request.timeout.unwrap_or(context.project().target.timeout);
     Ok(Draft {
         outgoing: Outgoing { service, method, url, headers, payload: payload.map(Arc::new), timeout },
@@ -76,14 +79,19 @@ pub(super) fn draft(context: &Context, request: &Request, variables: &dyn Variab
     })
 }
 
-fn payload(context: &Context, body: &Body, variables: &dyn Variables) -> Result<Payload, TemplateError> {
+fn payload(
+    context: &Context,
+    body: &Body,
+    styles: &Styles<'_>,
+    variables: &dyn Variables,
+) -> Result<Payload, TemplateError> {
     Ok(match body {
         Body::Json(value) => {
             let value = template::fill_value(value, variables)?;
             context.redactor().learn_fields(&value);
             Payload::json(value)
         }
-        Body::Form(fields) => Payload::form(&fill_pairs(fields, variables)?),
+        Body::Form(fields) => Payload::form(&styles.form(fields, variables)?),
         Body::Text(text) => Payload::text(template::fill_text(text, variables)?),
         Body::Multipart(parts) => {
             let fill = |(name, part): &(String, Part)| Ok((name.clone(), form_part(context, name, part, variables)?));

@@ -93,10 +93,18 @@ pub(super) fn pairs(name: &str, value: Value) -> Vec<(String, String)> {
     }
 }
 
-/// Adds to the query. Spaces become `%20`, which every server reads as a space; `+` is read so only by most.
+/// For a query. Spaces become `%20`, which every server reads as a space; `+` is read so only by most.
+pub(super) fn encode(text: &str) -> String {
+    form_urlencoded::byte_serialize(text.as_bytes()).collect::<String>().replace('+', "%20")
+}
+
 pub(super) fn append_query(url: &mut Url, pairs: &[(String, String)]) {
+    append_encoded(url, &pairs.iter().map(|(name, value)| (encode(name), encode(value))).collect::<Vec<_>>());
+}
+
+pub(super) fn append_encoded(url: &mut Url, pairs: &[(String, String)]) {
     if !pairs.is_empty() {
-        let added = form_urlencoded::Serializer::new(String::new()).extend_pairs(pairs).finish().replace('+', "%20");
+        let added = pairs.iter().map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>().join("&");
         let query = url.query().filter(|old| !old.is_empty()).map(|old| format!("{old}&{added}"));
         url.set_query(Some(&query.unwrap_or(added)));
     }

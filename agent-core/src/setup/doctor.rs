@@ -180,6 +180,8 @@ impl Doctor {
             let message = self.say("spec_dangling", &[("count", &dangling.len()), ("first", first)]);
             Finding::warning("spec", message, self.say("fix_dangling", &[]))
         }));
+        let unused = catalogue.unused_keywords().summary(self.lang);
+        findings.extend(unused.into_iter().map(|line| Finding::warning("spec", line, self.say("fix_unused", &[]))));
         findings
     }
 

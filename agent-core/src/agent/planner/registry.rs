@@ -116,12 +116,15 @@ fn operation_tool(project: &Project, operation: &Operation) -> Tool {
     let mut properties: Map<String, Value> = Map::new();
     for parameter in parameters() {
         let schema = project.catalogue.resolve(&parameter.schema);
-        let kind = match schema_type(&schema) {
-            kind @ (JsonKind::Integer | JsonKind::Number | JsonKind::Boolean) => kind.name(),
-            _ => "string",
-        };
         let description = describe::brief(&parameter.description);
-        properties.insert(parameter.name.clone(), json!({ "type": kind, "description": description }));
+        let argument = match (schema_type(&schema), parameter.place) {
+            (JsonKind::Array, Place::Query) => {
+                let items = project.catalogue.resolve(schema.get("items").unwrap_or(&Value::Null));
+                json!({ "type": "array", "items": { "type": argument_type(&items, true) }, "description": description })
+            }
+            (_, place) => json!({ "type": argument_type(&schema, place == Place::Query), "description": description }),
+        };
+        properties.insert(parameter.name.clone(), argument);
     }
     let body =
         operation.body.as_ref().map(|body| if body.content_type.contains("urlencoded") { "form" } else { "json" });
@@ -136,6 +139,15 @@ fn operation_tool(project: &Project, operation: &Operation) -> Tool {
         parameters().filter(|p| p.required && p.place != Place::Header).map(|p| &p.name).collect();
     let parameters = json!({ "type": "object", "properties": properties, "required": required });
     Tool { name: operation.id.clone(), description: describe::in_full(&project.catalogue, operation), parameters }
+}
+
+/// A query's lists and objects are given as they are, and the runner writes them in the spec's style.
+fn argument_type(schema: &Value, is_in_query: bool) -> &'static str {
+    match schema_type(schema) {
+        kind @ (JsonKind::Integer | JsonKind::Number | JsonKind::Boolean) => kind.name(),
+        JsonKind::Object if is_in_query => "object",
+        _ => "string",
+    }
 }
 
 fn rule_tool(project: &Project, name: &str, rule: &Rule) -> Tool {

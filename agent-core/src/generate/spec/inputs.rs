@@ -6,7 +6,7 @@ use super::obstacle::Obstacle;
 use super::sample::{FILE, Sampler, Slot};
 use crate::case::Method;
 use crate::case::{Body, Part, Request};
-use crate::project::{Operation, Parameter, Place, Project};
+use crate::project::{Operation, Parameter, Place, Project, Style};
 use crate::template::as_text;
 
 const JSON: &str = "application/json";
@@ -46,13 +46,16 @@ impl Inputs {
         let mut inputs = Self::default();
         let mut cookies = Vec::new();
         for parameter in operation.parameters.iter().filter(|p| p.required && is_ours_to_send(project, p)) {
-            let Parameter { name, schema, example, .. } = parameter;
+            let Parameter { name, schema, example, style, .. } = parameter;
             let value = sampler.value(Slot { name, schema, example: example.as_ref(), depth: 1 })?;
+            let value = if *style == Style::Json && value.is_string() { value.to_string().into() } else { value };
+            let pairs = |value| style.plain_pairs(name, value).into_iter();
             match (parameter.place, value) {
-                (Place::Query, Value::Object(fields)) => inputs.query.extend(fields.into_iter().map(flat)),
-                (Place::Query, value) => inputs.query.extend([flat((name.clone(), value))]),
-                (Place::Header, value) => drop(inputs.headers.insert(name.clone(), joined(value).into())),
-                (_, value) => cookies.push(format!("{name}={}", joined(value))),
+                (Place::Query, Value::Object(fields)) if *style == Style::Exploded => inputs.query.extend(fields),
+                // The runner writes it in its style.
+                (Place::Query, value) => drop(inputs.query.insert(name.clone(), value)),
+                (Place::Header, value) => inputs.headers.extend(pairs(value).map(|(name, text)| (name, text.into()))),
+                (_, value) => cookies.extend(pairs(value).map(|(name, text)| format!("{name}={text}"))),
             }
         }
         if !cookies.is_empty() {
@@ -85,7 +88,7 @@ impl Inputs {
             (Some(text), _) => Some(Body::Text(text.clone())),
             (_, Some((value, Encoding::Json))) => Some(Body::Json(value.clone())),
             (_, Some((value, Encoding::Text))) => Some(Body::Text(as_text(value.clone()))),
-            (_, Some((value, Encoding::Form))) => Some(Body::Form(fields(value).collect())),
+            (_, Some((value, Encoding::Form))) => Some(Body::Form(value.as_object().cloned().unwrap_or_default())),
             (_, Some((value, Encoding::Multipart))) => {
                 let part = |value| match joined(value) {
                     text if text == FILE => Part::File { file: upload.to_owned(), content_type: None, filename: None },

@@ -72,7 +72,7 @@ impl Sampler<'_> {
         if slot.depth > DEEPEST || self.made.get() > MOST_VALUES {
             return Err(lacking());
         }
-        let schema = self.chosen(slot.schema);
+        let schema = self.catalogue.alternative(slot.schema, slot.example);
         let own = || schema.get("example").or(list(&schema, "examples").next()).or(schema.get("x-example"));
         let example = slot.example.or_else(own).filter(|example| fits(&schema, example));
         let slot = Slot { schema: &schema, example, ..slot };
@@ -113,12 +113,7 @@ impl Sampler<'_> {
 
     /// The schema with its first alternative merged in.
     pub(super) fn chosen(&self, schema: &Value) -> Value {
-        let mut schema = self.catalogue.resolve(schema).into_owned();
-        let choices = schema.as_object_mut().and_then(|own| own.remove("oneOf").or_else(|| own.remove("anyOf")));
-        let Some(first) = choices.as_ref().and_then(|choices| choices.get(0)) else { return schema };
-        let tag = discriminating(&schema, first);
-        let merged = json!({"allOf": [first, schema, tag.unwrap_or_else(|| json!({}))], "x-one-of-several": true});
-        self.catalogue.resolve(&merged).into_owned()
+        self.catalogue.alternative(schema, None)
     }
 
     fn object(&self, slot: Slot<'_>) -> Result<Value, Obstacle> {
@@ -229,15 +224,6 @@ impl Sampler<'_> {
         };
         candidates.into_iter().find(is_valid).or_else(|| Some(template::escape(&pattern::sample(pattern?, &lengths)?)))
     }
-}
-
-/// The field that tells which alternative `choice` is, as a schema to merge in.
-fn discriminating(schema: &Value, choice: &Value) -> Option<Value> {
-    let discriminator = schema.get("discriminator")?;
-    let (name, reference) = (discriminator.get("propertyName")?.as_str()?, choice.get("$ref")?.as_str()?);
-    let mapped =
-        members(discriminator, "mapping").find(|(_, target)| *target == reference).map(|(tag, _)| tag.as_str());
-    Some(json!({"required": [name], "properties": {name: {"const": mapped.or(reference.rsplit('/').next())}}}))
 }
 
 /// Specs hold examples of the wrong type, and placeholders such as "string".

@@ -9,7 +9,7 @@ use super::SAY;
 use super::suite::{OperationCases, Suite};
 use crate::generate::coverage::{Reach, reach};
 use crate::outcome::{RunOutcome, Verdict};
-use crate::project::Project;
+use crate::project::{Project, UnusedKeywords};
 use crate::text;
 
 const REASONS_SHOWN: usize = 12;
@@ -18,11 +18,13 @@ const OPERATIONS_SHOWN: usize = 5;
 pub(crate) struct Summary<'a> {
     suite: &'a Suite,
     reach: Vec<Reach>,
+    unused: UnusedKeywords,
 }
 
 impl<'a> Summary<'a> {
     pub(crate) fn of(suite: &'a Suite, project: &Project) -> Self {
-        Self { suite, reach: reach(&project.catalogue, suite.entries.iter().flat_map(|entry| &entry.cases)) }
+        let reach = reach(&project.catalogue, suite.entries.iter().flat_map(|entry| &entry.cases));
+        Self { suite, reach, unused: project.catalogue.unused_keywords() }
     }
 
     fn rows(&self) -> impl Iterator<Item = (&OperationCases, &Reach)> {
@@ -73,6 +75,9 @@ impl<'a> Summary<'a> {
         }
         let hidden: usize = groups.values().skip(REASONS_SHOWN).map(Vec::len).sum();
         lines.extend((hidden > 0).then(|| format!("\n{}", SAY.say(lang, "more_reasons", &[("count", &hidden)]))));
+        let unused = self.unused.summary(lang);
+        lines.extend(unused.first().map(|_| format!("\n{}:", SAY.say(lang, "unused_keywords", &[]))));
+        lines.extend(unused.iter().map(|line| format!("  {line}")));
         lines.push(format!("\n{}", SAY.say(lang, "see_page", &[("file", &page.display())])));
         text::printable(&lines.join("\n")).into_owned()
     }
@@ -98,6 +103,7 @@ impl<'a> Summary<'a> {
             "format": 1,
             "summary": {"cases": self.cases(), "operations": self.reach.len(), "tested": self.tested(), "untestable": untestable},
             "operations": self.rows().map(operation).collect::<Value>(),
+            "unused_keywords": self.unused.json(),
         })
     }
 
@@ -124,6 +130,9 @@ impl<'a> Summary<'a> {
                     .map(|text| cell(&text));
             lines.push(format!("| {request} | {cases} | {} | {statuses} | {why} |", counts.join(", ")));
         }
+        let unused = self.unused.lines(lang);
+        lines.extend(unused.first().map(|_| format!("\n## {}\n", SAY.say(lang, "unused_keywords", &[]))));
+        lines.extend(unused.iter().map(|line| format!("- {}", cell(line))));
         lines.join("\n") + "\n"
     }
 }

@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 use jsonschema::{Draft, ValidationError, Validator};
 use serde_json::Value;
 
-use super::{Catalogue, Operation, dialect};
+use super::{Catalogue, Operation, dialect, media};
 use crate::check::NoSchema;
 use crate::shape::child_path;
 use crate::{json, text};
@@ -16,7 +16,7 @@ const MOST_VIOLATIONS: usize = 50;
 const LONGEST_MESSAGE: usize = 200;
 const LONGEST_VALUE: usize = 24;
 
-/// By operation and the spec's key for the status.
+/// By operation and the spec's keys for the status and the media type.
 pub(super) type Validators = Mutex<HashMap<(String, String), Arc<Result<Compiled, NoSchema>>>>;
 
 pub(super) struct Compiled {
@@ -25,12 +25,19 @@ pub(super) struct Compiled {
 }
 
 impl Catalogue {
-    /// How `body` departs from the schema for `status`, or why there is no schema. Validators are built once.
-    pub(crate) fn violations(&self, operation: &Operation, status: u16, body: &Value) -> Result<Vec<String>, NoSchema> {
-        let (key, schema) = self.response_schema(operation, status)?;
+    /// How `body` departs from the schema for its status and media type, or why there is no schema. Validators are
+    /// built once.
+    pub(crate) fn violations(
+        &self,
+        operation: &Operation,
+        status: u16,
+        media_type: Option<&str>,
+        body: &Value,
+    ) -> Result<Vec<String>, NoSchema> {
+        let (key, schema) = self.response_schema(operation, status, media_type)?;
         let compiled = Arc::clone(
             (self.validators.lock().unwrap_or_else(PoisonError::into_inner))
-                .entry((operation.id.clone(), key.to_owned()))
+                .entry((operation.id.clone(), key))
                 .or_insert_with(|| Arc::new(self.compile(schema))),
         );
         let compiled = compiled.as_ref().as_ref().map_err(NoSchema::clone)?;
@@ -53,17 +60,26 @@ impl Catalogue {
     /// Whether the spec describes the body for `status` fully enough for `body conforms`.
     pub(crate) fn describes_body(&self, operation: &Operation, status: u16) -> bool {
         let is_whole = *self.is_whole.get_or_init(|| self.document.dangling().is_empty());
-        (self.response_schema(operation, status))
+        (self.response_schema(operation, status, None))
             .is_ok_and(|(_, schema)| is_whole || dialect::translate(&self.document, schema).dangling.is_none())
     }
 
-    fn response_schema<'a>(&self, operation: &'a Operation, status: u16) -> Result<(&'a str, &'a Value), NoSchema> {
+    fn response_schema<'a>(
+        &self,
+        operation: &'a Operation,
+        status: u16,
+        returned: Option<&str>,
+    ) -> Result<(String, &'a Value), NoSchema> {
         let request = || operation.request();
         let response = operation.response(status).ok_or_else(|| NoSchema::Status(status, request()))?;
+        let listed = response.media_types.iter().rev();
+        let listed = listed.filter_map(|(name, schema)| Some((media::closeness(name, returned?)?, name, schema)));
+        let (media_type, schema) = (listed.max_by_key(|(closeness, ..)| *closeness))
+            .map_or(("", &response.schema), |(_, name, schema)| (name.as_str(), schema));
         // Everything conforms to a schema that says nothing, so that would be a check of nothing.
-        let schema = response.schema.as_ref().filter(|schema| dialect::asserts_something(&self.document, schema));
+        let schema = schema.as_ref().filter(|schema| dialect::asserts_something(&self.document, schema));
         let schema = schema.ok_or_else(|| NoSchema::Body(status, request()))?;
-        Ok((&response.status, schema))
+        Ok((format!("{} {media_type}", response.status), schema))
     }
 
     fn compile(&self, schema: &Value) -> Result<Compiled, NoSchema> {
@@ -86,6 +102,9 @@ fn describe(error: &ValidationError<'_>, body: &Value) -> String {
             Some(Value::Array(items)) => (format!("{path}[*]"), name.parse().ok().and_then(|n: usize| items.get(n))),
             _ => (child_path(&path, &name), node.and_then(|node| node.get(&name))),
         };
+    }
+    if error.schema_path().as_str().starts_with(dialect::WRITE_ONLY) {
+        return format!("{path}: the spec calls it writeOnly, so no response may hold it");
     }
     let value = error.instance().as_ref();
     let shown = match value {

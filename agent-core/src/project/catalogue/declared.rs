@@ -78,8 +78,11 @@ impl Catalogue {
                 DeclarationError::UnknownOperation { id: id.clone(), hint }
             });
         };
-        let routes = [route(path), route(&format!("{}{path}", self.prefix))];
-        let fits = |operation: &Operation| operation.method == *method && routes.contains(&route(&operation.path));
+        let fits = |operation: &Operation| {
+            let prefix = operation.own_prefix.as_ref().unwrap_or(&self.prefix);
+            let routes = [route(path), route(&format!("{prefix}{path}"))];
+            operation.method == *method && routes.contains(&route(&operation.path))
+        };
         match named {
             Some((position, operation)) if fits(operation) => Ok(position),
             Some((_, operation)) => {
@@ -128,7 +131,7 @@ fn add_examples(operation: &mut Operation, declared: &Declared) {
             content_type: "application/json".to_owned(),
             required: true,
             schema: schema_like(example),
-            example: None,
+            ..RequestBody::default()
         });
         body.example = Some(example.clone());
     }

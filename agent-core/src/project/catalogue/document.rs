@@ -6,6 +6,9 @@ use std::path::{Path, PathBuf};
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
+use super::discriminator::mapping_targets;
+use super::joined::SERVICES;
+use super::limits;
 use crate::{text, yaml};
 
 /// For all the files of one spec together.
@@ -13,6 +16,7 @@ pub(crate) const SPEC_LIMIT: u64 = 64 << 20;
 const MOST_FILES: usize = 5000;
 const LONGEST_CHAIN: usize = 32;
 const OTHER_FILES: &str = "x-test-agent-files";
+const FILE_NAMES: &str = "x-test-agent-file-names";
 
 #[derive(Debug, thiserror::Error)]
 pub(in crate::project) enum SpecError {
@@ -71,7 +75,7 @@ impl Document {
         let mut document = Self::parse(&text, &path.display().to_string())?;
         let mut files = vec![path.canonicalize().unwrap_or_else(|_| path.to_owned())];
         localise(&mut document.root, 0, &mut files);
-        let (mut others, mut size) = (Vec::new(), text.len() as u64);
+        let (mut others, mut names, mut size) = (Vec::new(), Vec::new(), text.len() as u64);
         while let Some(file) = files.get(others.len() + 1) {
             let text = text::read(file, SPEC_LIMIT)?;
             size += text.len() as u64;
@@ -79,12 +83,14 @@ impl Document {
                 return Err(SpecError::Unusable(path.display().to_string(), Flaw::TooLarge));
             }
             let mut other = value(&text, &file.display().to_string())?;
+            names.push(file.file_name().unwrap_or_default().to_string_lossy().into_owned());
             localise(&mut other, others.len() + 1, &mut files);
             others.push(other);
             document.texts.push(text);
         }
         if let Some(root) = document.root.as_object_mut() {
             root.insert(OTHER_FILES.to_owned(), others.into());
+            root.insert(FILE_NAMES.to_owned(), names.into());
         }
         Ok(document)
     }
@@ -104,6 +110,21 @@ impl Document {
             }
         }
         None
+    }
+
+    /// A reference as its author would know it: `Cake.yaml#/properties/size`, where it leads into another file.
+    pub(super) fn as_written(&self, reference: &str) -> String {
+        let in_other = reference.split_once(&format!("/{OTHER_FILES}/")).and_then(|(home, rest)| {
+            let (number, pointer) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
+            let file = self.target(&format!("{home}/{FILE_NAMES}/{number}"))?.as_str()?;
+            Some(if pointer.is_empty() { file.to_owned() } else { format!("{file}#{pointer}") })
+        });
+        let of_service = || {
+            let (service, pointer) = reference.strip_prefix(&format!("#/{SERVICES}/"))?.split_once('/')?;
+            Some(format!("[{service}] #/{pointer}"))
+        };
+        let written = in_other.or_else(of_service);
+        percent_decode_str(written.as_deref().unwrap_or(reference)).decode_utf8_lossy().into_owned()
     }
 
     pub(super) fn dangling(&self) -> Vec<&str> {
@@ -133,7 +154,9 @@ fn value(text: &str, name: &str) -> Result<Value, SpecError> {
         Some('{' | '[') => serde_json::from_str(text).map_err(Flaw::Json),
         Some(_) => yaml::parse_lenient(text).map_err(Flaw::Yaml),
     };
-    value.map_err(|flaw| SpecError::Unusable(name.to_owned(), flaw))
+    let mut value = value.map_err(|flaw| SpecError::Unusable(name.to_owned(), flaw))?;
+    limits::normalise(&mut value);
+    Ok(value)
 }
 
 fn recognise(root: &Value) -> Result<(), Flaw> {
@@ -162,6 +185,13 @@ fn localise(value: &mut Value, own: usize, files: &mut Vec<PathBuf>) {
                     Value::String(reference) if key == "$ref" => {
                         if let Some(local) = local_reference(reference, own, files) {
                             *reference = local;
+                        }
+                    }
+                    Value::Object(keywords) if key == "discriminator" && keywords.contains_key("propertyName") => {
+                        for target in mapping_targets(keywords) {
+                            if let Some(local) = local_reference(target, own, files) {
+                                *target = local;
+                            }
                         }
                     }
                     _ => localise(member, own, files),

@@ -5,7 +5,7 @@ use std::collections::{HashSet, VecDeque};
 use serde_json::Value;
 
 use super::document::reference;
-use super::keywords::{list, members, string};
+use super::keywords::{flag, list, members, string};
 use super::{Catalogue, Field, Operation, schema_type};
 use crate::json::JsonKind;
 use crate::shape::child_path;
@@ -44,6 +44,7 @@ impl Catalogue {
                 forms.iter().map(|form| schema_type(form)).find(|kind| *kind != JsonKind::Unknown).unwrap_or_default();
             node.field.kind = kind.of_values();
             (node.field.description, node.field.title) = wording(&node.field.name, &own);
+            node.field.write_only |= flag(&own, "writeOnly");
             node.field.values = forms.iter().flat_map(|f| list(f, "enum").chain(f.get("const"))).cloned().collect();
 
             let here = reference(&node.schema).map(str::to_owned);
@@ -55,6 +56,7 @@ impl Catalogue {
                 for (number, (field, schema)) in children.enumerate() {
                     if paths.len() < MOST_FIELDS && paths.insert(field.path.clone()) {
                         let position = node.position.iter().copied().chain([number]).collect();
+                        let field = Field { write_only: node.field.write_only, ..field };
                         queue.push_back(Pending { field, schema, position, ancestors: node.ancestors.clone() });
                     }
                 }
@@ -67,12 +69,17 @@ impl Catalogue {
         found.into_iter().map(|(_, field)| field).collect()
     }
 
-    /// The fields of the operation's 2xx responses.
+    /// The fields of the operation's 2xx responses, with the `writeOnly` ones, whose absence a task may ask about.
     pub(crate) fn response_fields(&self, operation: &Operation) -> Vec<Field> {
-        self.response_fields_down_to(operation, DEEPEST)
+        self.success_fields(operation, DEEPEST)
     }
 
+    /// Only those that come back.
     pub(crate) fn response_fields_down_to(&self, operation: &Operation, depth: usize) -> Vec<Field> {
+        self.success_fields(operation, depth).into_iter().filter(|field| !field.write_only).collect()
+    }
+
+    fn success_fields(&self, operation: &Operation, depth: usize) -> Vec<Field> {
         let has_success = operation.responses.iter().any(|response| response.status.starts_with('2'));
         let mut paths = HashSet::new();
         (operation.responses.iter())

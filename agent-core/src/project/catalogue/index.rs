@@ -3,13 +3,14 @@
 use std::path::Path;
 use std::sync::OnceLock;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use serde_json::Value;
 
 use super::Operation;
 use super::conform::Validators;
 use super::document::{Document, SpecError};
-use super::openapi::{self, Mount};
+use super::mount::Mount;
+use super::openapi;
 use super::search::SearchIndex;
 
 #[derive(Default)]
@@ -37,7 +38,7 @@ impl Catalogue {
         let prefix = mount.prefix(&document.root);
         Self {
             title: document.root.pointer("/info/title").and_then(Value::as_str).unwrap_or_default().trim().to_owned(),
-            operations: openapi::operations(&document, &prefix),
+            operations: openapi::operations(&document, mount, &prefix),
             document,
             prefix,
             ..Self::default()
@@ -60,6 +61,13 @@ impl Catalogue {
     /// What stands between the base URL and the spec's own paths: `/api/v1`, or nothing.
     pub(crate) fn prefix(&self) -> &str {
         &self.prefix
+    }
+
+    /// That one, and those of operations with `servers` of their own.
+    pub(crate) fn prefixes(&self) -> IndexSet<&str> {
+        let unjoined = self.operations.iter().filter(|operation| operation.service.is_none());
+        let own = unjoined.filter_map(|operation| operation.own_prefix.as_deref());
+        std::iter::once(self.prefix()).chain(own).collect()
     }
 
     /// The text of each file of the spec.

@@ -4,10 +4,11 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::{Map, Value};
 
+use super::discriminator::mapping_targets;
 use super::{Catalogue, is_fit_id};
 
 /// Each service's spec is kept under this key of the joined document, where its `$ref`s then point.
-const SERVICES: &str = "x-test-agent-services";
+pub(super) const SERVICES: &str = "x-test-agent-services";
 const LONGEST_STEM: usize = 58;
 
 impl Catalogue {
@@ -22,7 +23,9 @@ impl Catalogue {
             operation.responses.iter_mut().flat_map(|response| &mut response.links).for_each(rename);
             let schemas = (operation.parameters.iter_mut().map(|parameter| &mut parameter.schema))
                 .chain(operation.body.iter_mut().map(|body| &mut body.schema))
-                .chain(operation.responses.iter_mut().filter_map(|response| response.schema.as_mut()));
+                .chain(operation.responses.iter_mut().flat_map(|response| {
+                    response.schema.iter_mut().chain(response.media_types.iter_mut().flat_map(|(_, schema)| schema))
+                }));
             schemas.for_each(|schema| repoint(schema, &home));
             self.operations.push(operation);
         }
@@ -77,6 +80,14 @@ fn repoint(value: &mut Value, home: &str) {
                 match member {
                     Value::String(reference) if key == "$ref" && reference.starts_with('#') => {
                         reference.replace_range(..1, home);
+                    }
+                    Value::Object(keywords) if key == "discriminator" && keywords.contains_key("propertyName") => {
+                        for target in mapping_targets(keywords) {
+                            *target = match target.strip_prefix('#') {
+                                Some(pointer) => format!("{home}{pointer}"),
+                                None => format!("{home}/components/schemas/{target}"),
+                            };
+                        }
                     }
                     _ => repoint(member, home),
                 }

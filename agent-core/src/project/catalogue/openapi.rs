@@ -1,74 +1,29 @@
 //! Reads the operations of a Swagger 2.0 or OpenAPI 3 document. Real specs are untidy, so what makes no sense is
-//! passed over, not refused.
+//! noted as unused, not refused.
 
 use std::collections::HashSet;
 
 use serde_json::{Map, Value, json};
-use url::Url;
 
 use super::document::Document;
 use super::keywords::{flag, list, members, string};
+use super::media::{FORM, JSON, MULTIPART, may_be_json, preference};
+use super::mount::Mount;
 use super::operation::is_fit_id;
-use super::{Operation, Parameter, Place, RequestBody, Response};
+use super::unused::{self, Unused};
+use super::{Operation, Parameter, Place, RequestBody, Response, Style};
 
 const METHODS: [&str; 9] = ["get", "put", "post", "delete", "options", "head", "patch", "trace", "query"];
-const JSON: &str = "application/json";
-const FORM: &str = "application/x-www-form-urlencoded";
-const MULTIPART: &str = "multipart/form-data";
 const LONGEST_STEM: usize = 58;
 
-/// Where the spec's paths hang below the base URL.
-pub(in crate::project) struct Mount<'a> {
-    pub base_url: &'a Url,
-    /// The project's `base_path`, which replaces the spec's.
-    pub base_path: Option<&'a str>,
-}
-
-impl Mount<'_> {
-    /// The spec's base path, less what the base URL already ends in. The spec's host is never used.
-    pub(super) fn prefix(&self, root: &Value) -> String {
-        let base = self.base_path.map_or_else(|| self.spec_base_path(root), str::to_owned);
-        let segments = |path| str::split(path, '/').filter(|part| !["", "."].contains(part)).collect::<Vec<&str>>();
-        let (base, given) = (segments(&base), segments(self.base_url.path()));
-        let shared = (1..=base.len()).rev().find(|count| base.get(..*count).is_some_and(|head| given.ends_with(head)));
-        base.iter().skip(shared.unwrap_or_default()).flat_map(|segment| ["/", segment]).collect()
-    }
-
-    fn spec_base_path(&self, root: &Value) -> String {
-        let servers: Vec<String> = list(root, "servers").map(server_url).collect();
-        let is_target = |text: &&String| Url::parse(text).is_ok_and(|url| url.origin() == self.base_url.origin());
-        let base = match servers.iter().find(is_target).or(servers.first()) {
-            Some(url) => path_of(url),
-            None => string(root, "basePath"),
-        };
-        // Some generators write the base path into every path as well.
-        let inside = format!("/{}/", base.trim_matches('/'));
-        let repeated = members(root, "paths").all(|(path, _)| path.starts_with(&inside));
-        if repeated || base.contains('{') { String::new() } else { base }
-    }
-}
-
-fn server_url(server: &Value) -> String {
-    members(server, "variables").fold(string(server, "url"), |url, (name, variable)| {
-        url.replace(&format!("{{{name}}}"), &string(variable, "default"))
-    })
-}
-
-fn path_of(url: &str) -> String {
-    let after_scheme = url.split_once("//").map(|(_, rest)| rest);
-    let first = url.split('/').next().unwrap_or_default();
-    let host_first = after_scheme.or((first.contains([':', '.']) && first != ".").then_some(url));
-    host_first.map_or(url, |rest| rest.split_once('/').map_or("", |(_, path)| path)).to_owned()
-}
-
-pub(super) fn operations(document: &Document, prefix: &str) -> Vec<Operation> {
+pub(super) fn operations(document: &Document, mount: &Mount<'_>, prefix: &str) -> Vec<Operation> {
     let mut operations = Vec::new();
     for (path, written) in members(&document.root, "paths").filter(|(path, _)| !path.starts_with("x-")) {
         let item = document.follow(written).unwrap_or(written);
         let usual = item.as_object().into_iter().flatten().filter(|(key, _)| METHODS.contains(&&*key.to_lowercase()));
         for (method, source) in usual.chain(members(item, "additionalOperations")) {
             if let Some(source) = document.follow(source).filter(|source| source.is_object()) {
-                operations.extend(Reader { document, item, source }.operation(method, prefix, path));
+                operations.extend(Reader { document, mount, item, source }.operation(method, prefix, path));
             }
         }
     }
@@ -78,6 +33,7 @@ pub(super) fn operations(document: &Document, prefix: &str) -> Vec<Operation> {
 
 struct Reader<'a> {
     document: &'a Document,
+    mount: &'a Mount<'a>,
     item: &'a Value,
     source: &'a Value,
 }
@@ -90,10 +46,14 @@ impl<'a> Reader<'a> {
         let written = self.written_parameters();
         let text = |key| Some(string(self.source, key)).filter(|own| !own.is_empty()).unwrap_or(string(self.item, key));
         let security = self.source.get("security").or(self.document.root.get("security")).and_then(Value::as_array);
+        let served = if list(self.source, "servers").next().is_some() { self.source } else { self.item };
+        let (own_prefix, unfollowed) = self.mount.own_prefix(&self.document.root, served, &format!("/{path}"));
+        let mut unused = unused::of_operation(self.document, self.source, &written);
+        unused.extend(unfollowed.map(|why| Unused::new("servers", why, "")));
         let mut operation = Operation {
             id: id(&string(self.source, "operationId"), method, path),
             method: method.to_uppercase().parse().ok()?,
-            path: format!("{prefix}/{path}"),
+            path: format!("{}/{}", own_prefix.as_deref().unwrap_or(prefix), with_marks(path, &written)),
             summary: text("summary"),
             description: text("description"),
             tags: list(self.source, "tags").filter_map(Value::as_str).map(str::to_owned).collect(),
@@ -104,6 +64,8 @@ impl<'a> Reader<'a> {
             secured: security.is_some_and(|ways| !ways.is_empty() && ways.iter().all(|way| *way != json!({}))),
             always: Vec::new(),
             service: None,
+            own_prefix,
+            unused,
         };
         operation.settle_path_parameters();
         Some(operation)
@@ -126,13 +88,15 @@ impl<'a> Reader<'a> {
             _ => return None,
         };
         let described = members(source, "content").next().map_or(source, |(_, media)| media);
+        let schema = described.get("schema").cloned().unwrap_or_else(|| inline_schema(source));
         Some(Parameter {
             name: source.get("name")?.as_str()?.to_owned(),
             place,
             required: place == Place::Path || flag(source, "required"),
             description: string(source, "description"),
-            schema: described.get("schema").cloned().unwrap_or_else(|| inline_schema(source)),
-            example: self.example(described),
+            schema,
+            example: self.example(described).or_else(|| self.example(source)),
+            style: Style::stated(source).unwrap_or_else(|| Style::usual(place)),
         })
     }
 
@@ -149,11 +113,15 @@ impl<'a> Reader<'a> {
         let body = self.document.follow(self.source.get("requestBody")?)?;
         let (content_type, media) = members(body, "content").min_by_key(|(name, _)| preference(name))?;
         let media = self.document.follow(media)?;
+        let encodings = || members(media, "encoding");
+        let part_types = encodings().map(|(name, encoding)| (name.clone(), string(encoding, "contentType")));
         Some(RequestBody {
             content_type: if content_type.contains('*') { JSON } else { content_type }.to_owned(),
             required: flag(body, "required"),
             schema: media.get("schema").cloned().unwrap_or_else(|| json!({})),
             example: self.example(media),
+            styles: encodings().filter_map(|(name, one)| Some((name.clone(), Style::stated(one)?))).collect(),
+            part_types: part_types.filter(|(_, media_type)| !media_type.is_empty()).collect(),
         })
     }
 
@@ -170,6 +138,7 @@ impl<'a> Reader<'a> {
             required: flag(body, "required"),
             schema: body.get("schema").cloned().unwrap_or_else(|| json!({})),
             example: self.example(body),
+            ..RequestBody::default()
         })
     }
 
@@ -186,7 +155,8 @@ impl<'a> Reader<'a> {
             content_type: if multipart { MULTIPART } else { FORM }.to_owned(),
             required: !required.is_empty(),
             schema: json!({"type": "object", "properties": properties, "required": required}),
-            example: None,
+            styles: fields.iter().filter_map(|one| Some((string(one, "name"), Style::stated(one)?))).collect(),
+            ..RequestBody::default()
         })
     }
 
@@ -196,8 +166,11 @@ impl<'a> Reader<'a> {
             return None;
         }
         let source = self.document.follow(written).unwrap_or(written);
-        let media = members(source, "content").filter(|(name, _)| may_be_json(name));
-        let media = media.min_by_key(|(name, _)| preference(name)).and_then(|(_, media)| self.document.follow(media));
+        let offered: Vec<_> = members(source, "content").filter(|(name, _)| may_be_json(name)).collect();
+        let media = offered.iter().min_by_key(|(name, _)| preference(name));
+        let media = media.and_then(|(_, media)| self.document.follow(media));
+        let schema_of = |media| self.document.follow(media)?.get("schema").cloned();
+        let several = offered.iter().filter(|_| offered.len() > 1);
         let produces = self.media_types("produces");
         let swagger = (produces.is_empty() || produces.iter().any(|name| may_be_json(name))).then_some(source);
         let schema = media.or(swagger).and_then(|owner| owner.get("schema"));
@@ -207,6 +180,7 @@ impl<'a> Reader<'a> {
             status: if status == "default" { status.to_owned() } else { status.trim().to_uppercase() },
             description: string(source, "description"),
             schema: schema.filter(|schema| string(schema, "type") != "file").cloned(),
+            media_types: several.map(|(name, media)| ((*name).clone(), schema_of(media))).collect(),
             required_headers: followed("headers")
                 .filter(|(_, header)| flag(header, "required"))
                 .map(|(name, _)| name.clone())
@@ -216,31 +190,33 @@ impl<'a> Reader<'a> {
     }
 }
 
+/// The styles `label` and `matrix` put a mark before a value: `/cars/{id}` is sent as `/cars/.5` or `/cars/;id=5`.
+fn with_marks(path: &str, parameters: &[&Value]) -> String {
+    let in_path = parameters.iter().filter(|parameter| string(parameter, "in") == "path");
+    in_path.fold(path.to_owned(), |path, parameter| {
+        let name = string(parameter, "name");
+        let mark = match string(parameter, "style").as_str() {
+            "label" => ".".to_owned(),
+            "matrix" => format!(";{name}="),
+            _ => return path,
+        };
+        let marked = format!("{mark}{{{name}}}");
+        if path.contains(&marked) { path } else { path.replace(&format!("{{{name}}}"), &marked) }
+    })
+}
+
 /// Swagger writes a parameter's schema on the parameter itself.
 fn inline_schema(parameter: &Value) -> Value {
     let keywords = parameter.as_object().into_iter().flatten();
-    let own = |key: &str| ["name", "in", "required", "allowEmptyValue"].contains(&key);
+    let own = |key: &str| {
+        ["name", "in", "required", "allowEmptyValue", "collectionFormat", "style", "explode", "content"].contains(&key)
+    };
     let mut schema: Map<String, Value> =
         keywords.filter(|(key, _)| !own(key)).map(|(key, value)| (key.clone(), value.clone())).collect();
     if string(parameter, "type") == "file" {
         schema.extend([("type".to_owned(), json!("string")), ("format".to_owned(), json!("binary"))]);
     }
     Value::Object(schema)
-}
-
-fn may_be_json(media_type: &str) -> bool {
-    let essence = media_type.split(';').next().unwrap_or_default().trim();
-    essence.ends_with("/json") || essence.ends_with("+json") || essence.ends_with("/*")
-}
-
-fn preference(media_type: &str) -> u8 {
-    match media_type {
-        name if name.starts_with(JSON) && !name.contains("patch") => 0,
-        name if may_be_json(name) => 1,
-        name if name.starts_with(FORM) => 2,
-        name if name.starts_with(MULTIPART) => 3,
-        _ => 4,
-    }
 }
 
 fn id(written: &str, method: &str, path: &str) -> String {

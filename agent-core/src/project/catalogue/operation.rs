@@ -1,7 +1,10 @@
 //! One operation of the API, whichever kind of document described it.
 
+use indexmap::IndexMap;
 use serde_json::Value;
 
+use super::Style;
+use super::unused::Unused;
 use crate::case::Method;
 use crate::check::Check;
 use crate::json::JsonKind;
@@ -30,6 +33,10 @@ pub(crate) struct Operation {
     pub secured: bool,
     /// Path parameters are variables here.
     pub always: Vec<Check>,
+    /// The base path at the start of `path`, where `servers` of its own give it one.
+    pub own_prefix: Option<String>,
+    /// What could not be used of it, apart from its schemas.
+    pub unused: Vec<Unused>,
 }
 
 #[derive(Debug, Clone)]
@@ -40,6 +47,7 @@ pub(crate) struct Parameter {
     pub description: String,
     pub schema: Value,
     pub example: Option<Value>,
+    pub style: Style,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -50,12 +58,16 @@ pub(crate) enum Place {
     Cookie,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct RequestBody {
     pub content_type: String,
     pub required: bool,
     pub schema: Value,
     pub example: Option<Value>,
+    /// For the fields of a form that have one stated.
+    pub styles: IndexMap<String, Style>,
+    /// The media types of parts, likewise.
+    pub part_types: IndexMap<String, String>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -63,7 +75,10 @@ pub(crate) struct Response {
     /// `200`, `4XX` or `default`.
     pub status: String,
     pub description: String,
+    /// That of the most usual JSON media type.
     pub schema: Option<Value>,
+    /// Each JSON media type with its schema, where there are several.
+    pub media_types: Vec<(String, Option<Value>)>,
     pub required_headers: Vec<String>,
     /// The ids of the operations that its `links` say can follow.
     pub links: Vec<String>,
@@ -83,6 +98,8 @@ pub(crate) struct Field {
     /// A `title` beside a description. One that only spells the name, as frameworks write them, is never kept.
     pub title: String,
     pub required: bool,
+    /// It is sent, and never returned.
+    pub write_only: bool,
     /// Its `enum`.
     pub values: Vec<Value>,
 }
@@ -141,6 +158,7 @@ impl Parameter {
             description: String::new(),
             schema: serde_json::json!({}),
             example: None,
+            style: Style::default(),
         }
     }
 }

@@ -1,13 +1,14 @@
 //! One level of a schema, with its indirections taken out.
 
 use std::borrow::Cow;
+use std::cmp::Ordering;
 
-use serde_json::{Map, Value};
+use serde_json::{Map, Number, Value};
 
 use super::Catalogue;
-use super::document::reference;
-use super::keywords::list;
-use crate::json::JsonKind;
+use super::document::{Document, reference};
+use super::keywords::{flag, list, members};
+use crate::json::{self, JsonKind};
 
 /// How many schemas may be merged into one; it also ends a circle of `allOf`s.
 const MOST_PARTS: usize = 64;
@@ -16,8 +17,14 @@ impl Catalogue {
     /// One level of a schema as JSON Schema: `$ref` followed, `allOf` merged. A dangling `$ref` is `{}`.
     /// A choice between one schema and `null` is that schema, with `nullable`.
     pub(crate) fn resolve<'a>(&'a self, schema: &'a Value) -> Cow<'a, Value> {
+        self.document.resolve(schema)
+    }
+}
+
+impl Document {
+    pub(super) fn resolve<'a>(&'a self, schema: &'a Value) -> Cow<'a, Value> {
         let is_bare = |schema: &Value| schema.as_object().is_some_and(|keywords| keywords.len() == 1);
-        let direct = reference(schema).filter(|_| is_bare(schema)).and_then(|to| self.document.target(to));
+        let direct = reference(schema).filter(|_| is_bare(schema)).and_then(|to| self.target(to));
         let schema = direct.unwrap_or(schema);
         if schema.is_object()
             && reference(schema).is_none()
@@ -31,14 +38,39 @@ impl Catalogue {
         Cow::Owned(Value::Object(merged))
     }
 
+    /// The schema and all that `resolve` would merge into it, the nearest first.
+    pub(super) fn parts<'a>(&'a self, schema: &'a Value) -> Vec<&'a Value> {
+        let (mut parts, mut next) = (vec![schema], 0);
+        while let Some(part) = parts.get(next).copied() {
+            for inner in self.included(part) {
+                if parts.len() < MOST_PARTS && !parts.iter().any(|known| std::ptr::eq(*known, inner)) {
+                    parts.push(inner);
+                }
+            }
+            next += 1;
+        }
+        parts
+    }
+
+    /// The properties that any part of the schema calls `writeOnly`.
+    pub(super) fn write_only<'a>(&'a self, schema: &'a Value) -> impl Iterator<Item = &'a String> {
+        let properties = self.parts(schema).into_iter().flat_map(|part| members(part, "properties"));
+        let is_marked = |property: &'a Value| self.parts(property).into_iter().any(|part| flag(part, "writeOnly"));
+        properties.filter_map(move |(name, property)| is_marked(property).then_some(name))
+    }
+
+    fn included<'a>(&'a self, schema: &'a Value) -> impl Iterator<Item = &'a Value> {
+        let target = reference(schema).and_then(|to| self.target(to));
+        target.into_iter().chain(list(schema, "allOf")).chain(optional(schema))
+    }
+
     fn merge<'a>(&'a self, schema: &'a Value, merged: &mut Map<String, Value>, seen: &mut Vec<&'a Value>) {
         if seen.len() >= MOST_PARTS || seen.iter().any(|earlier| std::ptr::eq(*earlier, schema)) {
             return;
         }
         seen.push(schema);
         let optional = optional(schema);
-        let target = reference(schema).and_then(|to| self.document.target(to));
-        for part in target.into_iter().chain(list(schema, "allOf")).chain(optional) {
+        for part in self.included(schema) {
             self.merge(part, merged, seen);
         }
         for (keyword, value) in schema.as_object().into_iter().flatten() {
@@ -50,9 +82,19 @@ impl Catalogue {
                     let new: Vec<Value> = more.iter().filter(|name| !known.contains(name)).cloned().collect();
                     known.extend(new);
                 }
+                (_, Some(Value::Number(known)), Value::Number(new)) if is_looser(keyword, new, known) => {}
                 _ => drop(merged.insert(keyword.clone(), value.clone())),
             }
         }
+    }
+}
+
+/// Every part's limits hold, so the tightest is the limit.
+fn is_looser(keyword: &str, new: &Number, known: &Number) -> bool {
+    match json::compare(new, known) {
+        Some(Ordering::Less) => keyword.starts_with("min") || keyword == "exclusiveMinimum",
+        Some(Ordering::Greater) => keyword.starts_with("max") || keyword == "exclusiveMaximum",
+        _ => false,
     }
 }
 

@@ -58,12 +58,17 @@ impl Catalogue {
         self.get(words).or_else(|| {
             let (method, path) = words.split_once(' ').filter(|(_, path)| path.starts_with('/'))?;
             let found = self.find_anywhere(method, path).into_iter().next();
-            found.or_else(|| Some(self.find(method, &format!("{}{path}", self.prefix))?.0))
+            found.or_else(|| {
+                self.prefixes().iter().find_map(|prefix| Some(self.find(method, &format!("{prefix}{path}"))?.0))
+            })
         })
     }
 
     fn entry(&self, operation: &Operation, vocabulary: &Vocabulary) -> IndexedOperation {
-        let path = operation.path.strip_prefix(&self.prefix).unwrap_or(&operation.path);
+        let path = operation
+            .path
+            .strip_prefix(operation.own_prefix.as_ref().unwrap_or(&self.prefix))
+            .unwrap_or(&operation.path);
         let fixed: Vec<&str> = path.split('/').filter(|part| !part.is_empty() && !part.starts_with('{')).collect();
         let described = if operation.summary.is_empty() { &operation.description } else { &operation.summary };
         let sentence = described.split(['\n', '。']).next().and_then(|line| line.split(". ").next());

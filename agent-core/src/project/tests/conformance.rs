@@ -13,7 +13,7 @@ fn violations(schema: &Value, status: u16, body: &Value) -> Result<Vec<String>, 
     let responses = json!({"2xx": {"content": {"application/json": {"schema": schema}}}, "404": {"description": ""}});
     let spec = json!({"openapi": "3.0.0", "paths": {"/a": {"get": {"responses": responses}}}, "components": {"schemas": schemas}});
     let catalogue = with_spec("", &spec).catalogue;
-    catalogue.violations(&catalogue.operations[0], status, body).map_err(|why| why.to_string())
+    catalogue.violations(&catalogue.operations[0], status, None, body).map_err(|why| why.to_string())
 }
 
 #[test]
