@@ -57,10 +57,15 @@ impl Tester {
 
         let design =
             requirements::design(&runner, model, &document, jobs).await.map_err(|error| self.unfinished(error))?;
-        let (agent, runner, count) = (&agent, &runner, design.points.len());
+        let (agent, runner, items, count) = (&agent, &runner, &document, design.points.len());
         let plans = design.points.iter().enumerate().map(|(index, point)| async move {
             runner.progress(SAY.say(lang, "planning_point", &[("point", &(index + 1)), ("points", &count)]));
-            let attempt = agent.plan(Reading::new(&point.task, &self.project), Earlier::default()).await;
+            let plan = |task| agent.plan(Reading::new(task, &self.project), Earlier::default());
+            let mut attempt = plan(&point.task).await;
+            let is_unfinished = attempt.outcome.stopped.is_some() || !attempt.case.uncovered.is_empty();
+            if let Some(task) = requirements::without_added_clean_up(point, items).filter(|_| is_unfinished) {
+                attempt = plan(task).await;
+            }
             match &attempt.outcome.error {
                 Some(error) => Err(self.unfinished(&error.message)),
                 None if self.monitor.interrupt.is_triggered() => Err(self.unfinished("interrupted")),
@@ -76,7 +81,7 @@ impl Tester {
         let mut saving = Saving::new(runner, &words);
         let mut trace = Trace::new(&self.project, document, design, attempts, lang);
         let files = trace.files(&mut saving);
-        if files.is_empty() {
+        if trace.cases() == 0 {
             return Err(Error::environment(format!(
                 "no case could be designed, so nothing was written.\n{}",
                 runner.redactor().known(&trace.text())

@@ -238,10 +238,17 @@ fn describe(check: &CheckOutcome, lang: Lang) -> String {
 impl RunOutcome {
     pub(crate) fn verdict(&self) -> Verdict {
         match self.cases.iter().map(|case| case.verdict).max_by_key(|verdict| verdict.severity()) {
-            Some(Verdict::Pass) if !self.interrupted && self.incomplete.is_empty() => Verdict::Pass,
+            Some(Verdict::Pass) if !self.interrupted && self.incomplete.is_empty() && self.unfinished() == 0 => {
+                Verdict::Pass
+            }
             Some(worst @ (Verdict::Fail | Verdict::Error)) => worst,
             _ => Verdict::Inconclusive,
         }
+    }
+
+    /// How many generated cases were skipped because nobody has finished them.
+    pub(crate) fn unfinished(&self) -> usize {
+        self.cases.iter().filter(|case| case.verdict == Verdict::Skipped && !case.uncovered.is_empty()).count()
     }
 
     pub(crate) fn exit_code(&self) -> u8 {

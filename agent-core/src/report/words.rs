@@ -60,7 +60,8 @@ impl Words {
             self.if_any("n_failed", summary.fail),
             (summary.error > 0).then(|| self.plural("n_errors", summary.error)),
             self.if_any("n_inconclusive", summary.inconclusive),
-            self.if_any("n_skipped", summary.skipped),
+            self.if_any("n_skipped", summary.skipped.saturating_sub(run.unfinished())),
+            self.if_any("n_unfinished", run.unfinished()),
             self.if_any("n_flaky", summary.flaky),
         ];
         let noun = if run.kind == RunKind::Scenario { "scenarios" } else { "cases" };
@@ -127,6 +128,7 @@ impl Words {
         if run.interrupted {
             gaps.push(self.get("interrupted"));
         }
+        gaps.extend(self.if_any("unfinished_cases", run.unfinished()));
         if gaps.is_empty() && run.cases.iter().all(|case| case.verdict == Verdict::Skipped) {
             gaps.push(self.get("nothing_ran"));
         }

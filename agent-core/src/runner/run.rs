@@ -180,7 +180,10 @@ impl Runner {
             return outcome;
         }
         if let Some(reason) = &case.skip {
-            return self.skip(self.heading(case, position), reason.clone());
+            // What a case from requirements leaves untested is missing from the suite, even while it is skipped.
+            let uncovered = if case.covers.is_empty() { Vec::new() } else { case.uncovered.clone() };
+            let heading = self.redactor().redact(CaseOutcome { uncovered, ..self.heading(case, position) });
+            return self.skip(heading.into_inner(), reason.clone());
         }
         loop {
             let mut execution = self.start(case, position);

@@ -35,5 +35,5 @@ fn read(content: &str, delimiter: u8) -> Sheet {
         rows.extend(from.unwrap_or_default().bytes().take_while(|byte| *byte == b'\n').map(|_| Vec::new()));
         rows.push(record.iter().map(str::to_owned).collect());
     }
-    Sheet { name: String::new(), rows }
+    Sheet { rows, ..Sheet::default() }
 }

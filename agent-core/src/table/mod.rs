@@ -14,11 +14,14 @@ pub(crate) use error::TableError;
 pub(crate) use records::{Table, cell};
 pub(crate) use workbook::{is_workbook, sheets};
 
+#[derive(Default)]
 pub(crate) struct Sheet {
     /// Empty for CSV.
     pub name: String,
     /// Blank ones too, so that a row's number is the one that a spreadsheet shows.
     pub rows: Vec<Vec<String>>,
+    /// The row and column, from 0, of each cell that is merged with the one above, and so repeats its text.
+    pub merged_down: std::collections::HashSet<(usize, usize)>,
 }
 
 impl Sheet {

@@ -40,7 +40,11 @@ pub(crate) fn sheets(bytes: &[u8]) -> Result<Vec<Sheet>, TableError> {
             cells.get_value(region.map_or((row, column), |region| region.start)).map(shown).unwrap_or_default()
         };
         let rows = (0..=last_row).map(|row| (0..=last_column).map(|column| text(row, column)).collect()).collect();
-        sheets.push(Sheet { name, rows });
+        let below = merged.iter().flat_map(|region| {
+            let rows = (region.start.0..=region.end.0.min(last_row)).skip(1);
+            rows.map(|row| (row as usize, region.start.1 as usize))
+        });
+        sheets.push(Sheet { name, rows, merged_down: below.collect() });
     }
     Ok(sheets)
 }

@@ -1,5 +1,8 @@
 //! `generate --requirements` on spreadsheets, with a scripted designer.
 
+mod tables;
+mod unfinished;
+
 use e2e::{Mock, Output, Sandbox, ScriptedModel, Shown, Value, json, model, repo_dir};
 
 fn point(id: &str, title: &str, quote: &str, task: &str) -> Value {
@@ -42,7 +45,8 @@ fn a_workbook_with_a_title_merged_cells_and_several_sheets_is_read_whole_in_eith
 fn invented_points_are_refused_every_requirement_is_traced_and_run_adds_verdicts() {
     let (sandbox, mock) = (Sandbox::new(), Mock::start());
     generate(&sandbox, &designer(), "cases.xlsx", &["--run", "--base-url", mock.url()])
-        .assert_code(0)
+        .assert_code(4)
+        .assert_stdout_has("1 passed, 2 unfinished")
         .assert_stdout_has("P1 (partly tested): Invented quote: Its quote is not in the requirement")
         .assert_stdout_has("P2 (untested): Invented value: It expects 77")
         .assert_stdout_has("P3 (untested): The model gave it no test point");

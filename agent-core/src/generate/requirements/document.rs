@@ -60,6 +60,8 @@ pub(crate) struct Document {
     pub requirements: Vec<Requirement>,
     /// The sheets that hold no table of requirements.
     pub skipped_sheets: Vec<String>,
+    /// The places of rows that hold totals or units.
+    pub skipped_rows: Vec<String>,
 }
 
 impl Document {
@@ -82,7 +84,7 @@ impl Document {
                     return Err(TableError::WebPage.into());
                 }
                 "csv" | "tsv" | "xls" | "xlsx" => table::of_sheets(vec![table::from_csv(&content)?])?,
-                _ => Self { requirements: prose::items(&content), skipped_sheets: Vec::new() },
+                _ => prose::items(&content),
             }
         };
         document.settle()?;

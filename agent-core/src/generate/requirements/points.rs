@@ -118,7 +118,10 @@ async fn design_part(
         };
         design.notes.extend(answer.notes);
         for point in answer.points {
-            design.refused.retain(|(old, _)| old.title != point.title);
+            design.refused.retain(|(old, _)| {
+                // Rows of a table may share a title.
+                old.title != point.title || !old.requirements.iter().any(|id| point.requirements.contains(id))
+            });
             match fault(project, document, &point) {
                 Some(fault) => design.refused.push((point, fault)),
                 None if design.points.iter().any(|old| old.task == point.task) => {}
@@ -249,7 +252,7 @@ mod tests {
 
     #[test]
     fn a_point_needs_a_true_quote_and_a_source_for_what_it_expects() {
-        let document = Document { requirements: vec![item(1, "")], skipped_sheets: Vec::new() };
+        let document = Document { requirements: vec![item(1, "")], ..Document::default() };
         let is_accepted = |quote: &str, task: &str| {
             let point = Point {
                 requirements: vec!["1".into()],

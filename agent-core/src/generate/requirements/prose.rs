@@ -1,10 +1,10 @@
 //! Markdown or plain text, cut into list items, paragraphs and table rows.
 
-use super::document::Requirement;
+use super::document::{Document, Requirement};
 use super::table;
 use crate::table::Sheet;
 
-pub(super) fn items(content: &str) -> Vec<Requirement> {
+pub(super) fn items(content: &str) -> Document {
     let mut items: Vec<Requirement> = Vec::new();
     let mut section = "";
     // The indent of the latest item, while it is a list item.
@@ -38,7 +38,9 @@ pub(super) fn items(content: &str) -> Vec<Requirement> {
         }
         after_break = false;
     }
-    items.into_iter().flat_map(rows).collect()
+    let mut skipped_rows = Vec::new();
+    let requirements = items.into_iter().flat_map(|item| rows(item, &mut skipped_rows)).collect();
+    Document { requirements, skipped_rows, ..Document::default() }
 }
 
 /// The number (empty for a bullet) and the text of a list item.
@@ -59,7 +61,7 @@ fn marker(line: &str) -> Option<(&str, &str)> {
 }
 
 /// A Markdown table of requirements is an item a row; any other table stays one item.
-fn rows(item: Requirement) -> Vec<Requirement> {
+fn rows(item: Requirement, skipped: &mut Vec<String>) -> Vec<Requirement> {
     if !item.text.lines().all(|line| line.starts_with('|')) {
         return vec![item];
     }
@@ -67,7 +69,8 @@ fn rows(item: Requirement) -> Vec<Requirement> {
     let cells = |line: &str| {
         line.trim_matches('|').replace("\\|", "｜").split('|').map(|cell| cell.replace("<br>", "\n")).collect()
     };
-    match table::requirements(&Sheet { name: item.place.clone(), rows: lines.map(cells).collect() }) {
+    let sheet = Sheet { name: item.place.clone(), rows: lines.map(cells).collect(), ..Sheet::default() };
+    match table::requirements(&sheet, skipped) {
         Some(rows) => rows.into_iter().map(|row| Requirement { section: item.section.clone(), ..row }).collect(),
         None => vec![item],
     }

@@ -1,25 +1,17 @@
 //! A table with one requirement or manual test case a row.
 
-use std::collections::HashMap;
-use std::sync::LazyLock;
-
-use unicode_normalization::UnicodeNormalization;
-
 use super::document::{Document, Flaw, Requirement};
+use super::layout::{self, Role, filled, header, role};
 use crate::table::{Sheet, TableError, delimited};
 
-/// A title, a logo or notes may stand above the header.
-const LATEST_HEADER_ROW: usize = 30;
-
-/// A column's role, to the headers that name it.
-static COLUMNS: LazyLock<HashMap<String, Vec<String>>> =
-    LazyLock::new(|| toml::from_str(include_str!("../../../data/lexicon/columns.toml")).unwrap_or_default());
-
 pub(super) fn of_sheets(sheets: Vec<Sheet>) -> Result<Document, Flaw> {
+    // A help sheet often shows a filled-in example. Where no other sheet has cases, those are the cases.
+    let has_others = sheets.iter().any(|sheet| !layout::is_help(sheet) && header(sheet).is_some());
     let mut document = Document::default();
     let mut has_header = false;
     for sheet in sheets.into_iter().filter(|sheet| !sheet.is_blank()) {
-        match requirements(&sheet) {
+        let is_wanted = !(has_others && layout::is_help(&sheet));
+        match is_wanted.then(|| requirements(&sheet, &mut document.skipped_rows)).flatten() {
             Some(rows) => {
                 has_header = true;
                 document.requirements.extend(rows);
@@ -38,40 +30,36 @@ pub(super) fn from_csv(content: &str) -> Result<Sheet, TableError> {
     delimited(content, |sheet| header(sheet).map(|(_, names)| names.iter().filter(|name| role(name).is_some()).count()))
 }
 
-/// `None` when the sheet has no header.
-pub(super) fn requirements(sheet: &Sheet) -> Option<Vec<Requirement>> {
+/// `None` when the sheet has no header. The places of rows of totals and units go to `skipped`.
+pub(super) fn requirements(sheet: &Sheet, skipped: &mut Vec<String>) -> Option<Vec<Requirement>> {
     let (start, names) = header(sheet)?;
-    let column = |wanted: &str| names.iter().position(|name| role(name) == Some(wanted));
-    let cell = |row: &[String], column: Option<usize>| {
-        column.and_then(|at| row.get(at)).map_or("", |cell| cell.trim()).to_owned()
-    };
-    let (id_column, title_column) = (column("id"), column("title"));
+    let place = |number: usize| format!("{} row {}", sheet.name, number + 1).trim().to_owned();
+    let rows = sheet.rows.iter().map(Vec::as_slice).enumerate().skip(start + 1);
+    let mut rows =
+        rows.filter(|(_, row)| filled(row).next().is_some() && !layout::repeats_header(row, names)).peekable();
+    let mut table = Table { sheet, names, units: &[] };
+    // Under a header that is merged downwards, the row of units repeats some of its names.
+    let own = |row: &[String]| row.iter().filter(|cell| !names.contains(cell)).cloned().collect::<Vec<_>>();
+    if let Some((number, row)) = rows.next_if(|(_, row)| layout::is_units(&own(row))) {
+        skipped.push(place(number));
+        table.units = row;
+    }
     let mut items: Vec<Requirement> = Vec::new();
     let mut opening: &[String] = &[];
-    for (number, row) in sheet.rows.iter().enumerate().skip(start + 1) {
-        if row.iter().all(|cell| cell.trim().is_empty())
-            || row.iter().map(|cell| cell.trim()).eq(names.iter().map(|name| name.trim()))
-        {
+    while let Some((number, row)) = rows.next() {
+        // A case may be called "Total" and expect a number. At the foot of the table that is a count.
+        let expects = names.iter().zip(row).any(|(name, cell)| layout::is_demand(name) && !cell.trim().is_empty());
+        let is_at_foot = || !items.is_empty() && rows.clone().all(|(_, later)| layout::is_total(later));
+        if layout::is_total(row) && (!expects || is_at_foot()) {
+            skipped.push(place(number));
             continue;
         }
-        // A case of several steps has its id and title once, or merged down its rows.
-        let repeats = |column| [String::new(), cell(opening, column)].contains(&cell(row, column));
-        let names_case = !cell(opening, id_column).is_empty() || !cell(opening, title_column).is_empty();
-        let continues = names_case && column("requirement").is_none() && repeats(id_column) && repeats(title_column);
-        let lines = (0..row.len()).filter(|&at| Some(at) != id_column).filter_map(|at| {
-            let (name, value) = (cell(names, Some(at)), cell(row, Some(at)));
-            let is_step = matches!(role(&name), Some("steps" | "expected"));
-            let is_news =
-                !value.is_empty() && role(&name) != Some("observed") && (!continues || is_step || !repeats(Some(at)));
-            is_news.then(|| if name.is_empty() { value } else { format!("{name}: {value}") })
-        });
-        let text = lines.collect::<Vec<_>>().join("\n");
-        match items.last_mut().filter(|_| continues) {
-            Some(item) => item.text.extend(["\n", &text]),
-            None if text.is_empty() => {}
+        match items.last_mut().filter(|_| table.continues(opening, number, row)) {
+            Some(item) => item.text.extend(["\n", &table.text(row, opening)]),
+            None if table.text(row, &[]).is_empty() => {}
             None => {
-                let place = format!("{} row {}", sheet.name, number + 1).trim().to_owned();
-                items.push(Requirement { id: cell(row, id_column), section: String::new(), text, place });
+                let (id, text) = (cell(row, table.column(Role::Id)).to_owned(), table.text(row, &[]));
+                items.push(Requirement { id, section: String::new(), text, place: place(number) });
                 opening = row;
             }
         }
@@ -79,17 +67,49 @@ pub(super) fn requirements(sheet: &Sheet) -> Option<Vec<Requirement>> {
     Some(items)
 }
 
-/// Of the rows that could be the header, the first with the most known names.
-fn header(sheet: &Sheet) -> Option<(usize, &[String])> {
-    let rows = sheet.rows.iter().take(LATEST_HEADER_ROW).map(Vec::as_slice).enumerate();
-    let roles = |row: &[String]| row.iter().filter_map(|name| role(name)).collect::<std::collections::HashSet<_>>();
-    let candidates =
-        rows.filter(|(_, row)| ["expected", "requirement"].iter().any(|wanted| roles(row).contains(wanted)));
-    candidates.min_by_key(|(_, row)| std::cmp::Reverse(roles(row).len()))
+struct Table<'a> {
+    sheet: &'a Sheet,
+    names: &'a [String],
+    units: &'a [String],
 }
 
-fn role(header: &str) -> Option<&'static str> {
-    let before_aside = header.nfkc().take_while(|c| *c != '(');
-    let key: String = before_aside.filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect();
-    COLUMNS.iter().find(|(_, names)| names.contains(&key)).map(|(role, _)| role.as_str())
+impl Table<'_> {
+    fn column(&self, wanted: Role) -> Option<usize> {
+        self.names.iter().position(|name| role(name) == Some(wanted))
+    }
+
+    /// A case of several steps has its id and title once, merged down its rows, or repeats its id. A title that is
+    /// only typed again starts another case.
+    fn continues(&self, opening: &[String], number: usize, row: &[String]) -> bool {
+        let (id, title) = (self.column(Role::Id), self.column(Role::Title));
+        let is_unsaid = |column: Option<usize>| {
+            cell(row, column).is_empty() || column.is_some_and(|at| self.sheet.merged_down.contains(&(number, at)))
+        };
+        let is_same = |column| !cell(row, column).is_empty() && cell(row, column) == cell(opening, column);
+        let names_case = !cell(opening, id).is_empty() || !cell(opening, title).is_empty();
+        let has_no_other_name =
+            if is_same(id) { is_unsaid(title) || is_same(title) } else { is_unsaid(id) && is_unsaid(title) };
+        names_case && has_no_other_name && self.column(Role::Requirement).is_none()
+    }
+
+    /// A line for each cell, less what the row that opened the case has said.
+    fn text(&self, row: &[String], opening: &[String]) -> String {
+        let lines = (0..row.len()).map(Some).filter(|at| *at != self.column(Role::Id)).filter_map(|at| {
+            let (name, value) = (cell(self.names, at), cell(row, at));
+            let is_news = match role(name) {
+                Some(Role::Observed) => false,
+                Some(Role::Steps | Role::Expected) => true,
+                _ => value != cell(opening, at),
+            };
+            let unit = Some(cell(self.units, at)).filter(|unit| *unit != name && unit.contains(|c| c != '-'));
+            let name = unit.map_or_else(|| name.to_owned(), |unit| format!("{name} {unit}"));
+            (is_news && !value.is_empty())
+                .then(|| if name.is_empty() { value.to_owned() } else { format!("{name}: {value}") })
+        });
+        lines.collect::<Vec<_>>().join("\n")
+    }
+}
+
+fn cell(row: &[String], column: Option<usize>) -> &str {
+    column.and_then(|at| row.get(at)).map_or("", |cell| cell.trim())
 }

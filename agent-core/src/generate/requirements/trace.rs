@@ -1,5 +1,7 @@
 //! Traceability: what became of each requirement, and what of the API no case reaches.
 
+use std::collections::HashSet;
+
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -15,6 +17,7 @@ use crate::phrases::Lang;
 use crate::project::Project;
 use crate::text::{self, one_line};
 
+const LONGEST_NAME: usize = 60;
 const STANDINGS: [&str; 5] = ["tested", "partly_tested", "untested", "ambiguous", "at_odds"];
 
 pub(crate) struct Trace {
@@ -23,6 +26,8 @@ pub(crate) struct Trace {
     notes: Vec<Note>,
     points: Vec<Traced>,
     reach: Vec<Reach>,
+    /// Cases with no steps, each with its file, for what should have had a case and has none.
+    placeholders: Vec<(String, Case)>,
 }
 
 #[derive(Serialize)]
@@ -48,13 +53,18 @@ impl Trace {
         attempts: Vec<Attempt>,
         lang: Lang,
     ) -> Self {
-        let mut points: Vec<Traced> = Vec::new();
+        let (mut points, mut placeholders, mut taken) = (Vec::<Traced>::new(), Vec::new(), HashSet::new());
+        let mut file_for = |ids: &[String], title: &str| {
+            let stem = output::file_stem(&format!("{} {title}", ids.join(" ")));
+            let mut names = std::iter::once(format!("{stem}.yaml")).chain((2..).map(|n| format!("{stem}-{n}.yaml")));
+            names.find(|name| taken.insert(name.clone())).unwrap_or_default()
+        };
         for (point, attempt) in design.points.into_iter().zip(attempts) {
             let has_check = attempt.case.steps.iter().any(|step| !step.checks.is_empty());
-            let stem = output::file_stem(&format!("{} {}", point.requirements.join(" "), point.title));
-            let mut names = std::iter::once(format!("{stem}.yaml")).chain((2..).map(|n| format!("{stem}-{n}.yaml")));
-            let file =
-                names.find(|name| points.iter().all(|other| other.file.as_ref() != Some(name))).filter(|_| has_check);
+            let name = file_for(&point.requirements, &point.title);
+            let empty = || placeholder(&point.requirements, &point.title, &point.task, lang);
+            placeholders.extend((!has_check).then(|| (name.clone(), empty())));
+            let file = has_check.then_some(name);
             let left_out = attempt.case.uncovered.iter().map(|clause| SAY.say(lang, "left_out", &[("clause", clause)]));
             let mut shortfall: Vec<String> = attempt.outcome.stopped.into_iter().chain(left_out).collect();
             shortfall.extend((!has_check && shortfall.is_empty()).then(|| SAY.say(lang, "no_check", &[])));
@@ -69,6 +79,15 @@ impl Trace {
             });
             points.push(Traced { point, file, shortfall, disagreements: attempt.disagreements, verdict: None, case });
         }
+        let is_dealt_with = |item: &&Requirement| {
+            let is_excused = |note: &Note| note.requirement == item.id && note.standing != "at_odds";
+            design.notes.iter().any(is_excused)
+                || points.iter().any(|traced| traced.point.requirements.contains(&item.id))
+        };
+        for item in document.requirements.iter().filter(|item| !is_dealt_with(item)) {
+            let (ids, title) = (std::slice::from_ref(&item.id), text::shorten(&item.text, LONGEST_NAME));
+            placeholders.push((file_for(ids, "unfinished"), placeholder(ids, &title, &item.text, lang)));
+        }
         points.extend(design.refused.into_iter().map(|(point, fault)| Traced {
             point,
             file: None,
@@ -78,17 +97,19 @@ impl Trace {
             case: None,
         }));
         let reach = coverage::reach(&project.catalogue, points.iter().filter_map(|traced| traced.case.as_ref()));
-        Self { lang, document, notes: design.notes, points, reach }
+        Self { lang, document, notes: design.notes, points, reach, placeholders }
+    }
+
+    /// How many cases have checks.
+    pub(crate) fn cases(&self) -> usize {
+        self.points.iter().filter(|traced| traced.file.is_some()).count()
     }
 
     pub(crate) fn files(&self, saving: &mut Saving<'_>) -> Vec<GeneratedFile> {
-        let file = |traced: &Traced| {
-            Some(GeneratedFile {
-                name: traced.file.clone()?,
-                text: saving.file([traced.case.as_ref()?]).printed(CaseFile::text),
-            })
-        };
-        self.points.iter().filter_map(file).collect()
+        let designed = self.points.iter().filter_map(|traced| traced.file.as_ref().zip(traced.case.as_ref()));
+        let all = designed.chain(self.placeholders.iter().map(|(name, case)| (name, case)));
+        all.map(|(name, case)| GeneratedFile { name: name.clone(), text: saving.file([case]).printed(CaseFile::text) })
+            .collect()
     }
 
     pub(crate) fn add_verdicts(&mut self, outcome: &RunOutcome) {
@@ -110,7 +131,7 @@ impl Trace {
             json!({"id": id, "text": text, "place": place, "standing": self.standings(item), "cases": files, "reasons": self.reasons(item)})
         };
         let requirements: Vec<Value> = self.document.requirements.iter().map(requirement).collect();
-        json!({"format": 1, "requirements": requirements, "points": self.points, "operations": self.reach, "skipped_sheets": self.document.skipped_sheets})
+        json!({"format": 1, "requirements": requirements, "points": self.points, "operations": self.reach, "skipped_sheets": self.document.skipped_sheets, "skipped_rows": self.document.skipped_rows})
     }
 
     /// The counts, and each requirement that needs a person's eye.
@@ -218,16 +239,39 @@ impl Trace {
         };
         let counts: Vec<String> =
             STANDINGS.iter().map(|key| format!("{} {}", count(key), SAY.say(self.lang, key, &[]))).collect();
-        let cases = self.points.iter().filter(|traced| traced.file.is_some()).count();
+        let is_skipped = |traced: &&Traced| traced.case.as_ref().is_some_and(|case| case.skip.is_some());
+        let unfinished = self.points.iter().filter(is_skipped).count() + self.placeholders.len();
         let total = self.document.requirements.len() - count(&"background");
-        SAY.say(self.lang, "counts", &[("cases", &cases), ("total", &total), ("counts", &counts.join(", "))])
+        let line = SAY.say(
+            self.lang,
+            "counts",
+            &[("cases", &self.cases()), ("total", &total), ("counts", &counts.join(", "))],
+        );
+        if unfinished == 0 {
+            line
+        } else {
+            SAY.say(self.lang, "with_unfinished", &[("counts", &line), ("n", &unfinished)])
+        }
     }
 
     fn skipped(&self) -> impl Iterator<Item = String> {
-        self.document
-            .skipped_sheets
-            .iter()
-            .map(|sheet| SAY.say(self.lang, "skipped_sheet", &[("sheet", &one_line(sheet))]))
+        let Document { skipped_sheets, skipped_rows, .. } = &self.document;
+        let sheets =
+            skipped_sheets.iter().map(|sheet| SAY.say(self.lang, "skipped_sheet", &[("sheet", &one_line(sheet))]));
+        let rows = || SAY.say(self.lang, "skipped_rows", &[("rows", &one_line(&skipped_rows.join(", ")))]);
+        sheets.chain((!skipped_rows.is_empty()).then(rows))
+    }
+}
+
+/// Without it the folder would hold no sign of the missing case, and a later run of the rest would pass.
+fn placeholder(covers: &[String], title: &str, untested: &str, lang: Lang) -> Case {
+    Case {
+        name: one_line(&text::printable(title)),
+        tags: vec!["requirements".to_owned()],
+        covers: covers.to_vec(),
+        uncovered: vec![one_line(&text::printable(untested))],
+        skip: Some(SAY.say(lang, "unfinished", &[])),
+        ..Case::default()
     }
 }
 
