@@ -224,6 +224,8 @@ impl Agent {
             session.budget.in_time(models.reviewer()).await??;
         }
         let lang = self.runner.lang();
+        let faults = self.runner.project().flows().faults().into_iter();
+        notes.extend(faults.map(|fault| SAY.say(lang, "flow_not_offered", &[("detail", &fault)])));
         self.runner.progress(SAY.say(lang, "planning", &[("model", &model.name())]));
         let result = self.plan_with(model, style, session, notes).await;
         match (result, models.fallback()) {

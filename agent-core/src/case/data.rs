@@ -14,6 +14,7 @@ const LARGEST_FILE: u64 = 20 << 20;
 const MOST_ROWS: usize = 100_000;
 const LONGEST_CELL_SHOWN: usize = 30;
 const LONGEST_ROW_SHOWN: usize = 100;
+const FORMULA_ERRORS: [&str; 7] = ["#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"];
 const ROW_MARK: &str = " [row ";
 
 #[derive(Debug, Clone, PartialEq)]
@@ -50,6 +51,10 @@ enum DataError {
          the column as text, and enter it again"
     )]
     Rounded { row: usize, name: String, cell: String },
+    #[error(
+        "row {row} has the error `{cell}` in the column `{name}`; mend the formula, or write \"{cell}\" for the text"
+    )]
+    Formula { row: usize, name: String, cell: String },
 }
 
 /// A case and the rows of its `data`.
@@ -89,6 +94,10 @@ impl Rows {
             if let Some((name, cell)) = headers.iter().zip(&cells).find(|(_, cell)| is_rounded(cell)) {
                 let cell = if is_secret_name(name) { MASK } else { cell };
                 return Err(DataError::Rounded { row, name: name.clone(), cell: cell.to_owned() });
+            }
+            if let Some((name, cell)) = headers.iter().zip(&cells).find(|(_, cell)| FORMULA_ERRORS.contains(&&***cell))
+            {
+                return Err(DataError::Formula { row, name: name.clone(), cell: cell.clone() });
             }
             self.rows.push((row, cells.iter().map(|cell| table::cell(cell)).collect()));
         }

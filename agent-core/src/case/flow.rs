@@ -112,6 +112,12 @@ impl Flows {
         usable
     }
 
+    /// Why the others cannot.
+    pub(crate) fn faults(&self) -> std::collections::BTreeSet<String> {
+        let errors = self.all.values().filter_map(|flow| flow.as_ref().err()).map(FlowError::to_string);
+        errors.chain(self.unreadable.iter().map(Problem::to_string)).collect()
+    }
+
     fn unknown<'a>(&self, name: &str, known: impl Iterator<Item = &'a String>) -> FlowError {
         let mut known: Vec<&str> = known.map(String::as_str).collect();
         known.sort_unstable();

@@ -56,6 +56,9 @@ impl Table {
             }
             table.headers.push((*name).to_owned());
         }
+        // Somebody who types `a, b` in the header means no space in `1, 2` either.
+        let is_spaced =
+            header.len() > 1 && header.iter().skip(1).all(|name| name.starts_with(' ') && !name.ends_with(' '));
         // Where two exports were joined, the header stands again.
         for (row, cells) in rows.filter(|(_, cells)| names.len() == 1 || *cells != header) {
             if let Some(name) = names.iter().skip(cells.len()).find(|name| !name.is_empty()) {
@@ -64,7 +67,9 @@ impl Table {
             let mut kept = Vec::with_capacity(table.headers.len());
             for (at, cell) in cells.into_iter().enumerate() {
                 if names.get(at).is_some_and(|name| !name.is_empty()) {
-                    kept.push(cell);
+                    kept.push(
+                        cell.strip_prefix(' ').filter(|_| is_spaced && at > 0).map(str::to_owned).unwrap_or(cell),
+                    );
                 } else if !cell.trim().is_empty() {
                     return Err(TableError::StrayCell { row, column: at + 1 });
                 }

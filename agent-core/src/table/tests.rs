@@ -28,6 +28,8 @@ fn a_table_reads_the_same_however_it_was_saved() {
     for variant in variants {
         assert_eq!(cells(&variant), clean, "{}", String::from_utf8_lossy(&variant));
     }
+    assert_eq!(cells(b"a, b\nx, y\n").1, [["x", "y"]]);
+    assert_eq!(cells(b"a,b\nx, y\n").1, [["x", " y"]]);
     assert_eq!(cells(b"text\na;b\nc|d\n").1, [["a;b"], ["c|d"]]);
 }
 

@@ -80,6 +80,7 @@ fn a_bad_table_is_refused_with_its_place_before_anything_is_sent() {
         ("", "it has no rows"),
         ("n,expected\n1,1\n", "a.yaml:4: the variable `want` is not defined; the columns of `data` are n, expected"),
         ("n,want\n1.38001E+11,1\n", "row 2 has `1.38001E+11` in the column `n`"),
+        ("n,want\n1,#REF!\n", "row 2 has the error `#REF!` in the column `want`"),
         ("n,want,unique\n1,1,1\n", "built-in"),
     ] {
         with_rows(&server, rows).run(["test"]).assert_code(2).assert_stderr_has(told);

@@ -76,7 +76,9 @@ fn a_flow_is_offered_reviewed_run_and_saved_as_use() {
 fn nothing_of_a_flow_is_sent_unless_the_reviewer_accepts_it() {
     let (server, sandbox) = things();
     let replies = vec![vec![using("new_thing", json!({})), checked("GET /things/${id}"), finish()]];
-    plan(&sandbox, server.url(), &planner(replies, |shown| shown.objection("s1")), TASK, &[]).assert_code(4);
+    sandbox.write("flows/loop.yaml", "flow: again\nsteps: [use: again]");
+    let run = plan(&sandbox, server.url(), &planner(replies, |shown| shown.objection("s1")), TASK, &[]);
+    run.assert_code(4).assert_stdout_has("not offered to the planner: the flow `again` uses itself");
     assert!(server.requests().is_empty());
 }
 
