@@ -49,6 +49,8 @@ pub(crate) enum Command {
     Resume(suite::ResumeArgs),
     /// Join the JSON reports of shards
     Merge(report::MergeArgs),
+    /// Record that you have read the checks that are marked for review
+    Approve(report::ApproveArgs),
     /// Write a project file for your API
     Init(setup::InitArgs),
     /// Check the target, the spec, the identities and the model
@@ -122,6 +124,9 @@ pub(crate) struct Shared {
     /// Write a Markdown report
     #[arg(long, global = true, value_name = "FILE")]
     pub report_md: Option<PathBuf>,
+    /// Write Allure results into a folder
+    #[arg(long, global = true, value_name = "DIR")]
+    pub report_allure: Option<PathBuf>,
     /// The language of results [default: the task's]
     #[arg(long, global = true, value_enum)]
     pub lang: Option<Language>,

@@ -46,6 +46,7 @@ async fn dispatch(cli: Cli) -> Result<u8, Failure> {
         Some(Command::Show(args)) => commands::suite::show(args, &context).await,
         Some(Command::Resume(args)) => commands::suite::resume(args, &context).await,
         Some(Command::Merge(args)) => commands::report::merge(args, &context).await,
+        Some(Command::Approve(args)) => commands::report::approve(&args, &context),
         Some(Command::Completions { shell }) => {
             output::print(&Cli::completions(shell));
             Ok(0)

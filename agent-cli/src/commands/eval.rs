@@ -50,7 +50,8 @@ fn percent(text: &str) -> Result<f64, &'static str> {
 
 pub(crate) async fn eval(args: EvalArgs, context: &Context) -> Result<u8, Failure> {
     let shared = &context.shared;
-    if shared.report_junit.is_some() || shared.report_html.is_some() || shared.report_md.is_some() {
+    let others = [&shared.report_junit, &shared.report_html, &shared.report_md, &shared.report_allure];
+    if others.iter().any(|path| path.is_some()) {
         return Err(Failure::usage("eval writes its figures as text or JSON only; use --report-json"));
     }
     let mut options = EvalOptions::default();

@@ -1,8 +1,8 @@
-//! `merge`.
+//! `merge` and `approve`.
 
 use std::path::PathBuf;
 
-use agent_core::Report;
+use agent_core::{Report, Tester};
 use clap::Args;
 
 use crate::context::{Context, Failure};
@@ -18,4 +18,16 @@ pub(crate) struct MergeArgs {
 
 pub(crate) async fn merge(args: MergeArgs, context: &Context) -> Result<u8, Failure> {
     output::report(&Report::merge(&args.reports, context.settings().lang)?, context)
+}
+
+#[derive(Args)]
+#[command(after_help = "Example:\n  test-agent approve cases/refund.yaml")]
+pub(crate) struct ApproveArgs {
+    /// Case files, or folders of them, whose checks you have read
+    #[arg(required = true, value_name = "FILE")]
+    paths: Vec<PathBuf>,
+}
+
+pub(crate) fn approve(args: &ApproveArgs, context: &Context) -> Result<u8, Failure> {
+    Ok(super::setup::show(&Tester::approve(&args.paths, &context.settings())?, context))
 }

@@ -32,6 +32,7 @@ pub(crate) fn report_files(report: &Report, context: &Context) -> Result<(), Fai
         (Format::Html, &shared.report_html),
     ];
     let failures = files.into_iter().filter_map(|(format, path)| report.write(format, path.as_ref()?).err());
+    let failures = failures.chain(shared.report_allure.iter().filter_map(|folder| report.write_allure(folder).err()));
     let join = |all: Failure, next: Failure| Failure { message: format!("{}\n{}", all.message, next.message), ..all };
     failures.map(Failure::from).reduce(join).map_or(Ok(()), Err)
 }

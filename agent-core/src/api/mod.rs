@@ -1,5 +1,6 @@
 //! The public surface: [`Tester`], its options and its [`Report`]. Every name here is a promise.
 
+mod approve;
 mod chat;
 mod eval;
 mod generate;

@@ -6,7 +6,7 @@ use super::Error;
 use crate::outcome::{self, RunOutcome, Verdict};
 use crate::phrases::Lang;
 use crate::report::terminal::{self, Look};
-use crate::report::{github, html, json, junit, markdown};
+use crate::report::{allure, github, html, json, junit, markdown};
 use crate::secret::{Redacted, Redactor};
 use crate::text;
 
@@ -87,5 +87,12 @@ impl Report {
     pub fn write(&self, format: Format, path: &Path) -> Result<(), Error> {
         text::write_atomically(path, self.render(format).as_bytes())
             .map_err(|error| Error::environment(format!("cannot write the report {}: {error}", path.display())))
+    }
+
+    /// Adds a result for each case to a folder of Allure results, and leaves alone whatever else is in it.
+    pub fn write_allure(&self, folder: &Path) -> Result<(), Error> {
+        allure::files(&self.outcome)
+            .try_for_each(|file| text::write_atomically(&folder.join(file.name), file.text.as_bytes()))
+            .map_err(|error| Error::environment(format!("cannot write the report {}: {error}", folder.display())))
     }
 }

@@ -10,7 +10,7 @@ use super::read::{capture, case, step};
 use crate::text;
 use crate::yaml::{self, Faults, Node, YamlError};
 
-const MAX_BYTES: u64 = 4 << 20;
+pub(super) const MAX_BYTES: u64 = 4 << 20;
 
 /// One fault of a file, shown as `file:line: message` with the fix.
 #[derive(Debug, Clone, PartialEq)]
@@ -64,7 +64,13 @@ pub(crate) fn parse_file(path: &Path, text: &str) -> Result<Vec<Case>, Vec<Probl
 pub(crate) fn parse(text: &str) -> Result<Vec<Case>, Vec<Problem>> {
     let cases = reading(|faults| {
         let documents = yaml::parse_strict(text, faults);
-        Some(documents.iter().filter_map(|document| case(document, faults)).collect::<Vec<_>>())
+        Some(
+            documents
+                .iter()
+                .filter_map(|document| case(document, faults))
+                .map(Case::honour_approval)
+                .collect::<Vec<_>>(),
+        )
     })?;
     if cases.is_empty() {
         let message = "the file holds no case; write `steps:` and a step, or remove the file".to_owned();

@@ -20,6 +20,7 @@ pub(crate) const CASE: &[&str] = &[
     "uncovered",
     "background",
     "covers",
+    "approved",
     "steps",
 ];
 pub(super) const STEP: &[&str] = &[

@@ -1,5 +1,7 @@
 //! The case and its file format.
 
+mod approval;
+mod approve;
 mod data;
 mod file;
 mod find;
@@ -12,6 +14,7 @@ mod tests;
 mod tool;
 mod write;
 
+pub(crate) use approve::approve;
 pub(crate) use data::{Rows, without_cells};
 pub(crate) use file::{Problem, parse, parse_file, read, read_text};
 pub(crate) use find::{Found, near, yaml_files};

@@ -37,6 +37,8 @@ pub(crate) struct Case {
     pub background: Vec<String>,
     /// The requirements that the case was designed from.
     pub covers: Vec<String>,
+    /// What `approve` wrote: a digest of the checks that a person read.
+    pub approved: Option<String>,
     pub steps: Vec<Step>,
     pub file: Option<PathBuf>,
     pub line: Option<usize>,

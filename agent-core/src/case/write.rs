@@ -62,6 +62,7 @@ impl Case {
             .filled("uncovered", self.uncovered.clone())
             .filled("background", self.background.clone())
             .filled("covers", self.covers.clone())
+            .optional("approved", self.approved.as_deref())
             .filled("tags", self.tags.clone())
             .optional("skip", self.skip.as_deref())
             .filled("serial", self.serial)
@@ -219,10 +220,12 @@ fn short_status(expectation: &Expectation) -> Option<u64> {
 }
 
 fn expectation(expectation: &Expectation) -> Value {
+    // An approval belongs to the case, so that the check is marked again when it lapses.
+    let basis = if expectation.basis == Basis::Approved { Basis::Model } else { expectation.basis };
     Mapping::default()
         .set("check", expectation.check.to_string())
         .optional("clause", expectation.clause.as_deref())
-        .optional("basis", (expectation.basis != Basis::File).then(|| json!(expectation.basis)))
+        .optional("basis", (basis != Basis::File).then(|| json!(basis)))
         .or_just("check")
 }
 

@@ -256,9 +256,20 @@ pub(crate) struct CheckOutcome {
 pub(crate) enum Basis {
     Verified,
     Model,
+    /// Suggested by what a recorded response held.
+    Recording,
+    /// It was marked for review, and a person has read it.
+    Approved,
     Rule,
     #[default]
     File,
+}
+
+impl Basis {
+    /// Nobody has confirmed that the check says what is wanted.
+    pub(crate) fn needs_review(self) -> bool {
+        matches!(self, Self::Model | Self::Recording)
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{
-    Basis, CaseOutcome, CheckOutcome, ModelUsage, Role, RunKind, RunOutcome, StepOutcome, StepStatus, Trials, Verdict,
+    CaseOutcome, CheckOutcome, ModelUsage, Role, RunKind, RunOutcome, StepOutcome, StepStatus, Trials, Verdict,
 };
 
 /// Cases by verdict.
@@ -16,7 +16,7 @@ pub(crate) struct Summary {
     pub inconclusive: usize,
     pub skipped: usize,
     pub flaky: usize,
-    /// Checks, not cases: those that rest on the model's reading of a clause.
+    /// Checks, not cases: those that await review.
     pub unverified: usize,
 }
 
@@ -55,7 +55,7 @@ impl RunOutcome {
 impl CaseOutcome {
     /// The checks that a person should review.
     pub(crate) fn unverified(&self) -> impl Iterator<Item = &CheckOutcome> {
-        self.steps_of(Role::Test).flat_map(|step| &step.checks).filter(|check| check.basis == Basis::Model)
+        self.steps_of(Role::Test).flat_map(|step| &step.checks).filter(|check| check.basis.needs_review())
     }
 }
 

@@ -2,6 +2,8 @@
 
 use serde_json::Value;
 
+use super::trace;
+use super::words::Words;
 use crate::check::{Check, Expr, Segment, Subject};
 use crate::outcome::StepOutcome;
 use crate::text::shorten;
@@ -13,6 +15,12 @@ pub(super) struct Excerpt {
     /// Where the part is, when it is not the whole.
     pub path: Option<String>,
     pub text: String,
+}
+
+impl Excerpt {
+    pub(super) fn label(&self, words: Words) -> String {
+        self.path.as_ref().map_or_else(|| words.get("received"), |at| words.say("received_at", &[("path", at)]))
+    }
 }
 
 /// The whole body when it is short; otherwise the object or array around what the first failed check looked at.
@@ -43,9 +51,15 @@ pub(super) fn of_request(step: &StepOutcome) -> Option<String> {
     Some(shorten(&flat(body), LIMIT).into_owned())
 }
 
-/// A body as people read it: text as it came, JSON indented.
+/// A body as people read it: text as it came, JSON indented, a stack trace with a frame a line.
 pub(super) fn pretty(body: &Value) -> String {
-    body.as_str().map_or_else(|| format!("{body:#}"), str::to_owned)
+    trace::frames_apart(&body.as_str().map_or_else(|| format!("{body:#}"), str::to_owned))
+}
+
+/// A request or a response, much as it went over the wire.
+pub(super) fn message(first_line: &str, headers: &[(String, String)], body: Option<&Value>) -> String {
+    let headers: String = headers.iter().map(|(name, value)| format!("\n{name}: {value}")).collect();
+    format!("{first_line}{headers}\n\n{}", body.map(pretty).unwrap_or_default())
 }
 
 fn flat(body: &Value) -> String {

@@ -2,18 +2,32 @@
 
 use std::path::Path;
 
+use super::causes;
 use super::words::{self, Words};
 use crate::outcome::{CaseOutcome, RunOutcome};
 use crate::text::printable;
 
-/// GitHub shows no more than this for a job.
-const LIMIT: usize = 50;
+/// GitHub shows so many errors for a step, and as many warnings, and drops the rest without a word.
+const LIMIT: usize = 10;
 
 pub(crate) fn annotations(run: &RunOutcome, workspace: &Path) -> String {
     let words = Words(run.lang);
-    let gaps = words.gaps(run).into_iter().map(|gap| command("error", &[("title", words.get("incomplete"))], &gap));
-    let noteworthy = words::worst_first(run).into_iter().filter(|case| words::is_problem(case) || case.flaky);
-    gaps.chain(noteworthy.map(|case| annotation(case, workspace, words))).take(LIMIT).collect()
+    let causes = causes::of(run);
+    // Every cause gets a place before any gets a second.
+    let firsts = causes.iter().flat_map(|cause| cause.cases.iter().take(1));
+    let problems = firsts.chain(causes.iter().flat_map(|cause| cause.cases.iter().skip(1)));
+    let flaky = run.cases.iter().filter(|case| case.flaky && !words::is_problem(case));
+
+    let gaps = Some(words.gaps(run).join("\n")).filter(|gaps| !gaps.is_empty());
+    let mut text: String =
+        gaps.iter().map(|gaps| command("error", &[("title", words.get("incomplete"))], gaps)).collect();
+    let shown: Vec<_> = problems.copied().take(LIMIT - gaps.iter().len()).chain(flaky.take(LIMIT)).collect();
+    text.extend(shown.iter().map(|case| annotation(case, workspace, words)));
+    let left_out = run.cases.iter().filter(|case| words::is_problem(case) || case.flaky).count() - shown.len();
+    if left_out > 0 {
+        text += &command("notice", &[("title", words.get("page_title"))], &words.number("not_annotated", left_out));
+    }
+    text
 }
 
 fn annotation(case: &CaseOutcome, workspace: &Path, words: Words) -> String {
@@ -59,7 +73,7 @@ mod tests {
         let text = annotations(&run, Path::new("."));
         let lines: Vec<_> = text.lines().collect();
         assert_eq!(
-            lines[0],
+            lines[1],
             "::error file=cases/wrong.yaml,line=5,title=FAIL a%2C b%3A%3Ac::100%25%0A::stop-commands::x"
         );
         assert_eq!(lines[3..], ["::warning file=cases/shaky.yaml,line=1,title=PASS shaky::flaky"]);

@@ -40,7 +40,7 @@ pub(crate) fn render(run: &RunOutcome) -> String {
 }
 
 fn test_case(xml: &mut Xml, case: &CaseOutcome, words: Words) {
-    let class = case.file.as_deref().unwrap_or(NAME);
+    let class = class_name(case);
     xml.put(
         r#"    <testcase name="{}" classname="{}" time="{}""#,
         &[&words::title(case), &class, &seconds(case.duration_ms)],
@@ -63,6 +63,16 @@ fn test_case(xml: &mut Xml, case: &CaseOutcome, words: Words) {
         }
     }
     xml.literal("\n    </testcase>\n");
+}
+
+/// `cases.orders.pay` for `cases/orders/pay.yaml`. Dashboards take what follows the last dot for the class, and the rest
+/// for its package.
+pub(super) fn class_name(case: &CaseOutcome) -> String {
+    let Some(file) = &case.file else { return NAME.to_owned() };
+    let stem =
+        file.rsplit_once('.').filter(|(_, end)| !end.contains(['/', '\\'])).map_or(file.as_str(), |(stem, _)| stem);
+    let parts = stem.split(['/', '\\']).filter(|part| !matches!(*part, "" | "." | "..") && !part.ends_with(':'));
+    parts.map(|part| part.replace('.', "_")).collect::<Vec<_>>().join(".")
 }
 
 fn seconds(milliseconds: u64) -> String {

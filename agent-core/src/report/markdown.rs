@@ -1,9 +1,10 @@
 //! Markdown, for a pull request or a job summary. Foreign text goes only in code spans and fences, where it can neither
 //! become markup nor mention anyone.
 
+use super::causes::{self, Cause};
 use super::terminal::render_case;
 use super::words::{self, Words};
-use crate::outcome::{CaseOutcome, RunOutcome, Verdict};
+use crate::outcome::{CaseOutcome, CheckOutcome, RunOutcome, Verdict};
 use crate::text::{printable, shorten};
 
 /// In bytes. A comment on GitHub holds 65,536 characters.
@@ -21,18 +22,21 @@ pub(crate) fn render(run: &RunOutcome) -> String {
     let remarks = remarks.chain(run.warnings.iter().map(|warning| ("warning", warning.clone())));
     page.add(remarks.map(|(key, text)| format!("\n> {}\n", words.labelled(&words.get(key), &code(&text)))).collect());
 
+    let causes = causes::of(run);
+    if problems.len() > 1 {
+        page.text += &format!("\n### {}\n\n", words.get("heading_causes"));
+        page.add(causes.iter().map(|found| cause(found, words)).collect());
+    }
+
     let (in_full, listed) = problems.split_at(problems.len().min(CASES_IN_FULL));
     page.add(in_full.iter().map(|case| section(case, words)).collect());
     page.text.push('\n');
     page.add(listed.iter().map(|case| item(case, words)).collect());
 
-    let review = run.cases.iter().flat_map(|case| case.unverified().map(move |check| (case, check)));
-    let review: Vec<_> = review
-        .map(|(case, check)| {
-            let clause = code(check.clause.as_deref().unwrap_or_default());
-            format!("- {}: {clause} → {}\n", code(words::title(case)), code(&check.check))
-        })
-        .collect();
+    let mut review: Vec<_> =
+        run.cases.iter().flat_map(|case| case.unverified().map(move |check| (case, check))).collect();
+    review.sort_by_key(|(_, check)| check.passed != Some(false));
+    let review: Vec<_> = review.into_iter().map(|(case, check)| to_review(case, check)).collect();
     if !review.is_empty() {
         page.text += &format!("\n### {}\n\n{}\n\n", words.get("heading_review"), words.get("about_review"));
         page.add(review);
@@ -81,6 +85,19 @@ fn heading(run: &RunOutcome, words: Words) -> String {
         words.labelled(&words.get("target"), &code(&run.base_url)),
         words::duration(run.duration_ms),
     )
+}
+
+fn cause(cause: &Cause<'_>, words: Words) -> String {
+    let symptom = cause.symptoms(words).into_iter().next().unwrap_or_default();
+    let parts = [symptom.operation, symptom.difference].into_iter().filter(|part| !part.is_empty());
+    let parts: Vec<_> = parts.map(|part| code(&part)).collect();
+    format!("- {} {} · {}\n", mark(cause.first.verdict), parts.join(" "), words.plural("cases", cause.cases.len()))
+}
+
+fn to_review(case: &CaseOutcome, check: &CheckOutcome) -> String {
+    let verdict = words::check_verdict(check);
+    let clause = check.clause.as_ref().map(|clause| format!("{} → ", code(clause))).unwrap_or_default();
+    format!("- {} {}: {clause}{}\n", mark(verdict), code(words::title(case)), code(&check.check))
 }
 
 fn section(case: &CaseOutcome, words: Words) -> String {

@@ -1,5 +1,8 @@
 //! One outcome, many renderings.
 
+pub(crate) mod allure;
+mod bug_report;
+mod causes;
 mod excerpt;
 pub(crate) mod github;
 pub(crate) mod html;
@@ -7,5 +10,7 @@ pub(crate) mod json;
 pub(crate) mod junit;
 pub(crate) mod markdown;
 pub(crate) mod terminal;
+mod terms;
+mod trace;
 mod words;
 mod xml;

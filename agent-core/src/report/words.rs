@@ -6,9 +6,10 @@ use std::fmt::Display;
 use serde::Serialize;
 use serde_json::Value;
 
+pub(super) use super::terms::duration;
 use crate::outcome::{
-    Attempt, CaseOutcome, Category, CheckOutcome, Diagnosis, ErrorKind, Evidence, ModelUsage, ReadBy, Reliability,
-    Role, RunKind, RunOutcome, Shard, StepOutcome, StepStatus, Summary, ToolUse, Verdict,
+    Attempt, Basis, CaseOutcome, Category, CheckOutcome, Diagnosis, ErrorKind, Evidence, ModelUsage, ReadBy,
+    Reliability, Role, RunKind, RunOutcome, Shard, StepOutcome, StepStatus, Summary, ToolUse, Verdict,
 };
 use crate::phrases::{Lang, Phrases};
 use crate::text::shorten;
@@ -52,20 +53,35 @@ impl Words {
         (n > 0).then(|| self.number(key, n))
     }
 
-    /// `6 cases: 2 passed, 1 failed, 1 error.`
+    fn of_which(self, whole: String, part: Option<String>) -> String {
+        part.map(|part| self.say("of_which", &[("whole", &whole), ("part", &part)])).unwrap_or(whole)
+    }
+
+    /// `4 cases: 2 passed (1 flaky), 1 failed, 1 error.`
     pub(super) fn summary(self, run: &RunOutcome) -> String {
         let summary = run.summary();
+        let flaky = |verdict| run.cases.iter().filter(|case| case.flaky && case.verdict == verdict).count();
+        let parts = self.parts(&summary, [Verdict::Pass, Verdict::Fail].map(flaky), run.unfinished());
+        self.sentence(&self.plural(noun(run), summary.cases), parts.into_iter().map(Some))
+    }
+
+    /// Counts that add up to all the cases. A flaky case is among the passed, or with --fail-on-flaky the failed.
+    pub(super) fn parts(
+        self,
+        summary: &Summary,
+        [flaky_passes, flaky_failures]: [usize; 2],
+        unfinished: usize,
+    ) -> Vec<String> {
+        let with_flaky = |count, flaky| self.of_which(count, self.if_any("n_flaky", flaky));
         let parts = [
-            Some(self.number("n_passed", summary.pass)),
-            self.if_any("n_failed", summary.fail),
+            Some(with_flaky(self.number("n_passed", summary.pass), flaky_passes)),
+            self.if_any("n_failed", summary.fail).map(|count| with_flaky(count, flaky_failures)),
             (summary.error > 0).then(|| self.plural("n_errors", summary.error)),
             self.if_any("n_inconclusive", summary.inconclusive),
-            self.if_any("n_skipped", summary.skipped.saturating_sub(run.unfinished())),
-            self.if_any("n_unfinished", run.unfinished()),
-            self.if_any("n_flaky", summary.flaky),
+            self.if_any("n_skipped", summary.skipped.saturating_sub(unfinished)),
+            self.if_any("n_unfinished", unfinished),
         ];
-        let noun = if run.kind == RunKind::Scenario { "scenarios" } else { "cases" };
-        self.sentence(&self.plural(noun, summary.cases), parts)
+        parts.into_iter().flatten().collect()
     }
 
     /// `Calls: 1 ok.  Checks: 0 passed, 2 failed.  Model: 1 call, 908 tokens.`
@@ -81,15 +97,16 @@ impl Words {
             any_check.then(|| self.number("n_passed", tally.checks_passed)),
             any_check.then(|| self.number("n_failed", tally.checks_failed)),
             self.if_any("n_skipped", tally.checks_skipped),
-            self.if_any("n_to_review", run.summary().unverified),
         ];
         let mut sentences = vec![
             run.reliability()
                 .map_or_else(|| self.sentence(&self.get("calls"), calls), |found| self.reliability(&found)),
             self.sentence(&self.get("checks"), checks),
         ];
+        sentences.extend(self.if_any("of_them_to_review", run.summary().unverified));
         sentences.extend(self.usage(run.model));
-        sentences.extend(run.planner.clone().map(|planner| self.sentence(&self.get("planner"), [Some(planner)])));
+        let planners = run.planner.iter().map(|names| names.split(", ").map(|name| Some(self.term(name))));
+        sentences.extend(planners.map(|names| self.sentence(&self.get("planner"), names)));
         sentences.join("  ")
     }
 
@@ -101,7 +118,11 @@ impl Words {
         let rate =
             self.say("rate", &[("rate", &percent(found.pass_rate)), ("n", &found.runs_passed), ("of", &found.runs)]);
         let k = found.pass_k.len();
-        let all = found.pass_k.last().filter(|_| k > 1).map(|share| format!("pass^{k} {}", percent(*share)));
+        let all = found
+            .pass_k
+            .last()
+            .filter(|_| k > 1)
+            .map(|share| self.say("pass_k", &[("k", &k), ("rate", &percent(*share))]));
         [self.sentence(&self.get("turns"), [Some(turns)]), self.sentence(&self.get("pass_rate"), [Some(rate), all])]
             .join("  ")
     }
@@ -137,6 +158,12 @@ impl Words {
 
     /// What a check found. The expected value is left out where the check spells it and a clause says it too.
     pub(super) fn finding(self, check: &CheckOutcome) -> String {
+        self.finding_within(check, VALUE_LIMIT)
+    }
+
+    /// The same, with each value cut at `limit` characters.
+    pub(super) fn finding_within(self, check: &CheckOutcome, limit: usize) -> String {
+        let value = |value: &Value| shorten(&value.to_string(), limit).into_owned();
         let Some(passed) = check.passed else { return self.get("not_checked") };
         let actual =
             if check.absent { self.get("absent") } else { self.say("actual", &[("actual", &value(&check.actual))]) };
@@ -188,7 +215,7 @@ impl Words {
                 let reason = reqwest::StatusCode::from_u16(status).ok().and_then(|code| code.canonical_reason());
                 format!("{status} {}", reason.unwrap_or_default()).trim_end().to_owned()
             }
-            (None, Some(error)) => json_name(error.kind),
+            (None, Some(error)) => self.term(&json_name(error.kind)),
             (None, None) => String::new(),
         }
     }
@@ -198,8 +225,25 @@ impl Words {
         if step.attempts.len() < 2 {
             return (step.requests > 1).then(|| self.number("requests", step.requests));
         }
-        let each = step.attempts.iter().map(attempt);
+        let each = step.attempts.iter().map(|attempt| self.attempt(attempt));
         Some(self.say("attempts", &[("n", &step.attempts.len()), ("each", &each.collect::<Vec<_>>().join(", "))]))
+    }
+
+    /// Its status, or else the kind of its error.
+    pub(super) fn attempt(self, attempt: &Attempt) -> String {
+        let kind = || attempt.error.map(|kind| self.term(&json_name(kind)));
+        attempt.http_status.map(|status| status.to_string()).or_else(kind).unwrap_or_default()
+    }
+
+    /// Why a person should read the check, if they should.
+    pub(super) fn review(self, check: &CheckOutcome) -> Option<String> {
+        let key = if check.basis == Basis::Recording { "review_recording" } else { "review" };
+        check.basis.needs_review().then(|| self.get(key))
+    }
+
+    /// `logs/app.log:12`, or `response`.
+    pub(super) fn source(self, evidence: &Evidence) -> String {
+        evidence.line.map_or_else(|| self.term(&evidence.source), |line| format!("{}:{line}", evidence.source))
     }
 
     pub(super) fn diagnosis_label(self, diagnosis: &Diagnosis) -> String {
@@ -247,8 +291,13 @@ impl Words {
     }
 }
 
-/// The counts of a table, each with the name that its heading and its filter go by.
-pub(super) fn counts(summary: &Summary) -> [(&'static str, usize); 7] {
+/// The key of what the run is made of.
+pub(super) fn noun(run: &RunOutcome) -> &'static str {
+    if run.kind == RunKind::Scenario { "scenarios" } else { "cases" }
+}
+
+/// The number of cases and its parts, each with the name that its heading and its filter go by.
+pub(super) fn counts(summary: &Summary) -> [(&'static str, usize); 6] {
     [
         ("all", summary.cases),
         ("pass", summary.pass),
@@ -256,7 +305,6 @@ pub(super) fn counts(summary: &Summary) -> [(&'static str, usize); 7] {
         ("error", summary.error),
         ("inconclusive", summary.inconclusive),
         ("skipped", summary.skipped),
-        ("flaky", summary.flaky),
     ]
 }
 
@@ -275,13 +323,12 @@ pub(super) fn step_verdict(step: &StepOutcome) -> Verdict {
     }
 }
 
-fn turn_label(turn: &StepOutcome) -> &'static str {
-    if turn.has_error(ErrorKind::Timeout) { "TIMEOUT" } else { step_verdict(turn).label() }
+pub(super) fn check_verdict(check: &CheckOutcome) -> Verdict {
+    check.passed.map_or(Verdict::Skipped, |passed| if passed { Verdict::Pass } else { Verdict::Fail })
 }
 
-/// Its status, or else the kind of its error.
-pub(super) fn attempt(attempt: &Attempt) -> String {
-    attempt.http_status.map(|status| status.to_string()).or_else(|| attempt.error.map(json_name)).unwrap_or_default()
+fn turn_label(turn: &StepOutcome) -> &'static str {
+    if turn.has_error(ErrorKind::Timeout) { "TIMEOUT" } else { step_verdict(turn).label() }
 }
 
 pub(super) fn tool_use(call: &ToolUse) -> String {
@@ -322,18 +369,6 @@ pub(super) fn failing_line(case: &CaseOutcome) -> Option<usize> {
     culprit(case).and_then(|step| step.failed_checks().find_map(|check| check.line).or(step.line)).or(case.line)
 }
 
-pub(super) fn source(evidence: &Evidence) -> String {
-    evidence.line.map_or_else(|| evidence.source.clone(), |line| format!("{}:{line}", evidence.source))
-}
-
-pub(super) fn duration(milliseconds: u64) -> String {
-    match milliseconds {
-        0..1000 => format!("{milliseconds} ms"),
-        1000..60_000 => format!("{}.{} s", milliseconds / 1000, milliseconds % 1000 / 100),
-        _ => format!("{} min {} s", milliseconds / 60_000, milliseconds % 60_000 / 1000),
-    }
-}
-
 pub(super) fn value(value: &Value) -> String {
     shorten(&value.to_string(), VALUE_LIMIT).into_owned()
 }
@@ -343,7 +378,7 @@ pub(super) fn json_name(variant: impl Serialize) -> String {
     serde_json::to_value(variant).ok().and_then(|name| name.as_str().map(str::to_owned)).unwrap_or_default()
 }
 
-fn path_of(url: &str) -> &str {
+pub(super) fn path_of(url: &str) -> &str {
     let Some(rest) = url.strip_prefix("http://").or_else(|| url.strip_prefix("https://")) else { return url };
     rest.find('/').and_then(|start| rest.get(start..)).unwrap_or("/")
 }

@@ -17,7 +17,7 @@ jobs:
       - run: cargo install --git "$SOURCE" agent-cli --locked --root .
         env:
           SOURCE: ${{ vars.TEST_AGENT_GIT }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: test-agent
           path: bin/test-agent
@@ -30,8 +30,8 @@ jobs:
       matrix:
         shard: [1, 2, 3, 4]
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/download-artifact@v4
+      - uses: actions/checkout@v7
+      - uses: actions/download-artifact@v8
         with:
           name: test-agent
       - name: Run one shard
@@ -44,7 +44,7 @@ jobs:
           SHARD: ${{ matrix.shard }}
           TEST_API_BASE_URL: ${{ vars.TEST_API_BASE_URL }}
           API_TOKEN: ${{ secrets.API_TOKEN }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: shard-${{ matrix.shard }}
           path: shard-${{ matrix.shard }}.json
@@ -55,14 +55,14 @@ jobs:
     if: ${{ !cancelled() }}
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           merge-multiple: true
       - name: Merge the shards
         run: |
           chmod +x test-agent
           ./test-agent merge shard-*.json --report-html report.html --report-junit junit.xml
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: report

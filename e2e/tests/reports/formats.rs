@@ -44,7 +44,7 @@ fn every_format_gives_the_same_counts() {
     let (sandbox, server) = (every_verdict(), server());
     let run = sandbox.command(["test", "cases", "--base-url", server.url()]).args(ALL_REPORTS).run();
     run.assert_code(1)
-        .assert_stdout_has("FAIL  10 cases: 4 passed, 2 failed, 2 errors, 1 inconclusive, 1 skipped, 1 flaky.");
+        .assert_stdout_has("FAIL  10 cases: 4 passed (1 flaky), 2 failed, 2 errors, 1 inconclusive, 1 skipped.");
     run.assert_stdout_has("--> cases/b.yaml:5").assert_stdout_has("Reproduce: curl").assert_lacks("\u{1b}");
 
     let summary = json!({"cases": 10, "pass": 4, "fail": 2, "error": 2, "inconclusive": 1, "skipped": 1, "flaky": 1, "unverified": 0});
@@ -55,7 +55,7 @@ fn every_format_gives_the_same_counts() {
     assert_eq!(["testcase", "failure", "error", "skipped"].map(|name| counts[name]), [10, 2, 3, 1]);
     assert!(xml.contains(r#"tests="10" failures="2" errors="3" skipped="1""#) && !counts.contains_key("script"));
 
-    assert!(sandbox.read("out/r.md").contains("| 10 | 4 | 2 | 2 | 1 | 1 | 1 |"));
+    assert!(sandbox.read("out/r.md").contains("| 10 | 4 | 2 | 2 | 1 | 1 |\n"));
 
     let html = sandbox.read("out/r.html");
     for verdict in ["pass", "fail", "error", "inconclusive", "skipped"] {
@@ -86,7 +86,7 @@ fn fail_on_flaky_reaches_every_report() {
         .command(["test", "cases/d.yaml", "--fail-on-flaky", "--base-url", server.url()])
         .args(ALL_REPORTS)
         .run();
-    run.assert_code(1).assert_stdout_has("1 failed").assert_stdout_has("--fail-on-flaky");
+    run.assert_code(1).assert_stdout_has("0 passed, 1 failed (1 flaky).").assert_stdout_has("--fail-on-flaky");
     assert_eq!(elements(&sandbox.read("out/r.xml"))["failure"], 1);
     sandbox.run(["merge", "out/r.json"]).assert_code(1);
 }

@@ -1,7 +1,15 @@
 //! Every report of a run says the same thing, shards merge, and foreign text stays text.
 
+mod allure;
+mod approval;
+#[cfg(unix)]
 mod browser;
+#[cfg(unix)]
+mod chromium;
+mod dashboards;
 mod formats;
+#[cfg(unix)]
+mod runs;
 mod shards;
 
 use e2e::{Reply, Sandbox, Server, json};
@@ -20,12 +28,13 @@ const ALL_REPORTS: [&str; 8] = [
     "out/r.html",
 ];
 
-/// `/ok`, `/markup`, `/shaky` (which fails once) and `/slow`; anything else is a 404.
+/// `/ok`, `/two`, `/markup`, `/shaky` (which fails once) and `/slow`; anything else is a 404.
 fn server() -> Server {
     let has_failed = AtomicBool::new(false);
     Server::start(move |request| match request.path.as_str() {
         "/shaky" if !has_failed.swap(true, Ordering::SeqCst) => Reply::status(503).header("Retry-After", 0),
         "/ok" | "/shaky" => Reply::json(200, json!({"value": 1})),
+        "/two" => Reply::json(200, json!({"value": 2})),
         "/markup" => Reply::json(200, json!({"value": MARKUP})),
         "/slow" => Reply::status(200).delay(std::time::Duration::from_secs(20)),
         _ => Reply::html(404, MARKUP),

@@ -54,7 +54,8 @@ fn expectation(node: &Node, faults: &mut Faults) -> Option<Expectation> {
 
 fn basis(node: &Node, what: &str, faults: &mut Faults) -> Option<Basis> {
     let written = Value::String(node.label(what, faults)?);
-    serde_json::from_value(written).ok().or_else(|| node.mismatch(what, "verified, model, rule or file", faults))
+    let basis = serde_json::from_value(written).ok().filter(|basis| *basis != Basis::Approved);
+    basis.or_else(|| node.mismatch(what, "verified, model, recording, rule or file", faults))
 }
 
 pub(super) fn check(node: &Node, what: &str, faults: &mut Faults) -> Option<Check> {

@@ -40,6 +40,7 @@ pub(in crate::case) fn case(node: &Node, faults: &mut Faults) -> Option<Case> {
         background: fields.read("background", faults, labels).unwrap_or_default(),
         uncovered: fields.read("uncovered", faults, labels).unwrap_or_default(),
         covers: fields.read("covers", faults, labels).unwrap_or_default(),
+        approved: fields.read("approved", faults, Node::label),
         line: node.place(),
         ..Case::default()
     };

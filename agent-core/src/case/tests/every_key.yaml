@@ -9,6 +9,7 @@ uncovered:
 background:
   - it broke last week
 covers: [R1]
+approved: v1-0123456789abcdef
 tags: [orders, smoke]
 skip: not today
 serial: true

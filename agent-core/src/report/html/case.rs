@@ -2,31 +2,37 @@
 
 use maud::{Markup, html};
 
-use super::{plain, step, timeline};
-use crate::outcome::{CaseOutcome, Diagnosis, Verdict};
-use crate::report::terminal::render_case;
+use super::{fold, plain, step, timeline};
+use crate::outcome::{CaseOutcome, Diagnosis, RunOutcome, Verdict};
 use crate::report::words::{self, Words};
+use crate::report::{bug_report, trace};
+use crate::text::shorten;
+
+const REASON_LIMIT: usize = 300;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Depth {
     Open,
     Closed,
-    /// The terminal view, in one element.
+    /// Its bug report alone, in one element.
     Text,
 }
 
-pub(super) fn render(case: &CaseOutcome, depth: Depth, words: Words) -> Markup {
+/// `filters` are those that choose it besides its verdict and its marks.
+pub(super) fn render(run: &RunOutcome, case: &CaseOutcome, mut filters: Vec<String>, depth: Depth) -> Markup {
+    let (words, verdict) = (Words(run.lang), words::json_name(case.verdict));
     let (flaky, review) = (case.flaky.then_some("flaky"), case.unverified().next().map(|_| "review"));
-    let verdict = words::json_name(case.verdict);
-    let filters: Vec<_> = [Some(verdict.as_str()), flaky, review].into_iter().flatten().collect();
-    let cause = case.diagnosis.as_ref().map(|diagnosis| plain(&diagnosis.cause));
+    filters.extend([Some(verdict.as_str()), flaky, review].into_iter().flatten().map(str::to_owned));
+    let report = bug_report::render(run, case, words);
     html! {
         details id={ "case-" (case.position) } class={ "case " (verdict) } data-is=(filters.join(" "))
-            data-cause=[cause] open[depth == Depth::Open]
+            data-report=[(depth != Depth::Text).then_some(&report)] open[depth == Depth::Open]
         {
             (heading(case, words))
             @if depth == Depth::Text {
-                pre { (plain(&render_case(case, words))) }
+                // Its first lines are about the run, and the same for every case.
+                @let (about, rest) = report.split_at(report.find("\n\n").unwrap_or_default());
+                div.body { pre { span.aside { (about) } (rest) } }
             } @else {
                 (body(case, words))
             }
@@ -40,16 +46,16 @@ fn heading(case: &CaseOutcome, words: Words) -> Markup {
     let place = words::place(case, words::failing_line(case)).unwrap_or_default();
     html! {
         summary {
-            b.badge { (words::label(case)) } " "
+            b.badge.own { (words.term(words::label(case))) } " "
             span.name {
-                (plain(words::title(case))) " "
-                @if case.flaky { i.chip.flag { (words.get("flaky")) } " " }
-                @if unverified > 0 { i.chip.flag { (words.number("n_to_review", unverified)) } " " }
+                span.title { (plain(words::title(case))) } " "
+                @if case.flaky { i.chip.flag.own { (words.get("flaky")) } " " }
+                @if unverified > 0 { i.chip.flag.own { (words.number("n_to_review", unverified)) } " " }
                 @for tag in words.trials(case).iter().chain(&case.tags) { i.chip { (plain(tag)) } " " }
-                @if case.verdict != Verdict::Pass { small { (plain(&case.reason)) } }
+                @if case.verdict != Verdict::Pass { small { (shorten(&plain(&case.reason), REASON_LIMIT)) } }
             }
             " " code { (plain(&place)) }
-            " " span.time { (words::duration(case.duration_ms)) }
+            " " span.time.own { (words.duration(case.duration_ms)) }
         }
     }
 }
@@ -59,7 +65,9 @@ fn body(case: &CaseOutcome, words: Words) -> Markup {
         case.task.iter().filter(|task| *task != words::title(case)).map(|task| (words.get("task"), task.clone()));
     html! {
         div.body {
-            @for (label, text) in task.chain(words.remarks(case)) { p.remark { b { (label) } " " (plain(&text)) } }
+            @for (label, text) in task.chain(words.remarks(case)) {
+                div.remark.aside[case.history.as_ref() == Some(&text)] { b.own { (label) } " " (fold::block(&text, words)) }
+            }
             @if let Some(found) = &case.diagnosis { (diagnosis(found, words)) }
             @for step in &case.steps { (step::render(case, step, words)) }
             (timeline::render(case, words))
@@ -70,9 +78,11 @@ fn body(case: &CaseOutcome, words: Words) -> Markup {
 fn diagnosis(diagnosis: &Diagnosis, words: Words) -> Markup {
     html! {
         div.diagnosis {
-            p { b { (words.diagnosis_label(diagnosis)) } " " (plain(&diagnosis.summary)) }
+            p { b.own { (words.diagnosis_label(diagnosis)) } " " (plain(&diagnosis.summary)) }
             @for evidence in &diagnosis.evidence {
-                pre { span.faint { (plain(&words::source(evidence))) } "  " (plain(&evidence.text)) }
+                div.code {
+                    span.faint { (plain(&words.source(evidence))) } "  " (fold::block(&trace::readable(&evidence.text), words))
+                }
             }
             @for note in &diagnosis.notes { p.faint { (plain(note)) } }
         }

@@ -1,53 +1,49 @@
-//! The page around the cases: the result at a glance, what needs a person, and the controls.
+//! The order of the page, and the list of cases with its controls.
+
+use std::collections::HashMap;
 
 use base64::Engine;
-use indexmap::IndexMap;
 use maud::{Markup, PreEscaped, html};
 use sha2::{Digest, Sha256};
 
 use super::case::{self, Depth};
-use super::plain;
-use crate::outcome::{CaseOutcome, Diagnosis, RunOutcome};
+use super::groups::Groups;
+use super::{review, top};
+use crate::outcome::{CaseOutcome, RunOutcome};
 use crate::phrases::Lang;
+use crate::report::causes::{self, Cause};
 use crate::report::words::{self, Words};
 
 const STYLE: &str = include_str!("../../../data/report/page.css");
-const SCRIPT: &str = include_str!("../../../data/report/page.js");
+const SCRIPT: &str =
+    concat!(include_str!("../../../data/report/search.js"), include_str!("../../../data/report/page.js"));
 
-/// The worst cases are laid out in full and the rest as text, which keeps a page of 10,000 quick to open.
+/// So many cases are laid out in full and the rest as text, which keeps a page of 10,000 quick to open.
 const CASES_IN_FULL: usize = 500;
+/// With more problems than this, all start closed, so that the list can be scanned.
 const OPEN_PROBLEMS: usize = 5;
-const REVIEW_ROWS: usize = 12;
-const CAUSES: usize = 10;
 
 pub(crate) fn render(run: &RunOutcome) -> String {
     let words = Words(run.lang);
-    let cases = words::worst_first(run);
-    let depth = |rank, case| match rank {
-        _ if cases.len() == 1 => Depth::Open,
-        ..OPEN_PROBLEMS if words::is_problem(case) => Depth::Open,
-        ..CASES_IN_FULL => Depth::Closed,
-        _ => Depth::Text,
-    };
+    let (causes, groups) = (causes::of(run), Groups::of(run));
     let page = html! {
         (PreEscaped("<!doctype html>\n"))
         html lang=(if run.lang == Lang::Zh { "zh-CN" } else { "en" }) {
             (head(run, words)) "\n"
             body {
                 main {
-                    (header(run, words))
-                    (notices(run, words))
-                    (filters(run, words))
-                    (causes(&cases, words))
-                    (review(&cases, words))
-                    (controls(words))
-                    div id="cases" {
-                        "\n"
-                        @for (rank, case) in cases.iter().enumerate() { (case::render(case, depth(rank, case), words)) }
+                    (top::render(run, &causes, words))
+                    (groups.render(words))
+                    section id="list" {
+                        (controls(words))
+                        p.faint.printed { (words.get("printed_closed")) }
+                        div id="cases" { "\n" (cases(run, &causes, &groups)) }
+                        p id="empty" hidden { (words.get("no_match")) }
+                        button id="more" hidden { (words.get("show_more")) }
                     }
-                    p id="empty" hidden { (words.get("no_match")) }
-                    button id="more" hidden { (words.get("show_more")) }
+                    (review::render(run, words))
                     footer { "test-agent " (env!("CARGO_PKG_VERSION")) }
+                    (actions(words))
                 }
             }
         }
@@ -65,127 +61,61 @@ fn head(run: &RunOutcome, words: Words) -> Markup {
             meta charset="utf-8";
             meta name="viewport" content="width=device-width, initial-scale=1";
             meta http-equiv="Content-Security-Policy" content=(policy);
-            title { (run.verdict().label()) " · " (words.get("page_title")) }
+            title { (words.term(run.verdict().label())) " · " (words.get("page_title")) }
             style { (PreEscaped(STYLE)) }
             script { (PreEscaped(SCRIPT)) }
         }
     }
 }
 
-fn header(run: &RunOutcome, words: Words) -> Markup {
-    let (verdict, usage) = (run.verdict(), run.model);
-    let tokens = (usage.prompt_tokens > 0).then(|| {
-        let (prompt, cached, completion) = (&usage.prompt_tokens, &usage.cached_tokens, &usage.completion_tokens);
-        words.say("token_use", &[("prompt", prompt), ("cached", cached), ("completion", completion)])
-    });
-    let shard = run.shard.as_ref().map(|shard| format!(" · {}", words.shard(shard)));
-    let facts = [
-        ("target", run.base_url.clone()),
-        ("started", run.started.clone()),
-        ("took", words::duration(run.duration_ms)),
-        ("heading_tokens", tokens.unwrap_or_default()),
-        ("run", run.run.clone() + &shard.unwrap_or_default()),
-    ];
-    html! {
-        header class=(words::json_name(verdict)) {
-            p.kicker { (words.get("page_title")) }
-            h1 { b id="verdict" { (verdict.label()) } " " (words.summary(run)) }
-            p.totals { (plain(&words.totals(run))) }
-            dl {
-                @for (key, fact) in &facts {
-                    @if !fact.is_empty() { div { dt { (words.get(key)) } dd { (plain(fact)) } } }
-                }
-            }
-            div.bar {
-                @for (name, count) in words::counts(&run.summary()) {
-                    @if count > 0 && !matches!(name, "all" | "flaky") {
-                        i class=(name) style={ "flex-grow:" (count) } {}
-                    }
-                }
-            }
+/// The problems in the order of their causes, then the others.
+fn cases(run: &RunOutcome, causes: &[Cause<'_>], groups: &Groups<'_>) -> Markup {
+    let mut listed: Vec<(Option<usize>, &CaseOutcome)> = Vec::with_capacity(run.cases.len());
+    for (number, cause) in causes.iter().enumerate() {
+        listed.extend(cause.cases.iter().map(|case| (Some(number), *case)));
+    }
+    let is_few = listed.len() <= OPEN_PROBLEMS;
+    listed.extend(words::worst_first(run).into_iter().filter(|case| !words::is_problem(case)).map(|case| (None, case)));
+    // One cause with many cases must not take the room of the others, so the first case of each is in full too.
+    let mut shown: HashMap<usize, usize> = HashMap::new();
+    let mut depth = |rank: usize, cause: Option<usize>| {
+        let is_first = cause.is_some_and(|cause| cause < CASES_IN_FULL && *shown.entry(cause).or_insert(rank) == rank);
+        match rank {
+            _ if run.cases.len() == 1 || (is_few && cause.is_some()) => Depth::Open,
+            _ if rank < CASES_IN_FULL || is_first => Depth::Closed,
+            _ => Depth::Text,
         }
-    }
-}
-
-fn notices(run: &RunOutcome, words: Words) -> Markup {
+    };
     html! {
-        @for gap in words.gaps(run) { p.notice.inconclusive { b { (words.get("incomplete")) } " " (plain(&gap)) } }
-        @for warning in &run.warnings { p.notice.skipped { b { (words.get("warning")) } " " (plain(warning)) } }
-    }
-}
-
-fn filters(run: &RunOutcome, words: Words) -> Markup {
-    let summary = run.summary();
-    html! {
-        nav {
-            @for (name, count) in words::counts(&summary).into_iter().chain([("review", summary.unverified)]) {
-                button class={ "tile " (name) } data-filter=(name) data-count=(count) disabled[count == 0] {
-                    b { (count) } (words.get(&format!("heading_{name}")))
-                }
-            }
-        }
-    }
-}
-
-/// The causes that several cases share, the commonest first.
-fn causes(cases: &[&CaseOutcome], words: Words) -> Markup {
-    let mut groups: IndexMap<&str, (&Diagnosis, usize)> = IndexMap::new();
-    for diagnosis in cases.iter().filter_map(|case| case.diagnosis.as_ref()).filter(|found| !found.cause.is_empty()) {
-        groups.entry(&diagnosis.cause).or_insert((diagnosis, 0)).1 += 1;
-    }
-    let mut shared: Vec<_> = groups.into_values().filter(|(_, count)| *count > 1).collect();
-    if shared.is_empty() {
-        return Markup::default();
-    }
-    shared.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
-    html! {
-        section.panel {
-            h2 { (words.get("heading_causes")) }
-            ul.causes {
-                @for (diagnosis, count) in shared.into_iter().take(CAUSES) {
-                    li {
-                        button data-cause=(plain(&diagnosis.cause)) { (words.plural("cases", count)) }
-                        span { b { (words.diagnosis_label(diagnosis)) } " " (plain(&diagnosis.summary)) }
-                    }
-                }
-            }
-        }
-    }
-}
-
-/// The checks that rest on a model's word alone.
-fn review(cases: &[&CaseOutcome], words: Words) -> Markup {
-    let rows: Vec<_> = cases.iter().flat_map(|case| case.unverified().map(move |check| (case, check))).collect();
-    if rows.is_empty() {
-        return Markup::default();
-    }
-    html! {
-        section.panel {
-            h2 { (words.get("heading_review")) }
-            p.faint { (words.get("about_review")) }
-            table {
-                tr { @for heading in ["case", "clause", "check", "found"] { th { (words.get(heading)) } } }
-                @for (case, check) in rows.iter().take(REVIEW_ROWS) {
-                    tr {
-                        td { a href={ "#case-" (case.position) } { (plain(words::title(case))) } }
-                        td { (plain(check.clause.as_deref().unwrap_or_default())) }
-                        td { code { (plain(&check.check)) } }
-                        td { (plain(&words.finding(check))) }
-                    }
-                }
-            }
-            @if rows.len() > REVIEW_ROWS { p.faint { (words.number("and_more", rows.len() - REVIEW_ROWS)) } }
+        @for (rank, (cause, case)) in listed.into_iter().enumerate() {
+            @let filters = cause.map(top::cause_filter).into_iter().chain(groups.filters(case)).collect();
+            (case::render(run, case, filters, depth(rank, cause)))
         }
     }
 }
 
 fn controls(words: Words) -> Markup {
-    let search = words.get("search");
+    let (search, clear) = (words.get("search"), words.get("clear_filter"));
     html! {
         div.controls {
             input id="search" type="search" placeholder=(search) aria-label=(search);
+            button id="filter" title=(clear) hidden { span {} b aria-label=(clear) { "×" } }
             span id="status" class="faint" role="status" data-pattern=(words.get("showing")) {}
-            @for name in ["expand", "collapse", "theme"] { button id=(name) { (words.get(name)) } }
+            span.buttons { @for name in ["expand", "collapse", "theme"] { button id=(name) { (words.get(name)) } } }
+        }
+    }
+}
+
+/// The script gives each case that is opened a copy of these.
+fn actions(words: Words) -> Markup {
+    html! {
+        template id="actions" {
+            div.actions.own data-copied=(words.get("copied")) {
+                button data-copy="link" { (words.get("copy_link")) }
+                button data-copy="report" { (words.get("copy_report")) }
+                span.faint role="status" {}
+                label hidden { (words.get("copy_by_hand")) textarea readonly rows="8" {} }
+            }
         }
     }
 }

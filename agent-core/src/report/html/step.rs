@@ -3,8 +3,8 @@
 use maud::{Markup, html};
 use serde_json::Value;
 
-use super::plain;
-use crate::outcome::{Basis, CaseOutcome, CheckOutcome, Role, StepOutcome, Turn, Verdict};
+use super::{fold, plain};
+use crate::outcome::{CaseOutcome, CheckOutcome, Role, StepOutcome, Turn, Verdict};
 use crate::report::excerpt;
 use crate::report::words::{self, Words};
 use crate::text::shorten;
@@ -18,11 +18,11 @@ pub(super) fn render(case: &CaseOutcome, step: &StepOutcome, words: Words) -> Ma
             h3 {
                 code { (plain(&words.step_title(step))) }
                 " " span.faint { (words.effort(step).unwrap_or_default()) }
-                " " b { (plain(&words.step_status(step))) }
-                " " span.time { @if !step.skipped { (words::duration(step.duration_ms)) } }
+                " " b { (plain(&words.term(&words.step_status(step)))) }
+                " " span.time.own { @if !step.skipped { (words.duration(step.duration_ms)) } }
             }
             @if let Some(turn) = &step.turn { (conversation(turn, words)) }
-            @if let Some(error) = &step.error { p.problem { (plain(&error.message)) } }
+            @if let Some(error) = &step.error { div.problem { (fold::block(&error.message, words)) } }
             (checks(step, words))
             @if !step.skipped && (!step.request.url.is_empty() || step.response.body.is_some()) {
                 (exchange(step, step.went_wrong() || case.is_lookup(), words))
@@ -32,10 +32,12 @@ pub(super) fn render(case: &CaseOutcome, step: &StepOutcome, words: Words) -> Ma
 }
 
 fn conversation(turn: &Turn, words: Words) -> Markup {
+    let said =
+        |who, text: &str| html! { div.said { b.own { (words.get(who)) } " " div { (fold::block(text, words)) } } };
     html! {
-        p.said { b { (words.get("user")) } " " span { (plain(&turn.input)) } }
-        @for call in &turn.tool_calls { p.said { b { (words.get("tool")) } " " code { (plain(&words::tool_use(call))) } } }
-        @if let Some(response) = &turn.response { p.said { b { (words.get("agent")) } " " span { (plain(response)) } } }
+        (said("user", &turn.input))
+        @for call in &turn.tool_calls { (said("tool", &words::tool_use(call))) }
+        @if let Some(response) = &turn.response { (said("agent", response)) }
     }
 }
 
@@ -50,26 +52,30 @@ fn checks(step: &StepOutcome, words: Words) -> Markup {
 }
 
 fn row(step: &StepOutcome, check: &CheckOutcome, with_clause: bool, words: Words) -> Markup {
-    let (tone, mark) = match check.passed {
-        Some(true) => ("pass", "✓"),
-        Some(false) => ("fail", "✗"),
-        None => ("skipped", "–"),
-    };
+    let found = if words.finding_in(step, check).is_empty() { Markup::default() } else { finding(check, words) };
     html! {
-        tr class=(tone) {
-            td.mark { (mark) }
+        tr class=(words::json_name(words::check_verdict(check))) {
+            td.mark { (mark(check)) }
             @if with_clause { td { (plain(check.clause.as_deref().unwrap_or_default())) " " } }
             td {
-                code { (plain(&check.check)) } " "
-                @if check.automatic { span.faint { (words.get("automatic")) } " " }
-                @if check.basis == Basis::Model { i.chip.flag { (words.get("review")) } " " }
+                div.check { (fold::value(&check.check, words)) } " "
+                @if check.automatic { span.faint.own { (words.get("automatic")) } " " }
+                @if let Some(why) = words.review(check) { i.chip.flag.own { (why) } " " }
             }
             td.found {
-                (plain(&words.finding_in(step, check))) " "
-                @if let Some(note) = &check.note { small { (plain(note)) } }
+                (found) " "
+                @if let Some(note) = &check.note { div.small { (fold::value(note, words)) } }
             }
         }
     }
+}
+
+pub(super) fn mark(check: &CheckOutcome) -> &'static str {
+    check.passed.map_or("–", |passed| if passed { "✓" } else { "✗" })
+}
+
+pub(super) fn finding(check: &CheckOutcome, words: Words) -> Markup {
+    fold::value(&words.finding_within(check, usize::MAX), words)
 }
 
 fn exchange(step: &StepOutcome, open: bool, words: Words) -> Markup {
@@ -77,30 +83,35 @@ fn exchange(step: &StepOutcome, open: bool, words: Words) -> Markup {
     let call = if request.url.is_empty() { step.tool.clone() } else { format!("{} {}", request.method, request.url) };
     html! {
         details.exchange open[open] {
-            summary { (words.get("exchange")) }
+            summary.own { (words.get("exchange")) }
             div.pair {
                 div {
-                    h4 { (words.get("request")) }
-                    (message(&call, &request.headers, request.body.as_ref()))
+                    h4.own { (words.get("request")) }
+                    (message(&call, &request.headers, request.body.as_ref(), words))
                 }
                 div {
-                    h4 { (words.get("response")) }
-                    (message(&words.step_status(step), &response.headers, response.body.as_ref()))
-                    @if response.truncated { p.faint { (words.number("cut", response.bytes)) } }
+                    h4.own { (words.get("response")) }
+                    (message(&words.step_status(step), &response.headers, response.body.as_ref(), words))
+                    @if response.truncated { p.faint.own { (words.number("cut", response.bytes)) } }
                 }
             }
             @if let Some(curl) = &request.curl {
-                h4 { (words.get("reproduce")) }
-                pre.curl { (plain(curl)) }
+                h4.own { (words.get("reproduce")) }
+                pre.curl.aside { (plain(curl)) }
             }
         }
     }
 }
 
-fn message(first_line: &str, headers: &[(String, String)], body: Option<&Value>) -> Markup {
+fn message(first_line: &str, headers: &[(String, String)], body: Option<&Value>, words: Words) -> Markup {
     let headers: String = headers.iter().map(|(name, value)| format!("\n{name}: {value}")).collect();
-    let body = body.map(|body| format!("\n\n{}", excerpt::pretty(body))).unwrap_or_default();
+    let body = body.map(excerpt::pretty).unwrap_or_default();
+    let shown = shorten(&body, BODY_LIMIT);
     html! {
-        pre { b { (plain(first_line)) } span.faint { (plain(&headers)) } (plain(&shorten(&body, BODY_LIMIT))) }
+        div.code {
+            div.aside { b { (plain(first_line)) } span.faint { (plain(&headers)) } }
+            @if !body.is_empty() { div { (fold::block(&shown, words)) } }
+        }
+        @if shown != body { p.faint.own { (words.get("cut_here")) } }
     }
 }

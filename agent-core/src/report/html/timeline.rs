@@ -15,27 +15,27 @@ pub(super) fn render(case: &CaseOutcome, words: Words) -> Markup {
     let end = steps.iter().map(|step| step.started_ms.saturating_add(step.duration_ms)).max().unwrap_or_default();
     let percent = |milliseconds: u64| format!("{:.1}", milliseconds as f64 * 100.0 / (end - start).max(1) as f64);
     html! {
-        h4 { (words.get("timeline")) }
-        div.timeline {
+        h4.own { (words.get("timeline")) }
+        div.timeline.own {
             @for step in steps {
                 @let (left, width) = (percent(step.started_ms - start), percent(step.duration_ms));
                 code { (plain(&words.step_title(step))) }
-                div.track { div style={ "margin-left:" (left) "%;width:" (width) "%" } { (attempts(step)) } }
-                span.time { (words::duration(step.duration_ms)) }
+                div.track { div style={ "margin-left:" (left) "%;width:" (width) "%" } { (attempts(step, words)) } }
+                span.time { (words.duration(step.duration_ms)) }
             }
         }
     }
 }
 
 /// The time of a step that no attempt accounts for was spent waiting between them; it is drawn evenly shared.
-fn attempts(step: &StepOutcome) -> Markup {
+fn attempts(step: &StepOutcome, words: Words) -> Markup {
     let retried = step.attempts.split_last().map(|(_, earlier)| earlier).unwrap_or_default();
     let busy = step.attempts.iter().fold(0, |sum: u64, attempt| sum.saturating_add(attempt.duration_ms));
     let pause = step.duration_ms.saturating_sub(busy) / retried.len().max(1) as u64;
     let last = step.attempts.last().map_or(1, |attempt| attempt.duration_ms.max(1));
     html! {
         @for attempt in retried {
-            @let title = format!("{} · {}", words::attempt(attempt), words::duration(attempt.duration_ms));
+            @let title = format!("{} · {}", words.attempt(attempt), words.duration(attempt.duration_ms));
             i.error style={ "flex-grow:" (attempt.duration_ms) } title=(title) {}
             u style={ "flex-grow:" (pause) } {}
         }

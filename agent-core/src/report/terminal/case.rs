@@ -1,9 +1,9 @@
 //! One case on the terminal: its steps, their checks, and what there is to say about them.
 
 use super::screen::{Screen, Span, Style};
-use crate::outcome::{Basis, CaseOutcome, CheckOutcome, Role, StepOutcome, Turn, Verdict};
-use crate::report::excerpt;
+use crate::outcome::{CaseOutcome, CheckOutcome, Role, StepOutcome, Turn, Verdict};
 use crate::report::words::{self, Words};
+use crate::report::{excerpt, trace};
 use crate::text::shorten;
 
 /// One long cell does not push the others' neighbours off the screen.
@@ -114,7 +114,7 @@ impl CaseView<'_> {
         let mut held = 0;
         let is_shown = |check: &&CheckOutcome| match check.passed {
             Some(false) => true,
-            _ if verbose || check.basis == Basis::Model => true,
+            _ if verbose || check.basis.needs_review() => true,
             _ if check.automatic => false,
             None => true,
             Some(true) => {
@@ -158,7 +158,7 @@ impl CaseView<'_> {
             style.on(format!("{mark} {lead}")),
             finding.on(written),
             finding.on(self.words.finding_in(step, check)),
-            Style::Doubtful.on(if check.basis == Basis::Model { self.words.get("review") } else { String::new() }),
+            Style::Doubtful.on(self.words.review(check).unwrap_or_default()),
         ]
     }
 
@@ -174,9 +174,7 @@ impl CaseView<'_> {
             screen.line(4, [Style::Faint.on(words.labelled(&words.get("sent"), &sent))]);
         }
         if let Some(excerpt) = excerpt::of_response(step) {
-            let label =
-                excerpt.path.map_or_else(|| words.get("received"), |at| words.say("received_at", &[("path", &at)]));
-            screen.line(4, [Style::Faint.on(words.labelled(&label, &excerpt.text))]);
+            screen.line(4, [Style::Faint.on(words.labelled(&excerpt.label(words), &excerpt.text))]);
         }
     }
 
@@ -206,11 +204,11 @@ impl CaseView<'_> {
         for evidence in &diagnosis.evidence {
             let (lines, width) =
                 if screen.look.verbose { (usize::MAX, usize::MAX) } else { (EVIDENCE_LINES, LINE_LIMIT) };
-            let shown: Vec<_> = evidence.text.lines().take(lines).map(|line| shorten(line, width)).collect();
-            screen.paragraph(4, Style::Faint, &format!("{}  {}", words::source(evidence), shown.join("\n")));
-            if evidence.text.lines().count() > lines {
-                screen
-                    .line(8, [Style::Faint.on(self.words.number("more_lines", evidence.text.lines().count() - lines))]);
+            let text = trace::readable(&evidence.text);
+            let shown: Vec<_> = text.lines().take(lines).map(|line| shorten(line, width)).collect();
+            screen.paragraph(4, Style::Faint, &format!("{}  {}", self.words.source(evidence), shown.join("\n")));
+            if text.lines().count() > lines {
+                screen.line(8, [Style::Faint.on(self.words.number("more_lines", text.lines().count() - lines))]);
             }
         }
         for note in &diagnosis.notes {
