@@ -45,6 +45,7 @@ pub(super) const STEP: &[&str] = &[
     "follow_redirects",
     "retry_on",
     "idempotency_key",
+    "stream",
     "repeat",
     "each",
     "poll",
@@ -58,13 +59,16 @@ pub(super) const CHECK: &[&str] = &["check", "clause", "basis"];
 pub(super) const CAPTURE: &[&str] = &["from", "regex", "secret"];
 pub(super) const IDENTITY: &[&str] = &["bearer", "basic", "headers"];
 pub(super) const BASIC: &[&str] = &["user", "password"];
-pub(super) const FILE_PART: &[&str] = &["file", "type", "filename"];
+pub(super) const PART: &[&str] = &["file", "json", "value", "type", "filename"];
+pub(super) const FILE_BODY: &[&str] = &["file"];
+pub(super) const STREAM: &[&str] = &["until"];
 pub(super) const POLL: &[&str] = &["until", "fail_if", "every", "timeout"];
-pub(super) const PAGINATE: &[&str] = &["next", "param", "page", "offset", "items", "max"];
+pub(super) const PAGINATE: &[&str] = &["next", "param", "page", "offset", "in", "items", "max"];
 
 /// A step has one of each of these at most.
 pub(super) const ACTIONS: &[&str] = &["request", "db", "command", "logs", "use"];
 pub(super) const BODIES: &[&str] = &["json", "form", "multipart", "body"];
+pub(super) const PART_CONTENTS: &[&str] = &["file", "json", "value"];
 pub(super) const REPETITIONS: &[&str] = &["repeat", "each", "poll", "paginate"];
 
 /// All that a step with `use` may have.
@@ -86,6 +90,7 @@ pub(super) const ONLY_FOR_REQUESTS: &[&str] = &[
     "follow_redirects",
     "retry_on",
     "idempotency_key",
+    "stream",
     "paginate",
 ];
 

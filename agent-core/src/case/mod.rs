@@ -21,8 +21,8 @@ pub(crate) use find::{Found, near, yaml_files};
 pub(crate) use flow::{Flow, FlowStep, Flows};
 pub(crate) use keys::CASE as CASE_KEYS;
 pub(crate) use model::{
-    Action, As, Body, Capture, Case, Expectation, IdempotencyKey, NextPage, Paginate, Part, Poll, Repetition, Request,
-    Step,
+    Action, As, Body, Capture, Case, Expectation, IdempotencyKey, MarkerPlace, NextPage, Paginate, Part, PartContent,
+    Poll, Repetition, Request, Step,
 };
 pub(crate) use tool::{ToolKind, ToolStep};
 

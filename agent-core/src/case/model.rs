@@ -83,6 +83,13 @@ pub(crate) struct Request {
     pub follow_redirects: bool,
     pub retry_on: Vec<u16>,
     pub idempotency_key: Option<IdempotencyKey>,
+    pub stream: Option<Box<Stream>>,
+}
+
+/// The response is read until the check holds, it ends, or the request's time is up.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Stream {
+    pub until: Option<Check>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -98,6 +105,8 @@ pub(crate) enum Body {
     Form(Map<String, Value>),
     Multipart(Vec<(String, Part)>),
     Text(String),
+    /// `body: {file: PATH}`
+    File(String),
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -109,6 +118,18 @@ pub(crate) enum Part {
         content_type: Option<String>,
         filename: Option<String>,
     },
+    /// `{json, type, filename}` or `{value, type, filename}`
+    Typed {
+        content: PartContent,
+        content_type: Option<String>,
+        filename: Option<String>,
+    },
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum PartContent {
+    Json(Value),
+    Text(String),
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -164,20 +185,42 @@ pub(crate) struct Poll {
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Paginate {
     pub next: NextPage,
+    /// `in`
+    pub place: MarkerPlace,
     /// Where a page keeps its items; `$` by default.
     pub items: JsonPath,
     pub max: usize,
+}
+
+/// Where a request carries its page number, offset or cursor.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum MarkerPlace {
+    #[default]
+    Query,
+    Json,
+    Form,
+}
+
+impl MarkerPlace {
+    /// The step's key for that place.
+    pub(super) fn key(self) -> &'static str {
+        match self {
+            Self::Query => "query",
+            Self::Json => "json",
+            Self::Form => "form",
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum NextPage {
     /// `next: header.Link` (its `rel="next"`; the default), or `next: $.next`: a URL.
     Url(Subject),
-    /// `next: $.cursor` with `param: cursor`: a value for that query parameter.
+    /// `next: $.cursor` with `param: cursor`: a value for that parameter.
     Cursor { from: Subject, param: String },
-    /// `page: page`: that query parameter counts up until a page is empty.
+    /// `page: page`: that parameter counts up until a page is empty.
     Page(String),
-    /// `offset: offset`: that query parameter grows by the items seen until a page is empty.
+    /// `offset: offset`: that parameter grows by the items seen until a page is empty.
     Offset(String),
 }
 
@@ -204,6 +247,19 @@ impl Request {
     /// The target without its query.
     pub(crate) fn path(&self) -> &str {
         self.target.split('?').next().unwrap_or_default()
+    }
+
+    /// The paths of the files that it sends.
+    pub(crate) fn files(&self) -> Vec<&String> {
+        match &self.body {
+            Some(Body::File(file)) => vec![file],
+            Some(Body::Multipart(parts)) => {
+                let files =
+                    parts.iter().map(|(_, part)| if let Part::File { file, .. } = part { Some(file) } else { None });
+                files.flatten().collect()
+            }
+            _ => Vec::new(),
+        }
     }
 }
 
@@ -247,6 +303,11 @@ impl Step {
         if let Action::Request(request) = &mut self.action {
             request.service = service.map(str::to_owned);
         }
+    }
+
+    /// What its stream is read until.
+    pub(crate) fn stream_until(&self) -> Option<&Check> {
+        self.request()?.stream.as_ref()?.until.as_ref()
     }
 
     /// The variables needed to send it: `when`, action and identity, without checks and clean-up.
@@ -310,11 +371,16 @@ impl Names {
         match &request.body {
             Some(Body::Json(value)) => self.add(template::names_in(value).unwrap_or_default()),
             Some(Body::Form(fields)) => self.fields(fields),
-            Some(Body::Text(text)) => self.texts([text]),
+            Some(Body::Text(text) | Body::File(text)) => self.texts([text]),
             Some(Body::Multipart(parts)) => parts.iter().for_each(|(_, part)| match part {
                 Part::Text(text) => self.texts([text]),
-                Part::File { file, content_type, filename } => {
-                    self.texts([file].into_iter().chain(content_type).chain(filename));
+                Part::File { file: text, content_type, filename }
+                | Part::Typed { content: PartContent::Text(text), content_type, filename } => {
+                    self.texts([text].into_iter().chain(content_type).chain(filename));
+                }
+                Part::Typed { content: PartContent::Json(value), content_type, filename } => {
+                    self.add(template::names_in(value).unwrap_or_default());
+                    self.texts(content_type.iter().chain(filename));
                 }
             }),
             None => {}

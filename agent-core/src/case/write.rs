@@ -5,7 +5,8 @@ use serde_json::{Map, Value, json};
 use super::data::Source;
 use super::keys;
 use super::model::{
-    Action, As, Body, Capture, Case, Expectation, IdempotencyKey, NextPage, Paginate, Part, Repetition, Request, Step,
+    Action, As, Body, Capture, Case, Expectation, IdempotencyKey, MarkerPlace, NextPage, Paginate, Part, PartContent,
+    Repetition, Request, Step,
 };
 use crate::check::{Check, Comparison, Expr, Subject, Test};
 use crate::outcome::Basis;
@@ -129,6 +130,7 @@ fn with_request(step: Mapping, request: &Request) -> Mapping {
         Some(Body::Form(fields)) => step.set("form", fields.clone()),
         Some(Body::Multipart(parts)) => step.set("multipart", multipart(parts)),
         Some(Body::Text(text)) => step.set("body", text.as_str()),
+        Some(Body::File(file)) => step.set("body", json!({ "file": file })),
         None => step,
     };
     step.optional("timeout", request.timeout.map(print_duration))
@@ -141,18 +143,29 @@ fn with_request(step: Mapping, request: &Request) -> Mapping {
                 IdempotencyKey::Written(key) => key.as_str().into(),
             }),
         )
+        .optional(
+            "stream",
+            request.stream.as_ref().map(|stream| match &stream.until {
+                Some(until) => json!({ "until": until.to_string() }),
+                None => Value::Bool(true),
+            }),
+        )
 }
 
 fn multipart(parts: &[(String, Part)]) -> Map<String, Value> {
     let mut named = Map::new();
     for (name, part) in parts {
+        let described = |key, content: Value, content_type: &Option<String>, filename: &Option<String>| -> Value {
+            let part = Mapping::default().set(key, content).optional("type", content_type.as_deref());
+            part.optional("filename", filename.as_deref()).into()
+        };
         let part = match part {
             Part::Text(text) => text.as_str().into(),
-            Part::File { file, content_type, filename } => Mapping::default()
-                .set("file", file.as_str())
-                .optional("type", content_type.as_deref())
-                .optional("filename", filename.as_deref())
-                .into(),
+            Part::File { file, content_type, filename } => described("file", json!(file), content_type, filename),
+            Part::Typed { content, content_type, filename } => match content {
+                PartContent::Json(value) => described("json", value.clone(), content_type, filename),
+                PartContent::Text(text) => described("value", json!(text), content_type, filename),
+            },
         };
         match named.entry(name).or_insert(Value::Null) {
             Value::Array(repeated) => repeated.push(part),
@@ -197,6 +210,7 @@ fn paginate(paginate: &Paginate) -> Mapping {
         NextPage::Offset(name) => written.set("offset", name.as_str()),
     };
     written
+        .optional("in", (paginate.place != MarkerPlace::Query).then(|| paginate.place.key()))
         .set("items", paginate.items.to_string())
         .optional("max", Some(paginate.max).filter(|max| *max != keys::MAX_PAGES))
 }

@@ -54,6 +54,26 @@ impl Check {
         }
     }
 
+    /// Whether this says that the status is not a success, as `http_status != 200` does. `!= 500` does not.
+    pub(crate) fn rules_out_success(&self) -> bool {
+        let is_2xx = |value: &Value| matches!(value.as_u64(), Some(200..300));
+        let is_success = |expr: &Expr| match expr {
+            Expr::StatusClass(class) => *class == 2,
+            Expr::Literal(Value::Array(codes)) => codes.iter().any(is_2xx),
+            Expr::Literal(code) => is_2xx(code),
+            _ => false,
+        };
+        let is_status = |expr: &Expr| matches!(expr, Expr::Subject(Subject::HttpStatus));
+        match &self.test {
+            Test::Or(..) => self.sides().iter().any(Self::rules_out_success),
+            Test::Compare(Comparison::Ne, right) if is_status(right) => is_success(&self.left),
+            Test::Compare(Comparison::Ne, _) | Test::In { negated: true, .. } => {
+                is_status(&self.left) && self.expressions().into_iter().any(is_success)
+            }
+            _ => false,
+        }
+    }
+
     /// Whether this says which `outcome` is expected.
     pub(crate) fn names_outcome(&self) -> bool {
         self.subjects().contains(&&Subject::Outcome)

@@ -61,6 +61,8 @@ pub(crate) enum NoSchema {
     /// Why the body cannot be read as JSON.
     #[error("{0}")]
     NoJson(String),
+    #[error("`body conforms` is for JSON, and this body is events, lines or a table")]
+    Converted,
     #[error("a reply has no schema")]
     Reply,
 }

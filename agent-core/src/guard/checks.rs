@@ -9,7 +9,7 @@ use crate::case::Repetition;
 use crate::check::{Check, Comparison, Expr, Function, Subject, Test};
 
 pub(super) fn guard(view: View<'_>) -> Result<(), Refusal> {
-    let mut conditions: Vec<&Check> = Vec::new();
+    let mut conditions: Vec<&Check> = view.step.stream_until().into_iter().collect();
     if let Some(Repetition::Poll(poll)) = &view.step.repetition {
         conditions.extend(std::iter::once(&poll.until).chain(&poll.fail_if));
     }

@@ -4,8 +4,8 @@ use serde_json::Value;
 
 use super::refusal::{Code, Refusal, refuse};
 use super::view::View;
-use crate::case::{Action, As, Body, Part, Repetition, Request};
-use crate::check::Subject;
+use crate::case::{Action, As, NextPage, Repetition, Request};
+use crate::check::{Expr, Subject};
 use crate::plan::parts;
 use crate::{secret, template};
 
@@ -74,12 +74,14 @@ fn request(view: View<'_>, request: &Request) -> Result<(), Refusal> {
     if let Some(header) = request.headers.keys().find(is_forbidden) {
         return refuse(Code::ForbiddenHeader, &[("header", header)]);
     }
-    if let Some(Body::Multipart(fields)) = &request.body {
-        for (_, part) in fields {
-            if let Part::File { file: name, .. } = part {
-                file(view, name)?;
-            }
-        }
+    request.files().into_iter().try_for_each(|name| file(view, name))?;
+    if let Some(until) = view.step.stream_until() {
+        reach(view, &until.variables(), until.subjects())?;
+    }
+    if let Some(Repetition::Paginate(pages)) = &view.step.repetition
+        && let NextPage::Url(from) | NextPage::Cursor { from, .. } = &pages.next
+    {
+        reach(view, &Expr::Subject(from.clone()).variables(), [from])?;
     }
     let returned_url = request.target.strip_prefix("${").and_then(|rest| rest.strip_suffix('}'));
     let is_returned = |name: &str| view.capture(name).is_some() || view.task.earlier.variables.contains_key(name);
@@ -97,8 +99,13 @@ fn variable(view: View<'_>, name: &str) -> Result<(), Refusal> {
     if defined { Ok(()) } else { refuse(code, &[("name", &name)]) }
 }
 
+/// A variable could stand for any file, even one that the task writes as `${name}`.
 fn file(view: View<'_>, name: &str) -> Result<(), Refusal> {
-    if view.task.says(name) { Ok(()) } else { refuse(Code::FileNotNamed, &[("file", &name)]) }
+    if !name.contains("${") && view.task.names_file(name) {
+        Ok(())
+    } else {
+        refuse(Code::FileNotNamed, &[("file", &name)])
+    }
 }
 
 /// `identity.NAME.user` or `identity.NAME.password`, of an identity that has one.

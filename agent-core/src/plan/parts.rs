@@ -38,12 +38,14 @@ pub(crate) fn expects_refusal(step: &Step) -> bool {
         _ => false,
     };
     let mut checks = step.checks.iter().map(|expectation| &expectation.check);
-    checks.any(|check| names_result(check) && !check.expressions().into_iter().any(is_success))
+    checks.any(|check| {
+        check.rules_out_success() || (names_result(check) && !check.expressions().into_iter().any(is_success))
+    })
 }
 
 /// Whether the check says how the call is to end, as opposed to what its answer holds.
 pub(crate) fn names_result(check: &Check) -> bool {
-    check.names_status() || check.names_outcome()
+    check.names_status() || check.names_outcome() || check.rules_out_success()
 }
 
 pub(crate) fn operation<'a>(project: &'a Project, step: &Step) -> Option<&'a Operation> {

@@ -55,6 +55,18 @@ impl Task {
         self.texts().any(|text| holds_word(text, word))
     }
 
+    /// Whether the user wrote this whole path: `old/a.csv` and `a.csv.bak` do not name `a.csv`.
+    pub(crate) fn names_file(&self, path: &str) -> bool {
+        let path = path.strip_prefix("./").unwrap_or(path);
+        let in_path = |c: char| c.is_ascii_alphanumeric() || "_-./\\".contains(c);
+        let is_whole = |text: &str, at: usize| {
+            let (before, after) = (text.get(..at).unwrap_or_default(), text.get(at + path.len()..).unwrap_or_default());
+            !before.strip_suffix("./").unwrap_or(before).ends_with(in_path)
+                && !after.trim_start_matches('.').starts_with(in_path)
+        };
+        !path.is_empty() && self.texts().any(|text| text.match_indices(path).any(|(at, _)| is_whole(text, at)))
+    }
+
     /// The user's own spelling of `quote`, if this turn or an earlier one has those words.
     pub(crate) fn quote(&self, quote: &str) -> Option<String> {
         self.texts().find_map(|text| spelling(text, quote))

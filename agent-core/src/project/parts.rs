@@ -38,6 +38,8 @@ pub(crate) struct Connection {
     pub ca: Option<PathBuf>,
     pub client_cert: Option<PathBuf>,
     pub client_key: Option<PathBuf>,
+    /// The server's certificate is not checked.
+    pub insecure: bool,
 }
 
 /// It has no `Debug`, because its headers, query and cookies are credentials too.

@@ -193,5 +193,6 @@ fn connection(env: &Env, environment: &Environment, root: &Path) -> Result<Conne
         ca: file("ca", &env.ca)?,
         client_cert: file("client_cert", &env.client_cert)?,
         client_key: file("client_key", &env.client_key)?,
+        insecure: env.insecure,
     })
 }

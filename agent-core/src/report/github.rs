@@ -21,7 +21,9 @@ pub(crate) fn annotations(run: &RunOutcome, workspace: &Path) -> String {
     let gaps = Some(words.gaps(run).join("\n")).filter(|gaps| !gaps.is_empty());
     let mut text: String =
         gaps.iter().map(|gaps| command("error", &[("title", words.get("incomplete"))], gaps)).collect();
-    let shown: Vec<_> = problems.copied().take(LIMIT - gaps.iter().len()).chain(flaky.take(LIMIT)).collect();
+    let warnings = Some(run.warnings.join("\n")).filter(|warnings| !warnings.is_empty());
+    text.extend(warnings.iter().map(|warnings| command("warning", &[("title", words.get("warning"))], warnings)));
+    let shown: Vec<_> = problems.copied().take(LIMIT - gaps.iter().len()).chain(flaky.take(LIMIT - warnings.iter().len())).collect();
     text.extend(shown.iter().map(|case| annotation(case, workspace, words)));
     let left_out = run.cases.iter().filter(|case| words::is_problem(case) || case.flaky).count() - shown.len();
     if left_out > 0 {

@@ -35,6 +35,9 @@ pub(crate) fn render(run: &RunOutcome) -> String {
         xml.put("    <testcase name=\"{}\" classname=\"{}\" time=\"0\">\n", &[&words.get("whole_run"), &NAME]);
         xml.put("      <error type=\"inconclusive\" message=\"{}\"/>\n    </testcase>\n", &[&gaps]);
     }
+    if !run.warnings.is_empty() {
+        xml.put("    <system-err>{}</system-err>\n", &[&run.warnings.join("\n")]);
+    }
     xml.literal("  </testsuite>\n</testsuites>\n");
     xml.finish()
 }

@@ -32,7 +32,7 @@ pub(super) enum PartKind {
     Read,
     Write,
     Check,
-    /// What a poll waits for.
+    /// What a poll or a stream waits for.
     Condition,
 }
 
@@ -65,6 +65,7 @@ impl<'a> ReviewRequest<'a> {
         if let Some(Repetition::Poll(poll)) = &step.repetition {
             self.add_check(&poll.until, PartKind::Condition);
         }
+        step.stream_until().into_iter().for_each(|until| self.add_check(until, PartKind::Condition));
         step.checks.iter().for_each(|expectation| self.add_check(&expectation.check, PartKind::Check));
         if let Some(cleanup) = &step.cleanup {
             let id = format!("{id}-cleanup");

@@ -16,7 +16,7 @@ use crate::case::{Repetition, Step};
 use crate::check::{Observation, Subject};
 use crate::outcome::StepOutcome;
 use crate::secret::MASK;
-use crate::tools::http::Outgoing;
+use crate::tools::http::{self, Outgoing};
 
 impl Execution {
     /// Judges step `index` afresh against the response it got, now with `step`'s checks, captures and clean-up. Nothing
@@ -115,5 +115,9 @@ fn from_record(outcome: &StepOutcome, step: &Step) -> Option<Exchange> {
         timeout: Duration::ZERO,
     });
     let observation = Observation { status: outcome.http_status, headers: response.headers.clone(), ..observation };
+    // The record does not say whether a stream had ended, or whether `$` was made from something other than JSON.
+    if !http::is_plain(&observation.headers) || step.request().is_some_and(|request| request.stream.is_some()) {
+        return None;
+    }
     Some(Exchange { sent, ..Exchange::of(Ok(observation)) })
 }

@@ -10,7 +10,7 @@ use super::clients::Clients;
 use super::context::Context;
 use super::exchange::Exchange;
 use super::identity::Session;
-use super::judge::Judge;
+use super::judge::{Judge, reads_paths};
 use super::login::{Authenticator, Logins};
 use super::pace::Pace;
 use super::request::Draft;
@@ -21,7 +21,7 @@ use crate::case::Step;
 use crate::check::Observation;
 use crate::outcome::{Attempt, ErrorKind, StepError};
 use crate::text::print_duration;
-use crate::tools::http::{self, BODY_LIMIT, Broken, Outgoing, header};
+use crate::tools::http::{self, BODY_LIMIT, Broken, Outgoing, Received, Wanted, header};
 
 const MOST_REDIRECTS: usize = 10;
 /// After Ctrl-C a write gets this long to answer, since its answer says what to clean up.
@@ -130,7 +130,7 @@ impl Sender<'_> {
         let trace_id = format!("{:032x}", fastrand::u128(1..));
         let mut sent = None;
         let (mut attempts, mut reached) = (Vec::with_capacity(1), false);
-        let (mut reported, mut wanted) = (None, false);
+        let (mut reported, mut wanted, mut is_open) = (None, false, false);
         let (result, status) = loop {
             // The journal already says that a write is being sent, so Ctrl-C does not hold it back.
             tokio::select! {
@@ -151,7 +151,15 @@ impl Sender<'_> {
                 Err(error) => break (Err(error), None),
             };
             let started = Instant::now();
-            let result = self.attempt(call, outgoing).await;
+            let result = self.attempt(call, outgoing, step, state, locals).await;
+            is_open = result.as_ref().is_ok_and(|received| received.is_open);
+            let mut result = result.map(|received| received.observation);
+            if let Ok(observation) = &mut result
+                && !http::is_plain(&observation.headers)
+                && (state.planned || reads_paths(step))
+            {
+                http::read_rows(observation);
+            }
             let (fault, status) = match &result {
                 Ok(observation) => (None, observation.status),
                 Err(broken) => (Some(broken.kind), broken.status),
@@ -199,6 +207,9 @@ impl Sender<'_> {
         };
         let trace_ids = trace_ids(trace_id, result.as_ref().ok());
         Exchange {
+            tls: (sent.as_ref().filter(|sent| sent.url.scheme() == "https"))
+                .map(|_| Box::new(self.context.project().target.connection.clone())),
+            is_open,
             requests: usize::from(sent.is_some()),
             sent,
             signature_note: call.signer.as_ref().map(|name| self.context.say("signature_note", &[("signer", name)])),
@@ -239,7 +250,24 @@ impl Sender<'_> {
         Ok(outgoing)
     }
 
-    async fn attempt(&self, call: &Call, outgoing: &Outgoing) -> Result<Observation, Broken> {
+    async fn attempt(
+        &self,
+        call: &Call,
+        outgoing: &Outgoing,
+        step: &Step,
+        state: &CaseState,
+        locals: &Map<String, Value>,
+    ) -> Result<Received, Broken> {
+        let is_enough = |so_far: &Observation| {
+            let lookup = state.lookup(self.context.project(), self.context.redactor(), locals);
+            let judge = Judge::without_operation(self.context, Some(outgoing), so_far, lookup);
+            step.stream_until().is_some_and(|until| !so_far.text.trim().is_empty() && judge.holds(until))
+        };
+        let wanted = match step.request().and_then(|request| request.stream.as_ref()) {
+            Some(stream) => Wanted::Stream(if stream.until.is_some() { Some(&is_enough) } else { None }),
+            None => Wanted::Whole,
+        };
+        let client = self.clients.of(outgoing.service.as_deref(), call.write);
         let given_up = async {
             match call.purpose {
                 Purpose::Test => self.context.monitor().interrupt.triggered().await,
@@ -252,7 +280,7 @@ impl Sender<'_> {
         let kind = if call.write { ErrorKind::InFlight } else { ErrorKind::Interrupted };
         tokio::select! {
             biased;
-            result = http::send(self.clients.of(outgoing.service.as_deref()), outgoing) => result,
+            result = http::receive(client, outgoing, wanted) => result,
             () = given_up => Err(Broken { kind, detail: String::new(), status: None, reached: true }),
         }
     }
@@ -268,7 +296,12 @@ fn redirect(
     let outgoing = &mut hop.draft.outgoing;
     let url = follow(context, &outgoing.url, location)?;
     point_at(context, outgoing, url);
-    if !matches!(status, Some(307 | 308)) && outgoing.method != Method::HEAD {
+    let becomes_get = match status {
+        Some(301 | 302) => outgoing.method == Method::POST,
+        Some(303) => outgoing.method != Method::HEAD,
+        _ => false,
+    };
+    if becomes_get {
         outgoing.method = Method::GET;
         outgoing.payload = None;
         outgoing.headers.remove(CONTENT_TYPE);
@@ -297,6 +330,7 @@ pub(super) fn explain(context: &Context, broken: &Broken, outgoing: &Outgoing, m
         ErrorKind::Timeout => "timeout",
         ErrorKind::ConnectionRefused => "refused",
         ErrorKind::Dns => "dns",
+        ErrorKind::Tls if context.project().target.connection.ca.is_some() => "tls_despite_ca",
         ErrorKind::Tls => "tls",
         ErrorKind::TruncatedBody => "truncated",
         ErrorKind::BodyTooLarge => "too_large",

@@ -2,7 +2,8 @@
 
 use crate::check::{Observation, Reported};
 use crate::outcome::{Attempt, CheckOutcome, StepError};
-use crate::tools::http::Outgoing;
+use crate::project::Connection;
+use crate::tools::http::{self, Outgoing};
 
 /// Not yet redacted.
 pub(super) struct Exchange {
@@ -29,6 +30,10 @@ pub(super) struct Exchange {
     pub gathered: bool,
     /// The observation has given up its text and JSON, which its bytes can give again.
     pub shed: bool,
+    /// The response is a stream that had not ended when the reading did.
+    pub is_open: bool,
+    /// The settings that an encrypted request was sent with, for its `curl` line.
+    pub tls: Option<Box<Connection>>,
 }
 
 impl Exchange {
@@ -48,6 +53,8 @@ impl Exchange {
             checks: Vec::new(),
             gathered: false,
             shed: false,
+            is_open: false,
+            tls: None,
         }
     }
 
@@ -57,7 +64,9 @@ impl Exchange {
 
     /// For a response that has been judged for good, and will probably never be shown.
     pub(super) fn shed(&mut self) {
-        if let (Ok(observation), Some(_), false) = (&mut self.result, &self.sent, self.gathered) {
+        if let (Ok(observation), Some(_), false) = (&mut self.result, &self.sent, self.gathered || self.is_open)
+            && http::is_plain(&observation.headers)
+        {
             (observation.text, observation.json, self.shed) = (String::new(), Err(String::new()), true);
         }
     }

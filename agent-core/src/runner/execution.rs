@@ -178,7 +178,7 @@ impl Execution {
             rounds: Vec::with_capacity(1),
             planned: round_count(step),
             captures: step.captures.iter().map(|capture| capture.name.clone()).collect(),
-            changes: poll_of(step).is_some() || !is_read(step, self.runner.project()),
+            changes: poll_of(step).is_some() || step.stream_until().is_some() || !is_read(step, self.runner.project()),
             inputs: Vec::new(),
             failed: None,
             ends_flow: false,

@@ -87,6 +87,7 @@ impl Judge<'_> {
     fn is_named_by(&self, check: &Check) -> bool {
         match self.envelope.filter(|_| self.reported.is_some()) {
             Some(envelope) => check.names_outcome() || envelope.is_judged_by(check),
+            None if self.is_rejection() && check.rules_out_success() => true,
             None => check.names_status() || (check.names_outcome() && self.status() >= Some(400)),
         }
     }

@@ -15,7 +15,7 @@ use crate::outcome::{Basis, CheckOutcome, ErrorKind, StepError};
 use crate::project::Operation;
 use crate::secret::{Redactor, is_secret_name};
 use crate::template::{Variables, as_text};
-use crate::tools::http::{Outgoing, header};
+use crate::tools::http::{Outgoing, header, is_converted};
 use crate::tools::implied_checks;
 
 #[derive(Default)]
@@ -66,12 +66,22 @@ pub(super) fn judge(
         return Judged { operation, error: Some(judge.failure()), ..unjudged(context, step, state) };
     }
 
+    if let Some(error) = judge.unfinished(step, exchange) {
+        return Judged { operation, error: Some(error), ..unjudged(context, step, state) };
+    }
+
     let mut judged = Judged { operation, ..Judged::default() };
     // First, so that the redactor knows a secret before a check can show it.
     let captures: Vec<_> = step.captures.iter().map(|capture| (capture, judge.capture(capture))).collect();
     judged.checks.reserve_exact(step.checks.len() + exchange.checks.len());
     judged.checks.extend(exchange.checks.iter().cloned());
-    let wait_failed = exchange.checks.iter().any(|check| check.passed == Some(false));
+    if let Some(until) = step.stream_until() {
+        let (outcome, error) = judge.awaited(until, exchange);
+        let automatic = state.planned && outcome.passed == Some(true);
+        judged.checks.push(CheckOutcome { automatic, line: step.line, ..outcome });
+        judged.error = error;
+    }
+    let wait_failed = judged.checks.iter().any(|check| check.passed == Some(false));
     let implied = match &step.action {
         Action::Tool(tool) => implied_checks(tool.kind),
         Action::Request(_) | Action::Flow(_) => Vec::new(),
@@ -108,7 +118,8 @@ pub(super) fn judge(
 /// The step's checks, all skipped.
 pub(super) fn unjudged(context: &Context, step: &Step, state: &CaseState) -> Judged {
     let skipped = |check: &Check| skipped(check, context.redactor());
-    let until = poll_of(step).map(|poll| CheckOutcome { automatic: state.planned, ..skipped(&poll.until) });
+    let until = poll_of(step).map(|poll| &poll.until).or(step.stream_until());
+    let until = until.map(|until| CheckOutcome { automatic: state.planned, ..skipped(until) });
     let own = step.checks.iter().map(|expectation| labelled(skipped(&expectation.check), Some(expectation), step));
     let operation = step.request().and_then(|request| context.project().catalogue.find_request(request));
     let operation = operation.map(|(operation, _)| operation.id.clone());
@@ -170,9 +181,8 @@ impl<'a> Judge<'a> {
             return (Vec::new(), None);
         }
         let is_json = match header(&observation.headers, "content-type") {
-            Some(declared) if declared.contains("json") && !declared.contains("ndjson") => {
-                !observation.bytes.is_empty()
-            }
+            _ if is_converted(observation) => false,
+            Some(declared) if declared.contains("json") => !observation.bytes.is_empty(),
             _ => observation.json.as_ref().is_ok_and(Value::is_object),
         };
         let of_project = self.context.project().always.iter().filter(|_| is_json).map(|check| self.check(check));
@@ -193,6 +203,7 @@ impl<'a> Judge<'a> {
             (&self.operation, self.observation.status, &self.observation.json)
             && self.is_response
             && self.reported.is_none()
+            && !is_converted(self.observation)
             && !step.checks.iter().any(|expectation| expectation.check.test == Test::Conforms)
         {
             drift.watch(&self.context.project().catalogue, operation, status, self.media_type(), body);
@@ -203,7 +214,7 @@ impl<'a> Judge<'a> {
         header(&self.observation.headers, "content-type")
     }
 
-    fn skipped(&self, check: &Check) -> CheckOutcome {
+    pub(super) fn skipped(&self, check: &Check) -> CheckOutcome {
         skipped(check, self.context.redactor())
     }
 
@@ -265,6 +276,7 @@ impl<'a> Judge<'a> {
         let project = self.context.project();
         let conformance = || match (&self.operation, self.observation.status, &self.observation.json) {
             (_, _, Err(why)) => Err(NoSchema::NoJson(why.clone())),
+            _ if is_converted(self.observation) => Err(NoSchema::Converted),
             (Some((operation, _)), Some(status), Ok(body)) if self.is_response => {
                 project.catalogue.violations(operation, status, self.media_type(), body)
             }
@@ -322,5 +334,12 @@ pub(super) fn poll_checks(step: &Step) -> impl Iterator<Item = &Check> {
 }
 
 pub(super) fn all_checks(step: &Step) -> impl Iterator<Item = &Check> {
-    step.checks.iter().map(|expectation| &expectation.check).chain(poll_checks(step))
+    step.checks.iter().map(|expectation| &expectation.check).chain(poll_checks(step)).chain(step.stream_until())
+}
+
+/// Whether the step looks into `$`.
+pub(super) fn reads_paths(step: &Step) -> bool {
+    let captured = step.captures.iter().flat_map(|capture| capture.from.subjects());
+    matches!(step.repetition, Some(Repetition::Paginate(_)))
+        || all_checks(step).flat_map(Check::subjects).chain(captured).any(|one| matches!(one, Subject::Path(_)))
 }

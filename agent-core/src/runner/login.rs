@@ -155,9 +155,11 @@ impl<'a> Authenticator<'a> {
 
     /// Servers must accept the client's credentials as Basic authentication, yet some only read them in the form.
     async fn by_client_credentials(&self, oauth2: &OAuth2) -> Result<Grant, StepError> {
-        let mut observation = self.ask_for_token(oauth2, true).await?;
-        if matches!(observation.status, Some(400 | 401 | 403)) {
-            observation = self.ask_for_token(oauth2, false).await?;
+        let mut observation = self.ask_for_token(oauth2, Proof::EncodedBasic).await?;
+        for proof in [Proof::Form, Proof::RawBasic] {
+            if matches!(observation.status, Some(400 | 401 | 403)) && self.is_another_way(oauth2, proof) {
+                observation = self.ask_for_token(oauth2, proof).await?;
+            }
         }
         let body = observation.json.as_ref().ok();
         let Some(token) = body.and_then(|body| body.get(TOKEN)).filter(|token| token.is_string()) else {
@@ -171,7 +173,14 @@ impl<'a> Authenticator<'a> {
         Ok(Grant { variables: Map::from_iter(variables), lifetime: body.and_then(stated_lifetime), ..Grant::default() })
     }
 
-    async fn ask_for_token(&self, oauth2: &OAuth2, as_basic: bool) -> Result<crate::check::Observation, StepError> {
+    /// Credentials that encoding leaves as they are have been tried as Basic already.
+    fn is_another_way(&self, oauth2: &OAuth2, proof: Proof) -> bool {
+        let lookup = Lookup::of_project(self.context.project(), self.context.redactor());
+        let changes = |text: &String| template::fill_text(text, &lookup).is_ok_and(|text| form_encoded(&text) != text);
+        proof != Proof::RawBasic || changes(&oauth2.client_id) || changes(&oauth2.client_secret)
+    }
+
+    async fn ask_for_token(&self, oauth2: &OAuth2, proof: Proof) -> Result<crate::check::Observation, StepError> {
         let target = &self.context.project().target;
         let unbuildable = |error: TemplateError| self.context.unbuildable(&error);
         let lookup = Lookup::of_project(self.context.project(), self.context.redactor());
@@ -184,10 +193,14 @@ impl<'a> Authenticator<'a> {
         for (name, value) in [("scope", &oauth2.scope), ("audience", &oauth2.audience)] {
             form.extend(value.as_deref().map(fill).transpose()?.map(|value| (name.to_owned(), value)));
         }
-        let mut fields = if as_basic { basic(self.context, &id, &secret) } else { Map::new() };
-        if !as_basic {
-            form.extend([("client_id".to_owned(), id), ("client_secret".to_owned(), secret)]);
-        }
+        let mut fields = match proof {
+            Proof::EncodedBasic => basic(self.context, &form_encoded(&id), &form_encoded(&secret)),
+            Proof::RawBasic => basic(self.context, &id, &secret),
+            Proof::Form => {
+                form.extend([("client_id".to_owned(), id), ("client_secret".to_owned(), secret)]);
+                Map::new()
+            }
+        };
         let payload = Payload::form(&form);
         fields.insert("Content-Type".to_owned(), payload.content_type.as_str().into());
         fields.insert("Accept".to_owned(), "application/json".into());
@@ -199,6 +212,20 @@ impl<'a> Authenticator<'a> {
         let outgoing = Outgoing { service: None, method: Method::POST, url, headers, payload, timeout: target.timeout };
         http::send(&client, &outgoing).await.map_err(|broken| explain(self.context, &broken, &outgoing, false))
     }
+}
+
+/// How a client's id and secret go to the token endpoint.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Proof {
+    /// Each form-encoded, as RFC 6749 (2.3.1) asks.
+    EncodedBasic,
+    Form,
+    /// For a server that does not decode them.
+    RawBasic,
+}
+
+fn form_encoded(text: &str) -> String {
+    form_urlencoded::byte_serialize(text.as_bytes()).collect()
 }
 
 fn uses_token(value: &Value) -> bool {

@@ -6,7 +6,7 @@
 //! | Part | Job |
 //! | --- | --- |
 //! | `context::Context` | The project, the secrets, the wording of errors, and Ctrl-C |
-//! | `request`, `target` | Build a request, and decide whether it may be sent |
+//! | `request`, `payload`, `target` | Build a request, and decide whether it may be sent |
 //! | `login::Authenticator` | Find an identity's credentials |
 //! | `signing` | Sign one attempt |
 //! | `call::Sender` | Send one request, with its retries and redirects |
@@ -35,7 +35,9 @@ mod judge;
 pub(crate) mod library;
 mod login;
 mod pace;
+mod page_marker;
 mod pages;
+mod payload;
 mod poll;
 mod problems;
 mod queued;
@@ -48,6 +50,7 @@ pub(crate) mod schedule;
 mod secrets;
 pub(crate) mod show;
 mod signing;
+mod stream;
 mod styles;
 mod target;
 mod variables;

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
+use bytes::Bytes;
 use serde_json::{Map, Value, json};
 use url::Url;
 
@@ -10,13 +11,14 @@ use super::call::{Call, Sender};
 use super::context::Context;
 use super::exchange::Exchange;
 use super::judge::Judge;
-use super::target::{admit, follow, parameter, point_at, set_parameter};
+use super::page_marker::Marker;
+use super::target::{admit, follow, point_at};
 use super::variables::CaseState;
-use crate::case::{NextPage, Paginate, Step};
+use crate::case::{MarkerPlace, NextPage, Paginate, Step};
 use crate::check::{Observation, Subject};
 use crate::outcome::{ErrorKind, StepError};
 use crate::template::as_text;
-use crate::tools::http::BODY_LIMIT;
+use crate::tools::http::{BODY_LIMIT, Outgoing};
 
 #[derive(Default)]
 struct Gathered {
@@ -24,7 +26,7 @@ struct Gathered {
     items: Vec<Value>,
     bytes: usize,
     duration: Duration,
-    visited: HashSet<Url>,
+    visited: HashSet<(Url, Option<Bytes>)>,
 }
 
 /// One exchange for all the pages, or that of the page where it went wrong.
@@ -56,10 +58,14 @@ pub(super) async fn paginate(
         if rules.iter().any(|rule| rule.passed == Some(false)) {
             return exchange;
         }
-        let page = &exchange.landed.as_deref().unwrap_or(&call.draft.outgoing).url;
+        let mut page = call.draft.outgoing.clone();
+        // A body goes where it went before, since a redirect may have dropped it.
+        if let (Some(landed), MarkerPlace::Query) = (&exchange.landed, paginate.place) {
+            point_at(context, &mut page, landed.url.clone());
+        }
         let read = |subject: &Subject| judge.read(subject);
-        match turn_page(context, paginate, observation, page, &read, &mut gathered) {
-            Ok(Some(url)) => point_at(context, &mut call.draft.outgoing, url),
+        match turn_page(context, paginate, observation, &page, &read, &mut gathered) {
+            Ok(Some(next)) => call.draft.outgoing = next,
             Ok(None) => {
                 let result = Ok(gathered.observation(observation));
                 return Exchange { sent, result, checks: rules, gathered: true, ..exchange };
@@ -75,15 +81,15 @@ pub(super) async fn paginate(
     }
 }
 
-/// Takes in a page, and gives the next one's URL.
+/// Takes in a page, and gives the request for the next.
 fn turn_page(
     context: &Context,
     paginate: &Paginate,
     observation: &Observation,
-    page: &Url,
+    page: &Outgoing,
     read: &dyn Fn(&Subject) -> Result<Option<Value>, StepError>,
     gathered: &mut Gathered,
-) -> Result<Option<Url>, StepError> {
+) -> Result<Option<Outgoing>, StepError> {
     let number = gathered.pages.len() + 1;
     let fault = |key, n: usize| context.fault(ErrorKind::Pagination, key, &[("n", &n), ("path", &paginate.items)]);
     let body = observation.json.as_ref().map_err(|detail| context.unreadable_body(detail))?;
@@ -112,36 +118,58 @@ fn turn_page(
     gathered.duration += observation.duration;
     gathered.pages.push(body.clone());
     gathered.items.extend(items);
-    gathered.visited.insert(page.clone());
+    gathered.visited.insert(address(page));
 
-    let marker = |subject: &Subject| {
-        let value = read(subject)?.filter(|value| !matches!(value, Value::Null | Value::Bool(false)));
-        Ok(value.map(as_text).filter(|text| !text.is_empty()))
+    match next_request(context, paginate, observation, page, read, count)? {
+        Some(next) if gathered.visited.contains(&address(&next)) => Err(fault("page_repeats", number)),
+        Some(_) if !counts_up && number == paginate.max => Err(fault("too_many_pages", paginate.max)),
+        next => Ok(next),
+    }
+}
+
+/// The request for the page after `page`, which held `count` items.
+fn next_request(
+    context: &Context,
+    paginate: &Paginate,
+    observation: &Observation,
+    page: &Outgoing,
+    read: &dyn Fn(&Subject) -> Result<Option<Value>, StepError>,
+    count: usize,
+) -> Result<Option<Outgoing>, StepError> {
+    let given = |subject: &Subject| {
+        Ok(read(subject)?.filter(|value| !matches!(value, Value::Null | Value::Bool(false)) && value != ""))
     };
-    let with = |name: &str, value: String| {
-        let mut url = page.clone();
-        set_parameter(&mut url, name, value);
-        url
+    let linked = |link: &str| {
+        let mut next = page.clone();
+        point_at(context, &mut next, follow(context, &page.url, link)?);
+        Ok(next)
+    };
+    let with = |name: &str, value: Value| {
+        let next = Marker { place: paginate.place, name }.set(page, value);
+        next.ok_or_else(|| context.fault(ErrorKind::Pagination, "no_page_field", &[("name", &name)]))
     };
     let advanced = |name: &str, start: usize, by: usize| {
-        let now = parameter(page, name).and_then(|text| text.parse().ok()).unwrap_or(start);
-        (count > 0).then(|| with(name, now.saturating_add(by).to_string()))
+        let now = Marker { place: paginate.place, name }.read(page);
+        let next = now.clone().and_then(|now| as_text(now).parse().ok()).unwrap_or(start).saturating_add(by);
+        let next = if now.is_some_and(|now| now.is_string()) { next.to_string().into() } else { next.into() };
+        (count > 0).then(|| with(name, next))
     };
     let next = match &paginate.next {
         NextPage::Url(Subject::Header(name)) if name.eq_ignore_ascii_case("link") => {
             let mut links = observation.headers.iter().filter(|(name, _)| name == "link");
-            links.find_map(|(_, value)| next_link(value)).map(|link| follow(context, page, link)).transpose()?
+            links.find_map(|(_, value)| next_link(value)).map(linked)
         }
-        NextPage::Url(subject) => marker(subject)?.map(|link| follow(context, page, &link)).transpose()?,
-        NextPage::Cursor { from, param } => marker(from)?.map(|cursor| with(param, cursor)),
+        NextPage::Url(subject) => given(subject)?.map(|link| linked(&as_text(link))),
+        NextPage::Cursor { from, param } => given(from)?.map(|cursor| with(param, cursor)),
         NextPage::Page(name) => advanced(name, 1, 1),
         NextPage::Offset(name) => advanced(name, 0, count),
     };
-    match next {
-        Some(url) if gathered.visited.contains(&url) => Err(fault("page_repeats", number)),
-        Some(_) if !counts_up && number == paginate.max => Err(fault("too_many_pages", paginate.max)),
-        next => Ok(next),
-    }
+    next.transpose()
+}
+
+/// What tells one page's request from another's.
+fn address(request: &Outgoing) -> (Url, Option<Bytes>) {
+    (request.url.clone(), request.payload.as_ref().map(|payload| payload.bytes.clone()))
 }
 
 impl Gathered {

@@ -4,9 +4,9 @@ use serde_json::{Map, Value};
 
 use super::execution::variables_of;
 use super::identity::{ANONYMOUS, INVALID, UNNAMED, name_of};
-use super::request::upload;
+use super::payload::upload;
 use super::variables::Lookup;
-use crate::case::{Action, As, Body, Case, FlowStep, Part, Problem, Repetition, Request, Step};
+use crate::case::{Action, As, Body, Case, FlowStep, Part, PartContent, Problem, Repetition, Request, Step};
 use crate::project::{Identity, Project, Signer};
 use crate::secret::Redactor;
 use crate::template::{self, Variables};
@@ -118,12 +118,8 @@ impl<'a> Inspection<'a> {
                 let who = step.identity.as_ref().or(self.who);
                 self.identity(who, line);
                 self.service_and_signer(request, name_of(who, project), line);
-                let Some(Body::Multipart(parts)) = &request.body else { return };
-                for (_, part) in parts {
-                    if let Part::File { file, .. } = part
-                        && !file.contains("${")
-                        && let Err(error) = upload(&project.root, file)
-                    {
+                for file in request.files().into_iter().filter(|file| !file.contains("${")) {
+                    if let Err(error) = upload(&project.root, file) {
                         self.report(line, error.to_string());
                     }
                 }
@@ -306,8 +302,15 @@ pub(super) fn misplaced_password(step: &Step) -> Option<String> {
         match &mut request.body {
             Some(Body::Json(value)) => blank_passwords(value),
             Some(Body::Form(fields)) => blank_fields(fields),
-            Some(Body::Multipart(parts)) => parts.retain(|(name, _)| !is_password_field(name)),
-            Some(Body::Text(_)) | None => {}
+            Some(Body::Multipart(parts)) => {
+                parts.retain(|(name, _)| !is_password_field(name));
+                for (_, part) in parts {
+                    if let Part::Typed { content: PartContent::Json(value), .. } = part {
+                        blank_passwords(value);
+                    }
+                }
+            }
+            Some(Body::Text(_) | Body::File(_)) | None => {}
         }
     }
     let mut used = variables_of(&rest);

@@ -7,7 +7,7 @@ use crate::outcome::{CheckOutcome, StepOutcome};
 use crate::secret::Redactor;
 use crate::template::as_text;
 use crate::text::shorten;
-use crate::tools::http::{self, curl};
+use crate::tools::http::{self, Manner, curl};
 
 const BODY_LIMIT: usize = 64 * 1024;
 /// A report or a journal nests a body further, and must still be readable.
@@ -42,14 +42,14 @@ pub(super) fn add_detail(outcome: &mut StepOutcome, exchange: &Exchange, redacto
             headers.map(|(name, value)| header(name.as_str(), &String::from_utf8_lossy(value.as_bytes()))).collect();
         request.body = sent.payload.as_ref().map(|payload| fit(&payload.shown(redactor), BODY_LIMIT, redactor).0);
         let note = exchange.signature_note.as_ref().map(|note| format!("  # {note}")).unwrap_or_default();
-        request.curl = Some(curl(sent, exchange.landed.is_some(), redactor) + &note);
+        let (followed_redirects, tls) = (exchange.landed.is_some(), exchange.tls.as_deref());
+        request.curl = Some(curl(sent, Manner { followed_redirects, was_open: exchange.is_open, tls }, redactor) + &note);
     }
     if let Ok(observation) = &exchange.result {
         let response = &mut outcome.response;
         response.headers = observation.headers.iter().map(|(name, value)| header(name, value)).collect();
         (response.body, response.truncated) = if exchange.shed {
-            let content_type = http::header(&observation.headers, "content-type").unwrap_or_default();
-            let (text, json) = http::read_body(&observation.bytes, content_type);
+            let (text, json) = http::read_body(&observation.bytes, &observation.headers);
             body(&text, json.as_ref().ok(), redactor)
         } else {
             body(&observation.text, observation.json.as_ref().ok(), redactor)

@@ -1,33 +1,19 @@
 //! From a step's templates to a request that is ready to send.
 
-use std::fmt::Display;
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use reqwest::header::{CONTENT_LENGTH, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue, TRANSFER_ENCODING};
+use reqwest::header::{CONTENT_LENGTH, HeaderMap, HeaderName, HeaderValue, TRANSFER_ENCODING};
 use serde_json::{Map, Value};
 
 use super::context::Context;
+use super::payload::payload;
 use super::secrets;
 use super::styles::Styles;
 use super::target::{locate, pairs};
-use crate::case::{Body, IdempotencyKey, Part, Request};
+use crate::case::{IdempotencyKey, Request};
 use crate::outcome::StepError;
 use crate::template::{self, TemplateError, Variables};
-use crate::tools::http::{FormPart, Outgoing, Payload};
-
-const UPLOAD_LIMIT: u64 = 64 << 20;
-const UPLOAD_TYPES: [(&str, &str); 9] = [
-    ("csv", "text/csv"),
-    ("gif", "image/gif"),
-    ("jpeg", "image/jpeg"),
-    ("jpg", "image/jpeg"),
-    ("json", "application/json"),
-    ("pdf", "application/pdf"),
-    ("png", "image/png"),
-    ("txt", "text/plain"),
-    ("zip", "application/zip"),
-];
+use crate::tools::http::Outgoing;
 
 /// A request as its step wrote it. The identity's part is added each time it is sent, since that can change.
 #[derive(Clone)]
@@ -79,64 +65,6 @@ pub(super) fn draft(context: &Context, request: &Request, variables: &dyn Variab
     })
 }
 
-fn payload(
-    context: &Context,
-    body: &Body,
-    styles: &Styles<'_>,
-    variables: &dyn Variables,
-) -> Result<Payload, TemplateError> {
-    Ok(match body {
-        Body::Json(value) => {
-            let value = template::fill_value(value, variables)?;
-            context.redactor().learn_fields(&value);
-            Payload::json(value)
-        }
-        Body::Form(fields) => Payload::form(&styles.form(fields, variables)?),
-        Body::Text(text) => Payload::text(template::fill_text(text, variables)?),
-        Body::Multipart(parts) => {
-            let fill = |(name, part): &(String, Part)| Ok((name.clone(), form_part(context, name, part, variables)?));
-            Payload::multipart(parts.iter().map(fill).collect::<Result<_, TemplateError>>()?)
-        }
-    })
-}
-
-fn form_part(context: &Context, name: &str, part: &Part, variables: &dyn Variables) -> Result<FormPart, TemplateError> {
-    let fill = |text: &String| template::fill_text(text, variables);
-    let (path, content_type, filename) = match part {
-        Part::Text(text) => {
-            let text = fill(text)?;
-            if crate::secret::is_secret_name(name) {
-                context.redactor().learn_if_distinctive(&text);
-            }
-            return Ok(FormPart::Text(text));
-        }
-        Part::File { file, content_type, filename } => {
-            (fill(file)?, content_type.as_ref().map(fill).transpose()?, filename.as_ref().map(fill).transpose()?)
-        }
-    };
-    let file = upload(&context.project().root, &path)?;
-    let content =
-        crate::text::read_bytes(&file, UPLOAD_LIMIT).map_err(|error| TemplateError::Invalid(error.to_string()))?;
-    let own_name = Path::new(&path).file_name().unwrap_or_default().to_string_lossy().into_owned();
-    let extension = own_name.rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
-    let guessed = UPLOAD_TYPES.iter().find(|(known, _)| *known == extension);
-    let content_type = content_type.unwrap_or_else(|| guessed.map_or("application/octet-stream", |t| t.1).into());
-    Ok(FormPart::File { filename: filename.unwrap_or(own_name), path, content_type, content })
-}
-
-/// A file to upload. It lies inside the project, and is none of its hidden files, where `.env` is.
-pub(super) fn upload(root: &Path, path: &str) -> Result<PathBuf, TemplateError> {
-    let refuse = |cause: &dyn Display| TemplateError::Invalid(format!("cannot upload `{path}`: {cause}"));
-    let root = root.canonicalize().map_err(|error| refuse(&error))?;
-    let missing = |error| refuse(&format!("{error}; the path is read from {}", root.display()));
-    let file = root.join(path).canonicalize().map_err(missing)?;
-    let inside = file.strip_prefix(&root).map_err(|_| refuse(&"it is outside the project's folder"))?;
-    if inside.iter().any(|part| part.as_encoded_bytes().starts_with(b".")) {
-        return Err(refuse(&"hidden files are never sent"));
-    }
-    Ok(file)
-}
-
 pub(super) fn fill_pairs(
     fields: &Map<String, Value>,
     variables: &dyn Variables,
@@ -178,15 +106,10 @@ impl Draft {
     /// The request with `shared`, the environment's and the identity's headers, under the step's own.
     pub(super) fn over(&self, mut shared: HeaderMap) -> Outgoing {
         let own = &self.outgoing;
-        if let Some(payload) = &own.payload
-            && let Ok(content_type) = HeaderValue::from_str(&payload.content_type)
-            // A type for all requests, such as `application/vnd.api+json`, cannot be meant for forms.
-            && (!shared.contains_key(CONTENT_TYPE) || payload.content_type.contains("form"))
-        {
-            shared.insert(CONTENT_TYPE, content_type);
-        }
+        own.payload.iter().for_each(|payload| payload.declare(&mut shared));
         if !own.headers.is_empty() {
             shared.extend(own.headers.clone());
+            own.payload.iter().for_each(|payload| payload.mend_boundary(&mut shared));
         }
         for name in &self.withheld {
             shared.remove(name);

@@ -229,10 +229,11 @@ impl Runner {
     /// The outcome of the run around these cases: id, times, base URL, interruption, grouped drift warning.
     pub(crate) fn outcome(&self, cases: Vec<CaseOutcome>) -> RunOutcome {
         let drift = self.shared.drift.warning(self.lang(), self.redactor());
+        let insecure = self.project().target.connection.insecure.then(|| self.context.say("insecure", &[]));
         RunOutcome {
             duration_ms: self.shared.started.elapsed().as_millis() as u64,
             interrupted: self.monitor().interrupt.is_triggered(),
-            warnings: self.project().warnings.iter().cloned().chain(drift).collect(),
+            warnings: insecure.into_iter().chain(self.project().warnings.iter().cloned()).chain(drift).collect(),
             lang: self.lang(),
             cases,
             ..self.shared.header.outcome()

@@ -2,7 +2,7 @@
 
 use std::io::Cursor;
 
-use calamine::{Data, Dimensions, Reader, Sheets};
+use calamine::{Data, DataRef, Dimensions, Reader, Sheets};
 
 use super::{Sheet, TableError};
 
@@ -22,6 +22,9 @@ pub(crate) fn sheets(bytes: &[u8]) -> Result<Vec<Sheet>, TableError> {
     let mut book = calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(|_| TableError::NoSpreadsheet)?;
     let mut sheets = Vec::new();
     for name in book.sheet_names() {
+        if reaches_too_far(&mut book, &name) {
+            return Err(TableError::LargeSheet(name));
+        }
         let cells =
             book.worksheet_range(&name).map_err(|error| TableError::UnreadableSheet(name.clone(), error.into()))?;
         let (last_row, last_column) = cells.end().unwrap_or_default();
@@ -47,6 +50,16 @@ pub(crate) fn sheets(bytes: &[u8]) -> Result<Vec<Sheet>, TableError> {
         sheets.push(Sheet { name, rows, merged_down: below.collect() });
     }
     Ok(sheets)
+}
+
+/// Asked before the sheet is loaded, since room is then made for every cell up to the farthest one.
+fn reaches_too_far(book: &mut Sheets<Cursor<&[u8]>>, name: &str) -> bool {
+    let Sheets::Xlsx(book) = book else { return false };
+    let Ok(mut reader) = book.worksheet_cells_reader(name) else { return false };
+    std::iter::from_fn(|| reader.next_cell().ok()?).any(|cell| {
+        let (row, column) = cell.get_position();
+        *cell.get_value() != DataRef::Empty && (row >= MOST_ROWS || column >= MOST_COLUMNS)
+    })
 }
 
 /// A cell as a spreadsheet shows it: a date as a date, and `0.3` for the sum of `0.1` and `0.2`.

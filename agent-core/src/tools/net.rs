@@ -1,48 +1,84 @@
 //! HTTP clients, for the target and for the model.
 
 use std::error::Error;
-use std::path::Path;
+use std::sync::Arc;
 
-use reqwest::{Certificate, Client, Identity, Proxy};
+use reqwest::header::{CONNECTION, HeaderMap, HeaderValue};
+use reqwest::{Client, ClientBuilder, Proxy};
+use rustls::ClientConfig;
 use url::{Host, Url};
 
+use super::tls::{self, TlsError};
 use crate::project::Connection;
 
 #[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub(crate) struct NetError(String);
+pub(crate) enum NetError {
+    /// The address is left out of the message because it may hold a password.
+    #[error("the proxy is not a valid URL; write it as http://host:port")]
+    Proxy,
+    #[error(transparent)]
+    Tls(#[from] TlsError),
+    #[error("cannot set up the HTTP client: {}", root_cause(.0))]
+    Client(#[from] reqwest::Error),
+}
+
+/// The two clients of a run, for one origin.
+pub(crate) struct ClientPair {
+    pub reads: Client,
+    /// Opens a connection for each request. A server may close a used one at any moment, and a write that meets
+    /// that can neither be known to have failed nor be sent again.
+    pub writes: Client,
+}
+
+impl ClientPair {
+    pub(crate) fn new(url: &Url, connection: &Connection) -> Result<Self, NetError> {
+        let route = Route::new(url, connection)?;
+        let closing = HeaderMap::from_iter([(CONNECTION, HeaderValue::from_static("close"))]);
+        let writes = route.clone().builder().pool_max_idle_per_host(0).default_headers(closing).build()?;
+        Ok(Self { reads: route.builder().build()?, writes })
+    }
+}
 
 /// A client for `url`'s origin: no redirects, no timeout, no proxy but the given one, and none for loopback.
 pub(crate) fn client(url: &Url, connection: &Connection) -> Result<Client, NetError> {
-    if rustls::crypto::CryptoProvider::get_default().is_none() {
-        // Losing a race to another thread is fine: all that matters is that there is one.
+    Ok(Route::new(url, connection)?.builder().build()?)
+}
+
+#[derive(Clone)]
+struct Route {
+    proxy: Option<Proxy>,
+    /// Only where it is needed: reading the system's roots takes longer than a whole request on loopback.
+    tls: Option<ClientConfig>,
+}
+
+impl Route {
+    fn new(url: &Url, connection: &Connection) -> Result<Self, NetError> {
         #[expect(deprecated, reason = "ring has no post-quantum key exchange, but it builds with only a C compiler")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
-    }
-    let mut builder = Client::builder()
-        .user_agent(concat!("test-agent/", env!("CARGO_PKG_VERSION")))
-        .redirect(reqwest::redirect::Policy::none())
-        .retry(reqwest::retry::never())
-        .no_proxy();
-    let mut encrypted = url.scheme() == "https";
-    if let Some(proxy) = connection.proxy.as_deref().filter(|_| !is_loopback(url)) {
-        encrypted |= proxy.starts_with("https:");
-        // The address is left out of the message because it may hold a password.
-        let invalid = |_| NetError("the proxy is not a valid URL; write it as http://host:port".to_owned());
-        builder = builder.proxy(Proxy::all(proxy).map_err(invalid)?);
-    }
-    if !encrypted {
-        // Reading the system's roots takes longer than a whole request on loopback.
-        builder = builder.tls_certs_only([]);
-    } else {
-        if let Some(path) = &connection.ca {
-            builder = builder.tls_certs_merge(authorities(path)?);
+        let provider = rustls::crypto::ring::default_provider;
+        if rustls::crypto::CryptoProvider::get_default().is_none() {
+            // Losing a race to another thread is fine: all that matters is that there is one.
+            let _ = provider().install_default();
         }
-        if let Some(path) = &connection.client_cert {
-            builder = builder.identity(identity(path, connection.client_key.as_deref())?);
+        let proxy = connection.proxy.as_deref().filter(|_| !is_loopback(url));
+        let encrypted = url.scheme() == "https" || proxy.is_some_and(|proxy| proxy.starts_with("https:"));
+        Ok(Self {
+            proxy: proxy.map(Proxy::all).transpose().map_err(|_| NetError::Proxy)?,
+            tls: encrypted.then(|| tls::config(connection, Arc::new(provider()))).transpose()?,
+        })
+    }
+
+    fn builder(self) -> ClientBuilder {
+        let builder = Client::builder()
+            .user_agent(concat!("test-agent/", env!("CARGO_PKG_VERSION")))
+            .redirect(reqwest::redirect::Policy::none())
+            .retry(reqwest::retry::never())
+            .no_proxy();
+        let builder = self.proxy.into_iter().fold(builder, ClientBuilder::proxy);
+        match self.tls {
+            Some(config) => builder.tls_backend_preconfigured(config),
+            None => builder.tls_certs_only([]),
         }
     }
-    builder.build().map_err(|error| NetError(format!("cannot set up the HTTP client: {}", root_cause(&error))))
 }
 
 pub(crate) fn is_loopback(url: &Url) -> bool {
@@ -60,35 +96,6 @@ pub(crate) fn root_cause(mut error: &dyn Error) -> String {
         error = source;
     }
     error.to_string()
-}
-
-fn authorities(path: &Path) -> Result<Vec<Certificate>, NetError> {
-    match Certificate::from_pem_bundle(&read(path, "CA file")?) {
-        Ok(certificates) if !certificates.is_empty() => Ok(certificates),
-        _ => Err(NetError(format!(
-            "the CA file {} holds no certificate; it must be PEM (-----BEGIN CERTIFICATE-----)",
-            path.display()
-        ))),
-    }
-}
-
-fn identity(certificate: &Path, key: Option<&Path>) -> Result<Identity, NetError> {
-    let mut pem = read(certificate, "client certificate")?;
-    if let Some(key) = key {
-        pem.push(b'\n');
-        pem.extend(read(key, "client key")?);
-    }
-    Identity::from_pem(&pem).map_err(|_| {
-        NetError(format!(
-            "cannot use the client certificate {}: it needs a PEM certificate and an unencrypted PEM key, \
-             in that file or in `client_key`",
-            certificate.display()
-        ))
-    })
-}
-
-fn read(path: &Path, what: &str) -> Result<Vec<u8>, NetError> {
-    std::fs::read(path).map_err(|error| NetError(format!("cannot read the {what} {}: {error}", path.display())))
 }
 
 #[cfg(test)]

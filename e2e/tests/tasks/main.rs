@@ -1,6 +1,7 @@
 //! Plain-language tasks through the real binary.
 
 mod agent;
+mod bodies;
 mod chat;
 mod flows;
 mod library;

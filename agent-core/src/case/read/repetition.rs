@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::{checks, values};
 use crate::case::keys;
-use crate::case::model::{NextPage, Paginate, Poll, Repetition};
+use crate::case::model::{MarkerPlace, NextPage, Paginate, Poll, Repetition};
 use crate::check::{JsonPath, Subject};
 use crate::yaml::{Faults, Fields, Node};
 
@@ -16,7 +16,7 @@ pub(super) fn repetition(fields: &Fields<'_>, faults: &mut Faults) -> Option<Rep
         "repeat" => values::amount(node, key, MAX_ROUNDS, faults).map(Repetition::Repeat),
         "each" => each(node, faults).map(Repetition::Each),
         "poll" => poll(node, faults).map(|poll| Repetition::Poll(Box::new(poll))),
-        _ => paginate(node, faults).map(Repetition::Paginate),
+        _ => paginate(node, fields, faults).map(Repetition::Paginate),
     }
 }
 
@@ -54,10 +54,11 @@ fn poll(node: &Node, faults: &mut Faults) -> Option<Poll> {
     })
 }
 
-fn paginate(node: &Node, faults: &mut Faults) -> Option<Paginate> {
+fn paginate(node: &Node, step: &Fields<'_>, faults: &mut Faults) -> Option<Paginate> {
     let by_link = || NextPage::Url(Subject::Header(keys::NEXT_PAGE_HEADER.to_owned()));
     if let Some(wanted) = node.switch() {
-        return wanted.then(|| Paginate { next: by_link(), items: JsonPath::default(), max: keys::MAX_PAGES });
+        let (place, items) = Default::default();
+        return wanted.then(|| Paginate { next: by_link(), place, items, max: keys::MAX_PAGES });
     }
     let fields =
         node.fields_with_hints("paginate", keys::PAGINATE, &[("max_pages", "max"), ("cursor", "next")], faults)?;
@@ -78,5 +79,28 @@ fn paginate(node: &Node, faults: &mut Faults) -> Option<Paginate> {
         (Some((key, name)), None) => NextPage::Offset(name.text(key, faults)?),
         (None, None) => by_link(),
     };
-    Some(Paginate { next, items: items.unwrap_or_default(), max: max.unwrap_or(keys::MAX_PAGES) })
+    let place = fields.get("in").map_or(Some(MarkerPlace::Query), |node| marker_place(node, &next, step, faults))?;
+    Some(Paginate { next, place, items: items.unwrap_or_default(), max: max.unwrap_or(keys::MAX_PAGES) })
+}
+
+fn marker_place(node: &Node, next: &NextPage, step: &Fields<'_>, faults: &mut Faults) -> Option<MarkerPlace> {
+    let written = node.label("in", faults)?;
+    let mut places = [MarkerPlace::Query, MarkerPlace::Json, MarkerPlace::Form].into_iter();
+    let place =
+        places.find(|place| place.key() == written).or_else(|| node.mismatch("in", "query, json or form", faults))?;
+    match next {
+        NextPage::Url(_) => {
+            faults.refuse(node.line, "`in` says where `page`, `offset` or `param` goes; add one of them")
+        }
+        _ if place == MarkerPlace::Query => Some(place),
+        _ if !step.mentions(place.key()) => {
+            faults.refuse(node.line, format!("`in: {written}` needs the first page's body; give the step `{written}`"))
+        }
+        NextPage::Page(name) | NextPage::Offset(name) | NextPage::Cursor { param: name, .. } => {
+            if place == MarkerPlace::Json && name.contains('[') {
+                return faults.refuse(node.line, "name a field of the body with dots alone, as in `page.number`");
+            }
+            Some(place)
+        }
+    }
 }

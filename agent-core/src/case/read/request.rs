@@ -2,9 +2,9 @@
 
 use serde_json::{Map, Value};
 
-use super::values;
+use super::{checks, values};
 use crate::case::keys;
-use crate::case::model::{As, Body, DEFAULT_SERVICE, IdempotencyKey, Part, Request};
+use crate::case::model::{As, Body, DEFAULT_SERVICE, IdempotencyKey, Part, PartContent, Request, Stream};
 use crate::template::{self, Piece};
 use crate::text::{nearest, shorten};
 use crate::yaml::{Content, Faults, Fields, Node};
@@ -44,6 +44,7 @@ pub(super) fn request(node: &Node, fields: &Fields<'_>, faults: &mut Faults) -> 
         follow_redirects: fields.read("follow_redirects", faults, Node::boolean).unwrap_or_default(),
         retry_on: fields.read("retry_on", faults, statuses).unwrap_or_default(),
         idempotency_key: fields.read("idempotency_key", faults, idempotency_key),
+        stream: fields.get("stream").and_then(|node| stream(node, fields, faults)).map(Box::new),
         ..request_line(node, "request", faults)?
     })
 }
@@ -116,8 +117,13 @@ fn body(fields: &Fields<'_>, faults: &mut Faults) -> Option<Body> {
         "json" => Some(Body::Json(values::value(node, faults))),
         "form" => values::object(node, key, faults).map(Body::Form),
         "multipart" => multipart(node, faults).map(Body::Multipart),
+        _ if node.get("file").is_some() => {
+            let fields = node.fields(key, keys::FILE_BODY, faults)?;
+            values::text(fields.require("file", faults)?, "file", faults).map(Body::File)
+        }
         _ if matches!(node.content, Content::Map(_) | Content::List(_)) => {
-            faults.refuse(node.line, "`body` is raw text; write `json:` or `form:` for fields, or put it in quotes")
+            let fix = "write `json:` or `form:` for fields, `{file: PATH}` for a file, or put it in quotes";
+            faults.refuse(node.line, format!("`body` is raw text; {fix}"))
         }
         _ => values::text(node, key, faults).map(Body::Text),
     }
@@ -134,13 +140,34 @@ fn part(node: &Node, faults: &mut Faults) -> Option<Part> {
     if !node.is_map() {
         return values::text(node, "a part of `multipart`", faults).map(Part::Text);
     }
+    if !keys::PART_CONTENTS.iter().chain(&["path"]).any(|key| node.get(key).is_some()) {
+        return faults.refuse(node.line, "a part needs `file`, `json` or `value`; to send fields, write `{json: {…}}`");
+    }
     let hints = [("path", "file"), ("content_type", "type"), ("name", "filename")];
-    let fields = node.fields_with_hints("a file part", keys::FILE_PART, &hints, faults)?;
-    Some(Part::File {
-        content_type: fields.read("type", faults, values::text),
-        filename: fields.read("filename", faults, values::text),
-        file: values::text(fields.require("file", faults)?, "file", faults)?,
-    })
+    let fields = node.fields_with_hints("a part", keys::PART, &hints, faults)?;
+    let [content_type, filename] = ["type", "filename"].map(|key| fields.read(key, faults, values::text));
+    let content = match values::one_of(&fields, keys::PART_CONTENTS, faults)? {
+        (key @ "file", path) => {
+            return Some(Part::File { file: values::text(path, key, faults)?, content_type, filename });
+        }
+        ("json", value) => PartContent::Json(values::value(value, faults)),
+        (key, text) => PartContent::Text(values::text(text, key, faults)?),
+    };
+    Some(Part::Typed { content, content_type, filename })
+}
+
+fn stream(node: &Node, step: &Fields<'_>, faults: &mut Faults) -> Option<Stream> {
+    values::one_of(step, &["stream", "poll"], faults);
+    values::one_of(step, &["stream", "paginate"], faults);
+    if let Some(wanted) = node.switch() {
+        return wanted.then_some(Stream { until: None });
+    }
+    if let Some(timeout) = node.get("timeout") {
+        return faults
+            .refuse(timeout.line, "a stream is read for as long as its step's `timeout`; move it to the step");
+    }
+    let fields = node.fields("stream", keys::STREAM, faults)?;
+    Some(Stream { until: Some(checks::check(fields.require("until", faults)?, "until", faults)?) })
 }
 
 fn statuses(node: &Node, what: &str, faults: &mut Faults) -> Option<Vec<u16>> {

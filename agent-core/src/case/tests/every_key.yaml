@@ -69,6 +69,12 @@ steps:
         file: a.csv
         type: text/csv
         filename: 对账单.csv
+      meta:
+        json:
+          title: x
+      sheet:
+        value: a,b
+        type: text/csv
   - request: GET ${next}
     paginate:
       next: $.cursor
@@ -98,3 +104,15 @@ steps:
     as: bob
     with:
       quantity: 2
+  - request: POST /search
+    json:
+      page: 1
+    paginate:
+      page: page
+      in: json
+      items: $
+  - request: PUT /logo
+    body:
+      file: logo.png
+    stream:
+      until: count($.events) == 2

@@ -10,14 +10,16 @@ use crate::case::{keys, parse};
 use crate::check::Check;
 use crate::{json, yaml};
 
-const MAPPINGS: [(&str, &[&str]); 9] = [
+const MAPPINGS: [(&str, &[&str]); 11] = [
     ("", keys::CASE),
     ("/definitions/step", keys::STEP),
     ("/definitions/annotatedCheck", keys::CHECK),
     ("/definitions/capture", keys::CAPTURE),
     ("/definitions/credentials", keys::IDENTITY),
     ("/definitions/credentials/properties/basic", keys::BASIC),
-    ("/definitions/filePart", keys::FILE_PART),
+    ("/definitions/part", keys::PART),
+    ("/definitions/fileBody", keys::FILE_BODY),
+    ("/definitions/stream", keys::STREAM),
     ("/definitions/poll", keys::POLL),
     ("/definitions/paginate", keys::PAGINATE),
 ];
@@ -73,6 +75,16 @@ fn the_schema_and_the_parser_agree_on_which_cases_are_valid() {
         "poll: {}",
         "paginate: true",
         "paginate: {param: a}",
+        "paginate: {page: a, in: json}, json: {}",
+        "paginate: {page: a, in: body}",
+        "stream: true",
+        "stream: {}",
+        "stream: true, paginate: true",
+        "body: {file: a}",
+        "body: {a: 1}",
+        "multipart: {a: {json: 1}}",
+        "multipart: {a: {type: b}}",
+        "multipart: {a: {json: 1, value: b}}",
         "retry_on: 404",
         "as: {}",
         "skip: a",

@@ -35,6 +35,7 @@ pub(in crate::project) struct Env {
     pub ca: Option<String>,
     pub client_cert: Option<String>,
     pub client_key: Option<String>,
+    pub insecure: bool,
     pub timezone: Option<TimeZone>,
 }
 
@@ -67,6 +68,7 @@ impl Env {
             ca: table.optional("ca", Setting::template),
             client_cert: table.optional("client_cert", Setting::template),
             client_key: table.optional("client_key", Setting::template),
+            insecure: table.optional("insecure", Setting::flag).unwrap_or_default(),
             timezone: table.optional("timezone", timezone),
         })
     }

@@ -44,6 +44,7 @@ pub(super) const ENV: Keys = &[
     "ca",
     "client_cert",
     "client_key",
+    "insecure",
     "timezone",
 ];
 pub(super) const ENVELOPE: Keys = &["ok", "message", "expired", "broken"];

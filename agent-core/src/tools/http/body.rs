@@ -1,136 +1,132 @@
-//! A response's body: decompressed under a cap, decoded, and read as JSON.
-
-use std::io::Read;
+//! A response's body as text, and as the value that `$` stands for.
 
 use encoding_rs::{Encoding, UTF_8};
-use flate2::bufread::{DeflateDecoder, MultiGzDecoder, ZlibDecoder};
 use serde_json::Value;
 
-use crate::json;
-use crate::outcome::ErrorKind;
+use super::records::{MOST_RECORDS, RecordKind, Records};
+use super::send::header;
+use super::sheet::{self, MOST_CELLS};
+use crate::check::Observation;
+use crate::json::{self, JsonError};
+use crate::table::TableError;
 
-/// In bytes, before and after decompression.
-pub(crate) const BODY_LIMIT: usize = 16 << 20;
+const LINE_TYPES: [&str; 6] = ["ndjson", "jsonl", "jsonlines", "json-lines", "ldjson", "stream+json"];
 
-/// Past this, room for the whole cap is reserved at once. Growing by doubling would leave every smaller copy resident,
-/// while reserved pages cost nothing until they are written.
-const LARGE: usize = 1 << 20;
-
-type Fault = (ErrorKind, String);
-
-/// Gathers a body as it arrives, and undoes its `Content-Encoding`.
-pub(super) struct Inflater {
-    coding: String,
-    received: Vec<u8>,
+/// Why a body has no `$`.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum BodyError {
+    #[error("the body is not valid {0}; it must declare its charset")]
+    Charset(&'static str),
+    #[error("the body is empty, not JSON")]
+    Empty,
+    #[error("the body is HTML or XML, not JSON")]
+    Markup,
+    #[error("the body cannot be read as JSON: {0}")]
+    Json(JsonError),
+    #[error("line {0} of the body cannot be read as JSON: {1}")]
+    Line(usize, JsonError),
+    #[error("the event stream holds no event")]
+    NoEvent,
+    #[error("the event stream ends inside an event; a blank line must follow each")]
+    UnfinishedEvent,
+    #[error("the body is over the limit of {MOST_RECORDS} events or lines")]
+    TooManyRecords,
+    #[error("the body is over the limit of {MOST_CELLS} cells")]
+    TooManyCells,
+    #[error("the body cannot be read as a table: {0}")]
+    Table(Box<TableError>),
 }
 
-impl Inflater {
-    pub(super) fn new(coding: Option<&str>) -> Self {
-        Self { coding: coding.unwrap_or_default().trim().to_ascii_lowercase(), received: Vec::new() }
-    }
+/// What a response's headers say that its body is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Format {
+    /// JSON, or anything that is only text or bytes to us.
+    Plain,
+    Records(RecordKind),
+    Table,
+}
 
-    pub(super) fn push(&mut self, chunk: &[u8]) -> Result<(), Fault> {
-        if self.received.len() + chunk.len() > BODY_LIMIT {
-            return Err((ErrorKind::BodyTooLarge, String::new()));
+impl Format {
+    pub(super) fn of(headers: &[(String, String)]) -> Self {
+        let declared = header(headers, "content-type").and_then(|all| all.split(';').next()).unwrap_or_default();
+        if declared == "application/json" {
+            return Self::Plain;
         }
-        make_room(&mut self.received);
-        self.received.extend_from_slice(chunk);
-        Ok(())
-    }
-
-    pub(super) fn finish(self) -> Result<Vec<u8>, Fault> {
-        let packed = self.received.as_slice();
-        let decoder: Box<dyn Read> = match (self.coding.as_str(), packed) {
-            (_, []) => return Ok(self.received),
-            ("gzip" | "x-gzip", _) => Box::new(MultiGzDecoder::new(packed)),
-            // `deflate` means zlib's format, but some servers send the bare stream.
-            ("deflate", [a, b, ..]) if a & 15 == 8 && u16::from_be_bytes([*a, *b]).is_multiple_of(31) => {
-                Box::new(ZlibDecoder::new(packed))
-            }
-            ("deflate", _) => Box::new(DeflateDecoder::new(packed)),
-            (coding @ ("br" | "zstd" | "compress"), _) => {
-                return Err((ErrorKind::InvalidBody, format!("it is {coding}; only gzip and deflate are read")));
-            }
-            // `identity`, or a character set in the wrong header.
-            _ => return Ok(self.received),
-        };
-        let mut body = Vec::new();
-        let mut capped = decoder.take(BODY_LIMIT as u64 + 1);
-        let read = capped.by_ref().take(LARGE as u64).read_to_end(&mut body).and_then(|_| {
-            make_room(&mut body);
-            capped.read_to_end(&mut body)
-        });
-        match read {
-            Ok(_) if body.len() > BODY_LIMIT => Err((ErrorKind::BodyTooLarge, String::new())),
-            Ok(_) => Ok(body),
-            Err(error) if error.kind() == std::io::ErrorKind::UnexpectedEof => {
-                Err((ErrorKind::TruncatedBody, format!("the {} stream ends early", self.coding)))
-            }
-            Err(error) => Err((ErrorKind::InvalidBody, format!("{}: {error}", self.coding))),
+        let declared = declared.trim().to_ascii_lowercase();
+        let subtype = declared.rsplit('/').next().unwrap_or_default();
+        match subtype.trim_start_matches("x-") {
+            "event-stream" => Self::Records(RecordKind::Event),
+            subtype if LINE_TYPES.contains(&subtype) => Self::Records(RecordKind::Line),
+            subtype if sheet::is_announced(subtype, headers) => Self::Table,
+            _ => Self::Plain,
         }
     }
 }
 
-fn make_room(body: &mut Vec<u8>) {
-    if body.len() >= LARGE {
-        body.reserve_exact((BODY_LIMIT + LARGE).saturating_sub(body.len()));
-    }
-}
-
-/// The body as text (a BOM beats the declared character set), and as JSON or why it is not.
-pub(crate) fn read(bytes: &[u8], content_type: &str) -> (String, Result<Value, String>) {
-    let (text, encoding, malformed) = charset(content_type).unwrap_or(UTF_8).decode(bytes);
-    let json = match json::parse(&text) {
-        Ok(_) if malformed => Err(format!("the body is not valid {}; it must declare its charset", encoding.name())),
-        Ok(value) => Ok(value),
-        Err(_) if text.trim().is_empty() => Err("the body is empty, not JSON".to_owned()),
-        Err(_) if text.trim_start().starts_with('<') => Err("the body is HTML or XML, not JSON".to_owned()),
-        Err(error) => Err(format!("the body cannot be read as JSON: {error}")),
+/// The body as text (a BOM beats the declared character set), and its `$` or why it has none.
+pub(crate) fn read(bytes: &[u8], headers: &[(String, String)]) -> (String, Result<Value, BodyError>) {
+    let (text, encoding, malformed) = charset(headers).unwrap_or(UTF_8).decode(bytes);
+    let value = match Format::of(headers) {
+        Format::Records(RecordKind::Line) => {
+            // One document that is spread over several lines is no list of lines.
+            Records::of_whole(RecordKind::Line, &text).or_else(|error| json::parse(&text).map_err(|_| error))
+        }
+        // A service that fails after it has set its headers sends its usual JSON under them.
+        _ if is_object(&text) => as_json(&text),
+        Format::Records(kind) => Records::of_whole(kind, &text),
+        Format::Plain | Format::Table => as_json(&text),
     };
-    (text.into_owned(), json)
+    let value = value.and_then(|value| if malformed { Err(BodyError::Charset(encoding.name())) } else { Ok(value) });
+    (text.into_owned(), value)
 }
 
-fn charset(content_type: &str) -> Option<&'static Encoding> {
-    let mut parameters = content_type.split(';').skip(1).filter_map(|parameter| parameter.split_once('='));
+/// Whether `$` is our own view of the body, to which neither the spec's schemas nor the project's rules apply.
+pub(crate) fn is_converted(observation: &Observation) -> bool {
+    match Format::of(&observation.headers) {
+        Format::Plain => false,
+        Format::Records(RecordKind::Line) => true,
+        _ => !is_object(&observation.text),
+    }
+}
+
+/// Whether the headers announce nothing that we would convert.
+pub(crate) fn is_plain(headers: &[(String, String)]) -> bool {
+    Format::of(headers) == Format::Plain
+}
+
+pub(super) fn charset(headers: &[(String, String)]) -> Option<&'static Encoding> {
+    let mut parameters = header(headers, "content-type")?.split(';').skip(1).filter_map(|one| one.split_once('='));
     let (_, label) = parameters.find(|(name, _)| name.trim().eq_ignore_ascii_case("charset"))?;
     Encoding::for_label_no_replacement(label.trim().trim_matches('"').as_bytes())
 }
 
+fn is_object(text: &str) -> bool {
+    text.trim_start().starts_with('{')
+}
+
+fn as_json(text: &str) -> Result<Value, BodyError> {
+    json::parse(text).map_err(|error| match text.trim_start().chars().next() {
+        None => BodyError::Empty,
+        Some('<') => BodyError::Markup,
+        Some(_) => BodyError::Json(error),
+    })
+}
+
 #[cfg(test)]
 mod tests {
-    use flate2::Compression;
-    use flate2::read::{DeflateEncoder, GzEncoder, ZlibEncoder};
     use serde_json::json;
 
     use super::*;
 
-    fn inflate(coding: &str, mut encoder: impl Read, keep: usize) -> Result<Vec<u8>, ErrorKind> {
-        let mut packed = Vec::new();
-        encoder.read_to_end(&mut packed).unwrap();
-        packed.truncate(keep);
-        let mut inflater = Inflater::new(Some(coding));
-        inflater.push(&packed).and_then(|()| inflater.finish()).map_err(|(kind, _)| kind)
-    }
-
-    #[test]
-    fn gzip_and_both_kinds_of_deflate_are_read() {
-        let (plain, fast) = (b"{\"a\": 1}".as_slice(), Compression::fast());
-        assert_eq!(inflate("GZIP", GzEncoder::new(plain, fast), usize::MAX).unwrap(), plain);
-        assert_eq!(inflate("deflate", ZlibEncoder::new(plain, fast), usize::MAX).unwrap(), plain);
-        assert_eq!(inflate("deflate", DeflateEncoder::new(plain, fast), usize::MAX).unwrap(), plain);
-    }
-
-    #[test]
-    fn a_gzip_stream_that_ends_early_is_a_cut_off_body() {
-        let encoder = GzEncoder::new(b"{\"amount\": 199}".as_slice(), Compression::fast());
-        assert_eq!(inflate("gzip", encoder, 18), Err(ErrorKind::TruncatedBody));
+    fn value(bytes: &[u8], content_type: &str) -> Result<Value, BodyError> {
+        read(bytes, &[("content-type".to_owned(), content_type.to_owned())]).1
     }
 
     #[test]
     fn a_declared_charset_and_a_bom_are_honoured() {
         let gbk = encoding_rs::GBK.encode("\"已支付\"").0;
-        assert_eq!(read(&gbk, "application/json; Charset=\"GBK\"").1, Ok(json!("已支付")));
-        assert_eq!(read("\u{feff}\"已支付\"".as_bytes(), "text/plain; charset=gbk").1, Ok(json!("已支付")));
-        assert!(read(&gbk, "application/json").1.unwrap_err().contains("charset"));
+        assert_eq!(value(&gbk, "application/json; Charset=\"GBK\"").unwrap(), json!("已支付"));
+        assert_eq!(value("\u{feff}\"已支付\"".as_bytes(), "text/plain; charset=gbk").unwrap(), json!("已支付"));
+        assert!(matches!(value(&gbk, "application/json"), Err(BodyError::Charset(_))));
     }
 }

@@ -2,18 +2,26 @@
 
 use std::error::Error;
 use std::io;
+use std::ops::ControlFlow;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use reqwest::header::{CONTENT_LENGTH, HeaderMap};
 use reqwest::{Client, Method};
+use tokio::time::{Instant, timeout_at};
 use url::Url;
 
-use super::body::{self, Inflater};
+use super::body::{self, Format};
+use super::coding::{CodingError, Inflater};
 use super::payload::Payload;
+use super::records::RecordKind;
+use super::stream::{self, Until};
 use crate::check::Observation;
 use crate::outcome::ErrorKind;
 use crate::tools::net::root_cause;
+
+/// Adding any more to the clock could overflow it.
+const LONGEST_WAIT: Duration = Duration::from_secs(1 << 30);
 
 /// A request, ready to send. It holds secrets.
 #[derive(Clone)]
@@ -40,11 +48,68 @@ pub(crate) struct Broken {
     pub reached: bool,
 }
 
+impl Broken {
+    fn timed_out(status: Option<u16>) -> Self {
+        Self { kind: ErrorKind::Timeout, detail: String::new(), status, reached: true }
+    }
+
+    pub(super) fn cut_off(error: &reqwest::Error, status: Option<u16>) -> Self {
+        Self { kind: ErrorKind::TruncatedBody, detail: root_cause(error), status, reached: true }
+    }
+
+    pub(super) fn undecodable(error: &CodingError, status: Option<u16>) -> Self {
+        Self { kind: error.kind(), detail: error.to_string(), status, reached: true }
+    }
+}
+
+/// How much of a successful response to read.
+#[derive(Clone, Copy)]
+pub(crate) enum Wanted<'a> {
+    /// All of it. Only server-sent events may still be open at the deadline.
+    Whole,
+    /// What comes before the deadline, or until it is enough.
+    Stream(Option<Until<'a>>),
+}
+
+pub(crate) struct Received {
+    pub observation: Observation,
+    /// The body had not ended when the reading did.
+    pub is_open: bool,
+}
+
+/// A whole response.
 pub(crate) async fn send(client: &Client, outgoing: &Outgoing) -> Result<Observation, Broken> {
+    let Received { observation, is_open } = receive(client, outgoing, Wanted::Whole).await?;
+    if is_open { Err(Broken::timed_out(observation.status)) } else { Ok(observation) }
+}
+
+pub(crate) async fn receive(client: &Client, outgoing: &Outgoing, wanted: Wanted<'_>) -> Result<Received, Broken> {
+    let started = Instant::now();
+    let deadline = started + outgoing.timeout.min(LONGEST_WAIT);
     let mut status = None;
-    let result = tokio::time::timeout(outgoing.timeout, attempt(client, outgoing, &mut status)).await;
-    let timed_out = || Broken { kind: ErrorKind::Timeout, detail: String::new(), status, reached: true };
-    result.unwrap_or_else(|_| Err(timed_out()))
+    let attempt = async {
+        let mut response = client.execute(request(outgoing)).await.map_err(|error| unanswered(&error))?;
+        status = Some(response.status().as_u16());
+        let head = head(&response);
+        let is_stream =
+            matches!(wanted, Wanted::Stream(_)) || Format::of(&head.headers) == Format::Records(RecordKind::Event);
+        if is_stream && response.status().is_success() {
+            return Ok(ControlFlow::Continue((response, head)));
+        }
+        let mut inflater = Inflater::new(&head.headers);
+        while let Some(chunk) = response.chunk().await.map_err(|error| Broken::cut_off(&error, status))? {
+            inflater.push(&chunk).map_err(|error| Broken::undecodable(&error, status))?;
+        }
+        whole(head, inflater, started).map(ControlFlow::Break)
+    };
+    match timeout_at(deadline, attempt).await.map_err(|_| Broken::timed_out(status))?? {
+        ControlFlow::Break(received) => Ok(received),
+        ControlFlow::Continue((response, head)) => {
+            let until = if let Wanted::Stream(until) = wanted { until } else { None };
+            // Boxed because it is rare, and would make every call's future larger.
+            Box::pin(stream::listen(response, head, until, started, deadline)).await
+        }
+    }
 }
 
 /// The first header of that name, which is given in lower case.
@@ -52,32 +117,42 @@ pub(crate) fn header<'a>(headers: &'a [(String, String)], name: &str) -> Option<
     headers.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
 }
 
-async fn attempt(client: &Client, outgoing: &Outgoing, status: &mut Option<u16>) -> Result<Observation, Broken> {
-    let started = Instant::now();
+pub(super) fn may_have_body(method: &Method) -> bool {
+    matches!(*method, Method::POST | Method::PUT | Method::PATCH)
+}
+
+/// The response of a body that has ended.
+pub(super) fn whole(head: Observation, inflater: Inflater, started: Instant) -> Result<Received, Broken> {
+    let bytes = inflater.finish().map_err(|error| Broken::undecodable(&error, head.status))?;
+    let duration = started.elapsed();
+    let (text, value) = body::read(&bytes, &head.headers);
+    let json = value.map_err(|error| error.to_string());
+    Ok(Received { observation: Observation { duration, bytes: bytes.into(), text, json, ..head }, is_open: false })
+}
+
+fn request(outgoing: &Outgoing) -> reqwest::Request {
     let mut request = reqwest::Request::new(outgoing.method.clone(), outgoing.url.clone());
     *request.headers_mut() = outgoing.headers.clone();
     *request.body_mut() = outgoing.payload.as_ref().map(|payload| payload.bytes.clone().into());
     // Some servers answer 411 to a request that could have a body and does not say that it has none.
-    if outgoing.payload.is_none() && matches!(outgoing.method, Method::POST | Method::PUT | Method::PATCH) {
+    if outgoing.payload.as_ref().map_or(may_have_body(&outgoing.method), |payload| payload.bytes.is_empty()) {
         request.headers_mut().insert(CONTENT_LENGTH, 0.into());
     }
-    let mut response = client.execute(request).await.map_err(|error| unanswered(&error))?;
-    *status = Some(response.status().as_u16());
-    let status = *status;
-    let broken = |(kind, detail)| Broken { kind, detail, status, reached: true };
+    request
+}
 
-    let headers: Vec<_> = (response.headers().iter())
-        .map(|(name, value)| (name.as_str().to_owned(), String::from_utf8_lossy(value.as_bytes()).into_owned()))
-        .collect();
-    let mut inflater = Inflater::new(header(&headers, "content-encoding"));
-    let cut_off = |error: reqwest::Error| broken((ErrorKind::TruncatedBody, root_cause(&error)));
-    while let Some(chunk) = response.chunk().await.map_err(cut_off)? {
-        inflater.push(&chunk).map_err(broken)?;
+/// A response without its body.
+fn head(response: &reqwest::Response) -> Observation {
+    let headers = (response.headers().iter())
+        .map(|(name, value)| (name.as_str().to_owned(), String::from_utf8_lossy(value.as_bytes()).into_owned()));
+    Observation {
+        status: Some(response.status().as_u16()),
+        headers: headers.collect(),
+        duration: Duration::ZERO,
+        bytes: bytes::Bytes::new(),
+        text: String::new(),
+        json: Ok(serde_json::Value::Null),
     }
-    let bytes = inflater.finish().map_err(broken)?;
-    let duration = started.elapsed();
-    let (text, json) = body::read(&bytes, header(&headers, "content-type").unwrap_or_default());
-    Ok(Observation { status, headers, duration, bytes: bytes.into(), text, json })
 }
 
 fn unanswered(error: &reqwest::Error) -> Broken {
