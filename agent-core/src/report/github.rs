@@ -23,7 +23,8 @@ pub(crate) fn annotations(run: &RunOutcome, workspace: &Path) -> String {
         gaps.iter().map(|gaps| command("error", &[("title", words.get("incomplete"))], gaps)).collect();
     let warnings = Some(run.warnings.join("\n")).filter(|warnings| !warnings.is_empty());
     text.extend(warnings.iter().map(|warnings| command("warning", &[("title", words.get("warning"))], warnings)));
-    let shown: Vec<_> = problems.copied().take(LIMIT - gaps.iter().len()).chain(flaky.take(LIMIT - warnings.iter().len())).collect();
+    let shown: Vec<_> =
+        problems.copied().take(LIMIT - gaps.iter().len()).chain(flaky.take(LIMIT - warnings.iter().len())).collect();
     text.extend(shown.iter().map(|case| annotation(case, workspace, words)));
     let left_out = run.cases.iter().filter(|case| words::is_problem(case) || case.flaky).count() - shown.len();
     if left_out > 0 {

@@ -176,8 +176,8 @@ impl<'a> Authenticator<'a> {
     /// Credentials that encoding leaves as they are have been tried as Basic already.
     fn is_another_way(&self, oauth2: &OAuth2, proof: Proof) -> bool {
         let lookup = Lookup::of_project(self.context.project(), self.context.redactor());
-        let changes = |text: &String| template::fill_text(text, &lookup).is_ok_and(|text| form_encoded(&text) != text);
-        proof != Proof::RawBasic || changes(&oauth2.client_id) || changes(&oauth2.client_secret)
+        let changes = |text: &str| template::fill_text(text, &lookup).is_ok_and(|text| form_encoded(&text) != text);
+        proof != Proof::RawBasic || changes(&oauth2.client_id) || changes(oauth2.client_secret.expose())
     }
 
     async fn ask_for_token(&self, oauth2: &OAuth2, proof: Proof) -> Result<crate::check::Observation, StepError> {

@@ -27,7 +27,12 @@ const UPLOAD_TYPES: [(&str, &str); 12] = [
     ("zip", "application/zip"),
 ];
 
-pub(super) fn payload(context: &Context, body: &Body, styles: &Styles<'_>, variables: &dyn Variables) -> Result<Payload, TemplateError> {
+pub(super) fn payload(
+    context: &Context,
+    body: &Body,
+    styles: &Styles<'_>,
+    variables: &dyn Variables,
+) -> Result<Payload, TemplateError> {
     Ok(match body {
         Body::Json(value) => Payload::json(fill_json(context, value, variables)?),
         Body::Form(fields) => Payload::form(&styles.form(fields, variables)?),

@@ -43,7 +43,8 @@ pub(super) fn add_detail(outcome: &mut StepOutcome, exchange: &Exchange, redacto
         request.body = sent.payload.as_ref().map(|payload| fit(&payload.shown(redactor), BODY_LIMIT, redactor).0);
         let note = exchange.signature_note.as_ref().map(|note| format!("  # {note}")).unwrap_or_default();
         let (followed_redirects, tls) = (exchange.landed.is_some(), exchange.tls.as_deref());
-        request.curl = Some(curl(sent, Manner { followed_redirects, was_open: exchange.is_open, tls }, redactor) + &note);
+        request.curl =
+            Some(curl(sent, Manner { followed_redirects, was_open: exchange.is_open, tls }, redactor) + &note);
     }
     if let Ok(observation) = &exchange.result {
         let response = &mut outcome.response;

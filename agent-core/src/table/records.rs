@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::workbook::typed_sheets;
 use super::{Sheet, TableError, delimited, is_workbook, sheets};
 use crate::{json, text};
 
@@ -17,13 +18,28 @@ impl Table {
     /// CSV, or the first sheet of a workbook that holds anything. The content decides, and not the file's name.
     pub(crate) fn read(bytes: &[u8]) -> Result<Self, TableError> {
         if is_workbook(bytes) {
-            return sheets(bytes)?.into_iter().find(|sheet| !sheet.is_blank()).map_or(Ok(Self::default()), Self::of);
+            return Self::of_first(sheets(bytes)?);
         }
         let content = text::decode(bytes)?;
         if content.trim_start().starts_with('<') {
             return Err(TableError::WebPage);
         }
         Self::of_csv(&content)
+    }
+
+    /// For a workbook that a program wrote, where a text of digits is meant as a text.
+    pub(crate) fn of_typed_workbook(bytes: &[u8]) -> Result<Self, TableError> {
+        let mut table = Self::of_first(typed_sheets(bytes)?)?;
+        for name in &mut table.headers {
+            if let Value::String(unquoted) = cell(name) {
+                *name = unquoted;
+            }
+        }
+        Ok(table)
+    }
+
+    fn of_first(sheets: Vec<Sheet>) -> Result<Self, TableError> {
+        sheets.into_iter().find(|sheet| !sheet.is_blank()).map_or(Ok(Self::default()), Self::of)
     }
 
     pub(crate) fn of_csv(content: &str) -> Result<Self, TableError> {

@@ -4,7 +4,7 @@ use std::io::Cursor;
 
 use calamine::{Data, DataRef, Dimensions, Reader, Sheets};
 
-use super::{Sheet, TableError};
+use super::{Sheet, TableError, cell};
 
 /// Rows and columns beyond these would only fill memory.
 pub(super) const MOST_ROWS: u32 = 50_000;
@@ -19,6 +19,18 @@ pub(crate) fn is_workbook(bytes: &[u8]) -> bool {
 }
 
 pub(crate) fn sheets(bytes: &[u8]) -> Result<Vec<Sheet>, TableError> {
+    read(bytes, shown)
+}
+
+/// With quotes around each text that [`cell`] would take for something else.
+pub(super) fn typed_sheets(bytes: &[u8]) -> Result<Vec<Sheet>, TableError> {
+    read(bytes, |value| match (value, shown(value)) {
+        (Data::String(_), text) if cell(&text) != text => serde_json::Value::from(text).to_string(),
+        (_, text) => text,
+    })
+}
+
+fn read(bytes: &[u8], shown: fn(&Data) -> String) -> Result<Vec<Sheet>, TableError> {
     let mut book = calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(|_| TableError::NoSpreadsheet)?;
     let mut sheets = Vec::new();
     for name in book.sheet_names() {

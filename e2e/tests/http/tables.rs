@@ -28,7 +28,7 @@ fn rows_are_read_however_the_export_is_announced_and_encoded() {
         download(reply, &checks).assert_code(0);
     }
     let workbook = Reply::bytes(200, "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", WORKBOOK);
-    download(workbook, &["$.rows == [{\"name\": \"茶\", \"amount\": 19.9}]"]).assert_code(0);
+    download(workbook, &["$.rows == [{\"name\": \"1001\", \"amount\": 19.9}]"]).assert_code(0);
 }
 
 #[test]

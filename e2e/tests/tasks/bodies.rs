@@ -59,7 +59,8 @@ fn a_plan_reads_no_file_that_the_task_does_not_name() {
         let (sandbox, llm) = (writable(server.url()), planner(call(step, "$.list == [1]"), Shown::approval));
         sandbox.write("notes.txt", "a private note");
         let run = plan(&sandbox, server.url(), &llm, task, &[]);
-        assert_eq!(server.requests().len(), 0, "{keys}: {run}");
+        // With no plan, the reader still fetches the path that the task names.
+        assert!(server.lines().iter().all(|line| line == "GET /blob"), "{keys}: {run}");
         assert!(told(&llm).contains("file"), "{keys}: {}", told(&llm));
     }
 }

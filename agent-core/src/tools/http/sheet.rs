@@ -39,7 +39,7 @@ pub(crate) fn read_rows(observation: &mut Observation) {
 
 fn rows(Observation { bytes, text, headers, .. }: &Observation) -> Result<Value, BodyError> {
     let table = if table::is_workbook(bytes) {
-        Table::read(bytes)
+        Table::of_typed_workbook(bytes)
     } else if text.lines().count() > MOST_RECORDS {
         return Err(BodyError::TooManyRecords);
     } else if body::charset(headers).is_some() && !text.contains(char::REPLACEMENT_CHARACTER) {
