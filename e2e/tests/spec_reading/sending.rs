@@ -162,3 +162,28 @@ fn a_generated_body_has_the_tag_of_its_alternative() {
         assert_eq!(server.requests()[0].json(), sent, "{media}");
     }
 }
+
+#[test]
+fn a_generated_upload_gives_each_part_its_type() {
+    let properties = json!({
+        "meta": {"type": "object", "required": ["pages"], "properties": {"pages": {"const": 3}}},
+        "scan": {"type": "string", "contentMediaType": "application/pdf"},
+        "photos": {"type": "array", "items": {}},
+        "tags": {"type": "array", "items": {"type": "string"}, "example": ["a", "b"]},
+    });
+    let schema = json!({"required": ["meta", "scan", "photos", "tags"], "properties": properties});
+    let media = json!({"schema": schema, "encoding": {"photos": {"contentType": "image/png, image/jpeg"}}});
+    let mut upload = taking(&json!({}));
+    upload["requestBody"]["content"] = json!({"multipart/form-data": media});
+    let server = agreeable();
+    run_happy_paths(&project(&server, &spec(&json!({"/notes": {"post": upload}}), &json!({}))));
+    let sent = server.requests()[0].text().replace("\r\n", "|");
+    let parts = [
+        r#"name="meta"|Content-Type: application/json||{"pages":3}|"#,
+        r#"name="scan"; filename="upload.txt"|Content-Type: application/pdf||"#,
+        r#"name="photos"; filename="upload.txt"|Content-Type: image/png||"#,
+        r#"name="tags"||a|"#,
+        r#"name="tags"||b|"#,
+    ];
+    assert!(parts.iter().all(|part| sent.contains(part)), "{sent}");
+}

@@ -3,9 +3,10 @@
 use serde_json::{Map, Value};
 
 use super::obstacle::Obstacle;
+use super::parts::parts;
 use super::sample::{FILE, Sampler, Slot};
 use crate::case::Method;
-use crate::case::{Body, Part, Request};
+use crate::case::{Body, Request};
 use crate::project::{Operation, Parameter, Place, Project, Style};
 use crate::template::as_text;
 
@@ -83,18 +84,13 @@ impl Inputs {
 
     pub(super) fn request(&self, operation: &Operation, target: &str, upload: &str) -> Request {
         let encoding = Encoding::of(operation);
-        let fields = |value: &Value| value.as_object().cloned().unwrap_or_default().into_iter().map(flat);
         let body = match (&self.raw, self.body.as_ref().zip(encoding)) {
             (Some(text), _) => Some(Body::Text(text.clone())),
             (_, Some((value, Encoding::Json))) => Some(Body::Json(value.clone())),
             (_, Some((value, Encoding::Text))) => Some(Body::Text(as_text(value.clone()))),
             (_, Some((value, Encoding::Form))) => Some(Body::Form(value.as_object().cloned().unwrap_or_default())),
             (_, Some((value, Encoding::Multipart))) => {
-                let part = |value| match joined(value) {
-                    text if text == FILE => Part::File { file: upload.to_owned(), content_type: None, filename: None },
-                    text => Part::Text(text),
-                };
-                Some(Body::Multipart(fields(value).map(|(name, value)| (name, part(value))).collect()))
+                operation.body.as_ref().map(|body| Body::Multipart(parts(body, value, upload)))
             }
             (None, None) => None,
         };
@@ -130,18 +126,4 @@ pub(super) fn is_ours_to_send(project: &Project, parameter: &Parameter) -> bool 
     let is_the_clients = ["accept", "authorization", "content-type", "content-length", "host"].into_iter().any(is_it);
     let is_fit = reqwest::header::HeaderName::from_bytes(parameter.name.as_bytes()).is_ok() && !is_the_clients;
     parameter.place != Place::Path && !is_supplied && (parameter.place != Place::Header || is_fit)
-}
-
-/// A field as a query or a form can carry it: what is nested goes as JSON text.
-fn flat((name, value): (String, Value)) -> (String, Value) {
-    let is_nested =
-        value.is_object() || value.as_array().is_some_and(|items| items.iter().any(|i| i.is_object() || i.is_array()));
-    (name, if is_nested { value.to_string().into() } else { value })
-}
-
-fn joined(value: Value) -> String {
-    match value {
-        Value::Array(items) => items.into_iter().map(as_text).collect::<Vec<_>>().join(","),
-        other => as_text(other),
-    }
 }

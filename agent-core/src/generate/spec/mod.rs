@@ -10,6 +10,7 @@ mod lifecycle;
 mod listings;
 mod names;
 mod obstacle;
+mod parts;
 mod pattern;
 mod resources;
 mod sample;

@@ -5,8 +5,12 @@ pub(super) const FORM: &str = "application/x-www-form-urlencoded";
 pub(super) const MULTIPART: &str = "multipart/form-data";
 
 pub(super) fn may_be_json(media_type: &str) -> bool {
+    is_json(media_type) || parts(media_type).0.ends_with("/*")
+}
+
+pub(super) fn is_json(media_type: &str) -> bool {
     let (essence, _) = parts(media_type);
-    essence.ends_with("/json") || essence.ends_with("+json") || essence.ends_with("/*")
+    essence.ends_with("/json") || essence.ends_with("+json")
 }
 
 /// The lowest is the best.

@@ -21,6 +21,7 @@ mod search;
 mod style;
 mod terms;
 mod unused;
+mod uploads;
 
 pub(super) use declared::Declared;
 pub(crate) use document::SPEC_LIMIT;

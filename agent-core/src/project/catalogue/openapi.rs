@@ -11,6 +11,7 @@ use super::media::{FORM, JSON, MULTIPART, may_be_json, preference};
 use super::mount::Mount;
 use super::operation::is_fit_id;
 use super::unused::{self, Unused};
+use super::uploads;
 use super::{Operation, Parameter, Place, RequestBody, Response, Style};
 
 const METHODS: [&str; 9] = ["get", "put", "post", "delete", "options", "head", "patch", "trace", "query"];
@@ -113,16 +114,19 @@ impl<'a> Reader<'a> {
         let body = self.document.follow(self.source.get("requestBody")?)?;
         let (content_type, media) = members(body, "content").min_by_key(|(name, _)| preference(name))?;
         let media = self.document.follow(media)?;
-        let encodings = || members(media, "encoding");
-        let part_types = encodings().map(|(name, encoding)| (name.clone(), string(encoding, "contentType")));
-        Some(RequestBody {
+        let styles = members(media, "encoding").filter_map(|(name, one)| Some((name.clone(), Style::stated(one)?)));
+        let mut read = RequestBody {
             content_type: if content_type.contains('*') { JSON } else { content_type }.to_owned(),
             required: flag(body, "required"),
             schema: media.get("schema").cloned().unwrap_or_else(|| json!({})),
             example: self.example(media),
-            styles: encodings().filter_map(|(name, one)| Some((name.clone(), Style::stated(one)?))).collect(),
-            part_types: part_types.filter(|(_, media_type)| !media_type.is_empty()).collect(),
-        })
+            styles: styles.collect(),
+            ..RequestBody::default()
+        };
+        if content_type.starts_with(MULTIPART) {
+            uploads::describe_parts(self.document, media, &mut read);
+        }
+        Some(read)
     }
 
     fn media_types(&self, key: &str) -> Vec<&'a str> {
