@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use reqwest::Method;
-use reqwest::header::{CONTENT_TYPE, COOKIE, HeaderName, HeaderValue};
+use reqwest::header::CONTENT_TYPE;
 use serde_json::{Map, Value};
 
 use super::clients::Clients;
@@ -14,8 +14,7 @@ use super::judge::{Judge, reads_paths};
 use super::login::{Authenticator, Logins};
 use super::pace::Pace;
 use super::request::Draft;
-use super::signing::Signing;
-use super::target::{admit, append_query, follow, label, parameter, point_at};
+use super::target::{admit, follow, label, point_at};
 use super::variables::CaseState;
 use crate::case::Step;
 use crate::check::Observation;
@@ -26,8 +25,6 @@ use crate::tools::http::{self, BODY_LIMIT, Broken, Outgoing, Received, Wanted, h
 const MOST_REDIRECTS: usize = 10;
 /// After Ctrl-C a write gets this long to answer, since its answer says what to clean up.
 const GRACE: Duration = Duration::from_secs(5);
-const TRACEPARENT: HeaderName = HeaderName::from_static("traceparent");
-const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 const ID_HEADERS: [&str; 7] =
     ["x-request-id", "x-trace-id", "x-correlation-id", "request-id", "trace-id", "x-b3-traceid", "x-amzn-requestid"];
 const ID_FIELDS: [&str; 4] = ["trace_id", "traceId", "request_id", "requestId"];
@@ -223,33 +220,6 @@ impl Sender<'_> {
         }
     }
 
-    /// The request for one attempt: with its identity's part, new values from functions, and its signature.
-    async fn ready(
-        &self,
-        call: &Call,
-        step: &Step,
-        state: &CaseState,
-        locals: &Map<String, Value>,
-        trace_id: &str,
-    ) -> Result<Outgoing, StepError> {
-        let (context, session) = (self.context, state.sessions.get(call.session));
-        let mut outgoing = authorised(context, &call.draft, session, trace_id)?;
-        if let Some((signer, request)) = call.signer.as_deref().zip(step.request()) {
-            let mut variables = session.map(|session| session.credentials.granted.clone()).unwrap_or_default();
-            variables.extend(locals.clone());
-            let signing = Signing { context, signer, request, draft: &call.draft, state, variables };
-            tokio::select! {
-                biased;
-                // Boxed because most calls are not signed.
-                signed = Box::pin(signing.sign(&mut outgoing)) => signed?,
-                () = context.monitor().interrupt.triggered(), if call.purpose == Purpose::Test => {
-                    return Err(context.interruption());
-                }
-            }
-        }
-        Ok(outgoing)
-    }
-
     async fn attempt(
         &self,
         call: &Call,
@@ -352,28 +322,6 @@ pub(super) fn explain(context: &Context, broken: &Broken, outgoing: &Outgoing, m
 fn location(exchange: &Exchange) -> Option<&str> {
     let observation = exchange.result.as_ref().ok()?;
     header(&observation.headers, "location").filter(|_| matches!(observation.status, Some(301..=303 | 307 | 308)))
-}
-
-fn authorised(
-    context: &Context,
-    draft: &Draft,
-    session: Option<&Session>,
-    trace_id: &str,
-) -> Result<Outgoing, StepError> {
-    let added = session.map(|session| session.credentials.for_request(context)).transpose();
-    let (mut headers, mut query) = added.map_err(|error| context.unbuildable(&error))?.unwrap_or_default();
-    let traceparent = ["00-", trace_id, "-", &format!("{:016x}", fastrand::u64(1..)), "-01"].concat();
-    let cookies = session.and_then(|session| session.jar.header(&draft.outgoing.url));
-    let added = [(TRACEPARENT, Some(traceparent.as_str())), (REQUEST_ID, Some(trace_id)), (COOKIE, cookies.as_deref())];
-    for (name, text) in added {
-        if let Some(value) = text.and_then(|text| HeaderValue::from_bytes(text.as_bytes()).ok()) {
-            headers.entry(name).or_insert(value);
-        }
-    }
-    let mut outgoing = draft.over(headers);
-    query.retain(|(name, _)| parameter(&outgoing.url, name).is_none());
-    append_query(&mut outgoing.url, &query);
-    Ok(outgoing)
 }
 
 /// Ours first, then any other that the server gave the call.

@@ -8,7 +8,7 @@
 //! | `context::Context` | The project, the secrets, the wording of errors, and Ctrl-C |
 //! | `request`, `payload`, `target` | Build a request, and decide whether it may be sent |
 //! | `login::Authenticator` | Find an identity's credentials |
-//! | `signing` | Sign one attempt |
+//! | `ready`, `signing` | Add the credentials and the signature to one attempt |
 //! | `call::Sender` | Send one request, with its retries and redirects |
 //! | `round::RoundRunner` | Run one round of any kind of step, with `poll` and `pages` |
 //! | `flow` | Run the steps of a flow, with its inputs |
@@ -41,6 +41,7 @@ mod payload;
 mod poll;
 mod problems;
 mod queued;
+mod ready;
 mod recall;
 mod record;
 mod request;

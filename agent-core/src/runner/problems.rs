@@ -226,11 +226,18 @@ impl<'a> Inspection<'a> {
         let of_login = identity.and_then(|identity| project.login_signer_name(identity));
         for name in project.signer_name(request, identity).into_iter().chain(of_login) {
             self.named("signer", name, project.signers.keys(), line);
-            for variable in project.signers.get(name).map(Signer::inputs).unwrap_or_default() {
-                let is_defined = self.defined.contains(&variable.as_str()) || self.is_configured(&variable);
-                if !is_defined && !is_granted(&variable) {
-                    self.report(line, format!("the signer `{name}` cannot be used: {}", self.undefined(&variable)));
-                }
+            let Some(signer) = project.signers.get(name) else { continue };
+            for variable in signer.inputs() {
+                let is_of_run = self.defined.contains(&variable.as_str()) || is_granted(&variable);
+                let cause = match signer {
+                    _ if self.is_configured(&variable) => continue,
+                    Signer::Recipe(_) if is_of_run => continue,
+                    Signer::Command { .. } if !variable.starts_with("env.") => {
+                        format!("its `command` takes only `env.NAME` and the project's `vars`, and not `{variable}`")
+                    }
+                    _ => self.undefined(&variable),
+                };
+                self.report(line, format!("the signer `{name}` cannot be used: {cause}"));
             }
         }
     }

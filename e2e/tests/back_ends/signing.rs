@@ -84,6 +84,7 @@ fn a_signer_that_cannot_work_is_refused_with_its_place() {
         ("[signer.s]\nheaders.A = '${md5(env.UNSET_KEY)}'", "a.yaml:3: the signer `s` cannot be used: the environment"),
         ("[signer.s]\nheaders.A = '${md5(request.json)}'", "test-agent.toml:6: a signer has no `request.json`"),
         ("[signer.s]\nvars = { a = '${b}', b = '1' }\nheaders.A = '${a}'", "the variable `b` is not defined"),
+        ("[signer.s]\ncommand = ['x', '${unique}']", "its `command` takes only `env.NAME` and the project's `vars`"),
         ("[signer.s]\nvars.a = '1'", "test-agent.toml:5: [signer.s] would sign nothing"),
         ("[signer.s]\ncommand = ['x']\nheaders.A = 'b'", "has `command` and `headers`"),
     ] {

@@ -11,6 +11,7 @@ use crate::outcome::StepError;
 use crate::runner::request::fill_headers;
 use crate::runner::secrets::{is_ordinary_header, learn_after_scheme};
 use crate::runner::target::{append_query, pairs, remove_parameter};
+use crate::runner::variables::Lookup;
 use crate::template::{self, TemplateError, as_text};
 use crate::text::{one_line, print_duration, printable, shorten};
 use crate::tools::http::{Outgoing, Payload};
@@ -38,7 +39,9 @@ impl Signing<'_> {
         timeout: Duration,
         outgoing: &mut Outgoing,
     ) -> Result<(), StepError> {
-        let arguments = arguments.iter().map(|word| template::fill_text(word, &self.lookup()));
+        // A plan can define variables, and must have no say in what is run.
+        let configured = Lookup::of_project(self.context.project(), self.context.redactor());
+        let arguments = arguments.iter().map(|word| template::fill_text(word, &configured));
         let arguments = arguments.collect::<Result<_, _>>().map_err(|why| self.failed(&why))?;
         let answer = self.ask(&Launch::new(self.context.project(), arguments), &question(outgoing), timeout).await?;
         self.apply(answer, outgoing).map_err(|why| self.failed(&why))
