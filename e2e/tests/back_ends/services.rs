@@ -88,7 +88,7 @@ fn a_redirect_or_a_link_may_lead_to_another_service_and_nowhere_else() {
     let shop = |request: &Request| {
         let to = request.header("x-to").unwrap();
         let reply = if request.path == "/go" { Reply::status(302) } else { Reply::json(200, json!([1])) };
-        reply.header("Location", to).header("Link", &format!("<{to}>; rel=\"next\""))
+        reply.header("Location", to).header("Link", format!("<{to}>; rel=\"next\""))
     };
     let back_end = BackEnd::new(shop, |_| Reply::json(200, json!([2])), "deny = '* /admin'");
     for how in ["GET /go, follow_redirects: true", "GET /list, paginate: {next: header.Link}"] {

@@ -85,7 +85,7 @@ pub(crate) fn compared<'a>(start: Cursor<'a>, words: &Vocabulary<'_>) -> Vec<(Op
         let Some(other) = subject(&mut cursor, words).filter(|_| linked || names.is_empty()) else { continue };
         cursor.eat_any(&[Class::Of, Class::Copula]);
         names.extend(name(&mut cursor));
-        found.push((Operand::Other(other, names), cursor));
+        found.push((Operand::Other(Box::new(other), names), cursor));
     }
     found
 }

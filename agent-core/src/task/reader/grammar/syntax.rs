@@ -86,7 +86,7 @@ pub(crate) enum Operand {
     /// Quoted text, an id, a word for an enum value, or any word where only a value can stand.
     Text(Token),
     /// A field of another subject; with no words, the same field.
-    Other(Mention, Vec<Part>),
+    Other(Box<Mention>, Vec<Part>),
     /// Another field of the same response.
     Field(Vec<Part>),
 }

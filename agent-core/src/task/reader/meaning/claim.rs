@@ -67,7 +67,7 @@ pub(crate) fn claims(
                         let comparison = if predicate.negated { opposite(*comparison) } else { *comparison };
                         // "The order id equals X" speaks of X itself, not of X's order id.
                         let is_itself = names.is_empty() && matches!(aspect, Aspect::Field(slot) if slot.is_key() || slot.field.values.is_empty() && slot.field.kind != JsonKind::Number);
-                        let is_sure = match mention {
+                        let is_sure = match &**mention {
                             Mention::Id { id, thing } => thing.is_some() || words.settle(id, None, None).is_some(),
                             _ => true,
                         };

@@ -76,7 +76,7 @@ fn place_former_and_latter(statement: &Statement, context: &Context) -> Option<S
         Some(&context.recent).filter(|recent| recent.len() == 2 && !recent.iter().any(|one| writes(&one.call)))?;
     let mut placed = statement.clone();
     let others = placed.predicates.iter_mut().filter_map(|predicate| match &mut predicate.test {
-        Said::Compare(_, Operand::Other(mention, _)) => Some(mention),
+        Said::Compare(_, Operand::Other(mention, _)) => Some(&mut **mention),
         _ => None,
     });
     let mut found = false;
