@@ -15,7 +15,7 @@ fn the_example_passes_and_doctor_reaches_each_service() {
     let mock = Mock::builder().envelope().start();
     let sandbox = example(&mock);
     let report = sandbox.run(["test", "--format", "json"]).assert_code(0).json();
-    assert_eq!((report["cases"].as_array().unwrap().len(), &report["warnings"]), (5, &json!([])));
+    assert_eq!((report["cases"].as_array().unwrap().len(), &report["warnings"]), (6, &json!([])));
     sandbox.run(["doctor"]).assert_code(0).assert_stdout_has(&format!("{} answers", mock.login_url()));
     sandbox.run(["operations"]).assert_code(0).assert_stdout_has("[users] POST");
 

@@ -22,6 +22,7 @@ steps:
     request: POST /orders?dry=${sku}
     as:
       bearer: ${token}
+    signer: partner
     query:
       tag: [a, b]
     headers:
@@ -48,6 +49,7 @@ steps:
         secret: true
     cleanup: DELETE /orders/${id}
   - request: POST /login
+    service: users
     as:
       basic:
         user: bob
@@ -58,6 +60,7 @@ steps:
       name: ["", 123]
     cleanup:
       request: POST /logout
+      service: users
       as:
         headers:
           X-Key: k
