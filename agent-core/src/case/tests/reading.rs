@@ -87,7 +87,7 @@ fn a_damaged_file_is_read_whole_or_refused_with_a_reason() {
         );
         match parse(&lines.join("\n")) {
             Ok(cases) => {
-                assert_eq!(cases[0].steps.len(), 10, "{}", lines.join("\n"));
+                assert_eq!(cases[0].steps.len(), 12, "{}", lines.join("\n"));
                 assert_eq!(only(&cases[0].to_yaml()).to_yaml(), cases[0].to_yaml());
             }
             Err(problems) => assert!(!problems.is_empty() && problems.iter().all(|problem| problem.line.is_some())),

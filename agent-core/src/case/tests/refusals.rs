@@ -117,7 +117,7 @@ fn yaml_cannot_bend_a_check() {
             ("! $.a exists", "YAML tag"),
             ("\"paid\" == $.a", "put the whole value in quotes"),
             ("$.a == “paid”", "smart quote"),
-            ("{check: $.a exists, basis: sure}", "verified, model, rule or file"),
+            ("{check: $.a exists, basis: sure}", "verified, model, recording, rule or file"),
             ("{chekc: $.a exists}", "did you mean `check`?"),
         ],
     );
