@@ -6,7 +6,7 @@ use clap::error::ErrorKind;
 use clap::parser::ValueSource;
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 
-use crate::commands::{chat, eval, generate, report, run, scenario, setup, suite};
+use crate::commands::{chat, eval, generate, import, report, run, scenario, setup, suite};
 
 const EXAMPLES: &str = "Examples:
   test-agent                                     the demo; needs no key and no server
@@ -41,6 +41,8 @@ pub(crate) enum Command {
     Scenario(scenario::ScenarioArgs),
     /// Design cases from a spec or requirements, or scenarios from transcripts
     Generate(generate::GenerateArgs),
+    /// Turn the tests that you already have into cases
+    Import(import::ImportArgs),
     /// Measure a planner and model on labelled tasks
     Eval(eval::EvalArgs),
     /// Show what happened in a run

@@ -42,6 +42,7 @@ async fn dispatch(cli: Cli) -> Result<u8, Failure> {
         Some(Command::Chat(args)) => commands::chat::chat(args, &context).await,
         Some(Command::Scenario(args)) => commands::scenario::scenario(args, &context).await,
         Some(Command::Generate(args)) => commands::generate::generate(args, &context).await,
+        Some(Command::Import(args)) => commands::import::import(args, &context).await,
         Some(Command::Eval(args)) => commands::eval::eval(args, &context).await,
         Some(Command::Show(args)) => commands::suite::show(args, &context).await,
         Some(Command::Resume(args)) => commands::suite::resume(args, &context).await,

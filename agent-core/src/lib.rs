@@ -10,6 +10,7 @@ mod eval;
 mod exit;
 mod generate;
 mod guard;
+mod import;
 mod json;
 mod llm;
 mod monitor;

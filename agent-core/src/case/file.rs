@@ -10,7 +10,7 @@ use super::read::{capture, case, step};
 use crate::text;
 use crate::yaml::{self, Faults, Node, YamlError};
 
-pub(super) const MAX_BYTES: u64 = 4 << 20;
+pub(crate) const MAX_BYTES: u64 = 4 << 20;
 
 /// One fault of a file, shown as `file:line: message` with the fix.
 #[derive(Debug, Clone, PartialEq)]

@@ -14,6 +14,7 @@ pub(crate) const CASE: &[&str] = &[
     "as",
     "skip",
     "serial",
+    "keep_going",
     "vars",
     "data",
     "task",
@@ -56,7 +57,7 @@ pub(super) const STEP: &[&str] = &[
     "cleanup",
 ];
 pub(super) const CHECK: &[&str] = &["check", "clause", "basis"];
-pub(super) const CAPTURE: &[&str] = &["from", "regex", "secret"];
+pub(super) const CAPTURE: &[&str] = &["from", "regex", "secret", "when"];
 pub(super) const IDENTITY: &[&str] = &["bearer", "basic", "headers"];
 pub(super) const BASIC: &[&str] = &["user", "password"];
 pub(super) const PART: &[&str] = &["file", "json", "value", "type", "filename"];

@@ -27,6 +27,8 @@ pub(crate) struct Case {
     pub skip: Option<String>,
     /// `serial: true`: runs while no other case does.
     pub serial: bool,
+    /// `keep_going: true`: a step that goes wrong holds up only those that need what it did not capture.
+    pub keep_going: bool,
     pub vars: Map<String, Value>,
     pub data: Option<Data>,
     /// In the case of one row of `data`: those of the `vars` that are its cells.
@@ -160,6 +162,8 @@ pub(crate) struct Capture {
     /// Its first group, or the whole match.
     pub regex: Option<String>,
     pub secret: bool,
+    /// Checks on the response. Unless all hold, the variable stays as it was.
+    pub when: Vec<Check>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -310,6 +314,14 @@ impl Step {
         self.request()?.stream.as_ref()?.until.as_ref()
     }
 
+    /// The variables that its checks, its poll and its captures read.
+    pub(crate) fn judged_with(&self) -> Vec<String> {
+        let poll = if let Some(Repetition::Poll(poll)) = &self.repetition { Some(poll) } else { None };
+        let in_poll = poll.into_iter().flat_map(|poll| std::iter::once(&poll.until).chain(&poll.fail_if));
+        let checks = self.checks.iter().map(|expectation| &expectation.check).chain(in_poll).chain(self.stream_until());
+        checks.flat_map(Check::variables).chain(self.captures.iter().flat_map(Capture::variables)).collect()
+    }
+
     /// The variables needed to send it: `when`, action and identity, without checks and clean-up.
     pub(crate) fn inputs(&self) -> Vec<String> {
         let mut names = Names::default();
@@ -323,6 +335,20 @@ impl Step {
             names.add(identity.variables());
         }
         names.0
+    }
+}
+
+impl Poll {
+    /// With the default pace and timeout.
+    pub(crate) fn until(until: Check) -> Self {
+        Self { until, fail_if: None, every: super::keys::POLL_EVERY, timeout: super::keys::POLL_TIMEOUT }
+    }
+}
+
+impl Capture {
+    /// The variables that it reads.
+    pub(crate) fn variables(&self) -> Vec<String> {
+        self.from.variables().into_iter().chain(self.when.iter().flat_map(Check::variables)).collect()
     }
 }
 

@@ -67,6 +67,7 @@ impl Case {
             .filled("tags", self.tags.clone())
             .optional("skip", self.skip.as_deref())
             .filled("serial", self.serial)
+            .filled("keep_going", self.keep_going)
             .optional("as", self.identity.as_ref().map(identity))
             .filled("vars", self.vars.clone())
             .optional(
@@ -248,5 +249,6 @@ fn capture(capture: &Capture) -> Value {
         .set("from", capture.from.to_string())
         .optional("regex", capture.regex.as_deref())
         .filled("secret", capture.secret)
+        .filled("when", capture.when.iter().map(ToString::to_string).collect::<Value>())
         .or_just("from")
 }

@@ -40,6 +40,8 @@ pub(crate) enum Test {
     Exists,
     Missing,
     Conforms,
+    /// `conforms SCHEMA`: the left side fits that JSON Schema.
+    ConformsTo(Expr),
     /// The left side is a predicate that stands alone: `sorted(P)`, `sorted_desc(P)`, `unique(P)`.
     Holds,
     /// The left side passes this test, or else the other check holds. See [`Check::or`] and [`Check::sides`].
@@ -66,6 +68,8 @@ pub(crate) enum Kind {
     Datetime,
     Array,
     Object,
+    /// Anything but `null`, `false`, zero and `""`.
+    Truthy,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -171,6 +175,7 @@ impl Word for Kind {
         ("datetime", Self::Datetime),
         ("array", Self::Array),
         ("object", Self::Object),
+        ("truthy", Self::Truthy),
     ];
 }
 

@@ -93,6 +93,7 @@ impl Test {
                 pattern: Expr::Literal(substitute(pattern, name, value, regex::escape)),
             },
             Self::Matches { negated, pattern } => Self::Matches { negated: *negated, pattern: fill(pattern) },
+            Self::ConformsTo(schema) => Self::ConformsTo(fill(schema)),
             other => other.clone(),
         }
     }
@@ -101,6 +102,7 @@ impl Test {
     pub(crate) fn right(&self) -> Option<&Expr> {
         match self {
             Self::Compare(_, right)
+            | Self::ConformsTo(right)
             | Self::In { list: right, .. }
             | Self::Contains { part: right, .. }
             | Self::Matches { pattern: right, .. } => Some(right),

@@ -72,6 +72,7 @@ impl<'a> Evaluator<'a> {
             }
             (Test::Or(..), _) => return self.either(&Check { quantifier: None, ..check.clone() }.sides()),
             (Test::Conforms, _) => self.conforms(),
+            (Test::ConformsTo(schema), left) => self.conforms_to(left, schema),
             (Test::Holds, Expr::Call(function, argument)) if function.is_predicate() => self.holds(*function, argument),
             _ => self.compared(check),
         };
@@ -82,6 +83,7 @@ impl<'a> Evaluator<'a> {
         match &check.test {
             Test::Is(kind) => Some(kind.name().into()),
             Test::IsNot(kind) => Some(format!("not {}", kind.name()).into()),
+            Test::ConformsTo(_) => None,
             test => self.quiet().value(test.right()?).ok().map(|right| right.shown()),
         }
     }
@@ -208,6 +210,7 @@ impl<'a> Evaluator<'a> {
     fn is(&self, value: &Operand<'_>, kind: Kind) -> Finding {
         match kind {
             _ if value.is(kind) => Ok(true),
+            Kind::Truthy => Ok(false),
             Kind::Datetime if value.text().is_some() => Err(Explained(self.say("not_a_datetime", &[]))),
             _ => Err(Explained(self.say("is_of_type", &[("found", &value.type_name())]))),
         }
@@ -260,11 +263,15 @@ impl<'a> Evaluator<'a> {
             Err(unreadable) if !self.scope.observation.text.is_empty() => unreadable,
             _ => Unreadable::Other(why.to_string()),
         })?;
+        Ok(self.by_violations(violations))
+    }
+
+    pub(super) fn by_violations(&self, violations: Vec<String>) -> Judgement {
         let finding = match violations.first() {
             Some(first) => Err(Explained(self.say("violations", &[("count", &violations.len()), ("first", first)]))),
             None => Ok(true),
         };
-        Ok(judgement(finding, None, Some(listed(violations.into_iter().map(Value::from)))))
+        judgement(finding, None, Some(listed(violations.into_iter().map(Value::from))))
     }
 
     fn holds(&self, function: Function, argument: &'a Expr) -> Computed<Judgement> {

@@ -22,6 +22,7 @@ mod pattern;
 mod print;
 mod quantify;
 mod rejection;
+pub(crate) mod schema;
 mod scope;
 mod suspicion;
 #[cfg(test)]

@@ -109,6 +109,11 @@ impl<'a> Operand<'a> {
             Kind::Integer => {
                 self.json().and_then(Value::as_number).and_then(Digits::of).is_some_and(|n| n.is_integer())
             }
+            Kind::Truthy => match self.json() {
+                Some(Value::Null | Value::Bool(false)) => false,
+                Some(number @ Value::Number(_)) => !json::same(number, &0.into()),
+                _ => self.text() != Some(""),
+            },
             Kind::Datetime => self.text().and_then(Moment::parse).is_some(),
             _ => self.type_name() == kind.name(),
         }

@@ -146,7 +146,8 @@ fn test(cursor: &mut Cursor<'_>) -> Parsed<Test> {
         }
         "exists" => Ok(Test::Exists),
         "missing" => Ok(Test::Missing),
-        "conforms" => Ok(Test::Conforms),
+        "conforms" if ends_side(*cursor) => Ok(Test::Conforms),
+        "conforms" => Ok(Test::ConformsTo(expression(cursor, false)?)),
         _ => start.fail(hints::unknown_test(start.rest)),
     }
 }
@@ -187,7 +188,7 @@ fn objection(check: &Check) -> Option<&'static str> {
             Some("`outcome` is \"ok\", \"rejected\" or \"broken\"; compare it with `==`, `!=` or `in`")
         }
         (left, Test::Conforms) if !is(left, Subject::Body) => {
-            Some("only the whole body conforms; write `body conforms`")
+            Some("only the whole body conforms; write `body conforms`, or name a schema after `conforms`")
         }
         (left, Test::Exists | Test::Missing) if !matches!(left, Expr::Subject(_) | Expr::Variable(_)) => {
             Some("`exists` and `missing` take a path, a header, a cookie, a form field or a variable")

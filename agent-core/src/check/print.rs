@@ -42,6 +42,7 @@ impl Display for Test {
             Test::Exists => f.write_str(" exists"),
             Test::Missing => f.write_str(" missing"),
             Test::Conforms => f.write_str(" conforms"),
+            Test::ConformsTo(schema) => write!(f, " conforms {schema}"),
             Test::Holds => Ok(()),
         }
     }

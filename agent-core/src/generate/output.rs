@@ -18,6 +18,7 @@ const MANIFEST: &str = ".generated.json";
 const FORMAT: u64 = 1;
 const LONGEST_STEM: usize = 60;
 
+#[derive(Clone)]
 pub(crate) struct GeneratedFile {
     /// Below the output folder, with `/` between its parts.
     pub name: String,
@@ -163,6 +164,14 @@ pub(crate) fn file_stem(text: &str) -> String {
 }
 
 impl Written {
+    pub(crate) fn absorb(&mut self, other: Self) {
+        self.created.extend(other.created);
+        self.updated.extend(other.updated);
+        self.unchanged.extend(other.unchanged);
+        self.kept.extend(other.kept);
+        self.removed.extend(other.removed);
+    }
+
     /// The counts on one line, then a line for each file that was kept.
     pub(crate) fn describe(&self, folder: &Path, lang: Lang) -> String {
         let counts = SAY.say(

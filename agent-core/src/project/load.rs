@@ -113,6 +113,15 @@ impl Project {
         Self::assemble(Sources::read(settings)?, settings, None)
     }
 
+    /// The project in effect, but in place of the built-in one, one that is yet to be written in the current folder.
+    pub(crate) fn load_or_blank(settings: &Settings) -> Result<Self, ProjectError> {
+        let sources = Sources::read(settings)?;
+        match sources.file {
+            Some(_) => Self::assemble(sources, settings, None),
+            None => Self::without_file(&Settings { env: None, ..settings.clone() }, &sources.root),
+        }
+    }
+
     /// What the flags and the environment alone describe, for a project that is yet to be written in `root`.
     pub(crate) fn without_file(settings: &Settings, root: &Path) -> Result<Self, ProjectError> {
         let (environment, warnings) = dotenv::environment(root);

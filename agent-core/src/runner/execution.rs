@@ -10,7 +10,7 @@ use super::call::Purpose;
 use super::context::Context;
 use super::flow::Frame;
 use super::journal::{Place, Trail};
-use super::judge::{Judged, all_checks, poll_of, unjudged};
+use super::judge::{Judged, poll_of, unjudged};
 use super::problems::misplaced_password;
 use super::round::{Prepared, Round};
 use super::target::label;
@@ -302,6 +302,8 @@ impl Execution {
             let value = round.captured.get(&capture.name).cloned();
             if value.is_some() {
                 self.lost.remove(&capture.name);
+            } else if !capture.when.is_empty() && self.state.bindings.contains_key(&capture.name) {
+                continue;
             }
             self.state.bindings.insert(capture.name.clone(), value);
         }
@@ -319,7 +321,11 @@ impl Execution {
     }
 
     fn is_held_back(&mut self, step: &Step) -> bool {
-        if self.halted.is_none() && self.steps.iter().any(Done::holds_up) && !self.stands_alone(step) {
+        let is_blocked = match self.state.keep_going {
+            true => self.lacks_input(step),
+            false => self.steps.iter().any(Done::holds_up) && !self.stands_alone(step),
+        };
+        if self.halted.is_none() && is_blocked {
             return true;
         }
         self.halted = self.halted.take().or_else(|| self.obstacle(step));
@@ -327,6 +333,18 @@ impl Execution {
             self.cut = true;
         }
         self.halted.is_some() || self.cut
+    }
+
+    /// Whether the step is due, and needs a variable that an earlier one did not capture.
+    fn lacks_input(&self, step: &Step) -> bool {
+        let asked = step.when.iter().flat_map(|when| when.variables()).collect::<Vec<_>>();
+        let is_unset = |name: &String| {
+            self.steps.iter().any(|done| done.captures.contains(name))
+                && self.state.bindings.get(name).is_none_or(Option::is_none)
+                && !self.lost.contains(name)
+        };
+        step.inputs().iter().any(|name| is_unset(name) && !asked.contains(name))
+            && self.is_due(step, &Map::new()).unwrap_or(true)
     }
 
     /// Whether the step's result means something even though an earlier step went wrong.
@@ -371,8 +389,7 @@ fn shape(context: &Context, seen: &crate::check::Observation) -> Shape {
 
 /// Those of its `when`, its action, its identity, its checks and its captures.
 pub(super) fn variables_of(step: &Step) -> Vec<String> {
-    let in_captures = step.captures.iter().flat_map(|capture| capture.from.variables());
-    step.inputs().into_iter().chain(all_checks(step).flat_map(|check| check.variables())).chain(in_captures).collect()
+    [step.inputs(), step.judged_with()].concat()
 }
 
 fn access(step: &Step, project: &Project) -> Option<Access> {

@@ -72,7 +72,8 @@ pub(super) fn judge(
 
     let mut judged = Judged { operation, ..Judged::default() };
     // First, so that the redactor knows a secret before a check can show it.
-    let captures: Vec<_> = step.captures.iter().map(|capture| (capture, judge.capture(capture))).collect();
+    let due = step.captures.iter().filter(|capture| capture.when.iter().all(|check| judge.holds(check)));
+    let captures: Vec<_> = due.map(|capture| (capture, judge.capture(capture))).collect();
     judged.checks.reserve_exact(step.checks.len() + exchange.checks.len());
     judged.checks.extend(exchange.checks.iter().cloned());
     if let Some(until) = step.stream_until() {
@@ -245,7 +246,7 @@ impl<'a> Judge<'a> {
     }
 
     fn capture(&self, capture: &Capture) -> Result<Value, StepError> {
-        let Capture { name, from, regex, secret } = capture;
+        let Capture { name, from, regex, secret, .. } = capture;
         let pattern = regex.as_deref().unwrap_or_default();
         let nothing =
             |key| self.context.fault(ErrorKind::Capture, key, &[("name", name), ("from", from), ("regex", &pattern)]);

@@ -25,6 +25,7 @@ pub(super) struct CaseState {
     pub bindings: Bindings,
     pub sessions: Vec<Session>,
     pub writes_permitted: bool,
+    pub keep_going: bool,
     /// The case comes from a task, where a poll is the planner's idea and not the user's check.
     pub planned: bool,
     /// Of the calls so far, for a `logs` step.
@@ -42,6 +43,7 @@ impl CaseState {
     pub(super) fn new(case: &Case, unique: &str, context: &Context, given: &[String], recalled: &Drawn) -> Self {
         let (project, redactor) = (context.project(), context.redactor());
         let mut state = Self { identity: case.identity.clone(), planned: case.task.is_some(), ..Self::default() };
+        state.keep_going = case.keep_going;
         state.bindings.insert("unique".to_owned(), Some(unique.into()));
         // Each may use those before it. They beat the project file's, and `--var` beats all but a row's.
         let own = case.vars.iter().filter(|(name, _)| !given.contains(name) || case.columns.contains(name));

@@ -134,7 +134,7 @@ pub(in crate::case) fn capture(name: &str, node: &Node, faults: &mut Faults) -> 
     values::check_name(name, node.line, faults);
     if !node.is_map() {
         let from = parsed(node, name, Expr::parse_capture, faults)?;
-        return Some(Capture { name: name.to_owned(), from, regex: None, secret: false });
+        return Some(Capture { name: name.to_owned(), from, regex: None, secret: false, when: Vec::new() });
     }
     let fields =
         node.fields_with_hints("a capture", keys::CAPTURE, &[("path", "from"), ("pattern", "regex")], faults)?;
@@ -142,8 +142,13 @@ pub(in crate::case) fn capture(name: &str, node: &Node, faults: &mut Faults) -> 
         name: name.to_owned(),
         regex: fields.read("regex", faults, regex),
         secret: fields.read("secret", faults, Node::boolean).unwrap_or_default(),
+        when: fields.read("when", faults, all_of).unwrap_or_default(),
         from: parsed(fields.require("from", faults)?, "from", Expr::parse_capture, faults)?,
     })
+}
+
+fn all_of(node: &Node, what: &str, faults: &mut Faults) -> Option<Vec<Check>> {
+    Some(node.one_or_many().iter().filter_map(|item| check(item, what, faults)).collect())
 }
 
 fn regex(node: &Node, what: &str, faults: &mut Faults) -> Option<String> {

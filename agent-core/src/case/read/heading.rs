@@ -35,6 +35,7 @@ pub(in crate::case) fn case(node: &Node, faults: &mut Faults) -> Option<Case> {
         identity: fields.read("as", faults, identity),
         skip: fields.read("skip", faults, skip),
         serial: fields.read("serial", faults, Node::boolean).unwrap_or_default(),
+        keep_going: fields.read("keep_going", faults, Node::boolean).unwrap_or_default(),
         vars: fields.read("vars", faults, variables).unwrap_or_default(),
         task: fields.read("task", faults, Node::label),
         background: fields.read("background", faults, labels).unwrap_or_default(),

@@ -13,6 +13,7 @@ approved: v1-0123456789abcdef
 tags: [orders, smoke]
 skip: not today
 serial: true
+keep_going: true
 as: alice
 vars:
   sku: TEA
@@ -47,6 +48,7 @@ steps:
         from: header.Link
         regex: "<([^>]+)>"
         secret: true
+        when: [http_status == 200]
     cleanup: DELETE /orders/${id}
   - request: POST /login
     service: users

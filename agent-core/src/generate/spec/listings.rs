@@ -124,6 +124,7 @@ impl<'a> Designer<'a> {
         if let Some((next, id)) = next.zip(id) {
             let differs = Check::parse(&format!("{id} != ${{first_listed}}")).ok()?;
             first.captures.push(Capture {
+                when: Vec::new(),
                 name: "first_listed".to_owned(),
                 from: Subject::Path(id).into(),
                 regex: None,

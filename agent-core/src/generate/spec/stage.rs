@@ -234,7 +234,13 @@ impl<'a> Stage<'a> {
         let name = self.new_name(creator);
         let mut captured = |from: Subject, regex: Option<&str>| {
             let from = from.into();
-            step.captures.push(Capture { name: name.clone(), from, regex: regex.map(str::to_owned), secret: false });
+            step.captures.push(Capture {
+                name: name.clone(),
+                from,
+                regex: regex.map(str::to_owned),
+                secret: false,
+                when: Vec::new(),
+            });
             format!("${{{name}}}")
         };
         let text = match &creator.id {

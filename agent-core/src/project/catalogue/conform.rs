@@ -3,18 +3,13 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use indexmap::IndexSet;
-use jsonschema::{Draft, ValidationError, Validator};
+use jsonschema::{Draft, Validator};
 use serde_json::Value;
 
 use super::{Catalogue, Operation, dialect, media};
 use crate::check::NoSchema;
-use crate::shape::child_path;
-use crate::{json, text};
-
-const MOST_VIOLATIONS: usize = 50;
-const LONGEST_MESSAGE: usize = 200;
-const LONGEST_VALUE: usize = 24;
+use crate::check::schema::{LONGEST_MESSAGE, violations};
+use crate::text;
 
 /// By operation and the spec's keys for the status and the media type.
 pub(super) type Validators = Mutex<HashMap<(String, String), Arc<Result<Compiled, NoSchema>>>>;
@@ -47,14 +42,7 @@ impl Catalogue {
                 None => Ok(Vec::new()),
             };
         }
-        let mut found = IndexSet::new();
-        for error in compiled.validator.iter_errors(body) {
-            found.insert(describe(&error, body));
-            if found.len() == MOST_VIOLATIONS {
-                break;
-            }
-        }
-        Ok(found.into_iter().collect())
+        Ok(violations(&compiled.validator, body))
     }
 
     /// Whether the spec describes the body for `status` fully enough for `body conforms`.
@@ -90,28 +78,4 @@ impl Catalogue {
             .map_err(|error| NoSchema::Invalid(text::shorten(&error.to_string(), LONGEST_MESSAGE).into_owned()))?;
         Ok(Compiled { validator, dangling })
     }
-}
-
-/// Elements are `[*]`, so that one fault in a long list is one line. A value is shown whole or not at all, because
-/// redaction would not recognise part of a secret.
-fn describe(error: &ValidationError<'_>, body: &Value) -> String {
-    let (mut path, mut node) = ("$".to_owned(), Some(body));
-    for step in error.instance_path().as_str().split('/').skip(1) {
-        let name = step.replace("~1", "/").replace("~0", "~");
-        (path, node) = match node {
-            Some(Value::Array(items)) => (format!("{path}[*]"), name.parse().ok().and_then(|n: usize| items.get(n))),
-            _ => (child_path(&path, &name), node.and_then(|node| node.get(&name))),
-        };
-    }
-    if error.schema_path().as_str().starts_with(dialect::WRITE_ONLY) {
-        return format!("{path}: the spec calls it writeOnly, so no response may hold it");
-    }
-    let value = error.instance().as_ref();
-    let shown = match value {
-        Value::Null => "null".to_owned(),
-        Value::Number(_) | Value::Bool(_) if error.kind().keyword() != "type" => value.to_string(),
-        Value::String(text) if error.kind().keyword() == "enum" && text.len() <= LONGEST_VALUE => value.to_string(),
-        _ => format!("the {}", json::type_name(value)),
-    };
-    format!("{path}: {}", text::shorten(&error.masked_with(shown).to_string(), LONGEST_MESSAGE))
 }

@@ -7,14 +7,12 @@ use super::discriminator::{Discriminator, choices};
 use super::document::Document;
 use super::keywords::flag;
 use super::limits::COUNTS;
+use crate::check::schema::WRITE_ONLY;
 use crate::json;
 
 const TYPES: [&str; 7] = ["string", "number", "integer", "boolean", "array", "object", "null"];
 /// Other formats are hints that servers and validators read too differently.
 const FORMATS: [&str; 3] = ["date-time", "date", "uuid"];
-
-/// Where the translation keeps the rule for a `writeOnly` field: it may be `null` in a response, and nothing else.
-pub(super) const WRITE_ONLY: &str = "/$defs/writeOnly";
 
 pub(super) struct Translation {
     pub schema: Value,

@@ -40,7 +40,7 @@ fn negate(test: Test) -> Option<Test> {
         Test::Exists => Test::Missing,
         Test::Missing => Test::Exists,
         Test::Is(kind) => Test::IsNot(kind),
-        Test::IsNot(_) | Test::Or(..) | Test::Conforms | Test::Holds => return None,
+        Test::IsNot(_) | Test::Or(..) | Test::Conforms | Test::ConformsTo(_) | Test::Holds => return None,
     })
 }
 

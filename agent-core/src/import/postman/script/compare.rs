@@ -1,0 +1,362 @@
+//! JavaScript's tests on values, each as a condition.
+
+use std::cmp::Ordering;
+
+use serde_json::Value;
+
+use super::Cond;
+use super::cond::Atom;
+use crate::import::postman::value::{Form, Term, Ty, Val};
+use crate::json;
+
+/// A pattern that finds one of these may be meant for a number, which JavaScript first turns into text.
+const NUMBERS: [&str; 9] = ["1", "12", "200", "2024", "123456", "1.5", "19.99", "1700000000", "13800138000"];
+
+impl Term {
+    /// The ways in which it is `undefined`.
+    fn absent(&self) -> Vec<String> {
+        let parents =
+            self.optional.iter().flat_map(|parent| [format!("{parent} missing"), format!("{parent} == null")]);
+        let can_be_absent = matches!(self.form, Form::Path | Form::Member) && self.text != "$";
+        parents
+            .filter(|side| side != "$ missing")
+            .chain(can_be_absent.then(|| format!("{} missing", self.text)))
+            .collect()
+    }
+
+    /// A test that nothing absent passes.
+    fn test(&self, holds: &str, fails: &str) -> Atom {
+        let fails = [self.absent(), vec![format!("{} {fails}", self.text)]].concat();
+        Atom { holds: vec![format!("{} {holds}", self.text)], fails, ..Atom::default() }
+    }
+
+    /// An object has a `length` in a check, and none in JavaScript.
+    fn if_measurable(&self, cond: Cond) -> Cond {
+        let Form::Length(path) = &self.form else { return cond };
+        let atom = Atom {
+            holds: vec![format!("{path} is not object")],
+            fails: vec![format!("{path} is object")],
+            ..Atom::default()
+        };
+        Cond::all([atom.into(), cond])
+    }
+}
+
+fn in_filter(value: &Val) -> Option<String> {
+    match value {
+        Val::Term(term) if !term.is_path() && term.name().is_none() => None,
+        Val::Term(_) | Val::Const(_) => value.operand(),
+        _ => None,
+    }
+}
+
+fn filter(left: &Val, operator: &str, right: &Val) -> Option<String> {
+    Some(format!("{} {operator} {}", in_filter(left)?, in_filter(right)?))
+}
+
+pub(super) fn truthy(value: &Val) -> Cond {
+    match value.settled() {
+        Val::Undefined | Val::NaN | Val::Const(Value::Null) => Cond::Always(false),
+        Val::Const(constant) => Cond::Always(*constant != false && *constant != "" && constant.as_f64() != Some(0.0)),
+        Val::Cond(cond) | Val::Truth(cond) => cond.clone(),
+        Val::Term(term) if term.ty == Ty::Date => Cond::Always(true),
+        // A step that needs a token which was not captured is not sent anyway.
+        Val::Term(term) if term.name().is_some_and(crate::secret::is_secret_name) => Cond::Always(true),
+        Val::Term(term) if term.ty == Ty::Number => term.if_measurable(term.test("!= 0", "== 0").into()),
+        Val::Term(term) => {
+            let filter = term.is_path().then(|| {
+                ["", " != null", " != false", " != 0", " != \"\""]
+                    .map(|test| format!("{}{test}", term.text))
+                    .join(" && ")
+            });
+            Atom { filter, ..term.test("is truthy", "is not truthy") }.into()
+        }
+        Val::Unknown | Val::Index(..) | Val::Random { .. } | Val::Host(_) | Val::Position(_) | Val::Magnitude(_) => {
+            Cond::Unknown
+        }
+        _ => Cond::Always(true),
+    }
+}
+
+/// `value !== undefined`
+pub(super) fn defined(value: &Val) -> Cond {
+    match value.settled() {
+        Val::Undefined => Cond::Always(false),
+        Val::Term(term) if term.text == "$" => Cond::of("$ exists".to_owned(), []),
+        Val::Term(term) => match &term.form {
+            Form::Path | Form::Member => {
+                let filter = term.is_path().then(|| term.text.clone());
+                Atom { holds: vec![format!("{} exists", term.text)], fails: term.absent(), filter, ..Atom::default() }
+                    .into()
+            }
+            Form::Variable(..) => Cond::of(format!("{} exists", term.text), [format!("{} missing", term.text)]),
+            _ if term.reads_response => term.if_measurable(Cond::of(format!("{} is not null", term.text), [])),
+            _ => Cond::Always(true),
+        },
+        Val::Unknown | Val::Host(_) | Val::Truth(_) => Cond::Unknown,
+        _ => Cond::Always(true),
+    }
+}
+
+/// `value != null`
+pub(super) fn present(value: &Val) -> Cond {
+    match value.settled() {
+        Val::Const(Value::Null) => Cond::Always(false),
+        Val::Term(term) if term.is_path() => {
+            Atom { filter: Some(format!("{0} && {0} != null", term.text)), ..term.test("is not null", "== null") }
+                .into()
+        }
+        _ => defined(value),
+    }
+}
+
+/// `kind` is a type as `is` names it, or `undefined`.
+pub(super) fn is_kind(value: &Val, kind: &str) -> Cond {
+    match value.settled() {
+        _ if kind == "undefined" => defined(value).not(),
+        _ if !["null", "boolean", "number", "integer", "string", "array", "object"].contains(&kind) => Cond::Unknown,
+        Val::Const(constant) if kind == "integer" => Cond::Always(constant.as_f64().is_some_and(|n| n.fract() == 0.0)),
+        Val::Const(constant) => Cond::Always(json::type_name(constant) == kind),
+        Val::Undefined => Cond::Always(false),
+        Val::Array(_) => Cond::Always(kind == "array"),
+        Val::List(list) if kind == "array" && !list.is_set => Cond::Every(list.clone(), Cond::Always(true).into()),
+        Val::Object(_) => Cond::Always(kind == "object"),
+        Val::Term(term) if term.ty != Ty::Date => term.test(&format!("is {kind}"), &format!("is not {kind}")).into(),
+        _ => Cond::Unknown,
+    }
+}
+
+/// `===`, which for arrays and objects is taken deeply.
+pub(super) fn equal(left: &Val, right: &Val) -> Cond {
+    let is_undefined = |value: &Val| matches!(value, Val::Undefined);
+    match (left, right) {
+        (Val::Unknown, _) | (_, Val::Unknown) => Cond::Unknown,
+        (value, other) | (other, value) if is_undefined(other) => defined(value).not(),
+        (Val::NaN, _) | (_, Val::NaN) => Cond::Always(false),
+        (Val::Cond(cond), Val::Const(Value::Bool(wanted))) | (Val::Const(Value::Bool(wanted)), Val::Cond(cond)) => {
+            if *wanted {
+                cond.clone()
+            } else {
+                cond.clone().not()
+            }
+        }
+        (Val::Cond(first), Val::Cond(second)) => {
+            Cond::all([first.clone().implies(second.clone()), second.clone().implies(first.clone())])
+        }
+        (Val::TypeOf(term), kind) | (kind, Val::TypeOf(term)) => {
+            let value = Val::Term(term.clone());
+            match kind.as_str() {
+                Some("object") => Cond::any(["object", "array", "null"].map(|kind| is_kind(&value, kind))),
+                Some(kind @ ("undefined" | "string" | "number" | "boolean")) => is_kind(&value, kind),
+                _ => Cond::Unknown,
+            }
+        }
+        (Val::Json(first), Val::Json(second)) | (Val::Rounded(first), Val::Rounded(second)) => equal(first, second),
+        (Val::Rounded(number), text @ Val::Const(Value::String(_))) => equal(number, &text.numeric()),
+        (Val::Position(found), place) if place.as_f64() == Some(-1.0) => found.clone().not(),
+        (Val::List(list), other) | (other, Val::List(list)) => list.equals(other),
+        (Val::Host(name), reason) | (reason, Val::Host(name)) if name == "response.status" => status_named(reason),
+        _ => match (left.constant().zip(right.constant()), left.term(), right.term()) {
+            (Some((left, right)), ..) => Cond::Always(json::same(&left, &right)),
+            (_, Some(first), Some(second)) if second.reads_response && !first.reads_response => {
+                term_equals(second, left)
+            }
+            (_, Some(term), _) => term_equals(term, right),
+            (_, _, Some(term)) => term_equals(term, left),
+            _ => Cond::Unknown,
+        },
+    }
+}
+
+fn term_equals(term: &std::rc::Rc<Term>, other: &Val) -> Cond {
+    if let Some(distinct) = other
+        .term()
+        .and_then(|other| super::lists::all_distinct(term, other).or_else(|| super::lists::all_distinct(other, term)))
+    {
+        return distinct;
+    }
+    let Some(right) = other.operand().filter(|_| term.ty != Ty::Date && other.ty() != Ty::Date) else {
+        return Cond::Unknown;
+    };
+    let kind = if let Val::Const(constant) = other { Some(json::type_name(constant)) } else { None };
+    let mut atom = term.test(&format!("== {right}"), &format!("!= {right}"));
+    atom.filter = filter(&Val::Term(term.clone()), "==", other);
+    atom.mismatches.extend(
+        kind.filter(|kind| *kind != "null" && term.ty != other.ty()).map(|kind| format!("{} is not {kind}", term.text)),
+    );
+    if matches!(right.as_str(), "\"\"" | "0") {
+        // `id !== ""` is said of numbers too.
+        atom.fails.splice(..0, std::mem::take(&mut atom.mismatches));
+    }
+    let cond = term.if_measurable(atom.into());
+    other.term().map_or(cond.clone(), |other| other.if_measurable(cond))
+}
+
+/// `==`
+pub(super) fn loosely_equal(left: &Val, right: &Val) -> Cond {
+    let is_nothing = |value: &Val| matches!(value, Val::Undefined | Val::Const(Value::Null));
+    match (left, right) {
+        (value, other) | (other, value) if is_nothing(other) => present(value).not(),
+        _ if left.ty() == right.ty() && left.ty() != Ty::Any => equal(left, right),
+        (Val::Const(_), Val::Const(_)) => equal(&left.numeric(), &right.numeric()),
+        (value @ Val::Term(term), other @ Val::Const(constant))
+        | (other @ Val::Const(constant), value @ Val::Term(term)) => {
+            let number = other.numeric();
+            let mut forms = vec![other.clone()];
+            match (term.ty, number.as_f64()) {
+                (Ty::Number, _) => return equal(value, &number),
+                (_, None) => return equal(value, other),
+                (_, Some(_)) if constant.is_string() => forms.push(number.clone()),
+                (_, Some(_)) if constant.is_boolean() => forms.extend([number.clone(), Val::joined([number.clone()])]),
+                (_, Some(_)) => forms.push(Val::joined([number.clone()])),
+            }
+            if number.as_f64() == Some(0.0) && !constant.is_boolean() && !constant.is_number() {
+                forms.push(Val::Const(false.into()));
+            }
+            forms.retain(|form| term.ty == Ty::Any || form.ty() == term.ty);
+            Cond::any(forms.iter().map(|form| equal(value, form).guard()))
+        }
+        (Val::Term(_), Val::Term(_)) if left.ty() == Ty::Number || right.ty() == Ty::Number => {
+            equal(&left.numeric(), &right.numeric())
+        }
+        (Val::Term(first), Val::Term(second)) => {
+            let as_text = |operator| format!("concat({}) {operator} concat({})", first.text, second.text);
+            let (holds, fails) = (
+                vec![format!("{} == {}", first.text, second.text), as_text("==")],
+                [first.absent(), vec![as_text("!=")]].concat(),
+            );
+            Atom { holds, fails, filter: filter(left, "==", right), ..Atom::default() }.into()
+        }
+        _ => equal(left, right),
+    }
+}
+
+/// `<`, `<=`, `>` or `>=`. With `coerce`, text that spells a number counts as one, as it does for the operators.
+pub(super) fn ordered(left: &Val, operator: &str, right: &Val, coerce: bool) -> Cond {
+    let (mirrored, opposite, accepts): (_, _, fn(Ordering) -> bool) = match operator {
+        "<" => (">", ">=", Ordering::is_lt),
+        "<=" => (">=", ">", Ordering::is_le),
+        ">" => ("<", "<=", Ordering::is_gt),
+        _ => ("<=", "<", Ordering::is_ge),
+    };
+    if let (Val::Magnitude(number), "<" | "<=") = (left, operator) {
+        let least = super::operators::arithmetic(&Val::number(0.0), "-", right);
+        return Cond::all([ordered(number, operator, right, coerce), ordered(number, mirrored, &least, coerce)]);
+    }
+    if let (Val::Position(found), Some(bound)) = (left, right.as_f64()) {
+        return match (operator, bound as i64) {
+            (">", -1) | (">=", 0) => found.clone(),
+            ("<=", -1) | ("<", 0) => found.clone().not(),
+            _ => Cond::Unknown,
+        };
+    }
+    if left.is_constant() && right.is_constant() {
+        let of_text = left.as_str().zip(right.as_str()).map(|(left, right)| left.cmp(right));
+        let order = of_text.or_else(|| left.numeric().as_f64()?.partial_cmp(&right.numeric().as_f64()?));
+        return Cond::Always(order.is_some_and(accepts));
+    }
+    let reads = |value: &Val| value.term().is_some_and(|term| term.reads_response);
+    if left.is_constant() || (reads(right) && !reads(left)) {
+        return if right.term().is_some() { ordered(right, mirrored, left, coerce) } else { Cond::Unknown };
+    }
+    if let Some(sorted) = super::lists::neighbours_in_order(left, operator, right) {
+        return sorted;
+    }
+    let is_numeric = |value: &Val| matches!(value.ty(), Ty::Number | Ty::Date);
+    if !coerce && (left.ty() == Ty::Text || right.ty() == Ty::Text) {
+        return Cond::Unknown;
+    }
+    let converts = coerce && (is_numeric(left) || is_numeric(right));
+    let [first, second] = [left, right].map(|value| if converts { value.numeric() } else { value.clone() });
+    let (Some(term), Some(own), Some(mut bound)) = (left.term(), first.operand(), second.operand()) else {
+        return Cond::Unknown;
+    };
+    let mut own = own;
+    if own == "number(duration)" && second.as_f64().is_some_and(|millis| millis > 0.0 && millis.fract() == 0.0) {
+        (own, bound) = ("duration".to_owned(), format!("{bound}ms"));
+    }
+    let null_fails = second.as_f64().and_then(|bound| 0.0_f64.partial_cmp(&bound)).is_some_and(|order| !accepts(order));
+    let absent = if coerce { term.absent() } else { Vec::new() };
+    let atom = Atom {
+        holds: vec![format!("{own} {operator} {bound}")],
+        fails: [absent, vec![format!("{own} {opposite} {bound}")]].concat(),
+        mismatches: (term.is_path() && null_fails).then(|| format!("{} == null", term.text)).into_iter().collect(),
+        filter: filter(left, operator, right),
+    };
+    term.if_measurable(atom.into())
+}
+
+/// A part of a string, or an element of an array.
+pub(super) fn includes(whole: &Val, part: &Val) -> Cond {
+    match (whole, part) {
+        (Val::List(list), _) => list.has(part),
+        (Val::Array(_), Val::Term(term)) if whole.items().is_some_and(|items| !items.is_empty()) => {
+            let filters = whole
+                .items()
+                .unwrap_or_default()
+                .iter()
+                .map(|item| filter(part, "==", item))
+                .collect::<Option<Vec<_>>>();
+            let filter = filters.map(|filters| format!("({})", filters.join(" || ")));
+            whole.operand().map_or(Cond::Unknown, |list| {
+                Atom { filter, ..term.test(&format!("in {list}"), &format!("not in {list}")) }.into()
+            })
+        }
+        (Val::Array(_), _) => {
+            whole.items().map_or(Cond::Unknown, |items| Cond::any(items.iter().map(|item| equal(item, part))))
+        }
+        _ if whole.as_str().is_some() && part.as_str().is_some() => {
+            Cond::Always(whole.as_str().zip(part.as_str()).is_some_and(|(whole, part)| whole.contains(part)))
+        }
+        (Val::Term(_) | Val::Const(Value::String(_)), _) => {
+            // In quotes, a variable is text beside text and keeps its type beside an array.
+            let quoted = part.term().filter(|term| term.name().is_some()).map(|term| format!("\"{}\"", term.text));
+            let part =
+                if whole.ty() == Ty::Text && quoted.is_none() { Val::joined([part.clone()]) } else { part.clone() };
+            match whole.operand().zip(quoted.or(part.operand())) {
+                Some((whole, part)) => {
+                    Cond::of(format!("{whole} contains {part}"), [format!("{whole} not contains {part}")])
+                }
+                None => Cond::Unknown,
+            }
+        }
+        _ => Cond::Unknown,
+    }
+}
+
+pub(super) fn matches(value: &Val, pattern: &str) -> Cond {
+    let Ok(regex) = crate::check::regex(pattern) else { return Cond::Unknown };
+    if let Some(text) = Val::joined([value.clone()]).as_str() {
+        return Cond::Always(regex.is_match(text));
+    }
+    let is_for_numbers = value.ty() == Ty::Number || NUMBERS.iter().any(|number| regex.is_match(number));
+    let text = if is_for_numbers { Val::joined([value.clone()]) } else { value.clone() };
+    found_in(&text, Val::text(pattern).operand(), in_filter(value))
+}
+
+/// `startsWith` or `endsWith`.
+pub(super) fn bounded_by(value: &Val, part: &Val, at_start: bool) -> Cond {
+    let piece = |part: &Val| match part {
+        Val::Const(_) => Some(crate::template::escape(&regex::escape(Val::joined([part.clone()]).as_str()?))),
+        _ => part.text_template(),
+    };
+    let text = part.parts().iter().map(piece).collect::<Option<String>>();
+    let pattern =
+        text.map(|text| Value::from(if at_start { format!("^{text}") } else { format!("{text}\\z") }).to_string());
+    found_in(value, pattern, in_filter(value).filter(|_| part.is_constant()))
+}
+
+fn found_in(value: &Val, pattern: Option<String>, in_filter: Option<String>) -> Cond {
+    let (Some(term), Some(pattern)) = (value.term(), pattern) else { return Cond::Unknown };
+    let filter = in_filter.map(|path| format!("search({path}, {pattern})"));
+    Atom { filter, ..term.test(&format!("matches {pattern}"), &format!("not matches {pattern}")) }.into()
+}
+
+/// The status whose usual reason phrase is `reason`.
+pub(super) fn status_named(reason: &Val) -> Cond {
+    let phrase = |code: &u16| reqwest::StatusCode::from_u16(*code).ok().and_then(|status| status.canonical_reason());
+    match (100..600).find(|code| phrase(code).is_some() && phrase(code) == reason.as_str()) {
+        Some(code) => Cond::of(format!("http_status == {code}"), [format!("http_status != {code}")]),
+        None => Cond::Unknown,
+    }
+}

@@ -1,0 +1,134 @@
+//! JavaScript's operators.
+
+use serde_json::Value;
+
+use super::compare::{defined, equal, is_kind, loosely_equal, ordered, present, truthy};
+use super::machine::Frame;
+use super::syntax::Node;
+use super::{Cond, Machine};
+use crate::import::postman::value::{Ty, Val};
+
+impl From<Cond> for Val {
+    fn from(cond: Cond) -> Self {
+        match cond {
+            Cond::Always(holds) => Self::Const(holds.into()),
+            Cond::Unknown => Self::Unknown,
+            cond => Self::Cond(cond),
+        }
+    }
+}
+
+impl Machine {
+    pub(super) fn unary(&mut self, node: &Node) -> Val {
+        let value = self.field(node, "argument");
+        match (node.text_of("operator"), value.settled()) {
+            ("!", _) => truthy(&value).not().into(),
+            ("+", _) => value.numeric(),
+            ("-", _) => arithmetic(&Val::number(0.0), "-", &value),
+            ("void", _) => Val::Undefined,
+            ("typeof", Val::Term(term)) if term.ty != Ty::Date => Val::TypeOf(term.clone()),
+            ("typeof", Val::Undefined) => Val::text("undefined"),
+            ("typeof", Val::Const(Value::Null) | Val::Array(_) | Val::Object(_) | Val::List(_)) => Val::text("object"),
+            ("typeof", Val::Const(constant)) => Val::text(crate::json::type_name(constant)),
+            ("typeof", Val::Function(_)) => Val::text("function"),
+            ("delete", _) => {
+                let owner = node.get("argument").map(|target| self.field(target, "object")).unwrap_or_default();
+                super::expressions::spoil(&owner);
+                Val::Unknown
+            }
+            _ => Val::Unknown,
+        }
+    }
+
+    pub(super) fn binary(&mut self, node: &Node) -> Val {
+        let (left, operator) = (self.field(node, "left"), node.text_of("operator"));
+        if matches!(operator, "&&" | "||" | "??") {
+            return self.logical(node, left, operator);
+        }
+        let right = self.field(node, "right");
+        let [first, second] = if left.settled().is_constant() && right.settled().is_constant() {
+            [left.settled(), right.settled()]
+        } else {
+            [&left, &right]
+        };
+        Val::from(match (operator, &right) {
+            // Two arrays or objects are the same only if they are one.
+            ("===" | "==" | "!==" | "!=", Val::Array(_) | Val::Object(_) | Val::List(_)) => Cond::Unknown,
+            ("===", _) => equal(first, second),
+            ("!==", _) => equal(first, second).not(),
+            ("==", _) => loosely_equal(first, second),
+            ("!=", _) => loosely_equal(first, second).not(),
+            ("<" | "<=" | ">" | ">=", _) => ordered(first, operator, second, true),
+            ("in", _) => defined(&self.member(&right, &left)),
+            ("instanceof", Val::Host(class)) if class == "Array" => is_kind(&left, "array"),
+            ("instanceof", Val::Host(class)) if class == "Object" => {
+                Cond::any([is_kind(&left, "object"), is_kind(&left, "array")])
+            }
+            _ => return arithmetic(&left, operator, &right),
+        })
+    }
+
+    /// They give one of their sides, which is a boolean only if both are. Otherwise the result can only be tested.
+    fn logical(&mut self, node: &Node, left: Val, operator: &str) -> Val {
+        let goes_on = match operator {
+            "&&" => truthy(&left),
+            "||" => truthy(&left).not(),
+            _ => present(&left).not(),
+        };
+        match goes_on {
+            Cond::Always(true) => return self.field(node, "right"),
+            Cond::Always(false) => return left,
+            _ => {}
+        }
+        let (right, _) = self.under(Frame::If(goes_on), |own| own.field(node, "right"));
+        let sides = [truthy(&left), truthy(&right)];
+        let is_boolean = |value: &Val| matches!(value, Val::Cond(_) | Val::Const(Value::Bool(_)));
+        let cond = match operator {
+            _ if matches!(right, Val::Undefined | Val::Chain(_)) => return right,
+            "&&" => Cond::all(sides),
+            "||" => Cond::any(sides),
+            _ => Cond::Unknown,
+        };
+        // `a && a.b > 0` is the usual way to look before reading, and is `false` or `true` wherever `a` is there.
+        if is_boolean(&right) && (is_boolean(&left) || operator == "&&") { cond.into() } else { Val::Truth(cond) }
+    }
+}
+
+pub(super) fn arithmetic(left: &Val, operator: &str, right: &Val) -> Val {
+    let is_text = |value: &Val| value.ty() == Ty::Text;
+    if operator == "+" && (is_text(left) || is_text(right)) {
+        return Val::joined([left.clone(), right.clone()]);
+    }
+    let [left, right] = [left, right].map(|value| match value {
+        Val::Term(term) if term.ty == Ty::Any && operator == "+" => value.clone(),
+        Val::Index(..) => value.clone(),
+        _ => value.numeric(),
+    });
+    match (&left, operator, &right, left.as_f64().or(right.as_f64())) {
+        (Val::NaN, ..) | (_, _, Val::NaN, _) => Val::NaN,
+        (Val::Const(_), _, Val::Const(_), Some(first)) => {
+            right.as_f64().map_or(Val::Unknown, |second| match operator {
+                "+" => Val::number(first + second),
+                "-" => Val::number(first - second),
+                "*" => Val::number(first * second),
+                "/" => Val::number(first / second),
+                "%" => Val::number(first % second),
+                "**" => Val::number(first.powf(second)),
+                _ => Val::Unknown,
+            })
+        }
+        (Val::Index(array, Some(offset)), "+" | "-", _, Some(step)) => {
+            Val::Index(array.clone(), Some(offset.saturating_add(if operator == "+" { step } else { -step } as i64)))
+        }
+        (Val::Random { scale, offset }, "*", _, Some(by)) | (_, "*", Val::Random { scale, offset }, Some(by)) => {
+            Val::Random { scale: scale * by, offset: offset * by }
+        }
+        (Val::Random { scale, offset }, "+", _, Some(by)) | (_, "+", Val::Random { scale, offset }, Some(by)) => {
+            Val::Random { scale: *scale, offset: offset + by }
+        }
+        (_, "+" | "-" | "*" | "/", ..) => {
+            Val::computed(&[&left, &right], Ty::Number, |sides| format!("({})", sides.join(&format!(" {operator} "))))
+        }
+        _ => Val::Unknown,
+    }
+}

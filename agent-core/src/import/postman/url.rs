@@ -1,0 +1,169 @@
+//! A Postman URL as a host, a path and a query.
+
+use percent_encoding::percent_decode_str;
+use serde_json::{Map, Value};
+
+use super::script::Machine;
+use super::value::{Ty, Val};
+use super::{entries, string};
+use crate::import::source::Host;
+use crate::template::{self, as_text};
+
+#[derive(Default)]
+pub(super) struct Address {
+    pub host: Host,
+    pub target: String,
+    pub query: Map<String, Value>,
+    /// From `user:password@`.
+    pub user: Option<(String, String)>,
+}
+
+impl Machine {
+    pub(super) fn address(&mut self, url: &Value) -> Address {
+        let raw = url.as_str().or_else(|| url.get("raw")?.as_str()).unwrap_or_default().trim();
+        let raw = raw.split('#').next().unwrap_or_default();
+        let (raw_path, raw_query) = raw.split_once('?').unwrap_or((raw, ""));
+        let pairs: Vec<(String, Option<String>)> = match url.get("query").filter(|query| query.is_array()) {
+            Some(query) => entries(query)
+                .map(|(key, entry)| (key, entry.get("value").filter(|v| !v.is_null()).map(|_| string(entry, "value"))))
+                .collect(),
+            None => (raw_query.split('&').filter(|pair| !pair.is_empty()))
+                .map(|pair| {
+                    pair.split_once('=')
+                        .map_or((pair.to_owned(), None), |(key, value)| (key.to_owned(), Some(value.to_owned())))
+                })
+                .collect(),
+        };
+        let written = from_parts(url).unwrap_or_else(|| raw_path.to_owned());
+        let segments: Vec<String> = written.split('/').map(|segment| with_path_variable(segment, url)).collect();
+        let mut parts = self.expand(&segments.join("/"));
+        let mut address = take_host(&mut parts);
+        address.target = path(&parts);
+        for (key, value) in pairs {
+            let Some(value) = value else {
+                let separator = if address.target.contains('?') { "&" } else { "?" };
+                address.target += &format!("{separator}{}", self.expand_text(&key));
+                continue;
+            };
+            let (key, value) = (self.decoded(&key), self.decoded(&value));
+            add(&mut address.query, key, value);
+        }
+        address
+    }
+
+    /// Postman sends `%20` and `+` as they are typed, and a case encodes what it holds.
+    fn decoded(&mut self, text: &str) -> String {
+        let decode = |part: Val| match &part {
+            Val::Const(Value::String(text)) => {
+                let spaced = text.replace('+', " ");
+                Val::text(percent_decode_str(&spaced).decode_utf8().map_or(spaced.clone(), Into::into))
+            }
+            _ if part.as_str().is_some_and(|known| known.contains(['%', '+'])) => {
+                Val::applied("url_decode", &[&part], Ty::Text)
+            }
+            _ => part,
+        };
+        super::expand::template_of(&self.expand(text).into_iter().map(decode).collect::<Vec<_>>())
+    }
+}
+
+/// A key that is there already becomes a list.
+pub(super) fn add(fields: &mut Map<String, Value>, key: String, text: String) {
+    // `limit: 20` reads better than `limit: "20"`, and is sent the same way.
+    let value = text.parse::<i32>().ok().filter(|number| number.to_string() == text).map_or(text.into(), Value::from);
+    match fields.entry(key).or_insert(Value::Null) {
+        Value::Array(values) => values.push(value),
+        free @ Value::Null => *free = value,
+        first => *first = Value::Array(vec![first.take(), value]),
+    }
+}
+
+/// Postman ignores `raw` where there are parts.
+fn from_parts(url: &Value) -> Option<String> {
+    let joined = |key, separator| match url.get(key)? {
+        Value::Array(parts) => {
+            let text = |part: &Value| if part.is_object() { string(part, "value") } else { as_text(part.clone()) };
+            Some(parts.iter().map(text).collect::<Vec<_>>().join(separator))
+        }
+        other => other.as_str().map(|text| text.trim_start_matches('/').to_owned()),
+    };
+    let around =
+        |before: &str, text: String, after: &str| if text.is_empty() { text } else { format!("{before}{text}{after}") };
+    let path = joined("path", "/").map(|path| format!("/{path}")).unwrap_or_default();
+    let (scheme, port) = (around("", string(url, "protocol"), "://"), around(":", string(url, "port"), ""));
+    let host = joined("host", ".").or_else(|| (url.is_object() && url.get("raw").is_none()).then(String::new))?;
+    let user = url.get("auth").map(|auth| format!("{}:{}@", string(auth, "user"), string(auth, "password")));
+    Some(format!("{scheme}{}{host}{port}{path}", user.unwrap_or_default()))
+}
+
+/// `:id` takes its value from `url.variable`. One that is left blank there becomes a variable.
+fn with_path_variable(segment: &str, url: &Value) -> String {
+    let Some(rest) = segment.strip_prefix(':') else { return segment.to_owned() };
+    let (name, ending) = rest.split_at(rest.find('.').unwrap_or(rest.len()));
+    let value = url.get("variable").into_iter().flat_map(entries).find(|(key, _)| key == name);
+    match value.map(|(_, entry)| string(entry, "value")).filter(|value| !value.is_empty()) {
+        Some(value) => value + ending,
+        None if template::is_name(name) => format!("{{{{{name}}}}}{ending}"),
+        None => segment.to_owned(),
+    }
+}
+
+/// Removes the base URL from the front of `parts`. A variable that starts it may bring a path along.
+fn take_host(parts: &mut Vec<Val>) -> Address {
+    let (mut base, mut name, mut is_known) = (String::new(), None, true);
+    while let Some(part) = parts.first().cloned() {
+        let has_path = base.split_once("://").map_or(&*base, |(_, rest)| rest).contains('/');
+        match (&part, part.settled()) {
+            (Val::Const(Value::String(text)), _) => {
+                let from = if has_path { 0 } else { text.find("://").map_or(0, |at| at + 3) };
+                let end = text.get(from..).and_then(|rest| rest.find('/')).map_or(text.len(), |at| from + at);
+                let (own, path) = text.split_at(if has_path { 0 } else { end });
+                base.push_str(own);
+                if !path.is_empty() {
+                    parts.splice(..1, [Val::text(path)]);
+                    break;
+                }
+            }
+            _ if has_path => break,
+            (Val::Term(term), Val::Const(known)) if known != "" => {
+                name = name.or(term.name().filter(|_| base.is_empty() || base.ends_with("//")).map(str::to_owned));
+                base.push_str(&as_text(known.clone()));
+            }
+            (Val::Term(term), Val::Const(_) | Val::Undefined) if base.is_empty() || base.ends_with(['/', ':', '.']) => {
+                (name, is_known) = (name.or(term.name().map(str::to_owned)), false);
+                base.push_str("unknown");
+            }
+            // A URL or a path from a response.
+            _ => break,
+        }
+        parts.remove(0);
+    }
+    let (scheme, rest) = base.split_once("://").unwrap_or(("http", &base));
+    let (user, rest) = match rest.split_once('@').filter(|(user, _)| !user.contains('/')) {
+        Some((user, rest)) => (Some(user.split_once(':').unwrap_or((user, ""))), rest),
+        None => (None, rest),
+    };
+    let url = url::Url::parse(&format!("{scheme}://{rest}")).ok().filter(|_| is_known && !rest.starts_with('/'));
+    if rest.starts_with('/') || (rest.ends_with('/') && parts.first().is_some_and(|part| part.term().is_some())) {
+        parts.insert(0, Val::text(if rest.starts_with('/') { rest } else { "/" }));
+    }
+    let plain = |text: &str| template::escape(&percent_decode_str(text).decode_utf8_lossy());
+    Address {
+        host: Host { name, url: url.map(|url| url.as_str().trim_end_matches('/').to_owned()) },
+        user: user.map(|(user, password)| (plain(user), plain(password))),
+        ..Address::default()
+    }
+}
+
+fn path(parts: &[Val]) -> String {
+    let literal = |text: &str| text.replace('{', "%7B").replace('}', "%7D");
+    let written = parts.iter().map(|part| match (part.term().and_then(|term| term.name()), part.as_str()) {
+        (None, Some(text)) => literal(text),
+        // A case would encode these, and Postman does not.
+        (Some(_), Some(text)) if text.contains(['/', '?', '%']) => literal(text),
+        _ => part.text_template().unwrap_or_default(),
+    });
+    let path: String = written.collect();
+    let is_from_response = path.starts_with("${");
+    if is_from_response { path } else { format!("/{}", path.trim_start_matches('/')) }
+}

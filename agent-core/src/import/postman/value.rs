@@ -1,0 +1,360 @@
+//! What a script's value is known to be before anything runs: a constant, or an expression of the check language.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::sync::LazyLock;
+
+use indexmap::IndexMap;
+use regex::Regex;
+use serde_json::Value;
+
+use super::script::{Chain, Closure, Cond, List};
+use crate::template::{self, as_text};
+
+/// A script can double a value in each round of a loop.
+const LONGEST_TEXT: usize = 256 << 10;
+const MOST_PARTS: usize = 50_000;
+const MOST_DEPTH: usize = 60;
+
+/// Shared between names, as in JavaScript. `None` once something unknown has changed it.
+pub(super) type Shared<T> = Rc<RefCell<Option<T>>>;
+
+#[derive(Clone, Default)]
+pub(super) enum Val {
+    /// Whatever depends on it is not translated.
+    #[default]
+    Unknown,
+    Undefined,
+    NaN,
+    /// `null`, a boolean, a number or a string.
+    Const(Value),
+    Array(Shared<Vec<Val>>),
+    Object(Shared<IndexMap<String, Val>>),
+    Term(Rc<Term>),
+    /// A boolean.
+    Cond(Cond),
+    /// Some value that is truthy when this holds.
+    Truth(Cond),
+    /// The result of `indexOf`, which is -1 unless this holds.
+    Position(Cond),
+    /// `Object.keys` of it.
+    Keys(Rc<Term>),
+    /// The text that `toFixed` makes of this number.
+    Rounded(Rc<Val>),
+    /// `Math.abs` of it.
+    Magnitude(Rc<Val>),
+    List(Rc<List>),
+    /// `JSON.stringify` of it.
+    Json(Rc<Val>),
+    TypeOf(Rc<Term>),
+    Regex(String),
+    Function(Closure),
+    /// A part of Postman's sandbox, by its dotted name.
+    Host(String),
+    Chain(Rc<Chain>),
+    /// The counter of a loop over this array; with an offset, of a loop that compares neighbours.
+    Index(String, Option<i64>),
+    /// `Math.random() * scale + offset`
+    Random {
+        scale: f64,
+        offset: f64,
+    },
+}
+
+/// A value that only a run can tell.
+#[derive(Clone, Default)]
+pub(super) struct Term {
+    /// As a check writes it.
+    pub text: String,
+    pub ty: Ty,
+    pub form: Form,
+    pub reads_response: bool,
+    /// It comes from the clock or from chance.
+    pub draws: bool,
+    /// What it is under the environment that was imported.
+    pub known: Option<Val>,
+    /// The paths before each `?.` on the way to it.
+    pub optional: Vec<String>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Ty {
+    #[default]
+    Any,
+    Text,
+    Number,
+    Date,
+}
+
+#[derive(Clone, Default)]
+pub(super) enum Form {
+    #[default]
+    Computed,
+    Path,
+    /// A header or a cookie, which may be absent.
+    Member,
+    /// With the call and the path that it was captured from, so that a part of it can be captured too.
+    Variable(String, Option<(usize, Rc<Term>)>),
+    /// `.length` of this path, which an object does not have.
+    Length(String),
+    /// Text made of these.
+    Joined(Vec<Val>),
+}
+
+impl From<Term> for Val {
+    fn from(term: Term) -> Self {
+        if term.text.len() > LONGEST_TEXT { Self::Unknown } else { Self::Term(Rc::new(term)) }
+    }
+}
+
+impl From<&Value> for Val {
+    fn from(value: &Value) -> Self {
+        match value {
+            Value::Array(items) => Self::array(items.iter().map(Self::from).collect()),
+            Value::Object(fields) => {
+                Self::object(fields.iter().map(|(key, field)| (key.clone(), field.into())).collect())
+            }
+            scalar => Self::Const(scalar.clone()),
+        }
+    }
+}
+
+impl Term {
+    pub(super) fn of_response(text: impl Into<String>, ty: Ty, form: Form) -> Self {
+        Self { text: text.into(), ty, form, reads_response: true, ..Self::default() }
+    }
+
+    pub(super) fn variable(name: &str, ty: Ty) -> Self {
+        Self { text: format!("${{{name}}}"), ty, form: Form::Variable(name.to_owned(), None), ..Self::default() }
+    }
+
+    pub(super) fn drawn(text: impl Into<String>, ty: Ty) -> Self {
+        Self { text: text.into(), ty, draws: true, ..Self::default() }
+    }
+
+    pub(super) fn name(&self) -> Option<&str> {
+        if let Form::Variable(name, _) = &self.form { Some(name) } else { None }
+    }
+
+    pub(super) fn is_path(&self) -> bool {
+        matches!(self.form, Form::Path)
+    }
+
+    /// As it stands inside `${…}`, where a variable goes by its bare name.
+    pub(super) fn bare(&self) -> String {
+        static PART: LazyLock<Option<Regex>> =
+            LazyLock::new(|| Regex::new(r#"("(?:[^"\\]|\\.)*")|\$\{([^\W\d][\w.]*)\}"#).ok());
+        let bare = PART.as_ref().map(|part| part.replace_all(&self.text, "$1$2").into_owned());
+        self.name().map(str::to_owned).or(bare).unwrap_or_default()
+    }
+}
+
+impl Val {
+    pub(super) fn text(text: impl Into<String>) -> Self {
+        Some(text.into())
+            .filter(|text| text.len() <= LONGEST_TEXT * 16)
+            .map_or(Self::Unknown, |text| Self::Const(text.into()))
+    }
+
+    pub(super) fn number(number: f64) -> Self {
+        crate::json::scalar(&number.to_string()).filter(Value::is_number).map_or(Self::NaN, Self::Const)
+    }
+
+    pub(super) fn array(items: Vec<Self>) -> Self {
+        Self::Array(Rc::new(RefCell::new(Some(items).filter(|items| items.len() <= MOST_PARTS))))
+    }
+
+    pub(super) fn object(fields: IndexMap<String, Self>) -> Self {
+        Self::Object(Rc::new(RefCell::new(Some(fields))))
+    }
+
+    pub(super) fn term(&self) -> Option<&Rc<Term>> {
+        if let Self::Term(term) = self { Some(term) } else { None }
+    }
+
+    pub(super) fn items(&self) -> Option<Vec<Self>> {
+        if let Self::Array(items) = self { items.borrow().clone() } else { None }
+    }
+
+    pub(super) fn fields(&self) -> Option<IndexMap<String, Self>> {
+        if let Self::Object(fields) = self { fields.borrow().clone() } else { None }
+    }
+
+    /// Itself, or for a setting its value at the time of the import.
+    pub(super) fn settled(&self) -> &Self {
+        self.term().and_then(|term| term.known.as_ref()).unwrap_or(self)
+    }
+
+    pub(super) fn as_str(&self) -> Option<&str> {
+        if let Self::Const(Value::String(text)) = self.settled() { Some(text) } else { None }
+    }
+
+    pub(super) fn as_f64(&self) -> Option<f64> {
+        if let Self::Const(number) = self { number.as_f64() } else { None }
+    }
+
+    pub(super) fn is_constant(&self) -> bool {
+        matches!(self, Self::Const(_) | Self::Undefined | Self::NaN)
+    }
+
+    pub(super) fn ty(&self) -> Ty {
+        match self {
+            Self::Const(Value::String(_)) | Self::Json(_) => Ty::Text,
+            Self::Const(Value::Number(_)) => Ty::Number,
+            Self::Term(term) => term.ty,
+            _ => Ty::Any,
+        }
+    }
+
+    /// The value as JSON, with what `leaf` makes of each term.
+    pub(super) fn to_json(&self, leaf: &mut dyn FnMut(&Self) -> Option<Value>) -> Option<Value> {
+        self.json_within(leaf, &mut MOST_PARTS.clone(), 0)
+    }
+
+    fn json_within(
+        &self,
+        leaf: &mut dyn FnMut(&Self) -> Option<Value>,
+        room: &mut usize,
+        depth: usize,
+    ) -> Option<Value> {
+        *room = room.checked_sub(1).filter(|_| depth < MOST_DEPTH)?;
+        match self {
+            Self::Array(_) => self.items()?.iter().map(|item| item.json_within(leaf, room, depth + 1)).collect(),
+            Self::Object(_) => {
+                let fields = self.fields()?.into_iter().filter(|(_, field)| !matches!(field, Self::Undefined));
+                fields.map(|(key, field)| Some((key, field.json_within(leaf, room, depth + 1)?))).collect()
+            }
+            _ => leaf(self),
+        }
+    }
+
+    /// The value, if all of it is known now.
+    pub(super) fn constant(&self) -> Option<Value> {
+        self.to_json(&mut |leaf| if let Self::Const(value) = leaf.settled() { Some(value.clone()) } else { None })
+    }
+
+    /// As a case's `vars` or `json` would hold it.
+    pub(super) fn template(&self) -> Option<Value> {
+        self.to_json(&mut |leaf| match leaf {
+            Self::Const(value) => Some(template::escape_value(value)),
+            Self::Term(term) if matches!(&term.form, Form::Joined(parts) if parts.len() == 1) => {
+                Some(format!("{}:string}}", leaf.text_template()?.strip_suffix('}')?).into())
+            }
+            _ => leaf.text_template().map(Value::from),
+        })
+    }
+
+    /// As it stands inside other text of a request.
+    pub(super) fn text_template(&self) -> Option<String> {
+        match self {
+            Self::Const(value) => Some(template::escape(&as_text(value.clone()))),
+            Self::Term(term) if term.reads_response || term.ty == Ty::Date => None,
+            Self::Term(term) => match &term.form {
+                Form::Joined(parts) => parts.iter().map(Self::text_template).collect(),
+                _ => Some(format!("${{{}}}", term.bare())),
+            },
+            Self::Json(inner) if inner.term().is_some_and(|term| term.ty != Ty::Text) => inner.text_template(),
+            _ => None,
+        }
+    }
+
+    /// As a side of a check.
+    pub(super) fn operand(&self) -> Option<String> {
+        match self {
+            Self::Term(term) => Some(term.text.clone()),
+            Self::Array(_) if self.template().is_none() => {
+                let items = self.items()?.into_iter().map(|item| Some(item.term()?.text.clone()));
+                Some(format!("[{}]", items.collect::<Option<Vec<_>>>()?.join(", ")))
+            }
+            _ => self.template().map(|value| value.to_string()),
+        }
+    }
+
+    /// The expression that `write` makes of the operands of `parts`.
+    pub(super) fn computed(parts: &[&Self], ty: Ty, write: impl FnOnce(&[String]) -> String) -> Self {
+        let Some(operands) = parts.iter().map(|part| part.operand()).collect::<Option<Vec<_>>>() else {
+            return Self::Unknown;
+        };
+        let terms = || parts.iter().filter_map(|part| part.term());
+        let (reads_response, draws) = (terms().any(|term| term.reads_response), terms().any(|term| term.draws));
+        Term { text: write(&operands), ty, reads_response, draws, ..Term::default() }.into()
+    }
+
+    pub(super) fn applied(function: &str, parts: &[&Self], ty: Ty) -> Self {
+        Self::computed(parts, ty, |operands| format!("{function}({})", operands.join(", ")))
+    }
+
+    /// The text of all the parts, one after another.
+    pub(super) fn joined(all: impl IntoIterator<Item = Self>) -> Self {
+        let mut parts: Vec<Self> = Vec::new();
+        let flat = all.into_iter().flat_map(|part| match part.term().map(|term| &term.form) {
+            Some(Form::Joined(inner)) => inner.clone(),
+            _ => vec![part],
+        });
+        for part in flat {
+            let text = match &part {
+                Self::Const(value) => as_text(value.clone()),
+                Self::Undefined => "undefined".to_owned(),
+                Self::NaN => "NaN".to_owned(),
+                Self::Term(term) if term.ty != Ty::Date => {
+                    parts.push(part);
+                    continue;
+                }
+                _ => return Self::Unknown,
+            };
+            match parts.last_mut() {
+                Some(Self::Const(Value::String(before))) => before.push_str(&text),
+                _ if text.is_empty() => {}
+                _ => parts.push(Self::Const(text.into())),
+            }
+        }
+        match parts.as_slice() {
+            [] => return Self::text(""),
+            [Self::Const(text)] => return Self::text(as_text(text.clone())),
+            [only] if only.ty() == Ty::Text => return only.clone(),
+            _ => {}
+        }
+        let Self::Term(term) = Self::applied("concat", &parts.iter().collect::<Vec<_>>(), Ty::Text) else {
+            return Self::Unknown;
+        };
+        let is_plain = parts.len() > 1 && parts.iter().filter_map(Self::term).all(|term| term.name().is_some());
+        let quoted = parts.iter().map(Self::text_template).collect::<Option<String>>().filter(|_| is_plain);
+        let known: Option<String> = parts.iter().map(|part| part.constant().map(as_text)).collect();
+        let text = quoted.map_or(term.text.clone(), |text| Value::from(text).to_string());
+        Term { text, known: known.map(Self::text), form: Form::Joined(parts), ..Term::clone(&term) }.into()
+    }
+
+    /// The parts of its text, each a constant or a term.
+    pub(super) fn parts(&self) -> Vec<Self> {
+        match self.term().map(|term| &term.form) {
+            Some(Form::Joined(parts)) => parts.clone(),
+            _ => vec![self.clone()],
+        }
+    }
+
+    /// `Number(…)`
+    pub(super) fn numeric(&self) -> Self {
+        match self {
+            Self::Const(Value::String(text)) if text.trim().is_empty() => Self::number(0.0),
+            Self::Const(Value::String(text)) => text.trim().parse().map_or(Self::NaN, Self::number),
+            Self::Const(Value::Null | Value::Bool(false)) => Self::number(0.0),
+            Self::Const(Value::Bool(true)) => Self::number(1.0),
+            Self::Undefined => Self::NaN,
+            Self::Rounded(number) => Self::clone(number),
+            Self::Const(_) | Self::NaN | Self::Random { .. } => self.clone(),
+            Self::Term(term) => match (term.ty, self.parts().as_slice()) {
+                (Ty::Number, _) => self.clone(),
+                (Ty::Date, _) => Term { ty: Ty::Number, ..Term::clone(term) }.into(),
+                (_, [inner]) if inner.ty() == Ty::Number => inner.clone(),
+                (_, parts) => {
+                    let inner = if let [only] = parts { only } else { self };
+                    let Self::Term(number) = Self::applied("number", &[inner], Ty::Number) else {
+                        return Self::Unknown;
+                    };
+                    Term { known: term.known.as_ref().map(Self::numeric), ..Term::clone(&number) }.into()
+                }
+            },
+            _ => Self::Unknown,
+        }
+    }
+}
