@@ -109,6 +109,7 @@ impl Session {
             // Without its check, a refusal that the step expects would be retried.
             let is_plain = matches!(planned.step.repetition, None | Some(Repetition::Paginate(_)))
                 && planned.step.when.is_none()
+                && planned.step.stream_until().is_none()
                 && planned.step.flow().is_none()
                 && !parts::expects_refusal(&planned.step);
             let has_stopped = self.progress.sent().iter().take(index).any(|sent| sent.view.error.is_some());

@@ -1,6 +1,9 @@
 //! Raw files, typed parts, and the headers that must fit a body.
 
-use e2e::Server;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::time::Duration;
+
+use e2e::{Reply, Server};
 
 use crate::support::{ok, project, run_step};
 
@@ -84,4 +87,42 @@ fn an_empty_body_states_its_length() {
         run_step(&sandbox, &format!("request: {request}, http_status: 200")).assert_code(0);
         assert_eq!(server.requests().last().unwrap().header("content-length"), Some("0"), "{request}");
     }
+}
+
+#[test]
+fn a_part_with_no_type_takes_the_one_that_the_spec_gives() {
+    let server = Server::replies([ok()]);
+    let sandbox = project(server.url(), "writes = true");
+    let body = "{content: {multipart/form-data: {schema: {type: object}, encoding: {meta: {contentType: text/xml}}}}}";
+    let operation = format!("{{requestBody: {body}, responses: {{'200': {{description: ok}}}}}}");
+    sandbox.write(
+        "spec.yaml",
+        format!("openapi: 3.0.3\ninfo: {{title: a, version: '1'}}\npaths: {{/a: {{post: {operation}}}}}"),
+    );
+    sandbox.write("test-agent.toml", format!("spec = \"spec.yaml\"\n{}", sandbox.read("test-agent.toml")));
+    run_step(&sandbox, "request: POST /a, multipart: {meta: [x, {value: y, type: a/b}]}, http_status: 200")
+        .assert_code(0);
+    let sent = server.requests()[0].text();
+    assert!(sent.contains("Content-Type: text/xml\r\n\r\nx") && sent.contains("Content-Type: a/b\r\n\r\ny"), "{sent}");
+}
+
+#[test]
+fn a_resumed_case_keeps_what_it_read_from_a_stream_and_sends_its_file() {
+    let asked = AtomicBool::new(false);
+    let server = Server::start(move |request| match request.path.as_str() {
+        "/jobs" => Reply::bytes(200, "text/event-stream", "data: {\"id\":7}\n\ndata: {\"id\":8}\n\n"),
+        "/wait" if !asked.swap(true, SeqCst) => ok().delay(Duration::from_secs(60)),
+        _ => ok(),
+    });
+    let sandbox = project(server.url(), "writes = true");
+    sandbox.write("logo.png", "png");
+    let start = "{request: POST /jobs, stream: {until: 'count($.events) > 0'}, capture: {id: '$.events[-1].data.id'}}";
+    let send = "{request: 'PUT /jobs/${id}', body: {file: logo.png}, http_status: 200}";
+    sandbox.write("a.yaml", format!("steps: [{start}, {{request: GET /wait}}, {send}]"));
+    let running = sandbox.command(["test", "a.yaml"]).spawn();
+    server.wait_for_requests(2);
+    running.kill();
+    sandbox.run(["resume"]).assert_code(0);
+    assert_eq!(server.lines(), ["POST /jobs", "GET /wait", "GET /wait", "PUT /jobs/7"]);
+    assert_eq!(server.requests()[3].text(), "png");
 }

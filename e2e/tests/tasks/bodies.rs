@@ -17,6 +17,7 @@ fn a_plan_with_a_file_pages_or_a_stream_passes_and_its_saved_case_replays() {
             200,
             json!({"list": if request.json()["page"] == 3 { json!([]) } else { json!([request.json()["page"]]) }}),
         ),
+        "/list/export" => Reply::bytes(200, "text/csv", "n\n7\n"),
         "/feed" => Reply::bytes(200, "text/event-stream", "data: {\"n\":41}\n\ndata: {\"n\":42}\n\n"),
         _ => Reply::json(200, json!({"size": request.body.len()})),
     });
@@ -28,12 +29,18 @@ fn a_plan_with_a_file_pages_or_a_stream_passes_and_its_saved_case_replays() {
         (
             json!({"request": "GET /feed", "timeout": "5s", "stream": {"until": "count($.events) == 1"}}),
             "$.events[-1].data.n == 41",
+            "(waits until) count($.events) == 1",
+        ),
+        (
+            json!({"request": "GET /feed"}),
+            "$.events[-1].data.n == 42",
             "{events: [{event: string, id: null, data: {n: number}}]}",
         ),
+        (json!({"request": "GET /list/export"}), "$.rows[0].n == 7", "{rows: [{n: number}]}"),
     ] {
         let (sandbox, llm) = (writable(server.url()), planner(call(step, check), Shown::approval));
         sandbox.write("data/logo.png", "png");
-        let task = "Try /blob with data/logo.png, /list or /feed. It has to come out right.";
+        let task = "Try /blob with data/logo.png, /list, /list/export or /feed. It has to come out right.";
         plan(&sandbox, server.url(), &llm, task, &["--save", "saved.yaml"]).assert_code(0);
         assert!(llm.task_requests().last().unwrap().to_string().contains(shown), "{}", llm.transcript());
         sandbox.run(["test", "saved.yaml"]).assert_code(0);

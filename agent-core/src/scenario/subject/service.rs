@@ -88,7 +88,7 @@ impl Service {
         }
         let service = Self {
             runner: runner.clone(),
-            client: net::client(&address, &project.target.connection).map_err(SetupError::client)?,
+            client: net::ClientPair::new(&address, &project.target.connection).map_err(SetupError::client)?.writes,
             method,
             url,
             headers: settings.headers.clone(),
