@@ -21,7 +21,10 @@ fn essence(request: &Request) -> (String, Vec<String>, Vec<u8>) {
     let headers = request.headers.iter().filter(|(name, value)| !is_incidental(name, value));
     let mut headers: Vec<String> = headers.map(|(name, value)| plain(format!("{name}: {value}"))).collect();
     headers.sort();
-    (request.line(), headers, if boundary.is_some() { plain(request.text()).into() } else { request.body.clone() })
+    // The order of a part's own headers means nothing.
+    let swapped = regex::Regex::new("(Content-Type: .*\n)(Content-Disposition: .*\n)").unwrap();
+    let parts = plain(swapped.replace_all(&request.text(), "$2$1").into_owned());
+    (request.line(), headers, if boundary.is_some() { parts.into() } else { request.body.clone() })
 }
 
 #[test]
