@@ -184,7 +184,7 @@ mod tests {
         };
         assert_eq!(
             curl(&outgoing, Manner::default(), &Redactor::default()),
-            r#"curl -X POST -H 'authorization: Bearer ***' --data-raw '{"note":"it'\''s $(id)","password":"***"}' "#
+            r#"curl -X POST -H 'authorization: Bearer ***' -H content-type: --data-raw '{"note":"it'\''s $(id)","password":"***"}' "#
                 .to_owned()
                 + "'http://localhost/a?b=1&token=***'"
         );
