@@ -43,7 +43,7 @@ pub(super) fn payload(
             Payload::file(path, content_type, content)
         }
         Body::Multipart(parts) => {
-            let fill = |(name, part): &(String, Part)| form_part(context, name, part, styles, variables);
+            let fill = |(name, part): &(String, Part)| form_part(context, name, part, variables);
             Payload::multipart(parts.iter().map(fill).collect::<Result<_, _>>()?)
         }
     })
@@ -53,13 +53,7 @@ fn fill_json(context: &Context, value: &Value, variables: &dyn Variables) -> Res
     template::fill_value(value, variables).inspect(|value| context.redactor().learn_fields(value))
 }
 
-fn form_part(
-    context: &Context,
-    name: &str,
-    part: &Part,
-    styles: &Styles<'_>,
-    variables: &dyn Variables,
-) -> Result<FormPart, TemplateError> {
+fn form_part(context: &Context, name: &str, part: &Part, variables: &dyn Variables) -> Result<FormPart, TemplateError> {
     let fill = |text: &String| template::fill_text(text, variables);
     let (source, content_type, filename) = match part {
         Part::Text(text) => (PartSource::Text(fill(text)?), &None, &None),
@@ -75,9 +69,6 @@ fn form_part(
         }
     };
     let mut content_type = content_type.as_ref().map(fill).transpose()?;
-    if content_type.is_none() && !matches!(source, PartSource::File { .. }) {
-        content_type = styles.part_type(name);
-    }
     let mut filename = filename.as_ref().map(fill).transpose()?;
     match &source {
         PartSource::Text(text) if crate::secret::is_secret_name(name) => context.redactor().learn_if_distinctive(text),

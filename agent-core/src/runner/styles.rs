@@ -48,11 +48,6 @@ impl<'a> Styles<'a> {
         fill(fields, variables, &style, &str::to_owned)
     }
 
-    /// The type that the spec gives a part, unless it leaves a choice.
-    pub(super) fn part_type(&self, name: &str) -> Option<String> {
-        self.operation()?.body.as_ref()?.part_types.get(name).filter(|stated| !stated.contains([',', '*'])).cloned()
-    }
-
     /// A list gives a line for each item, which becomes one line where the spec describes the header.
     pub(super) fn join_headers(&self, headers: &mut HeaderMap) {
         let repeated = headers.keys().filter(|name| headers.get_all(*name).iter().nth(1).is_some());

@@ -90,23 +90,6 @@ fn an_empty_body_states_its_length() {
 }
 
 #[test]
-fn a_part_with_no_type_takes_the_one_that_the_spec_gives() {
-    let server = Server::replies([ok()]);
-    let sandbox = project(server.url(), "writes = true");
-    let body = "{content: {multipart/form-data: {schema: {type: object}, encoding: {meta: {contentType: text/xml}}}}}";
-    let operation = format!("{{requestBody: {body}, responses: {{'200': {{description: ok}}}}}}");
-    sandbox.write(
-        "spec.yaml",
-        format!("openapi: 3.0.3\ninfo: {{title: a, version: '1'}}\npaths: {{/a: {{post: {operation}}}}}"),
-    );
-    sandbox.write("test-agent.toml", format!("spec = \"spec.yaml\"\n{}", sandbox.read("test-agent.toml")));
-    run_step(&sandbox, "request: POST /a, multipart: {meta: [x, {value: y, type: a/b}]}, http_status: 200")
-        .assert_code(0);
-    let sent = server.requests()[0].text();
-    assert!(sent.contains("Content-Type: text/xml\r\n\r\nx") && sent.contains("Content-Type: a/b\r\n\r\ny"), "{sent}");
-}
-
-#[test]
 fn a_resumed_case_keeps_what_it_read_from_a_stream_and_sends_its_file() {
     let asked = AtomicBool::new(false);
     let server = Server::start(move |request| match request.path.as_str() {
