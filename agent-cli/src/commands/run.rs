@@ -31,7 +31,7 @@ pub(crate) struct RunArgs {
     /// Read the task from a file
     #[arg(long, value_name = "FILE")]
     task_file: Option<PathBuf>,
-    /// Keep the case, which `test` replays with no model
+    /// Keep the case, which `test` replays with no model; a folder for an open task, which has many
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
     /// Print the case and send nothing; exit 0 if it is complete

@@ -41,7 +41,11 @@ pub(crate) struct Chat {
     waiting: Option<String>,
     earlier: Earlier,
     cases: Vec<Case>,
+    /// The turns that ran a suite.
+    suites: Vec<String>,
     outcomes: Vec<CaseOutcome>,
+    /// What the turns that ran a suite left untested.
+    incomplete: Vec<String>,
 }
 
 pub(crate) struct Turn {
@@ -72,7 +76,9 @@ impl Chat {
             waiting: None,
             earlier: Earlier { is_conversation: true, ..Earlier::default() },
             cases: Vec::new(),
+            suites: Vec::new(),
             outcomes: Vec::new(),
+            incomplete: Vec::new(),
         })
     }
 
@@ -82,8 +88,11 @@ impl Chat {
         self.runner = self.runner.with_project(self.workspace.project.clone());
         let monitor = Monitor { interrupt, ..self.workspace.monitor.clone() };
         let workspace = Workspace { monitor: monitor.clone(), ..self.workspace.clone() };
-        if let Some(selection) = library::select(&workspace, input, &self.models, &self.options).await? {
-            let outcome = library::run(&workspace, selection, &self.models, &self.options).await?;
+        // `save` names the file of the whole conversation.
+        let options = TaskOptions { save: None, ..self.options.clone() };
+        if let Some(selection) = library::select(&workspace, input, &self.models, &options).await? {
+            let outcome = library::run(&workspace, selection, &self.models, &options).await?;
+            self.remember_suite(input, &outcome);
             return Ok(self.answer(input, outcome, vec![("run_saved_cases".to_owned(), json!({}))]));
         }
         let reading = self.read(input);
@@ -103,6 +112,7 @@ impl Chat {
     pub(crate) fn case(&self) -> Option<Redacted<CaseFile>> {
         let mut whole = Case { name: self.cases.first()?.name.clone(), ..Case::default() };
         whole.task = Some(self.cases.iter().filter_map(|case| case.task.as_deref()).collect::<Vec<_>>().join("\n"));
+        whole.uncovered.clone_from(&self.suites);
         for (turn, case) in self.cases.iter().enumerate() {
             whole.uncovered.extend(case.uncovered.iter().cloned());
             whole.background.extend(case.background.iter().cloned());
@@ -116,7 +126,9 @@ impl Chat {
 
     /// Closes the journal, and gives the outcome of all the turns.
     pub(crate) fn end(self) -> Redacted<RunOutcome> {
-        self.runner.end(self.runner.outcome(self.outcomes))
+        let mut outcome = self.runner.outcome(self.outcomes);
+        outcome.incomplete.extend(self.incomplete);
+        self.runner.end(outcome)
     }
 
     fn read(&mut self, input: &str) -> Reading {
@@ -136,6 +148,15 @@ impl Chat {
             }
             None => reading,
         }
+    }
+
+    /// A saved conversation cannot hold the suite's cases, so it names the turn as untested.
+    fn remember_suite(&mut self, input: &str, outcome: &RunOutcome) {
+        for case in outcome.each_case() {
+            self.outcomes.push(CaseOutcome { position: self.outcomes.len(), ..case.into_owned() });
+        }
+        self.incomplete.extend(outcome.incomplete.iter().cloned());
+        self.suites.push(input.to_owned());
     }
 
     fn remember(&mut self, input: &str, reading: Reading, attempt: Attempt) {

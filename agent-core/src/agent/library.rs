@@ -11,7 +11,7 @@ use crate::error::Error;
 use crate::llm::{Conversation, Model, ModelConfig, Purpose};
 use crate::monitor::Monitor;
 use crate::options::TaskOptions;
-use crate::outcome::RunOutcome;
+use crate::outcome::{ModelUsage, RunOutcome};
 use crate::phrases::Lang;
 use crate::project::{Project, glossary};
 use crate::prompts::Prompts;
@@ -28,6 +28,14 @@ const CONJUNCTIONS: [&str; 8] = ["和", "与", "及", "或", "、", " and ", " o
 pub(crate) trait SavedCases: Send + Sync {
     fn all(&self) -> Result<Vec<Case>, Error>;
 
+    /// Designs and saves the cases of an open task; `None` for any other task.
+    fn design<'a>(
+        &'a self,
+        reading: &'a Reading,
+        models: &'a Models,
+        options: &'a TaskOptions,
+    ) -> BoxFuture<'a, Result<Option<Selection>, Error>>;
+
     fn run<'a>(
         &'a self,
         selection: Selection,
@@ -36,6 +44,7 @@ pub(crate) trait SavedCases: Send + Sync {
     ) -> BoxFuture<'a, Result<Redacted<RunOutcome>, Error>>;
 }
 
+#[derive(Default)]
 pub(crate) struct Selection {
     pub lang: Lang,
     pub cases: Vec<Case>,
@@ -43,9 +52,11 @@ pub(crate) struct Selection {
     pub notes: Vec<String>,
     /// What else the task asks for, or why nothing could be chosen.
     pub uncovered: Vec<String>,
+    /// What designing the cases cost.
+    pub model: ModelUsage,
 }
 
-/// `None` when the task does not ask for saved cases.
+/// `None` unless the task asks for saved cases, or is an open one for which cases are designed.
 pub(crate) async fn select(
     workspace: &Workspace,
     task: &str,
@@ -56,7 +67,7 @@ pub(crate) async fn select(
     let (asking, others): (Vec<&Clause>, Vec<&Clause>) =
         reading.clauses.iter().partition(|clause| matches!(clause.meaning, Some(Meaning::SavedCases(_))));
     if asking.is_empty() {
-        return Ok(None);
+        return workspace.saved_cases.design(&reading, models, options).await;
     }
     let lang = workspace.lang_of(task);
     let all = workspace.saved_cases.all()?;
@@ -65,7 +76,10 @@ pub(crate) async fn select(
     tags.dedup();
     let left_out = others.into_iter().filter(|clause| clause.meaning != Some(Meaning::Directive));
     let uncovered = left_out.map(|clause| SAY.say(lang, "beside_cases", &[("clause", &clause.text)])).collect();
-    let mut selection = Selection { lang, cases: Vec::new(), notes: Vec::new(), uncovered };
+    let mut selection = Selection { lang, uncovered, ..Selection::default() };
+    selection
+        .notes
+        .extend(options.save.iter().map(|path| SAY.say(lang, "saved_already", &[("path", &path.display())])));
 
     let mut chosen = vec![false; all.len()];
     for clause in asking {

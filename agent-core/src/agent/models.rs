@@ -79,14 +79,9 @@ impl Connected {
     }
 
     pub(super) fn usage(&self) -> ModelUsage {
-        self.models.iter().map(Model::usage).fold(ModelUsage::default(), |sum, one| ModelUsage {
-            calls: sum.calls + one.calls,
-            prompt_tokens: sum.prompt_tokens + one.prompt_tokens,
-            completion_tokens: sum.completion_tokens + one.completion_tokens,
-            cached_tokens: sum.cached_tokens + one.cached_tokens,
-            planning_calls: sum.planning_calls + one.planning_calls,
-            refused_tool_calls: sum.refused_tool_calls + one.refused_tool_calls,
-        })
+        let mut sum = ModelUsage::default();
+        self.models.iter().for_each(|model| sum.add(model.usage()));
+        sum
     }
 
     /// The first model that qualifies. A model that is not known yet takes its qualification now.

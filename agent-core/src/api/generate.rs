@@ -97,19 +97,21 @@ impl Tester {
 
     /// Runs the case files among `files` as they are on disk, so with the user's edits.
     pub(crate) async fn run_generated(&self, folder: &Path, files: &[GeneratedFile]) -> Result<Report, Error> {
-        let (mut cases, mut problems) = (Vec::<Case>::new(), Vec::new());
-        for file in files.iter().filter(|file| file.name.ends_with(".yaml")) {
-            match case::read(&folder.join(&file.name)) {
-                Ok(more) => cases.extend(more),
-                Err(more) => problems.extend(more.iter().map(ToString::to_string)),
-            }
-        }
-        if !problems.is_empty() {
-            return Err(Error::usage(problems.join("\n")));
-        }
+        let mut cases = read_generated(folder, files)?;
         let lang = self.settings.lang.unwrap_or_default();
         let notes = without_writes(&self.project, &mut cases, lang).into_iter().collect();
-        let selection = Selection { lang, cases, notes, uncovered: Vec::new() };
+        let selection = Selection { lang, cases, notes, ..Selection::default() };
         Ok(Report { outcome: SavedCases::run(self, selection, None, self.monitor.clone()).await? })
     }
+}
+
+pub(super) fn read_generated(folder: &Path, files: &[GeneratedFile]) -> Result<Vec<Case>, Error> {
+    let (mut cases, mut problems) = (Vec::new(), Vec::new());
+    for file in files.iter().filter(|file| file.name.ends_with(".yaml")) {
+        match case::read(&folder.join(&file.name)) {
+            Ok(more) => cases.extend(more),
+            Err(more) => problems.extend(more.iter().map(ToString::to_string)),
+        }
+    }
+    if problems.is_empty() { Ok(cases) } else { Err(Error::usage(problems.join("\n"))) }
 }

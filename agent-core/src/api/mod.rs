@@ -5,6 +5,7 @@ mod chat;
 mod eval;
 mod generate;
 mod import;
+mod open_task;
 mod report;
 mod requirements;
 mod results;

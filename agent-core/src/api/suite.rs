@@ -6,18 +6,20 @@ use futures_util::future::BoxFuture;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Error, Report, SuiteOptions, Tester};
+use super::{Error, Report, SuiteOptions, TaskOptions, Tester};
+use crate::agent::Models;
 use crate::agent::library::{self as asked, SavedCases};
 use crate::case::{Case, Problem, near};
 use crate::diagnosis;
 use crate::llm::{Model, ModelConfig};
 use crate::monitor::Monitor;
-use crate::outcome::{RunKind, RunOutcome, Shard, Verdict};
+use crate::outcome::{ModelUsage, RunKind, RunOutcome, Shard, Verdict};
 use crate::phrases::Lang;
 use crate::runner::library::{self, Library};
 use crate::runner::schedule::{self, Job, Selection};
 use crate::runner::{Queued, Runner};
 use crate::secret::Redacted;
+use crate::task::Reading;
 
 /// What the journal keeps to make the same run again. The selection is spelt out, since tags and history can change.
 #[derive(Default, Serialize, Deserialize)]
@@ -33,6 +35,8 @@ struct Plan {
     cases: Vec<(usize, PathBuf, String)>,
     warnings: Vec<String>,
     incomplete: Vec<String>,
+    /// What the model had cost before the run began.
+    model: ModelUsage,
 }
 
 impl SavedCases for Tester {
@@ -42,9 +46,18 @@ impl SavedCases for Tester {
         Ok(library.cases)
     }
 
+    fn design<'a>(
+        &'a self,
+        reading: &'a Reading,
+        models: &'a Models,
+        options: &'a TaskOptions,
+    ) -> BoxFuture<'a, Result<Option<asked::Selection>, Error>> {
+        Box::pin(self.design_for(reading, models, options))
+    }
+
     fn run<'a>(
         &'a self,
-        asked::Selection { lang, cases, notes, uncovered }: asked::Selection,
+        asked::Selection { lang, cases, notes, uncovered, model }: asked::Selection,
         diagnoser: Option<&'a ModelConfig>,
         monitor: Monitor,
     ) -> BoxFuture<'a, Result<Redacted<RunOutcome>, Error>> {
@@ -56,7 +69,7 @@ impl SavedCases for Tester {
             let cases = queued;
             refuse(&library::problems(cases.iter()))?;
             let options = SuiteOptions { diagnose: diagnoser.is_some(), ..SuiteOptions::default() };
-            let plan = Plan { options, warnings: notes, incomplete: uncovered, ..Plan::default() };
+            let plan = Plan { options, warnings: notes, incomplete: uncovered, model, ..Plan::default() };
             Ok(tester.begin_suite(cases.into_iter().enumerate().collect(), plan, diagnoser, lang).await?.outcome)
         })
     }
@@ -168,7 +181,7 @@ fn carry_out(
     diagnoser: Option<&ModelConfig>,
 ) -> BoxFuture<'_, Result<Report, Error>> {
     Box::pin(async move {
-        let Plan { options, shard, warnings, incomplete, .. } = plan;
+        let Plan { options, shard, warnings, incomplete, model: earlier, .. } = plan;
         let runner = runner.detailed(options.detailed).limited_to(options.rate);
         let model = diagnoser.map(|config| Model::new(config, runner.handle())).transpose().map_err(Error::usage)?;
         let (mut outcomes, mut packed) = runner.run_all(cases, &options).await;
@@ -182,6 +195,7 @@ fn carry_out(
         outcome.warnings.extend(warnings.into_iter().chain(model.as_ref().and_then(Model::warning)));
         outcome.incomplete.extend(incomplete);
         outcome.model = model.as_ref().map(Model::usage).unwrap_or_default();
+        outcome.model.add(earlier);
         Ok(Report { outcome: runner.end(outcome) })
     })
 }

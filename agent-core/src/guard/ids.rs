@@ -85,7 +85,7 @@ fn may_be_read(view: View<'_>, id: &str) -> bool {
     is_spelt || (id.len() >= 6 && id.bytes().all(|digit| digit == b'9'))
 }
 
-fn changes_what_exists(request: &Request) -> bool {
+pub(super) fn changes_what_exists(request: &Request) -> bool {
     let last = parts::segments(&request.target).pop().map(|last| split_words(&last)).unwrap_or_default();
     ![Method::POST, Method::GET].contains(&request.method)
         || CHANGING.split(' ').any(|verb| last.iter().any(|w| w == verb))

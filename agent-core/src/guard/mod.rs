@@ -7,6 +7,7 @@ mod cleanup;
 mod flows;
 mod ids;
 mod origin;
+mod own_data;
 mod refusal;
 mod sending;
 #[cfg(test)]
@@ -14,5 +15,6 @@ mod tests;
 mod view;
 
 pub(crate) use origin::created;
+pub(crate) use own_data::foreign_write;
 pub(crate) use refusal::{Code, Refusal};
 pub(crate) use view::{Guards, missing_quote};

@@ -56,7 +56,8 @@ pub(super) fn ready_reads<'a>(project: &'a Project, service: Option<&str>) -> Ve
 fn with_examples(operation: &Operation) -> Option<String> {
     let (mut in_path, mut query) = (Map::new(), form_urlencoded::Serializer::new(String::new()));
     for parameter in operation.parameters.iter().filter(|parameter| parameter.required) {
-        let example = parameter.example.clone()?;
+        let in_schema = || parameter.schema.get("example").or_else(|| parameter.schema.get("examples")?.get(0));
+        let example = parameter.example.as_ref().or_else(in_schema)?.clone();
         match parameter.place {
             Place::Path => drop(in_path.insert(parameter.name.clone(), example)),
             Place::Query if !example.is_array() && !example.is_object() => {

@@ -6,6 +6,7 @@ mod chat;
 mod flows;
 mod library;
 mod lying;
+mod open;
 mod orders;
 mod qualification;
 mod review;

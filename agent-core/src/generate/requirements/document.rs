@@ -58,6 +58,8 @@ pub(crate) struct Requirement {
 #[derive(Debug, Default)]
 pub(crate) struct Document {
     pub requirements: Vec<Requirement>,
+    /// Its items are operations as their spec describes them.
+    pub is_spec: bool,
     /// The sheets that hold no table of requirements.
     pub skipped_sheets: Vec<String>,
     /// The places of rows that hold totals or units.

@@ -9,7 +9,7 @@ mod table;
 mod trace;
 
 pub(crate) use clean_up::without_added_clean_up;
-pub(crate) use document::Document;
+pub(crate) use document::{Document, Requirement};
 pub(crate) use points::design;
 pub(crate) use trace::Trace;
 

@@ -66,6 +66,7 @@ pub(crate) async fn design(
         runner.progress(SAY.say(runner.lang(), "reading_part", &[("part", &(index + 1)), ("parts", &count)]));
         design_part(runner.project(), model, document, part).await
     });
+    let each: Vec<_> = each.collect();
     let mut whole = Design::default();
     for part in stream::iter(each).buffered(jobs).try_collect::<Vec<Design>>().await? {
         whole.points.extend(part.points);
@@ -106,7 +107,9 @@ async fn design_part(
     document: &Document,
     part: &[Requirement],
 ) -> Result<Design, ModelError> {
-    let mut conversation = Conversation::new(&PROMPTS.text("system", &[]), Vec::new());
+    let more = document.is_spec.then(|| PROMPTS.text("from_spec", &[]));
+    let system = std::iter::once(PROMPTS.text("system", &[])).chain(more).collect::<Vec<_>>().join("\n\n");
+    let mut conversation = Conversation::new(&system, Vec::new());
     conversation.user(&briefing(project, document, part));
     let schema = schema(part);
     let mut design = Design::default();
@@ -148,8 +151,10 @@ fn briefing(project: &Project, document: &Document, part: &[Requirement]) -> Str
     let catalogue = &project.catalogue;
     let mut operations: Vec<_> = catalogue.operations.iter().collect();
     if operations.len() > OPERATIONS_IN_FULL {
+        // An operation is tested through its neighbours, which read back what it did.
+        let hits_each = if document.is_spec { OPERATIONS_IN_FULL } else { 4 };
         let hits: Vec<_> =
-            part.iter().map(|item| catalogue.search(&format!("{} {}", item.section, item.text), 4)).collect();
+            part.iter().map(|item| catalogue.search(&format!("{} {}", item.section, item.text), hits_each)).collect();
         operations = describe::best_of(&hits, OPERATIONS_IN_FULL);
     }
     let operations: Vec<String> =

@@ -12,6 +12,7 @@ use crate::agent::{Attempt, CaseFile, Saving};
 use crate::case::Case;
 use crate::generate::coverage::{self, Reach};
 use crate::generate::output::{self, GeneratedFile};
+use crate::guard;
 use crate::outcome::{RunOutcome, Verdict};
 use crate::phrases::Lang;
 use crate::project::Project;
@@ -98,6 +99,25 @@ impl Trace {
         }));
         let reach = coverage::reach(&project.catalogue, points.iter().filter_map(|traced| traced.case.as_ref()));
         Self { lang, document, notes: design.notes, points, reach, placeholders }
+    }
+
+    /// For points that no person asked for: drops those that are unfinished or may change what exists, and says why.
+    pub(crate) fn take_unfit(&mut self, project: &Project) -> Vec<String> {
+        self.placeholders.clear();
+        let mut gaps = Vec::new();
+        self.points.retain(|traced| {
+            let case = traced.case.as_ref().filter(|case| case.skip.is_none());
+            let why = match case.map(|case| guard::foreign_write(project, &case.steps)) {
+                Some(None) => return true,
+                Some(Some(request)) => SAY.say(self.lang, "open_foreign_write", &[("request", &request)]),
+                None => traced.shortfall.join(" "),
+            };
+            gaps.push(one_line(&format!("{}: {why}", traced.point.title)));
+            false
+        });
+        let notes = self.notes.iter().filter(|note| note.standing != "background");
+        gaps.extend(notes.map(|note| one_line(&note.reason)));
+        gaps
     }
 
     /// How many cases have checks.

@@ -15,6 +15,7 @@ mod pattern;
 mod resources;
 mod sample;
 mod stage;
+mod subset;
 mod suite;
 mod summary;
 #[cfg(test)]

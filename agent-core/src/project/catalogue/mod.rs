@@ -20,6 +20,7 @@ mod schema;
 mod search;
 mod style;
 mod terms;
+mod topic;
 mod unused;
 mod uploads;
 

@@ -4,7 +4,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Map, Value, json};
 
 use super::fields::{inflections, project_words};
-use crate::case::Body;
+use crate::case::{Body, Method};
 use crate::project::{Access, Operation, Parameter, Place, Project};
 use crate::task::Call;
 use crate::task::reader::words::lexicon::{LEXICON, key, name_key};
@@ -198,9 +198,11 @@ fn verbs(action: &str, project: &Project) -> Vec<String> {
     [forms, LEXICON.verbs.words(action).to_vec(), project_words(action, project), vec![verb]].concat()
 }
 
-/// The one of `candidates` that is meant: not a deprecated one, and the one nearest to the root.
+/// The one of `candidates` that is meant: not a deprecated one, a GET before a POST that reads, and the one nearest to the root.
 pub(crate) fn plainest<'a, 'b>(candidates: impl Iterator<Item = &'a ById<'b>>) -> Option<&'a ById<'b>> {
-    let order = |by_id: &ById<'_>| (by_id.operation.deprecated, by_id.operation.path.matches('/').count());
+    let order = |ById { operation, .. }: &ById<'_>| {
+        (operation.deprecated, operation.method != Method::GET, operation.path.matches('/').count())
+    };
     let mut candidates: Vec<_> = candidates.collect();
     candidates.sort_by_key(|by_id| order(by_id));
     match candidates.as_slice() {

@@ -1,0 +1,100 @@
+//! Tasks that name operations and expect nothing.
+
+use e2e::{Mock, Output, Sandbox, ScriptedModel, Shown, Value, json, model};
+
+use crate::support::shop;
+
+fn names(run: &Output) -> Vec<String> {
+    run.json()["cases"].as_array().unwrap().iter().map(|case| case["name"].as_str().unwrap().to_owned()).collect()
+}
+
+fn ask(sandbox: &Sandbox, task: &str, flags: &[&str]) -> Output {
+    sandbox.command(["run", task, "--format", "json"]).args(flags).run()
+}
+
+#[test]
+fn an_operation_gets_the_cases_of_its_spec_which_are_saved_and_replay() {
+    let mock = Mock::start();
+    let sandbox = shop(&mock);
+    let run = ask(&sandbox, "测试一下创建订单接口", &["--save", "made"]);
+    assert!(names(run.assert_code(0)).len() > 5, "{run}");
+    assert!(run.json()["warnings"][0].as_str().unwrap().ends_with("：POST /api/orders"), "{run}");
+    assert_eq!(names(sandbox.run(["test", "made", "--format", "json"]).assert_code(0)), names(&run));
+    ask(&sandbox, "test POST /api/orders", &["--save", "made.yaml"]).assert_code(2).assert_stderr_has("needs a folder");
+}
+
+#[test]
+fn a_module_is_all_its_operations_and_a_bug_in_one_fails_it() {
+    let mock = Mock::start();
+    let run = ask(&shop(&mock), "Please test the orders API", &[]);
+    let chosen = run.json()["warnings"][0].as_str().unwrap().to_owned();
+    assert!(
+        chosen.contains("GET /api/orders,") && chosen.contains("DELETE /api/orders/") && !chosen.contains("login"),
+        "{run}"
+    );
+
+    let mock = Mock::builder().bug("quantity-zero").start();
+    ask(&shop(&mock), "test the create order endpoint", &[]).assert_code(1);
+}
+
+#[test]
+fn without_leave_to_write_it_says_what_was_left_out_and_does_not_pass() {
+    let mock = Mock::start();
+    let sandbox = shop(&mock);
+    sandbox.write("test-agent.toml", sandbox.read("test-agent.toml").replace("writes = true", ""));
+    sandbox.run(["run", "test the orders API"]).assert_code(4).assert_stdout_has("Cases that write were not run");
+}
+
+#[test]
+fn a_topic_that_names_nothing_or_an_expectation_beside_it_never_passes() {
+    let mock = Mock::start();
+    let sandbox = shop(&mock);
+    ask(&sandbox, "test the catalog API", &[]).assert_code(0);
+    ask(&sandbox, "test the catalog and wishlist APIs", &[]).assert_code(4).assert_stdout_has("No operation matches");
+    for task in
+        ["test the wishlist API", "test the catalog API, it must be sorted by colour", "测试没有商品时的商品接口"]
+    {
+        ask(&sandbox, task, &[]).assert_code(4);
+    }
+}
+
+#[test]
+fn a_model_adds_cases_but_none_that_changes_what_exists() {
+    let point = |title: &str, task: &str| json!({"requirements": ["delete_order"], "kind": "state", "title": title, "quote": "DELETE /api/orders", "task": task});
+    let points = [
+        point("Unknown", "Deleting an unknown one must be refused"),
+        point("Seeded", "Delete the order ORDER1001. Deleting must be refused"),
+    ];
+    let llm = ScriptedModel::qualified(move |request| {
+        if let Some(shown) = Shown::of(request) {
+            return model::text(shown.approval().to_string());
+        }
+        if request.get("tools").is_none() {
+            return model::text(json!({"points": points, "notes": []}).to_string());
+        }
+        let id = if model::last_message(request).contains("the order ORDER1001.") { "ORDER1001" } else { "${unique}" };
+        let checks = json!([{"check": "outcome == \"rejected\"", "quote": "must be refused"}]);
+        let call = json!({"request": format!("DELETE /api/orders/{id}"), "quote": "Deleting", "checks": checks});
+        model::tool_calls([("call", call), ("finish", Value::Object(Default::default()))])
+    });
+    let mock = Mock::start();
+    let run = shop(&mock).command(["run", "test the delete order API", "--format", "json"]).envs(llm.env()).run();
+    assert!(names(&run).contains(&"Unknown".to_owned()) && !names(&run).contains(&"Seeded".to_owned()), "{run}");
+    run.assert_stdout_has("DELETE /api/orders/ORDER1001 would change data that the case did not create");
+}
+
+#[test]
+fn a_turn_that_runs_a_suite_counts_in_the_conversation() {
+    let (sandbox, mock) = (Sandbox::new(), Mock::start());
+    sandbox.write("test-agent.toml", format!("[env.test]\nbase_url = '{}'\n", mock.url()));
+    sandbox
+        .write("cases/a.yaml", "tags: [smoke]\nsteps:\n  - request: GET /api/orders/ORDER1001\n    http_status: 201\n");
+    let turns = "GET /api/orders/ORDER1001 should answer 200\nrun the smoke tests\n";
+    sandbox.command(["chat", "--report-json", "all.json", "--save", "all.yaml"]).stdin(turns).run();
+    let report: Value = sandbox.read("all.json").parse().unwrap();
+    assert_eq!((&report["verdict"], report["cases"].as_array().unwrap().len()), (&json!("fail"), 2));
+    sandbox.run(["test", "all.yaml"]).assert_code(4).assert_stdout_has("run the smoke tests");
+    sandbox
+        .run(["run", "run the smoke tests", "--save", "more.yaml"])
+        .assert_stdout_has("Nothing was written to more.yaml");
+}
