@@ -85,6 +85,8 @@ pub struct SuiteOptions {
     pub failed: bool,
     /// A pass that took a retry is a failure.
     pub fail_on_flaky: bool,
+    /// A `lenient` check that does not hold is a failure, and not only a note.
+    pub strict: bool,
     /// At most this many requests a second.
     pub rate: Option<f64>,
     /// The configured model helps to diagnose failures. Otherwise no model is called.

@@ -65,6 +65,9 @@ pub(crate) struct TestArgs {
     /// Let the configured model help to diagnose failures
     #[arg(long)]
     diagnose: bool,
+    /// Fail where the service is only lenient, instead of noting it
+    #[arg(long)]
+    strict: bool,
 }
 
 #[derive(Args)]
@@ -85,6 +88,7 @@ pub(crate) async fn test(args: TestArgs, context: &Context) -> Result<u8, Failur
     let mut options = args.suite.options(context);
     options.rate = args.rate;
     options.diagnose = args.diagnose;
+    options.strict = args.strict;
     let report = context.tester().await?.test(&args.paths, &options).await?;
     // The process is about to end, and freeing a large suite's results piece by piece would only delay that.
     output::report(&ManuallyDrop::new(report), context)

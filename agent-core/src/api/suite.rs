@@ -185,6 +185,7 @@ fn carry_out(
         let runner = runner.detailed(options.detailed).limited_to(options.rate);
         let model = diagnoser.map(|config| Model::new(config, runner.handle())).transpose().map_err(Error::usage)?;
         let (mut outcomes, mut packed) = runner.run_all(cases, &options).await;
+        outcomes.iter_mut().filter(|_| options.strict).for_each(|case| case.tolerate_nothing(runner.lang()));
         // To tell whose a log entry is, diagnosis needs the passing cases too.
         let is_failure = |verdict| matches!(verdict, Verdict::Fail | Verdict::Error);
         if !runner.project().logs.is_empty() && outcomes.iter().any(|case| is_failure(case.verdict)) {

@@ -56,8 +56,8 @@ pub(super) const STEP: &[&str] = &[
     "capture",
     "cleanup",
 ];
-pub(super) const CHECK: &[&str] = &["check", "clause", "basis"];
-pub(super) const CAPTURE: &[&str] = &["from", "regex", "secret", "when"];
+pub(super) const CHECK: &[&str] = &["check", "clause", "basis", "lenient", "guard"];
+pub(super) const CAPTURE: &[&str] = &["from", "regex", "secret", "when", "optional"];
 pub(super) const IDENTITY: &[&str] = &["bearer", "basic", "headers"];
 pub(super) const BASIC: &[&str] = &["user", "password"];
 pub(super) const PART: &[&str] = &["file", "json", "value", "type", "filename"];

@@ -22,7 +22,7 @@ pub(crate) use flow::{Flow, FlowStep, Flows};
 pub(crate) use keys::CASE as CASE_KEYS;
 pub(crate) use model::{
     Action, As, Body, Capture, Case, Expectation, IdempotencyKey, MarkerPlace, NextPage, Paginate, Part, PartContent,
-    Poll, Repetition, Request, Step,
+    Poll, Repetition, Request, Step, Weight,
 };
 pub(crate) use tool::{ToolKind, ToolStep};
 

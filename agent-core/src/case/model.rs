@@ -151,7 +151,19 @@ pub(crate) struct Expectation {
     pub check: Check,
     pub clause: Option<String>,
     pub basis: Basis,
+    pub weight: Weight,
     pub line: Option<usize>,
+}
+
+/// What a check counts for.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Weight {
+    #[default]
+    Full,
+    /// `lenient: true`: where it does not hold, that is a note and no failure.
+    Lenient,
+    /// `guard: true`: it never earns a pass, and the step's clean-up is sent only if it held.
+    Guard,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -164,6 +176,8 @@ pub(crate) struct Capture {
     pub secret: bool,
     /// Checks on the response. Unless all hold, the variable stays as it was.
     pub when: Vec<Check>,
+    /// Finding nothing is no error, and leaves the variable unset.
+    pub optional: bool,
 }
 
 #[derive(Debug, Clone, PartialEq)]

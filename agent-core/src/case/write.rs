@@ -6,7 +6,7 @@ use super::data::Source;
 use super::keys;
 use super::model::{
     Action, As, Body, Capture, Case, Expectation, IdempotencyKey, MarkerPlace, NextPage, Paginate, Part, PartContent,
-    Repetition, Request, Step,
+    Repetition, Request, Step, Weight,
 };
 use crate::check::{Check, Comparison, Expr, Subject, Test};
 use crate::outcome::Basis;
@@ -228,6 +228,7 @@ fn short_status(expectation: &Expectation) -> Option<u64> {
                 },
             clause: None,
             basis: Basis::File,
+            weight: Weight::Full,
             ..
         } => status.as_u64().filter(|status| (100..600).contains(status)),
         _ => None,
@@ -241,6 +242,8 @@ fn expectation(expectation: &Expectation) -> Value {
         .set("check", expectation.check.to_string())
         .optional("clause", expectation.clause.as_deref())
         .optional("basis", (basis != Basis::File).then(|| json!(basis)))
+        .filled("lenient", expectation.weight == Weight::Lenient)
+        .filled("guard", expectation.weight == Weight::Guard)
         .or_just("check")
 }
 
@@ -250,5 +253,6 @@ fn capture(capture: &Capture) -> Value {
         .optional("regex", capture.regex.as_deref())
         .filled("secret", capture.secret)
         .filled("when", capture.when.iter().map(ToString::to_string).collect::<Value>())
+        .filled("optional", capture.optional)
         .or_just("from")
 }

@@ -10,7 +10,7 @@ use crate::check::{Check, Expr, JsonPath, Segment, Subject, Test as Predicate};
 use crate::json::JsonKind;
 use crate::json::type_name;
 use crate::outcome::Category::{Code, Data, Environment, Test, Unknown};
-use crate::outcome::{CheckOutcome, StepOutcome};
+use crate::outcome::{Basis, CheckOutcome, StepOutcome};
 use crate::phrases::Lang;
 use crate::project::{Access, Field, Project};
 use crate::words::split_words;
@@ -24,7 +24,7 @@ pub(super) fn explain(project: &Project, failure: &Failure<'_>, lang: Lang) -> O
         return Some(finding.at(failure));
     }
     // A failed `always` rule usually means an error inside a 200, and the other failed checks only follow from it.
-    let is_hidden_error = step.failed_checks().any(|check| check.automatic);
+    let is_hidden_error = step.failed_checks().any(|check| check.basis == Basis::Rule);
     let signal = is_hidden_error.then(|| SignalMatch::find(&status::wording(failure), None)).flatten();
     if let Some(signal) = signal {
         return Some(signal.finding().citing_response(failure));
@@ -34,7 +34,14 @@ pub(super) fn explain(project: &Project, failure: &Failure<'_>, lang: Lang) -> O
         return None;
     }
     let subject = Check::parse(&first.check).map(|check| check.left.to_string()).unwrap_or_default();
-    Some(step.failed_checks().take(QUOTED).fold(finding.at(failure).about(subject), |finding, check| {
+    // Operations share schemas, so a field that breaks the spec in one way is one cause wherever it shows.
+    let violation = first.actual.get(0).and_then(Value::as_str).filter(|_| first.check.ends_with("body conforms"));
+    let finding = match violation.and_then(|violation| violation.split_once(": ")) {
+        Some((_, what)) if what.ends_with("required property") => finding.about(what),
+        Some((path, what)) if path.contains('.') => finding.about(path.rsplit('.').next()?).about(what),
+        _ => finding.at(failure).about(subject),
+    };
+    Some(step.failed_checks().take(QUOTED).fold(finding, |finding, check| {
         let key = if check.absent { "found_nothing" } else { "found" };
         finding.citing("check", &SAY.say(lang, key, &[("check", &check.check), ("actual", &check.actual)]))
     }))
@@ -77,7 +84,7 @@ fn of_check(project: &Project, failure: &Failure<'_>, outcome: &CheckOutcome) ->
     }
     let is_log = failure.body().is_some_and(|body| !is_response && body.get("rows").is_none());
     match paths.len() {
-        _ if outcome.automatic || is_log => None,
+        _ if outcome.basis == Basis::Rule || is_log => None,
         0 => None,
         count if is_response && (count > 1 || check.test == Predicate::Holds) => {
             Some(Finding::new(Code, "inconsistent"))

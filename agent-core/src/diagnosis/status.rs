@@ -23,11 +23,16 @@ pub(super) fn explain(project: &Project, failure: &Failure<'_>) -> Option<Findin
     let step = failure.step()?;
     let status = step.http_status?;
     let unmet = step.failed_checks().find(|check| Check::parse(&check.check).is_ok_and(|check| check.names_status()));
-    let is_unwanted = unmet.is_some() || step.has_error(ErrorKind::HttpStatus);
+    let is_unwanted_outcome = |check: &CheckOutcome| check.check.starts_with("outcome ") && check.actual.is_string();
+    // A clause names the rule that was broken, and one operation can break several.
+    let accepted = |check: &CheckOutcome| {
+        Finding::new(Code, "accepted").at(failure).about(check.clause.as_deref().unwrap_or_default())
+    };
+    let is_unwanted = unmet.is_some() || step.failed_checks().any(is_unwanted_outcome) || step.has_error(ErrorKind::HttpStatus);
     let plain = |category, rule| Finding::new(category, rule).with("status", status);
     let finding = match status {
-        200..300 if step.failed_checks().any(is_unwanted_success) => Finding::new(Code, "accepted").at(failure),
-        200..300 if unmet.is_some_and(expects_refusal) => Finding::new(Code, "accepted").at(failure),
+        200..300 if step.failed_checks().any(is_unwanted_success) => accepted(step.failed_checks().next()?),
+        200..300 if unmet.is_some_and(expects_refusal) => accepted(unmet?),
         200..300 => against_spec(failure.operation(project)?, status, unmet?)?.at(failure),
         _ if !is_unwanted => return None,
         _ if is_gateway(failure) => plain(Environment, "gateway"),

@@ -1,5 +1,6 @@
 //! The result types, the verdict and the counts.
 
+mod findings;
 mod merge;
 mod packed;
 mod record;

@@ -69,6 +69,7 @@ fn is_plain_pass(case: &CaseOutcome) -> bool {
     case.verdict == Verdict::Pass
         && !case.flaky
         && case.warnings.is_empty()
+        && case.tolerated().next().is_none()
         && case.unverified().next().is_none()
         && !case.steps.iter().any(StepOutcome::has_detail)
 }

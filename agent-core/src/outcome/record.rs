@@ -142,6 +142,9 @@ pub(crate) struct StepOutcome {
     pub attempts: Vec<Attempt>,
     pub requests: usize,
     pub checks: Vec<CheckOutcome>,
+    /// The `lenient` checks that did not hold. They are outside the verdict.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tolerated: Vec<CheckOutcome>,
     /// What we sent (trace id, request id) and what the server returned, for finding log lines.
     pub trace_ids: Vec<String>,
     /// What was said, when the step is a turn of a scenario.
@@ -232,13 +235,13 @@ pub(crate) enum ErrorKind {
     Journal,
 }
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct CheckOutcome {
     pub check: String,
     pub clause: Option<String>,
     pub basis: Basis,
-    /// From the project's `always`: it can fail a case, and never counts towards a pass.
+    /// From the project's `always`, or a `guard`: it can fail a case, and never counts towards a pass.
     pub automatic: bool,
     /// `None` when skipped.
     pub passed: Option<bool>,

@@ -28,7 +28,7 @@ redact!(CaseOutcome:
     hide [name task reason uncovered background skipped stopped error steps left_behind warnings diagnosis explanation]
     keep [file line position tags verdict flaky read_by history trials duration_ms]);
 redact!(StepOutcome:
-    hide [name tool unmet_when error request response checks trace_ids turn]
+    hide [name tool unmet_when error request response checks tolerated trace_ids turn]
     keep [service role flow line skipped success http_status attempts requests started_ms duration_ms]);
 redact!(RequestRecord: hide [url headers body curl] keep [method]);
 redact!(ResponseRecord: hide [headers body] keep [truncated bytes]);

@@ -45,7 +45,7 @@ sparse!(CaseOutcome:
     options [task file line read_by skipped stopped error diagnosis explanation history trials]
     parts [steps]);
 sparse!(StepOutcome:
-    values [name tool role skipped success requests trace_ids started_ms duration_ms]
+    values [name tool role skipped success requests tolerated trace_ids started_ms duration_ms]
     options [service flow line unmet_when http_status error turn]
     parts [request response attempts checks]);
 sparse!(RequestRecord: values [method url headers] options [body curl] parts []);

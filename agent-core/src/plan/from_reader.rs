@@ -60,11 +60,17 @@ fn add(claim: &Claim, clause: &str, plan: &mut Plan) {
         && let Some(lender) = plan.steps.get_mut(borrow.call)
     {
         let (name, from) = (borrow.variable.clone(), Subject::Path(borrow.path.clone()).into());
-        lender.step.captures.push(Capture { name, from, regex: None, secret: false, when: Vec::new() });
+        lender.step.captures.push(Capture { name, from, regex: None, secret: false, when: Vec::new(), optional: false });
     }
     let Some(checks) = plan.steps.get_mut(claim.call).map(|planned| &mut planned.step.checks) else { return };
     if checks.iter().all(|known| known.check != claim.check) {
         let basis = if claim.rule.is_some() { Basis::Rule } else { Basis::Verified };
-        checks.push(Expectation { check: claim.check.clone(), clause: Some(clause.to_owned()), basis, line: None });
+        checks.push(Expectation {
+            check: claim.check.clone(),
+            clause: Some(clause.to_owned()),
+            basis,
+            weight: Default::default(),
+            line: None,
+        });
     }
 }

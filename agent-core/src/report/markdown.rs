@@ -20,6 +20,7 @@ pub(crate) fn render(run: &RunOutcome) -> String {
         words::worst_first(run).into_iter().partition(|case| words::is_problem(case));
     let remarks = words.gaps(run).into_iter().map(|gap| ("incomplete", gap));
     let remarks = remarks.chain(run.warnings.iter().map(|warning| ("warning", warning.clone())));
+    let remarks = remarks.chain(words.notes(run).into_iter().map(|note| ("note", note)));
     page.add(remarks.map(|(key, text)| format!("\n> {}\n", words.labelled(&words.get(key), &code(&text)))).collect());
 
     let causes = causes::of(run);

@@ -156,6 +156,15 @@ impl Words {
         gaps
     }
 
+    /// One line for each way in which the service is lenient.
+    pub(super) fn notes(self, run: &RunOutcome) -> Vec<String> {
+        let note = |(what, cases): (&str, Vec<&CaseOutcome>)| {
+            let (first, count) = (title(cases.first()?), self.plural("cases", cases.len()));
+            Some(self.say("leniency", &[("what", &what), ("cases", &count), ("first", &first)]))
+        };
+        run.leniencies().into_iter().filter_map(note).collect()
+    }
+
     /// What a check found. The expected value is left out where the check spells it and a clause says it too.
     pub(super) fn finding(self, check: &CheckOutcome) -> String {
         self.finding_within(check, VALUE_LIMIT)

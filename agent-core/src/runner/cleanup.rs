@@ -10,7 +10,7 @@ use super::identity::{ANONYMOUS, INVALID};
 use super::journal::Place;
 use super::round::Round;
 use super::variables::round_count;
-use crate::case::{Action, As, Step, on_service};
+use crate::case::{Action, As, Step, Weight, on_service};
 use crate::outcome::CheckOutcome;
 use crate::outcome::StepOutcome;
 use crate::template;
@@ -63,8 +63,11 @@ impl Execution {
         // An envelope that reports an error with a 200 may mean "exists already", and then the thing is not ours.
         let is_doubtful = round.outcome.failed_checks().any(|check| check.automatic)
             && !used.iter().any(|used| used == "unique" || is_own_capture(&used));
+        let has_held = |text: String| round.outcome.checks.iter().any(|c| c.check == text && c.passed == Some(true));
+        let is_unproven = of.checks.iter().any(|own| own.weight == Weight::Guard && !has_held(own.check.text()));
         let cause = self.obstacle(&step).or_else(|| match missing {
             Some(missing) => Some(runner.context().say("unknown_effect", &[("step", name), ("name", missing)])),
+            None if is_unproven => Some(runner.context().say("unproven", &[("step", name)])),
             None => is_doubtful.then(|| runner.context().say("not_ours", &[("step", name)])),
         });
         Some(Arc::new(Pending { step, bound, label, obstacle: cause }))

@@ -26,7 +26,9 @@ impl Execution {
         // The steps of its flow say all there is to say of a `use` that has no checks.
         let is_idle = |round: &Round| round.outcome.checks.is_empty() && round.outcome.error.is_none();
         self.steps.retain(|done| !(done.ends_flow && done.rounds.iter().all(is_idle)));
-        let is_clean = |round: &Round| !round.outcome.went_wrong() && round.outcome.attempts.len() <= 1;
+        let is_clean = |round: &Round| {
+            !round.outcome.went_wrong() && round.outcome.attempts.len() <= 1 && round.outcome.tolerated.is_empty()
+        };
         let all_well = self.steps.iter().flat_map(|done| &done.rounds).chain(&cleanups).all(is_clean);
         if !all_well {
             self.keep_failed_reads();
@@ -118,7 +120,11 @@ fn joined(mut done: Done, runner: &super::Runner) -> Option<Round> {
     let at = done.reported_round();
     let mut round = (at < done.rounds.len()).then(|| done.rounds.remove(at))?;
     let outcome = &mut round.outcome;
-    for StepOutcome { requests, duration_ms, started_ms, attempts, .. } in done.rounds.into_iter().map(|r| r.outcome) {
+    for other in done.rounds {
+        let StepOutcome { requests, duration_ms, started_ms, attempts, tolerated, .. } = other.outcome;
+        if outcome.tolerated.is_empty() {
+            outcome.tolerated = tolerated;
+        }
         outcome.requests += requests;
         outcome.duration_ms += duration_ms;
         outcome.started_ms = outcome.started_ms.min(started_ms);

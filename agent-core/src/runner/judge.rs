@@ -9,7 +9,7 @@ use super::exchange::Exchange;
 use super::secrets::{hide_in_check, is_secret_subject};
 use super::target::path_of;
 use super::variables::{CaseState, Lookup};
-use crate::case::{Action, Capture, Expectation, Poll, Repetition, Step};
+use crate::case::{Action, Capture, Expectation, Poll, Repetition, Step, Weight};
 use crate::check::{Check, Envelope, NoSchema, Observation, Reported, Scope, Subject, Test, Unreadable};
 use crate::outcome::{Basis, CheckOutcome, ErrorKind, StepError};
 use crate::project::Operation;
@@ -24,6 +24,7 @@ pub(super) struct Judged {
     pub operation: Option<String>,
     pub error: Option<StepError>,
     pub checks: Vec<CheckOutcome>,
+    pub tolerated: Vec<CheckOutcome>,
     pub captured: Map<String, Value>,
 }
 
@@ -90,7 +91,12 @@ pub(super) fn judge(
     let own = step.checks.iter().map(|expectation| (&expectation.check, Some(expectation)));
     for (check, expectation) in implied.iter().map(|check| (check, None)).chain(own) {
         let (outcome, error) = if wait_failed { (judge.skipped(check), None) } else { judge.check(check) };
-        judged.checks.push(labelled(outcome, expectation, step));
+        // Leniency is for what a service lets through, and never for its breaking down.
+        let is_tolerated = outcome.passed == Some(false)
+            && expectation.is_some_and(|expectation| expectation.weight == Weight::Lenient)
+            && judge.status() < Some(500);
+        let list = if is_tolerated { &mut judged.tolerated } else { &mut judged.checks };
+        list.push(labelled(outcome, expectation, step));
         judged.error = judged.error.or(error);
     }
     let wrong_status = judged.checks.iter().any(|check| check.passed == Some(false)) && !judge.is_success();
@@ -107,6 +113,7 @@ pub(super) fn judge(
     for (capture, value) in captures {
         match value {
             Ok(value) => drop(judged.captured.insert(capture.name.clone(), value)),
+            Err(error) if capture.optional && (error.kind == ErrorKind::Capture || !judge.is_success()) => {}
             // A step that expects to be refused captures an id only to clean up should it be accepted.
             Err(_) if judge.is_rejection() && is_for_cleanup(capture, step) => {}
             Err(error) if !failed && !is_undecided => judged.error = judged.error.or(Some(error)),
@@ -317,10 +324,10 @@ fn skipped(check: &Check, redactor: &Redactor) -> CheckOutcome {
 }
 
 fn labelled(outcome: CheckOutcome, expectation: Option<&Expectation>, step: &Step) -> CheckOutcome {
-    let Some(Expectation { clause, basis, line, .. }) = expectation else {
+    let Some(Expectation { clause, basis, weight, line, .. }) = expectation else {
         return CheckOutcome { line: step.line, ..outcome };
     };
-    CheckOutcome { clause: clause.clone(), basis: *basis, line: *line, ..outcome }
+    CheckOutcome { clause: clause.clone(), basis: *basis, automatic: *weight == Weight::Guard, line: *line, ..outcome }
 }
 
 pub(super) fn poll_of(step: &Step) -> Option<&Poll> {

@@ -23,7 +23,7 @@ pub(super) fn redact(outcome: &mut StepOutcome, redactor: &Redactor) {
     if let Some(error) = &mut outcome.error {
         error.message = redactor.text(&error.message);
     }
-    for CheckOutcome { expected, actual, .. } in &mut outcome.checks {
+    for CheckOutcome { expected, actual, .. } in outcome.checks.iter_mut().chain(&mut outcome.tolerated) {
         for value in [expected, actual] {
             if redactor.is_secret_number(value) || !matches!(value, Value::Number(_) | Value::Bool(_) | Value::Null) {
                 *value = fit(value, VALUE_LIMIT, redactor).0;

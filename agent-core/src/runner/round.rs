@@ -71,6 +71,7 @@ impl Round {
         self.outcome.success = judged.error.is_none();
         self.outcome.error = judged.error;
         self.outcome.checks = judged.checks;
+        self.outcome.tolerated = judged.tolerated;
         self.captured = judged.captured;
     }
 

@@ -121,7 +121,7 @@ fn check(arguments: &Arguments, task: &Task) -> Result<Expectation, Refusal> {
 fn quoted(check: Check, arguments: &Arguments, task: &Task) -> Result<Expectation, Refusal> {
     let quote = Some(text(arguments, "quote")).filter(|quote| !quote.is_empty());
     let clause = quote.map(|quote| task.quote(&quote).ok_or_else(|| not_a_quote(&quote))).transpose()?;
-    Ok(Expectation { check, clause, basis: Basis::Model, line: None })
+    Ok(Expectation { check, clause, basis: Basis::Model, weight: Default::default(), line: None })
 }
 
 fn not_a_quote(quote: &str) -> Refusal {

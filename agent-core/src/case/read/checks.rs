@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::{memo, values};
 use crate::case::keys;
-use crate::case::model::{Capture, Expectation};
+use crate::case::model::{Capture, Expectation, Weight};
 use crate::check::{self, Check, Expr, ParseError, Subject};
 use crate::outcome::Basis;
 use crate::text::{nearest, shorten};
@@ -26,7 +26,7 @@ pub(super) fn status(node: &Node, what: &str, faults: &mut Faults) -> Option<Exp
         several => format!("http_status in [{}]", several.join(", ")),
     };
     let check = memo::parse(&check).ok().or_else(|| node.mismatch(what, wanted, faults))?;
-    Some(Expectation { check, clause: None, basis: Basis::File, line: node.place() })
+    Some(Expectation { check, clause: None, basis: Basis::File, weight: Weight::Full, line: node.place() })
 }
 
 pub(super) fn expectations(node: &Node, _: &str, faults: &mut Faults) -> Option<Vec<Expectation>> {
@@ -41,10 +41,19 @@ fn expectation(node: &Node, faults: &mut Faults) -> Option<Expectation> {
         if entries.iter().any(|entry| nearest(&entry.key, keys::CHECK.iter().copied()).is_some()));
     if !is_annotated {
         let check = check(node, "a check", faults)?;
-        return Some(Expectation { check, clause: None, basis: Basis::File, line: node.place() });
+        return Some(Expectation { check, clause: None, basis: Basis::File, weight: Weight::Full, line: node.place() });
     }
     let fields = node.fields("a check", keys::CHECK, faults)?;
+    let weight = match ["lenient", "guard"].map(|key| fields.read(key, faults, Node::boolean).unwrap_or_default()) {
+        [true, true] => {
+            return faults.refuse(node.line, "a `guard` has to hold, so it cannot be `lenient`; remove one");
+        }
+        [true, false] => Weight::Lenient,
+        [false, true] => Weight::Guard,
+        [false, false] => Weight::Full,
+    };
     Some(Expectation {
+        weight,
         clause: fields.read("clause", faults, Node::label),
         basis: fields.read("basis", faults, basis).unwrap_or_default(),
         line: node.place(),
@@ -134,7 +143,7 @@ pub(in crate::case) fn capture(name: &str, node: &Node, faults: &mut Faults) -> 
     values::check_name(name, node.line, faults);
     if !node.is_map() {
         let from = parsed(node, name, Expr::parse_capture, faults)?;
-        return Some(Capture { name: name.to_owned(), from, regex: None, secret: false, when: Vec::new() });
+        return Some(Capture { name: name.to_owned(), from, regex: None, secret: false, when: Vec::new(), optional: false });
     }
     let fields =
         node.fields_with_hints("a capture", keys::CAPTURE, &[("path", "from"), ("pattern", "regex")], faults)?;
@@ -143,6 +152,7 @@ pub(in crate::case) fn capture(name: &str, node: &Node, faults: &mut Faults) -> 
         regex: fields.read("regex", faults, regex),
         secret: fields.read("secret", faults, Node::boolean).unwrap_or_default(),
         when: fields.read("when", faults, all_of).unwrap_or_default(),
+        optional: fields.read("optional", faults, Node::boolean).unwrap_or_default(),
         from: parsed(fields.require("from", faults)?, "from", Expr::parse_capture, faults)?,
     })
 }

@@ -16,7 +16,8 @@ use crate::secret::is_secret_name;
 use crate::template;
 
 pub(super) fn add(step: &mut Step, checks: impl IntoIterator<Item = Check>) {
-    let expectation = |check| Expectation { check, clause: None, basis: Basis::File, line: None };
+    let expectation =
+        |check| Expectation { check, clause: None, basis: Basis::File, weight: Default::default(), line: None };
     step.checks.extend(checks.into_iter().map(expectation));
 }
 

@@ -129,6 +129,7 @@ impl<'a> Designer<'a> {
                 from: Subject::Path(id).into(),
                 regex: None,
                 secret: false,
+                optional: false,
             });
             let step = second.insert(self.accepted(&mut stage, &self.asking([of_one, next])));
             checks::add(step, [one, differs]);

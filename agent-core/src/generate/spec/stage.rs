@@ -240,6 +240,7 @@ impl<'a> Stage<'a> {
                 regex: regex.map(str::to_owned),
                 secret: false,
                 when: Vec::new(),
+                optional: false,
             });
             format!("${{{name}}}")
         };

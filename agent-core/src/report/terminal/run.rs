@@ -1,10 +1,8 @@
 //! A whole run on the terminal: which cases are shown in full, and the closing counts.
 
-use indexmap::IndexMap;
-
 use super::case::CaseView;
 use super::screen::{Look, Screen, Style};
-use crate::outcome::{CaseOutcome, RunKind, RunOutcome};
+use crate::outcome::{CaseOutcome, RunKind, RunOutcome, Verdict};
 use crate::report::words::{self, Words};
 use crate::text::shorten;
 
@@ -52,21 +50,34 @@ fn cases(screen: &mut Screen, run: &RunOutcome, words: Words) {
     if screen.look.verbose || run.kind == RunKind::Task {
         return run.each_case().for_each(|case| in_full(screen, &case, words));
     }
-    // A cause of its own keeps a case that has none from joining a group.
-    let mut groups: IndexMap<(Result<&str, usize>, &str), Vec<&CaseOutcome>> = IndexMap::new();
-    for (index, case) in run.cases.iter().enumerate() {
-        if !words::is_problem(case) {
-            if run.cases.len() <= LISTED_CASES || case.flaky || !case.warnings.is_empty() {
-                CaseView { case, words }.brief(screen);
-            }
-        } else {
-            let cause = case.diagnosis.as_ref().map(|found| found.cause.as_str()).filter(|cause| !cause.is_empty());
-            groups.entry((cause.ok_or(index), case.verdict.label())).or_default().push(case);
+    for case in run.cases.iter().filter(|case| !words::is_problem(case)) {
+        if run.cases.len() <= LISTED_CASES || case.flaky || !case.warnings.is_empty() {
+            CaseView { case, words }.brief(screen);
         }
     }
-    for (first, others) in groups.values().filter_map(|group| group.split_first()) {
+    let mut groups = run.faults();
+    groups.extend(run.cases.iter().filter(|case| case.verdict == Verdict::Inconclusive).map(|case| vec![case]));
+    groups.sort_by_key(|group| group.first().map(|case| case.position));
+    for (first, others) in groups.iter().filter_map(|group| group.split_first()) {
         in_full(screen, first, words);
         same_cause(screen, others, words);
+    }
+}
+
+/// Each cause once, where there are fewer causes than cases that show them.
+fn faults(screen: &mut Screen, run: &RunOutcome, words: Words) {
+    let faults = run.faults();
+    if faults.iter().all(|cases| cases.len() == 1) {
+        return;
+    }
+    screen.line(2, [Style::Strong.on(words.plural("faults", faults.len()))]);
+    for (first, count) in faults.iter().take(LISTED_CASES).filter_map(|cases| Some((cases.first()?, cases.len()))) {
+        let count = if count > 1 { words.plural("cases", count) } else { String::new() };
+        screen.line(4, [Style::Plain.on(words::title(first)), Style::Faint.on(count)]);
+        screen.line(6, [Style::Faint.on(shorten(&first.reason, REASON_LIMIT))]);
+    }
+    if faults.len() > LISTED_CASES {
+        screen.line(4, [Style::Faint.on(words.number("and_more", faults.len() - LISTED_CASES))]);
     }
 }
 
@@ -103,6 +114,7 @@ fn closing(screen: &mut Screen, run: &RunOutcome, words: Words) {
         ],
     );
     screen.line(2, [Style::Plain.on(words.totals(run))]);
+    faults(screen, run, words);
     remarks(screen, run, words);
 }
 
@@ -112,5 +124,8 @@ fn remarks(screen: &mut Screen, run: &RunOutcome, words: Words) {
     }
     for warning in &run.warnings {
         screen.paragraph(2, Style::Plain, &words.labelled(&words.get("warning"), warning));
+    }
+    for note in words.notes(run) {
+        screen.paragraph(2, Style::Plain, &words.labelled(&words.get("note"), &note));
     }
 }

@@ -1,0 +1,3 @@
+//! Designed cases on services of many shapes: what they find, what they only note, and what they leave alone.
+
+mod weights;
