@@ -106,7 +106,7 @@ fn what_cannot_be_tested_is_listed_with_what_to_add() {
 fn a_second_run_changes_nothing_and_keeps_an_edit() {
     let (sandbox, server) = (notes(), lenient_server());
     generate(&sandbox, server.url(), &[]).assert_code(0);
-    let edited = sandbox.read("gen/get-notes.yaml").replace("2xx", "418");
+    let edited = sandbox.read("gen/get-notes.yaml").replace("\"ok\"", "\"rejected\"");
     sandbox.write("gen/get-notes.yaml", &edited);
     let expected = json!({
         "created": [], "updated": [], "unchanged": ["post-notes.yaml", "delete-notes-id.yaml"],

@@ -17,7 +17,8 @@ pub(super) fn explain(project: &Project, failure: &Failure<'_>) -> Option<Findin
     let expects_refusal = step.checks.iter().any(|check| expects_refusal(envelope, check, failure.reported));
     let (category, rule) = match failure.reported {
         None if code.is_some() && expects_refusal => {
-            return Some(Finding::new(Code, "accepted").at(failure).citing_response(failure));
+            let rule = step.failed_checks().find_map(|check| check.clause.as_deref()).unwrap_or_default();
+            return Some(Finding::new(Code, "accepted").at(failure).about(rule).citing_response(failure));
         }
         None => return None,
         Some(Reported::Broken) => match SignalMatch::find(&wording(failure), None) {
@@ -36,7 +37,8 @@ pub(super) fn explain(project: &Project, failure: &Failure<'_>) -> Option<Findin
     let code = code.map(body_text).unwrap_or_default();
     let said = crate::text::one_line(&format!("{code} {message}"));
     let finding = Finding::new(category, rule).quoting(&crate::text::shorten(said.trim(), 200)).about(code);
-    Some(finding.at(failure).citing_response(failure))
+    // A dead token is one cause, on however many operations it shows.
+    Some(if rule == "code_not_allowed" { finding } else { finding.at(failure) }.citing_response(failure))
 }
 
 /// A check on the outcome, the code or the message that a success would not satisfy.

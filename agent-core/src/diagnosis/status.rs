@@ -28,7 +28,8 @@ pub(super) fn explain(project: &Project, failure: &Failure<'_>) -> Option<Findin
     let accepted = |check: &CheckOutcome| {
         Finding::new(Code, "accepted").at(failure).about(check.clause.as_deref().unwrap_or_default())
     };
-    let is_unwanted = unmet.is_some() || step.failed_checks().any(is_unwanted_outcome) || step.has_error(ErrorKind::HttpStatus);
+    let is_unwanted =
+        unmet.is_some() || step.failed_checks().any(is_unwanted_outcome) || step.has_error(ErrorKind::HttpStatus);
     let plain = |category, rule| Finding::new(category, rule).with("status", status);
     let finding = match status {
         200..300 if step.failed_checks().any(is_unwanted_success) => accepted(step.failed_checks().next()?),

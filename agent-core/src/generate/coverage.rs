@@ -55,7 +55,7 @@ fn overlap(a: &str, b: &str) -> bool {
     a.len() == b.len() && a.chars().zip(b.chars()).all(|(a, b)| a == b || a == 'X' || b == 'X')
 }
 
-/// A step that names no status expects a success.
+/// A step that names no status, and no other outcome, expects a success.
 fn expected_statuses(step: &Step) -> Vec<String> {
     let on_status = step.checks.iter().filter(|own| own.check.left == Expr::Subject(Subject::HttpStatus));
     let named: Vec<String> = on_status
@@ -64,7 +64,9 @@ fn expected_statuses(step: &Step) -> Vec<String> {
             _ => Vec::new(),
         })
         .collect();
-    if named.is_empty() { vec!["2XX".to_owned()] } else { named }
+    let expects_success = step.checks.iter().all(|own| own.check.left != Expr::Subject(Subject::Outcome))
+        || step.checks.iter().any(|own| own.check.test == Test::Compare(Comparison::Eq, Expr::Literal("ok".into())));
+    if named.is_empty() && expects_success { vec!["2XX".to_owned()] } else { named }
 }
 
 fn statuses(expression: &Expr) -> Vec<String> {

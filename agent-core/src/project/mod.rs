@@ -22,7 +22,7 @@ pub(crate) use agent::{
     AgentKind, AgentSettings, BareSettings, ProgramSettings, ServiceSettings, StubbedTool, SystemPrompt,
 };
 pub(crate) use catalogue::{
-    Catalogue, Field, Operation, Parameter, Place, RequestBody, SPEC_LIMIT, Style, UnusedKeywords, glossary, keywords,
+    Catalogue, Field, Handover, Operation, Parameter, Place, RequestBody, SPEC_LIMIT, Style, UnusedKeywords, glossary, keywords,
     placeholders, route, schema_type, stem,
 };
 pub(crate) use dotenv::FillError;

@@ -67,6 +67,17 @@ impl Drift {
         (!drifting.is_empty()).then(|| SAY.say(lang, "drift", &[("list", &and_more(drifting.join("; "), more))]))
     }
 
+    /// One warning for all the `oneOf`s whose alternatives overlap.
+    pub(super) fn overlaps(catalogue: &Catalogue, lang: Lang) -> Option<String> {
+        let all = catalogue.take_overlaps();
+        let shown = all.iter().take(OPERATIONS_SHOWN).map(String::as_str).collect::<Vec<_>>().join(", ");
+        let list = match all.len().saturating_sub(OPERATIONS_SHOWN) {
+            0 => shown,
+            more => SAY.say(lang, "and_more", &[("first", &shown), ("n", &more)]),
+        };
+        (!all.is_empty()).then(|| SAY.say(lang, "overlap", &[("list", &list)]))
+    }
+
     fn lock(&self) -> MutexGuard<'_, BTreeMap<(String, u16), Seen>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }

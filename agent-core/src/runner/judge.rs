@@ -113,7 +113,7 @@ pub(super) fn judge(
     for (capture, value) in captures {
         match value {
             Ok(value) => drop(judged.captured.insert(capture.name.clone(), value)),
-            Err(error) if capture.optional && (error.kind == ErrorKind::Capture || !judge.is_success()) => {}
+            Err(_) if capture.optional => {}
             // A step that expects to be refused captures an id only to clean up should it be accepted.
             Err(_) if judge.is_rejection() && is_for_cleanup(capture, step) => {}
             Err(error) if !failed && !is_undecided => judged.error = judged.error.or(Some(error)),

@@ -1,3 +1,8 @@
 //! Designed cases on services of many shapes: what they find, what they only note, and what they leave alone.
 
+mod findings;
+mod regenerating;
+mod safety;
+mod shapes;
+mod store;
 mod weights;

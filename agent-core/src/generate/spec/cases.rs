@@ -2,20 +2,19 @@
 
 use std::fmt::Display;
 
+use serde_json::Value;
+
+use super::fresh::{self, UNIQUE, UNLIKELY_ID, UNLIKELY_UUID};
 use super::names::{is_among, last_fixed};
 use super::obstacle::Obstacle;
-use super::resources::{id_names, path_items};
-use super::sample::{Sampler, UNIQUE, UNLIKELY_ID, UNLIKELY_UUID};
-use super::stage::{Binding, Call, Stage};
+use super::roles::Role;
+use super::stage::{self, Binding, Call, Origin, Prospect, Stage};
 use super::suite::Context;
-use super::{SAY, bounds, checks, variations};
-use crate::case::Method;
-use crate::case::{As, Case, Step};
+use super::{SAY, bounds, checks};
+use crate::case::{As, Case, Method, Step, Weight};
 use crate::json::JsonKind;
 use crate::project::keywords::string;
-use crate::project::{Operation, Place, route, schema_type};
-
-const INVALID: [u16; 2] = [400, 422];
+use crate::project::{Operation, schema_type};
 
 /// A call that is ready to succeed, and the cases made from it so far.
 pub(super) struct Designer<'a> {
@@ -43,14 +42,16 @@ pub(super) fn design<'a>(context: &'a Context<'a>, operation: &'a Operation) -> 
     };
     let hold = designer.happy_path();
     designer.conformance();
-    designer.listing();
-    designer.variations();
+    // The list may be empty, and each further case would then only say so again.
+    if designer.ready.condition.is_none() {
+        designer.listing();
+        designer.variations();
+    }
     designer.unknown_id();
-    designer.credentials();
-    designer.another_user();
-    designer.unknown_user();
+    designer.permissions();
     designer.wrong_states();
     designer.idempotency();
+    designer.duplicate();
     // After the happy path, more skipped cases would only repeat its reason.
     let cases = designer.cases.into_iter().enumerate().filter(|(number, case)| *number == 0 || case.skip.is_none());
     (cases.map(|(_, case)| case).collect(), hold)
@@ -61,86 +62,81 @@ impl<'a> Designer<'a> {
         self.call.operation
     }
 
+    pub(super) fn say(&self, key: &str, values: &[(&str, &dyn Display)]) -> String {
+        SAY.say(self.context.lang, key, values)
+    }
+
     /// Makes a case of the stage's steps. `kind` is its tag, and `key` the phrase that names it.
     pub(super) fn add(&mut self, stage: Stage<'a>, kind: &str, key: &str, values: &[(&str, &dyn Display)]) {
         let context = self.context;
-        let name = format!("{} {}", self.operation().request(), SAY.say(context.lang, key, values));
-        let mut used: Vec<String> = stage.steps.iter().flat_map(Step::inputs).collect();
-        used.retain(|name| !crate::secret::is_secret_name(name));
+        let name = format!("{} {}", self.operation().request(), self.say(key, values));
+        let tags = ["spec", kind, if stage.writes { "write" } else { "read" }].map(str::to_owned).to_vec();
+        let skip =
+            stage.hold.as_ref().map(|hold| format!("{}; {}", hold.reason(context.lang), hold.remedy(context.lang)));
+        let (serial, steps) = (stage.serial, stage.into_steps());
+        // The user's are kept as defaults, so that the case runs later without the same flags.
+        let value = |name: String| {
+            let given = context.project.vars.get(&name).filter(|_| !crate::secret::is_secret_name(&name));
+            given.cloned().or_else(|| fresh::definition(&name)).map(|value| (name, value))
+        };
         self.cases.push(Case {
             name: crate::text::printable(&name).replace(['\n', '\t'], " "),
-            tags: ["spec", kind, if stage.writes { "write" } else { "read" }].map(str::to_owned).to_vec(),
+            tags,
             identity: context.stand_in.map(|name| As::Named(name.to_owned())),
-            skip: stage.hold.map(|hold| format!("{}; {}", hold.reason(context.lang), hold.remedy(context.lang))),
-            serial: stage.serial,
-            // As defaults, so that the case runs later without the same flags.
-            vars: context
-                .project
-                .vars
-                .iter()
-                .filter(|(name, _)| used.contains(name))
-                .map(|(k, v)| (k.clone(), v.clone()))
-                .collect(),
-            steps: stage.steps,
+            skip,
+            serial,
+            vars: stage::variables(&steps).into_iter().filter_map(value).collect(),
+            steps,
             ..Case::default()
         });
     }
 
     /// The call as a step that must succeed.
     pub(super) fn accepted(&self, stage: &mut Stage<'a>, call: &Call<'a>) -> Step {
-        let mut step = stage.step(call, true, None);
-        checks::add(&mut step, [checks::status(&checks::successes(call.operation))]);
+        let mut step = stage.step(call, Prospect::Success);
+        checks::add(&mut step, [checks::succeeds(call.operation)]);
         step
     }
 
-    /// The call as a step that must end in one of `statuses`: those that the spec lists, or else any of them.
-    pub(super) fn refused(&self, stage: &mut Stage<'a>, call: &Call<'a>, statuses: &[u16]) -> Step {
-        let listed = checks::documented(call.operation, statuses);
-        let mut step = stage.step(call, false, None);
-        checks::add(&mut step, [checks::status(if listed.is_empty() { statuses } else { &listed })]);
-        if !listed.is_empty() {
-            checks::add(&mut step, checks::conforms(&self.context.project.catalogue, call.operation, &listed));
+    /// The call as a step that must be refused because of `rule`: with one of `statuses` if the spec lists any of them,
+    /// and else in any way that is not about something else. Under an envelope, statuses mean nothing.
+    pub(super) fn refused(&self, stage: &mut Stage<'a>, call: &Call<'a>, statuses: &[u16], rule: &str) -> Step {
+        let mut step = stage.step(call, Prospect::Refusal);
+        let listed = self.promised(statuses);
+        if listed.is_empty() {
+            let others: Vec<u16> = [401, 405, 429].into_iter().filter(|other| !statuses.contains(other)).collect();
+            checks::weigh(&mut step, [checks::outcome("rejected")], Weight::Full, rule);
+            if !statuses.contains(&401) {
+                checks::add(&mut step, checks::not_for_another_reason(self.context, &others));
+            }
+        } else {
+            checks::weigh(&mut step, [checks::status(statuses)], Weight::Full, rule);
+            self.as_documented(&mut step, &listed, listed.len() < statuses.len(), true);
         }
         step
     }
 
-    /// The route of the thing that the call makes or edits, whose fields are then the call's.
-    fn written(&self) -> Option<String> {
-        let made = self.context.resources.product(self.operation()).map(|creator| creator.item.as_str());
-        made.or(self.call.edited()).map(str::to_owned)
+    pub(super) fn promised(&self, statuses: &[u16]) -> Vec<u16> {
+        if self.context.project.envelope.is_some() {
+            Vec::new()
+        } else {
+            checks::documented(self.operation(), statuses)
+        }
+    }
+
+    /// That a refusal has a listed status, which is only worth a note, and the body that goes with it.
+    pub(super) fn as_documented(&self, step: &mut Step, listed: &[u16], by_status: bool, by_body: bool) {
+        let status = (by_status && !listed.is_empty()).then(|| checks::status(listed));
+        checks::weigh(step, status, Weight::Lenient, &self.say("documented_refusal", &[]));
+        let body = checks::conforms(&self.context.project.catalogue, self.operation(), listed);
+        let body = body.filter(|_| by_body && !listed.is_empty());
+        checks::add(step, body.map(|body| checks::unless_another(listed, body)));
     }
 
     fn happy_path(&mut self) -> Option<Obstacle> {
-        let (mut stage, operation, catalogue) = (self.ready.clone(), self.operation(), &self.context.project.catalogue);
-        let mut step = self.accepted(&mut stage, &self.call);
-        let written = self.written();
-        if written.is_some() {
-            checks::add(&mut step, checks::echoes(catalogue, &self.call, operation));
-        }
-        stage.steps.push(step);
-        let deleted = self
-            .call
-            .subject
-            .clone()
-            .filter(|item| operation.method == Method::DELETE && *item == route(&operation.path));
-        // What is only accepted, with a 202, may not be there to read yet.
-        let item = written.or(deleted.clone()).filter(|_| !checks::successes(operation).contains(&202));
-        let reader = item
-            .filter(|item| stage.bindings.contains_key(item))
-            .and_then(|item| self.context.resources.at(Method::GET, &item));
-        let mut checked = stage.clone();
-        if let Some(read) = reader.and_then(|reader| checked.prepare(reader).ok()) {
-            let mut step = checked.step(&read, true, None);
-            match deleted {
-                Some(_) => checks::add(&mut step, [checks::status(&gone(read.operation))]),
-                None => {
-                    checks::add(&mut step, [checks::status(&checks::successes(read.operation))]);
-                    checks::add(&mut step, checks::echoes(catalogue, &self.call, read.operation));
-                }
-            }
-            checked.steps.push(step);
-            stage = if checked.hold == stage.hold { checked } else { stage };
-        }
+        let mut stage = self.ready.clone();
+        let step = self.accepted(&mut stage, &self.call);
+        stage.push_and_read_back(step, &self.call, Prospect::Success, None);
         let hold = stage.hold.clone();
         self.add(stage, "happy", "succeeds", &[]);
         hold
@@ -151,101 +147,93 @@ impl<'a> Designer<'a> {
         let (operation, statuses) = (self.operation(), checks::successes(self.operation()));
         let body = checks::conforms(&self.context.project.catalogue, operation, &statuses);
         let all: Vec<_> = body.into_iter().chain(checks::headers(operation, &statuses)).collect();
-        if !all.is_empty() {
+        if !all.is_empty() || !(statuses.is_empty() || statuses == [200]) {
             let mut stage = self.ready.clone();
-            let mut step = self.accepted(&mut stage, &self.call);
-            checks::add(&mut step, all);
-            stage.steps.push(step);
+            let mut call = self.call.clone();
+            let offered =
+                operation.responses.iter().filter(|own| own.status.starts_with('2')).flat_map(|own| &own.media_types);
+            let offered: Vec<&String> = offered.map(|(name, _)| name).collect();
+            // Left to itself, the service may answer in a form that cannot be checked.
+            let json = offered
+                .iter()
+                .find(|name| name.contains("json"))
+                .filter(|_| offered.len() > 1 && !offered.iter().all(|name| name.contains("json")));
+            call.inputs.headers.extend(json.map(|name| ("Accept".to_owned(), crate::template::escape(name).into())));
+            let mut step = self.accepted(&mut stage, &call);
+            checks::add(&mut step, std::iter::once(checks::status(&statuses)).chain(all));
+            stage.push(step);
             self.add(stage, "conformance", "conforms", &[]);
         }
     }
 
-    fn variations(&mut self) {
-        let (operation, project, written) = (self.operation(), self.context.project, self.written());
-        let creator = written.as_ref().and_then(|item| self.ready.bindings.get(item)?.creator);
-        let own_id = (creator.or(self.context.resources.product(operation)))
-            .map(|creator| id_names(&creator.parameter, last_fixed(&creator.item)));
-        let sampler = Sampler { own_id: own_id.unwrap_or_default(), ..self.ready.plain_sampler(operation) };
-        for variation in variations::of(project, &self.call, &sampler) {
-            let (mut stage, call) = (self.ready.clone(), Call { inputs: variation.inputs, ..self.call.clone() });
-            let mut step = if variation.valid {
-                self.accepted(&mut stage, &call)
-            } else {
-                self.refused(&mut stage, &call, &INVALID)
-            };
-            if variation.valid && written.is_some() {
-                checks::add(&mut step, checks::echoes(&project.catalogue, &call, operation));
-            }
-            stage.steps.push(step);
-            let is_limit =
-                variation.valid || ["below_", "above_", "too_"].iter().any(|start| variation.kind.starts_with(start));
-            let values: [(_, &dyn Display); 2] = [("field", &variation.field), ("value", &variation.detail)];
-            self.add(stage, if is_limit { "boundary" } else { "negative" }, variation.kind, &values);
+    fn unknown_id(&mut self) -> Option<()> {
+        let (context, operation) = (self.context, self.operation());
+        let (address, role) = context.resources.subject(operation)?;
+        let is_harmless = context.is_harmless(operation);
+        let is_promised = !self.promised(&[404]).is_empty() || (is_harmless && role == Role::Read);
+        // A PUT or a "save" may create what is not there, and a GET that writes needs no permission to be sent.
+        let may_create = (role == Role::Update && operation.method != Method::PATCH)
+            || (self.call.role == Role::Create && crate::project::route(&operation.path) == address.item);
+        let origin = self.fresh.bindings.get(&address.item)?.origin.clone();
+        let is_ours = matches!(origin, Origin::Made(..));
+        if may_create || (!is_harmless && context.is_read(operation)) || !(is_promised || is_ours) {
+            return None;
         }
-    }
-
-    fn unknown_id(&mut self) {
-        let operation = self.operation();
-        let Some((item, name)) = path_items(&operation.path).pop() else { return };
-        let Some(parameter) = operation.parameters_in(Place::Path).find(|parameter| parameter.name == name) else {
-            return;
-        };
-        let schema = self.context.project.catalogue.resolve(&parameter.schema);
-        let is_read = self.context.is_read(operation);
-        // A PUT may create what is not there, and a DELETE may be content that it is gone.
-        let promises = !checks::documented(operation, &[404]).is_empty() || (is_read && item == route(&operation.path));
-        let is_upsert = (operation.method == Method::PUT || self.context.resources.creates(operation))
-            && item == route(&operation.path);
-        let unlikely = bounds::within(&schema, UNLIKELY_ID);
-        let text = match schema_type(&schema) {
-            _ if !promises || is_upsert || ["enum", "pattern"].iter().any(|rule| schema.get(rule).is_some()) => return,
-            JsonKind::Integer | JsonKind::Number if unlikely == UNLIKELY_ID => unlikely.to_string(),
-            JsonKind::String | JsonKind::Unknown if string(&schema, "format") == "uuid" => {
-                UNLIKELY_UUID.replace("0001", "0404")
-            }
-            JsonKind::String | JsonKind::Unknown if is_among(name, &["index", "number"]) => UNLIKELY_ID.to_string(),
-            JsonKind::String | JsonKind::Unknown
-                if ["format", "minLength", "maxLength"].iter().all(|rule| schema.get(rule).is_none()) =>
-            {
-                format!("{UNIQUE}404")
-            }
-            _ => return,
-        };
-        let mut stage = Stage::new(self.context);
+        let schema = context.schema_of(operation, address);
+        let one = schema.get("items").map(|items| context.project.catalogue.resolve(items));
+        let text = unlikely_id(&address.name, one.as_deref().unwrap_or(&schema))?;
+        let mut stage = Stage::new(context);
         // No record has that id, so it is as safe to write to as one of the case's own.
-        let creator = self.fresh.bindings.get(&item).and_then(|binding| binding.creator);
-        stage.bindings.insert(item, Binding { text, creator });
-        let Ok(call) = stage.prepare(operation) else { return };
-        let step = self.refused(&mut stage, &call, &[404]);
-        stage.steps.push(step);
-        self.add(stage, "negative", "unknown_id", &[("field", &name)]);
+        stage.bindings.insert(address.item.clone(), Binding { text, origin });
+        let call = stage.prepare(operation).ok()?;
+        let rule = self.say("rule_unknown", &[]);
+        let step = if role == Role::Read && self.promised(&[404]).is_empty() {
+            let mut step = stage.step(&call, Prospect::Refusal);
+            checks::add(&mut step, checks::nothing_there(context, operation, last_fixed(&address.family())));
+            step
+        } else if is_promised {
+            self.refused(&mut stage, &call, &[[404].to_vec(), self.promised(&[403])].concat(), &rule)
+        } else {
+            // A DELETE may be content that the thing is gone.
+            self.tolerable(&mut stage, &call, "takes_unknown_id")
+        };
+        stage.push(step);
+        self.add(stage, "negative", "unknown_id", &[("field", &address.name)]);
+        Some(())
     }
 
-    fn credentials(&mut self) {
-        for identity in ["anonymous", "invalid"].into_iter().filter(|_| self.call.operation.secured) {
-            let mut stage = self.ready.clone();
-            let mut step = self.refused(&mut stage, &self.call, &[401]);
-            if checks::documented(self.operation(), &[401]).is_empty() {
-                step.checks.clear();
-                checks::add(&mut step, [checks::status(&[401, 403])]);
-            }
-            // This step needs no identity, even if the others would.
-            stage.hold.clone_from(&self.ready.hold);
-            stage.steps.push(self.sent_as(identity, step));
-            self.add(stage, "permission", identity, &[]);
-        }
+    /// The call as a step that should be refused, and must not break the service. `note` is the key of a phrase.
+    pub(super) fn tolerable(&self, stage: &mut Stage<'a>, call: &Call<'a>, note: &str) -> Step {
+        let mut step = self.survived(stage, call);
+        checks::weigh(&mut step, [checks::outcome("rejected")], Weight::Lenient, &self.say(note, &[]));
+        step
     }
 
-    /// The step under another identity, with its clean-up still under the usual one.
-    pub(super) fn sent_as(&self, identity: &str, mut step: Step) -> Step {
-        step.identity = Some(As::Named(identity.to_owned()));
-        if let Some(cleanup) = &mut step.cleanup {
-            cleanup.identity = self.context.identity().map(|name| As::Named(name.to_owned()));
+    pub(super) fn survived(&self, stage: &mut Stage<'a>, call: &Call<'a>) -> Step {
+        let mut step = stage.step(call, Prospect::Either);
+        checks::add(&mut step, checks::not_broken());
+        if self.context.login_body(call.operation).is_none() {
+            checks::add(&mut step, checks::not_for_another_reason(self.context, &[401, 405, 429]));
         }
         step
     }
 }
 
-fn gone(reader: &Operation) -> Vec<u16> {
-    Some(checks::documented(reader, &[404, 410])).filter(|listed| !listed.is_empty()).unwrap_or(vec![404, 410])
+/// An id that fits the schema and that no record has.
+pub(super) fn unlikely_id(name: &str, schema: &Value) -> Option<String> {
+    let has = |rules: &[&str]| rules.iter().any(|rule| schema.get(rule).is_some());
+    match schema_type(schema) {
+        _ if has(&["enum", "pattern"]) => None,
+        JsonKind::Integer | JsonKind::Number => {
+            (bounds::within(schema, UNLIKELY_ID) == UNLIKELY_ID).then(|| UNLIKELY_ID.to_string())
+        }
+        JsonKind::String | JsonKind::Unknown if string(schema, "format") == "uuid" => {
+            Some(UNLIKELY_UUID.replace("0001", "0404"))
+        }
+        JsonKind::String | JsonKind::Unknown if is_among(name, &["index", "number"]) => Some(UNLIKELY_ID.to_string()),
+        JsonKind::String | JsonKind::Unknown if !has(&["format", "minLength", "maxLength"]) => {
+            Some(format!("{UNIQUE}404"))
+        }
+        _ => None,
+    }
 }

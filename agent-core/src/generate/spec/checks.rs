@@ -2,27 +2,47 @@
 
 use serde_json::Value;
 
-use super::names::{is_free_text, is_state, last_fixed};
-use super::resources::own_fields;
-use super::sample::UNIQUE;
-use super::stage::Call;
-use crate::case::Method;
-use crate::case::{Expectation, Step};
+use super::suite::Context;
+use crate::case::{Capture, Expectation, Method, Step, Weight};
 use crate::check::{Check, Comparison, Expr, JsonPath, Subject, Test};
-use crate::json::JsonKind;
 use crate::outcome::Basis;
 use crate::project::{Catalogue, Operation};
-use crate::secret::is_secret_name;
-use crate::template;
 
 pub(super) fn add(step: &mut Step, checks: impl IntoIterator<Item = Check>) {
-    let expectation =
-        |check| Expectation { check, clause: None, basis: Basis::File, weight: Default::default(), line: None };
+    weigh(step, checks, Weight::Full, "");
+}
+
+/// `clause` says in words what the checks are about; failures and notes are grouped by it.
+pub(super) fn weigh(step: &mut Step, checks: impl IntoIterator<Item = Check>, weight: Weight, clause: &str) {
+    let clause = (!clause.is_empty()).then(|| crate::text::printable(clause).replace(['\n', '\t'], " "));
+    let expectation = |check| Expectation { check, clause: clause.clone(), basis: Basis::File, weight, line: None };
     step.checks.extend(checks.into_iter().map(expectation));
+    // What the case is about comes first, since a failure is reported by its first check.
+    step.checks.sort_by_key(|own| own.weight == Weight::Guard);
+}
+
+pub(super) fn capture(name: &str, from: &str, optional: bool) -> Option<Capture> {
+    Some(Capture { name: name.to_owned(), from: Expr::parse_capture(from).ok()?, regex: None, secret: false, when: Vec::new(), optional })
 }
 
 fn on(subject: Subject, test: Test) -> Check {
     Check { quantifier: None, left: Expr::Subject(subject), test }
+}
+
+pub(super) fn exists(left: Expr) -> Check {
+    Check { quantifier: None, left, test: Test::Exists }
+}
+
+pub(super) fn any(checks: impl IntoIterator<Item = Check>) -> Option<Check> {
+    checks.into_iter().reduce(Check::or)
+}
+
+pub(super) fn outcome(word: &str) -> Check {
+    on(Subject::Outcome, Test::Compare(Comparison::Eq, Expr::Literal(word.into())))
+}
+
+pub(super) fn not_broken() -> [Check; 1] {
+    [on(Subject::Outcome, Test::Compare(Comparison::Ne, Expr::Literal("broken".into())))]
 }
 
 /// Any success, when `statuses` is empty.
@@ -33,6 +53,43 @@ pub(super) fn status(statuses: &[u16]) -> Check {
         several => Test::In { negated: false, list: Expr::Literal(several.into()) },
     };
     on(Subject::HttpStatus, test)
+}
+
+/// Success as the service means it. Which status that comes with is a matter of conformance.
+pub(super) fn succeeds(operation: &Operation) -> Check {
+    let statuses = successes(operation);
+    if statuses.iter().any(|status| *status >= 300) { status(&statuses) } else { outcome("ok") }
+}
+
+/// That a refusal is none of `others`, nor about a dead token: those say nothing of the input that was varied.
+pub(super) fn not_for_another_reason(context: &Context<'_>, others: &[u16]) -> Vec<Check> {
+    let expired = context.project.envelope.iter().flat_map(|envelope| &envelope.expired);
+    let negated = expired.filter_map(|check| {
+        let test = match check.test.clone() {
+            Test::Compare(Comparison::Eq, value) => Test::Compare(Comparison::Ne, value),
+            Test::In { negated, list } => Test::In { negated: !negated, list },
+            _ => return None,
+        };
+        let absent = Check { test: Test::Missing, ..check.clone() };
+        Some(Check::parse("http_status != 200").ok()?.or(Check { test, ..check.clone() }).or(absent))
+    });
+    let statuses = on(Subject::HttpStatus, Test::In { negated: true, list: Expr::Literal(others.into()) });
+    std::iter::once(statuses).chain(negated).collect()
+}
+
+/// A read finds no such thing. Inside an envelope, a success without data says that too.
+pub(super) fn nothing_there(context: &Context<'_>, reader: &Operation, noun: &str) -> Vec<Check> {
+    let place = context.resources.own_place(reader, noun);
+    let empty = Check::parse(&format!(r#"outcome == "rejected" or {place} == null or {place} missing"#)).ok();
+    let listed = documented(reader, &[404, 410]);
+    match &context.project.envelope {
+        Some(_) if place != "$" => {
+            empty.into_iter().chain(not_broken()).chain(not_for_another_reason(context, &[401])).collect()
+        }
+        // Some services do not tell a stranger whether a thing exists.
+        None if !listed.is_empty() => vec![status(&[listed, documented(reader, &[403])].concat())],
+        _ => [outcome("rejected")].into_iter().chain(not_for_another_reason(context, &[401, 405, 429])).collect(),
+    }
 }
 
 /// The operation's 2xx statuses, or its redirects when it has none.
@@ -48,11 +105,19 @@ pub(super) fn documented(operation: &Operation, statuses: &[u16]) -> Vec<u16> {
     statuses.iter().copied().filter(is_listed).collect()
 }
 
-/// `body conforms`, if the spec describes the body for each of the statuses.
+/// `body conforms`, for those of the statuses whose body the spec describes.
 pub(super) fn conforms(catalogue: &Catalogue, operation: &Operation, statuses: &[u16]) -> Option<Check> {
     let statuses = if statuses.is_empty() { &[200] } else { statuses };
     let is_described = |status: &u16| *status != 204 && catalogue.describes_body(operation, *status);
-    (operation.method != Method::HEAD && statuses.iter().all(is_described)).then(|| on(Subject::Body, Test::Conforms))
+    let described: Vec<u16> = statuses.iter().copied().filter(is_described).collect();
+    let check =
+        (operation.method != Method::HEAD && !described.is_empty()).then(|| on(Subject::Body, Test::Conforms))?;
+    Some(if described == statuses { check } else { unless_another(&described, check) })
+}
+
+/// The check, for a response with one of these statuses.
+pub(super) fn unless_another(statuses: &[u16], check: Check) -> Check {
+    on(Subject::HttpStatus, Test::In { negated: true, list: Expr::Literal(statuses.into()) }).or(check)
 }
 
 /// The headers that the spec requires with each of the statuses.
@@ -66,25 +131,4 @@ pub(super) fn headers(operation: &Operation, statuses: &[u16]) -> Vec<Check> {
 pub(super) fn equals(path: &str, value: &Value) -> Option<Check> {
     let subject = Subject::Path(JsonPath::parse(path).ok()?);
     Some(on(subject, Test::Compare(Comparison::Eq, Expr::Literal(value.clone()))))
-}
-
-/// That the response of `shown_by` has what `call` sent. Only for values that a server has no reason to rewrite:
-/// numbers, booleans, a listed value, free text, or a name that we made up.
-pub(super) fn echoes(catalogue: &Catalogue, call: &Call<'_>, shown_by: &Operation) -> Vec<Check> {
-    let mut sent = call.inputs.body.as_ref().and_then(Value::as_object);
-    if let Some(fields) = sent.filter(|fields| fields.len() == 1) {
-        sent = fields.values().find_map(Value::as_object).or(sent);
-    }
-    let shown = own_fields(catalogue, shown_by, last_fixed(&call.operation.path));
-    let echo = |(name, value): (&String, &Value)| {
-        let field = shown.iter().find(|field| field.name == *name && field.kind == JsonKind::of(value))?;
-        let is_plain = match value {
-            Value::String(text) if text.contains(UNIQUE) => template::names(text).is_ok_and(|names| names.len() == 1),
-            Value::String(_) => field.values.contains(value) || is_free_text(name),
-            other => other.is_number() || other.is_boolean(),
-        };
-        let is_the_servers = is_state(name) && call.operation.method == Method::POST;
-        equals(&field.path, value).filter(|_| is_plain && !is_the_servers && !is_secret_name(name))
-    };
-    sent.into_iter().flatten().filter_map(echo).collect()
 }

@@ -78,6 +78,30 @@ impl Inputs {
         Ok(inputs)
     }
 
+    /// The JSON pointer of the object with the thing's own fields: the body, or the only field of `{"article": {…}}`.
+    pub(super) fn own_pointer(&self) -> String {
+        let fields = self.body.as_ref().and_then(Value::as_object).filter(|fields| fields.len() == 1);
+        let wrapper = fields.into_iter().flatten().find(|(name, only)| only.is_object() && !name.contains(['/', '~']));
+        wrapper.map(|(name, _)| format!("/{name}")).unwrap_or_default()
+    }
+
+    /// The fields of that object, and the query's.
+    pub(super) fn own_fields(&self) -> impl Iterator<Item = (&String, &Value)> {
+        let fields = self.body.as_ref().and_then(|body| body.pointer(&self.own_pointer())?.as_object());
+        fields.into_iter().flatten().chain(&self.query)
+    }
+
+    /// Sets the query's parameter of that name, or else the body's field.
+    pub(super) fn set(&mut self, operation: &Operation, name: &str, value: Value) {
+        if operation.parameters_in(Place::Query).any(|parameter| parameter.name == name) {
+            self.query.insert(name.to_owned(), value);
+        } else if let Some(fields) = self.body.get_or_insert_with(|| Map::new().into()).as_object_mut() {
+            fields.insert(name.to_owned(), value);
+        } else {
+            self.body = Some(value);
+        }
+    }
+
     pub(super) fn uploads(&self) -> bool {
         self.body.as_ref().is_some_and(|body| body.to_string().contains(FILE))
     }

@@ -6,46 +6,59 @@
 use std::time::Duration;
 
 use super::checks;
-use super::names::{is_state, last_fixed};
+use super::lexicon::WORDS;
+use super::names::is_state;
 use super::obstacle::Obstacle;
-use super::resources::own_fields;
+use super::roles::{Role, last_words};
 use super::stage::{Call, Stage};
-use crate::case::Method;
-use crate::case::{Poll, Repetition};
+use crate::case::{Method, Poll, Repetition};
+use crate::check::Check;
 use crate::project::{Field, Operation, route, stem};
 
 const POLL_EVERY: Duration = Duration::from_millis(200);
 const POLL_FOR: Duration = Duration::from_secs(15);
-/// An action, and the one that has to come before it.
-const UNDOING: [(&str, &str); 6] = [
-    ("stop", "start"),
-    ("delete", "start"),
-    ("resume", "pause"),
-    ("enable", "disable"),
-    ("restore", "archive"),
-    ("reopen", "close"),
-];
+/// As in pay, ship, deliver.
+const LONGEST_HISTORY: usize = 3;
+
+/// It only starts the change.
+pub(super) fn is_deferred(operation: &Operation) -> bool {
+    checks::successes(operation).contains(&202)
+        || WORDS.later.is_in(&format!("{} {}", operation.summary, operation.description))
+}
+
+/// `cancel` for `/orders/{id}/cancel`, `/order/cancel/{id}` and `/cancelOrder`; `checkin` for `check-in`.
+fn action_name(operation: &Operation) -> String {
+    let words = last_words(&operation.path);
+    words.iter().find(|word| WORDS.act.has(word)).cloned().unwrap_or_else(|| words.concat())
+}
 
 /// The states of the thing that a call acts on.
 pub(super) struct Lifecycle<'a> {
     reader: &'a Operation,
     field: Field,
     creator: &'a Operation,
-    /// The POSTs directly below the thing's path.
+    /// The writes that do something to the thing other than edit or delete it.
     actions: Vec<&'a Operation>,
 }
 
 impl<'a> Lifecycle<'a> {
     pub(super) fn of(stage: &Stage<'a>, call: &Call<'a>) -> Option<Self> {
-        let (context, item) = (stage.context, call.subject.as_deref()?);
-        let reader = context.resources.at(Method::GET, item)?;
-        let fields = own_fields(&context.project.catalogue, reader, last_fixed(item));
-        let field = fields.into_iter().find(|field| is_state(&field.name) && !field.values.is_empty())?;
-        let is_action = |other: &&Operation| {
-            other.method == Method::POST && route(&other.path) == format!("{item}/{}", last_fixed(&other.path))
-        };
-        let actions = context.project.catalogue.operations.iter().filter(is_action).collect();
-        Some(Self { reader, field, creator: stage.bindings.get(item)?.creator?.operation, actions })
+        let (context, creator) = (stage.context, stage.creator_of(call.subject.as_deref()?)?);
+        let reader = stage.reading(creator)?.operation;
+        let fields = context.resources.own_fields(reader, &creator.noun);
+        let field = fields.into_iter().find(|field| is_state(&field.name))?;
+        Some(Self { reader, field, creator: creator.operation, actions: stage.actions(call) })
+    }
+
+    /// The state that a plain action must leave the thing in: `cancelled` after `cancel`.
+    pub(super) fn result_of(&self, action: &Operation) -> Option<Check> {
+        let states = self.field.values.iter().filter_map(|value| value.as_str());
+        let reached: Vec<&str> = states.filter(|state| Self::leads_to(action, state)).collect();
+        // With an amount, a refund may be partial.
+        let is_plain = action.body.is_none() && self.actions.iter().any(|own| own.id == action.id);
+        let [state] = reached.as_slice() else { return None };
+        checks::equals(&self.field.path, &super::sample::escaped(&(*state).into()))
+            .filter(|_| is_plain && state.to_lowercase().ends_with("ed"))
     }
 
     /// The states that its description quotes, in order.
@@ -59,7 +72,7 @@ impl<'a> Lifecycle<'a> {
     }
 
     fn leads_to(action: &Operation, state: &str) -> bool {
-        state.to_lowercase().starts_with(&stem(&last_fixed(&action.path).to_lowercase()))
+        state.to_lowercase().starts_with(&stem(&action_name(action)))
     }
 
     /// The state that it needs, when its description names exactly one besides those that it leads to.
@@ -104,58 +117,99 @@ impl<'a> Lifecycle<'a> {
         self.actions.iter().copied().filter(|action| self.needed(action) == Some(state) && moves(action)).collect()
     }
 
-    /// Performs `action`, then waits for `state` if the action only starts the change.
-    pub(super) fn perform(
-        &self,
-        stage: &mut Stage<'a>,
-        action: &'a Operation,
-        state: Option<&str>,
-    ) -> Result<(), Obstacle> {
+    /// Performs `action`. If that only starts the change, waits for `state`, or else for any other than before.
+    fn perform(&self, stage: &mut Stage<'a>, action: &'a Operation, state: Option<&str>) -> Result<(), Obstacle> {
+        if !is_deferred(action) {
+            return stage.perform(action);
+        }
+        let path = &self.field.path;
+        let until = match state {
+            Some(state) => checks::equals(path, &super::sample::escaped(&state.into())),
+            None => {
+                let name = stage.free_name("earlier_state");
+                stage.perform(self.reader)?;
+                stage
+                    .steps
+                    .last_mut()
+                    .into_iter()
+                    .for_each(|step| step.captures.extend(checks::capture(&name, path, false)));
+                Check::parse(&format!("{path} != ${{{name}}}")).ok()
+            }
+        };
         stage.perform(action)?;
-        let until = state.and_then(|state| checks::equals(&self.field.path, &super::sample::escaped(&state.into())));
-        if let Some(until) = until.filter(|_| checks::successes(action).contains(&202)) {
-            stage.perform(self.reader)?;
+        stage.perform(self.reader)?;
+        if let Some((step, until)) = stage.steps.last_mut().zip(until) {
             let poll = Poll { until, fail_if: None, every: POLL_EVERY, timeout: POLL_FOR };
-            stage
-                .steps
-                .last_mut()
-                .into_iter()
-                .for_each(|step| step.repetition = Some(Repetition::Poll(Box::new(poll.clone()))));
+            step.repetition = Some(Repetition::Poll(Box::new(poll)));
         }
         Ok(())
     }
 }
 
 impl<'a> Stage<'a> {
-    pub(super) fn perform(&mut self, operation: &'a Operation) -> Result<(), Obstacle> {
-        let call = self.prepare(operation)?;
-        let step = self.step(&call, true, None);
-        self.steps.push(step);
-        Ok(())
+    fn actions(&self, call: &Call<'a>) -> Vec<&'a Operation> {
+        let Some(creator) = call.subject.as_deref().and_then(|item| self.creator_of(item)) else { return Vec::new() };
+        let resources = &self.context.resources;
+        let mut actions = resources.with_role(creator, Role::Action);
+        actions.retain(|action| {
+            let own = route(&action.path);
+            let below = resources.subject(action).and_then(|(address, _)| own.strip_prefix(&address.item));
+            let is_direct = below.is_none_or(|rest| rest.matches('/').count() <= 1);
+            is_direct
+                && action.method != Method::DELETE
+                && !self.context.is_harmless(action)
+                && !resources.creates(action)
+        });
+        actions
     }
 
     /// Adds what has to happen to a new thing before the call can succeed.
     pub(super) fn make_ready(&mut self, call: &Call<'a>) -> Result<(), Obstacle> {
-        let operation = call.operation;
-        if let Some(lifecycle) = Lifecycle::of(self, call)
-            && let Some(action) = lifecycle.before(operation)
+        let (lifecycle, actions) = (Lifecycle::of(self, call), self.actions(call));
+        let before = |operation: &Operation| {
+            let by_name = || {
+                let earlier = WORDS.after.get(&action_name(operation)).filter(|_| call.role == Role::Action)?;
+                earlier.iter().find_map(|name| actions.iter().copied().find(|action| action_name(action) == name))
+            };
+            match &lifecycle {
+                Some(lifecycle) if lifecycle.needed(operation).is_some() => lifecycle.before(operation),
+                other => other.as_ref().and_then(|lifecycle| lifecycle.before(operation)).or_else(by_name),
+            }
+        };
+        let mut history = vec![call.operation];
+        while let Some(action) =
+            history.last().and_then(|last| before(last)).filter(|_| history.len() <= LONGEST_HISTORY)
         {
-            return lifecycle.perform(self, action, lifecycle.needed(operation));
+            if history.iter().any(|known| known.id == action.id) {
+                break;
+            }
+            history.push(action);
         }
-        match self.undone_by(call) {
-            Some(action) => self.perform(action),
-            None => Ok(()),
+        if history.len() == 1 {
+            return self.undone_by(call).map_or(Ok(()), |action| self.perform(action));
         }
+        for (next, action) in history.iter().zip(history.iter().skip(1)).rev() {
+            match &lifecycle {
+                Some(lifecycle) => lifecycle.perform(self, action, lifecycle.needed(next))?,
+                None => self.perform(action)?,
+            }
+        }
+        Ok(())
     }
 
     /// The operation that the call takes back: `PUT …/lock` for `DELETE …/lock`, `lock` for `unlock`.
     fn undone_by(&self, call: &Call<'a>) -> Option<&'a Operation> {
         let own = route(&call.operation.path);
+        let is_membership =
+            self.context.resources.subject(call.operation).is_some_and(|(own, _)| self.is_membership(own));
+        if is_membership && call.operation.method != Method::PUT {
+            return self.context.resources.at(Method::PUT, call.subject.as_deref()?);
+        }
         let (parent, name) = own.rsplit_once('/')?;
         if call.subject.is_none() || name.contains('{') || self.context.is_harmless(call.operation) {
             return None;
         }
-        let opposite = UNDOING.iter().find(|(after, _)| *after == name).map(|(_, before)| *before);
+        let opposite = WORDS.after.get(name).into_iter().flat_map(|earlier| earlier.iter());
         let names = (call.operation.method == Method::DELETE)
             .then_some(name)
             .into_iter()

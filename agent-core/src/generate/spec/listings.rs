@@ -1,143 +1,134 @@
 //! Cases for an operation that lists things. An empty list would satisfy any check, so these first create some.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use serde_json::{Value, json};
 
 use super::cases::Designer;
-use super::names::{is_among, plain};
-use super::resources::{Creator, id_names};
+use super::creators::Creator;
+use super::lexicon::{List, WORDS};
+use super::lookups::Listing;
+use super::sample::escaped;
 use super::stage::{Call, Stage};
 use super::{bounds, checks};
-use crate::case::Capture;
-use crate::case::Method;
-use crate::check::{Check, JsonPath, Subject};
+use crate::check::Check;
 use crate::json::JsonKind;
-use crate::project::keywords::list;
-use crate::project::{Field, Parameter, Place, route};
+use crate::project::Place;
+use crate::project::keywords::{list, members, string};
 use crate::shape::child_path;
 
-const PAGE: [&str; 5] = ["page", "pageno", "pagenum", "pagenumber", "pageindex"];
-/// As in `$.data.items[*].id`.
-const DEEPEST_FIELD: usize = 4;
-const OFFSET: [&str; 2] = ["offset", "skip"];
-const SIZE: [&str; 5] = ["pagesize", "perpage", "limit", "size", "pagelimit"];
-
-/// Where a response keeps its things, and how more are made.
-struct Listing<'a> {
-    creator: &'a Creator<'a>,
-    path: String,
-    /// The fields of one element.
-    fields: Vec<Field>,
-}
+/// Small enough that no service cuts it down.
+const PAGE_SIZE: i64 = 10;
 
 impl<'a> Designer<'a> {
-    pub(super) fn listing(&mut self) {
-        if let Some(listing) = self.find_listing() {
-            self.filled(&listing);
-            self.filters(&listing);
-            self.pages(&listing);
-        }
+    pub(super) fn listing(&mut self) -> Option<()> {
+        let (context, operation) = (self.context, self.operation());
+        let listing =
+            context.listings().iter().find(|own| own.operation.id == operation.id && !own.fields.is_empty())?;
+        let creator = context.resources.product(context.resources.makers.get(&listing.family)?)?;
+        self.filled(creator);
+        self.filters(listing, creator);
+        self.pages(listing, creator)
     }
 
-    fn find_listing(&self) -> Option<Listing<'a>> {
-        let (operation, resources) = (self.operation(), &self.context.resources);
-        let creator = resources.product(
-            resources.at(Method::POST, &route(&operation.path)).filter(|_| operation.method == Method::GET)?,
-        )?;
-        let all = self.context.project.catalogue.response_fields_down_to(operation, DEEPEST_FIELD);
-        let elements = all
-            .iter()
-            .filter(|field| field.kind == JsonKind::Object)
-            .filter_map(|field| field.path.strip_suffix("[*]"));
-        let path = elements.filter(|path| !path.contains('*')).min_by_key(|path| path.matches('.').count())?.to_owned();
-        let element = format!("{path}[*]");
-        let fields = all.iter().filter(|field| field.path == child_path(&element, &field.name)).cloned().collect();
-        Some(Listing { creator, path, fields })
+    /// The query's parameters and the body's fields, with their schemas.
+    fn parameters(&self) -> Vec<(String, Value)> {
+        let (operation, catalogue) = (self.operation(), &self.context.project.catalogue);
+        let body = operation.body.as_ref().map(|body| catalogue.resolve(&body.schema)).unwrap_or_default();
+        let query = operation.parameters_in(Place::Query).map(|own| (&own.name, &own.schema));
+        let all = query.chain(members(&body, "properties"));
+        all.map(|(name, schema)| (name.clone(), catalogue.resolve(schema).into_owned())).collect()
+    }
+
+    fn parameter(&self, names: &List) -> Option<(String, Value)> {
+        self.parameters().into_iter().find(|(name, _)| names.has(name))
     }
 
     /// A stage with `count` new things in the list.
-    fn with_things(&self, listing: &Listing<'a>, count: usize) -> Option<Stage<'a>> {
+    fn with_things(&self, creator: &'a Creator<'a>, count: usize) -> Option<Stage<'a>> {
         let mut stage = self.ready.clone();
-        (0..count).try_for_each(|_| stage.create(listing.creator).map(drop)).ok()?;
-        (count == 1 || !stage.serial).then_some(stage)
+        (0..count).try_for_each(|_| stage.create(creator)).ok()?;
+        Some(stage)
     }
 
-    fn asking(&self, query: impl IntoIterator<Item = (String, Value)>) -> Call<'a> {
+    fn asking(&self, values: impl IntoIterator<Item = (String, Value)>) -> Call<'a> {
         let mut call = self.call.clone();
-        call.inputs.query.extend(query);
+        values.into_iter().for_each(|(name, value)| call.inputs.set(call.operation, &name, value));
         call
     }
 
-    fn filled(&mut self, listing: &Listing<'a>) {
+    fn filled(&mut self, creator: &'a Creator<'a>) {
         let operation = self.operation();
         let conforms = checks::conforms(&self.context.project.catalogue, operation, &checks::successes(operation));
-        if let Some((mut stage, conforms)) = self.with_things(listing, 1).zip(conforms) {
+        if let Some((mut stage, conforms)) = self.with_things(creator, 1).zip(conforms) {
             let mut step = self.accepted(&mut stage, &self.call);
             checks::add(&mut step, [conforms]);
-            stage.steps.push(step);
+            stage.push(step);
             self.add(stage, "conformance", "list_conforms", &[]);
         }
     }
 
-    /// A parameter with the name and the values of a field keeps out the things that have another value.
-    fn filters(&mut self, listing: &Listing<'a>) {
-        for parameter in self.operation().parameters_in(Place::Query) {
-            let schema = self.context.project.catalogue.resolve(&parameter.schema);
-            let Some(field) = listing.fields.iter().find(|field| field.name == parameter.name) else { continue };
+    /// A parameter with the name and the values of a field keeps out the things that have another value, and the
+    /// total counts only the others.
+    fn filters(&mut self, listing: &Listing<'a>, creator: &'a Creator<'a>) {
+        for (name, schema) in self.parameters() {
+            let Some(field) = listing.fields.iter().find(|field| field.name == name) else { continue };
             // The last value is the least likely to be that of a new thing.
-            let Some(value) = list(&schema, "enum").filter(|value| field.values.contains(value)).last() else {
-                continue;
-            };
-            let value = super::sample::escaped(value);
-            let check =
-                Check::parse(&format!("count({}[?{} != {value}]) == 0", listing.path, child_path("@", &field.name)));
-            if let Some((mut stage, check)) = self.with_things(listing, 1).zip(check.ok()) {
-                let mut step = self.accepted(&mut stage, &self.asking([(parameter.name.clone(), value)]));
-                checks::add(&mut step, [check]);
-                stage.steps.push(step);
-                self.add(stage, "conformance", "filters", &[("field", &parameter.name)]);
-            }
+            let listed = list(&schema, "enum").filter(|value| field.values.contains(value)).last().map(escaped);
+            let value = listed
+                .or_else(|| last_code(&string(&schema, "description")).filter(|_| field.kind == JsonKind::Number));
+            let Some((value, mut stage)) = value.zip(self.with_things(creator, 1)) else { continue };
+            let size = self.parameter(&WORDS.size).map(|(name, schema)| (name, bounds::within(&schema, PAGE_SIZE)));
+            let (path, total) = (&listing.path, listing.beside.iter().find(|own| WORDS.total.has(&own.name)));
+            let others = format!("count({path}[?{} != {value}]) == 0", child_path("@", &name));
+            let counted = total
+                .zip(size.as_ref())
+                .map(|(total, (_, size))| format!("{} == count({path}) or count({path}) == {size}", total.path));
+            // Another case's new thing could come between the list and its total.
+            stage.serial |= counted.is_some();
+            let mut step = self.accepted(&mut stage, &self.asking(size.into_iter().chain([(name.clone(), value)])));
+            checks::add(&mut step, [others].iter().chain(&counted).filter_map(|check| Check::parse(check).ok()));
+            stage.push(step);
+            self.add(stage, "conformance", "filters", &[("field", &name)]);
         }
     }
 
     /// With two things and pages of one, each page holds one and they differ.
-    fn pages(&mut self, listing: &Listing<'a>) -> Option<()> {
-        let (operation, catalogue) = (self.operation(), &self.context.project.catalogue);
-        let named = |names: &[&str]| operation.parameters_in(Place::Query).find(|p| is_among(&p.name, names));
-        let size = named(&SIZE).filter(|size| bounds::within(&catalogue.resolve(&size.schema), 1) == 1)?;
-        let second_page = |page: &Parameter| {
-            let schema = catalogue.resolve(&page.schema);
+    fn pages(&mut self, listing: &Listing<'a>, creator: &'a Creator<'a>) -> Option<()> {
+        let (size, _) = self.parameter(&WORDS.size).filter(|(_, schema)| bounds::within(schema, 1) == 1)?;
+        let second_page = |(name, schema): (String, Value)| {
             let from_zero =
                 ["default", "minimum"].iter().find_map(|key| schema.get(key)).is_some_and(|first| *first == 0);
-            (page.name.clone(), json!(if from_zero { 1 } else { 2 }))
+            (name, json!(if from_zero { 1 } else { 2 }))
         };
-        let next = named(&PAGE).map(second_page).or(named(&OFFSET).map(|offset| (offset.name.clone(), json!(1))));
-        let names = id_names(&listing.creator.parameter, super::names::last_fixed(&listing.creator.item));
-        let id = names.iter().find_map(|name| listing.fields.iter().find(|field| plain(&field.name) == *name));
-        let id = id.and_then(|id| JsonPath::parse(&child_path(&format!("{}[0]", listing.path), &id.name)).ok());
+        let next = self.parameter(&WORDS.page).map(second_page);
+        let next = next.or(self.parameter(&WORDS.offset).map(|(name, _)| (name, json!(1))));
+        let id = listing.field(&creator.id_names()).map(|id| child_path(&format!("{}[0]", listing.path), &id.name));
         let one = Check::parse(&format!("count({}) == 1", listing.path)).ok()?;
 
-        let mut stage = self.with_things(listing, 2)?;
-        let of_one = (size.name.clone(), json!(1));
+        let mut stage = self.with_things(creator, 2)?;
+        let of_one = (size.clone(), json!(1));
         let mut first = self.accepted(&mut stage, &self.asking([of_one.clone()]));
         checks::add(&mut first, [one.clone()]);
         let mut second = None;
         if let Some((next, id)) = next.zip(id) {
             let differs = Check::parse(&format!("{id} != ${{first_listed}}")).ok()?;
-            first.captures.push(Capture {
-                when: Vec::new(),
-                name: "first_listed".to_owned(),
-                from: Subject::Path(id).into(),
-                regex: None,
-                secret: false,
-                optional: false,
-            });
+            first.captures.push(checks::capture("first_listed", &id, false)?);
             let step = second.insert(self.accepted(&mut stage, &self.asking([of_one, next])));
             checks::add(step, [one, differs]);
             // Another case's new thing would shift the pages.
             stage.serial = true;
         }
         stage.steps.extend(std::iter::once(first).chain(second));
-        self.add(stage, "boundary", "pages", &[("field", &size.name)]);
+        self.add(stage, "boundary", "pages", &[("field", &size)]);
         Some(())
     }
+}
+
+/// The last of the codes that a description lists in place of an enum: "0 = new, 1 = paid", "0-待支付，1-已支付".
+fn last_code(description: &str) -> Option<Value> {
+    static CODE: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"([0-9]+)\s*[-:：=]\s*[^0-9\s]").ok());
+    let codes: Vec<_> = CODE.as_ref()?.captures_iter(description).filter_map(|found| found.get(1)).collect();
+    crate::json::scalar(codes.last().filter(|_| codes.len() > 1)?.as_str())
 }

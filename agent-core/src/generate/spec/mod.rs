@@ -1,26 +1,42 @@
 //! Cases from a spec alone: few, the same every time, and each named for what it tests.
 
+mod addresses;
+mod binding;
 mod bounds;
 mod cases;
+mod changes;
 mod checks;
 mod contents;
+mod creators;
+mod echoes;
 mod flows;
+mod fresh;
 mod inputs;
+mod lexicon;
 mod lifecycle;
 mod listings;
+mod lookups;
+mod misfits;
 mod names;
 mod obstacle;
+mod ownership;
 mod parts;
 mod pattern;
+mod permissions;
+mod read_back;
 mod resources;
+mod roles;
 mod sample;
+mod sequences;
 mod stage;
 mod subset;
 mod suite;
 mod summary;
 #[cfg(test)]
 mod tests;
+mod text;
 mod variations;
+mod varied;
 
 use crate::phrases::Phrases;
 

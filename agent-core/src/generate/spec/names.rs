@@ -1,13 +1,8 @@
 //! What the names in a spec say about the things that they name.
 
+use super::lexicon::WORDS;
 use crate::project::stem;
 use crate::words::split_words;
-
-/// Fields that tell one thing from its fellows, so that two things cannot share a value.
-const LABELS: [&str; 10] =
-    ["name", "title", "username", "login", "loginname", "slug", "email", "uid", "nickname", "displayname"];
-const FREE_TEXT: [&str; 9] = ["description", "note", "notes", "body", "comment", "remark", "memo", "text", "message"];
-pub(super) const GENERIC_IDS: [&str; 8] = ["id", "uid", "uuid", "index", "number", "name", "key", "slug"];
 
 /// `order_id`, `orderId` and `order-id` are all `orderid`.
 pub(super) fn plain(name: &str) -> String {
@@ -18,12 +13,53 @@ pub(super) fn is_among(name: &str, names: &[&str]) -> bool {
     names.contains(&plain(name).as_str())
 }
 
-pub(super) fn is_label(name: &str) -> bool {
-    is_among(name, &LABELS)
+pub(super) fn is_free_text(name: &str) -> bool {
+    WORDS.free_text.has(name)
 }
 
-pub(super) fn is_free_text(name: &str) -> bool {
-    is_among(name, &FREE_TEXT)
+/// Whether no two things that are called `noun` can share the field's value: a `name`, a `code`, a product's `sku`.
+pub(super) fn is_key(name: &str, noun: &str) -> bool {
+    let (name, noun) = (plain(name), plain(noun));
+    let own = name.strip_prefix(&noun).unwrap_or(&name);
+    WORDS.labels.has(own)
+        || WORDS.id_endings.has(own)
+        || own.is_empty()
+        || WORDS.keys.get(own).is_some_and(|things| things.has(&noun))
+}
+
+/// It holds the id of something, or several.
+pub(super) fn is_id(name: &str) -> bool {
+    let name = one_id(name);
+    referent(&name).is_some() || plain(&name) == "id"
+}
+
+/// `binIds` and `binIdList` hold several of `binId`.
+pub(super) fn one_id(name: &str) -> String {
+    let mut words = split_words(name);
+    if words.ends_with(&["id".to_owned(), "list".to_owned()]) {
+        words.pop();
+    } else if let Some(last) = words.last_mut().filter(|last| *last == "ids") {
+        last.pop();
+    } else {
+        return name.to_owned();
+    }
+    words.join("_")
+}
+
+/// The plain names under which the value of a parameter may come back, the likeliest first.
+pub(super) fn id_names(parameter: &str, noun: &str) -> Vec<String> {
+    let (own, kind) = (plain(&one_id(parameter)), plain(noun));
+    let words = split_words(&one_id(parameter));
+    let (last, qualifier) = words.split_last().map(|(last, rest)| (last.as_str(), rest.concat())).unwrap_or_default();
+    let others = match last {
+        "index" | "number" if qualifier.is_empty() => vec!["number".to_owned(), "iid".to_owned()],
+        _ if qualifier.is_empty() && WORDS.generic_ids.has(last) => vec![format!("{kind}{last}")],
+        _ if WORDS.generic_ids.has(last) => vec![last.to_owned()],
+        "username" => vec!["login".to_owned()],
+        _ if own == kind => ["username", "name", "slug", "id"].map(str::to_owned).to_vec(),
+        _ => Vec::new(),
+    };
+    std::iter::once(own).chain(others).collect()
 }
 
 pub(super) fn is_state(name: &str) -> bool {

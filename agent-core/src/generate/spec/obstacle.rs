@@ -13,7 +13,10 @@ pub(super) enum Obstacle {
     NotOurs,
     /// It creates something that nothing deletes.
     LeavesData(String),
+    /// It creates something that cannot be shown not to have been there before.
+    MayExist(String),
     NoIdentity,
+    NoSigner,
     Excluded,
     MediaType(String),
     /// A file to upload has to be inside the project.
@@ -28,7 +31,9 @@ impl Obstacle {
             Self::NoValue(_) => "no_value",
             Self::NotOurs => "not_ours",
             Self::LeavesData(_) => "leaves_data",
+            Self::MayExist(_) => "may_exist",
             Self::NoIdentity => "no_identity",
+            Self::NoSigner => "no_signer",
             Self::Excluded => "excluded",
             Self::MediaType(_) => "media_type",
             Self::NoUpload => "no_upload",
@@ -45,7 +50,11 @@ impl Obstacle {
 
     fn say(&self, lang: Lang, key: &str) -> String {
         let name = match self {
-            Self::NoId(name) | Self::NoValue(name) | Self::LeavesData(name) | Self::MediaType(name) => name,
+            Self::NoId(name)
+            | Self::NoValue(name)
+            | Self::LeavesData(name)
+            | Self::MediaType(name)
+            | Self::MayExist(name) => name,
             _ => "",
         };
         SAY.say(lang, key, &[("name", &name)])

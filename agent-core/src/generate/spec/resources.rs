@@ -1,109 +1,191 @@
-//! Which operation creates a thing, where its id comes back, and which operations read and delete it.
-//!
-//! A wrong guess here would delete somebody else's data, so each rule asks for plain evidence.
+//! The things of an API: which operation creates each, and which read, change and delete it.
 
+use std::cell::RefCell;
 use std::collections::HashMap;
+use std::rc::Rc;
 
-use super::names::{GENERIC_IDS, fixed_segments, is_among, last_fixed, plain, referent, same_noun, singular};
+use indexmap::IndexMap;
+
+use super::addresses::{self, Address, Makers, in_path};
+use super::creators::{Creator, lists};
+use super::lexicon::WORDS;
+use super::names::{is_among, last_fixed, one_id, plain, referent, same_noun, singular};
+use super::roles::{self, Role};
 use crate::case::Method;
-use crate::check::JsonPath;
 use crate::json::JsonKind;
-use crate::project::keywords::members;
-use crate::project::{Catalogue, Field, Operation, placeholders, route, schema_type};
+use crate::project::{Catalogue, Field, Operation, route};
 use crate::words::split_words;
 
-const ENVELOPES: [&str; 5] = ["data", "result", "payload", "item", "obj"];
-const CREATING: [&str; 4] = ["create", "add", "new", "insert"];
-const CREATING_IN_CHINESE: [&str; 4] = ["创建", "新建", "新增", "添加"];
-
-#[derive(Clone)]
-pub(super) struct Creator<'a> {
-    pub operation: &'a Operation,
-    /// The route of what it makes: `/books/{}`.
-    pub item: String,
-    /// What the paths of that thing call its id.
-    pub parameter: String,
-    pub id: IdSource,
-}
-
-#[derive(Clone, PartialEq)]
-pub(super) enum IdSource {
-    Response(JsonPath),
-    /// The last segment of the `Location` header.
-    Location,
-    /// The caller chooses it, in this field of the body.
-    Body(String),
-    /// The caller chooses it, in the path.
-    Path,
-}
+/// As in `$.data.items[*].id`.
+const DEEPEST_FIELD: usize = 4;
 
 pub(super) struct Resources<'a> {
-    catalogue: &'a Catalogue,
+    pub catalogue: &'a Catalogue,
+    pub makers: Makers<'a>,
     by_route: HashMap<(Method, String), &'a Operation>,
+    /// By the id of the operation.
+    subjects: IndexMap<&'a str, (&'a Operation, Address, Role)>,
+    /// Of those for one address, the likeliest is first.
     creators: Vec<Creator<'a>>,
+    /// By the id of the operation.
+    shown: RefCell<HashMap<String, Rc<[Field]>>>,
 }
 
 impl<'a> Resources<'a> {
     pub(super) fn of(catalogue: &'a Catalogue) -> Self {
         let routed = catalogue.operations.iter().rev().map(|op| ((op.method.clone(), route(&op.path)), op));
-        let mut resources = Self { catalogue, by_route: routed.collect(), creators: Vec::new() };
-        let mut items: Vec<(String, &str)> = Vec::new();
-        for (item, parameter) in catalogue.operations.iter().flat_map(|operation| path_items(&operation.path)) {
-            if item.ends_with("/{}") && !items.iter().any(|(known, name)| *known == item && *name == parameter) {
-                items.push((item, parameter));
+        let makers = addresses::makers(catalogue);
+        let subjects = catalogue.operations.iter().filter_map(|operation| {
+            let (address, role) = addresses::subject(catalogue, &makers, operation)?;
+            Some((operation.id.as_str(), (operation, address, role)))
+        });
+        let subjects = subjects.collect();
+        let mut resources = Self {
+            catalogue,
+            makers,
+            by_route: routed.collect(),
+            subjects,
+            creators: Vec::new(),
+            shown: RefCell::default(),
+        };
+        let mut addresses: Vec<Address> = Vec::new();
+        for address in catalogue.operations.iter().flat_map(|operation| resources.addresses(operation)) {
+            if (address.item.ends_with("/{}") || !address.is_in_path()) && !addresses.contains(&address) {
+                addresses.push(address);
             }
         }
-        resources.creators = items.iter().filter_map(|(item, name)| resources.find_creator(item, name)).collect();
+        resources.creators = addresses.iter().flat_map(|address| resources.find_creators(address)).collect();
+        resources.follow_links();
+        resources.add_unaddressed();
         resources
+    }
+
+    fn follow_links(&mut self) {
+        let creations = self.catalogue.operations.iter().filter(|operation| self.creates(operation));
+        for (to, creator) in creations.flat_map(|operation| self.linked(operation)).collect::<Vec<_>>() {
+            if !creator.address.is_in_path() {
+                if self.subjects.contains_key(to.id.as_str()) || self.creates(to) {
+                    continue;
+                }
+                let spoken = roles::of_route(&route(&to.path)).map(|(role, _)| role);
+                let role = spoken.unwrap_or(Role::of_method(&to.method));
+                self.subjects.insert(&to.id, (to, creator.address.clone(), role));
+            }
+            // The spec's own word beats a guess by name.
+            self.creators
+                .retain(|other| other.address != creator.address || other.operation.id != creator.operation.id);
+            self.creators.insert(0, creator);
+        }
+    }
+
+    /// A thing that no operation takes by its id may still be what a field refers to.
+    fn add_unaddressed(&mut self) {
+        let mut makers: Vec<_> = self.makers.iter().filter(|(family, _)| !family.contains('{')).collect();
+        makers.sort_by_key(|(family, _)| *family);
+        makers.retain(|(_, maker)| self.creates(maker) && self.product(maker).is_none());
+        let more = makers.iter().flat_map(|(family, _)| self.find_creators(&Address::of_field(family, "id")));
+        self.creators.extend(more.collect::<Vec<_>>());
     }
 
     pub(super) fn at(&self, method: Method, route: &str) -> Option<&'a Operation> {
         self.by_route.get(&(method, route.to_owned())).copied()
     }
 
-    pub(super) fn creator(&self, item: &str, parameter: &str) -> Option<&Creator<'a>> {
-        self.creators.iter().find(|creator| creator.item == item && creator.parameter == parameter)
+    /// Those in its path, then the one in a field.
+    pub(super) fn addresses(&self, operation: &Operation) -> Vec<Address> {
+        in_path(&operation.path).into_iter().chain(self.field_address(operation).cloned()).collect()
     }
 
-    /// What the operation makes, by a route that can delete it if there is one.
+    pub(super) fn field_address(&self, operation: &Operation) -> Option<&Address> {
+        self.subject(operation).map(|(address, _)| address).filter(|address| !address.is_in_path())
+    }
+
+    pub(super) fn subject(&self, operation: &Operation) -> Option<(&Address, Role)> {
+        self.subjects.get(operation.id.as_str()).map(|(_, address, role)| (address, *role))
+    }
+
+    pub(super) fn creator(&self, address: &Address) -> Option<&Creator<'a>> {
+        self.creators.iter().find(|creator| creator.address == *address)
+    }
+
+    /// One for each address by which the operation's product is known.
+    pub(super) fn made_by(&self, operation: &Operation) -> Vec<&Creator<'a>> {
+        self.creators.iter().filter(|creator| creator.operation.id == operation.id).collect()
+    }
+
+    /// What the operation makes, by an address that can delete it if there is one.
     pub(super) fn product(&self, operation: &Operation) -> Option<&Creator<'a>> {
-        let own = self.creators.iter().filter(|creator| creator.operation.id == operation.id);
-        own.min_by_key(|creator| {
-            let deletes_by = self.deleter(&creator.item).and_then(|deleter| placeholders(&deleter.path).pop());
-            (deletes_by != Some(&creator.parameter), self.at(Method::GET, &creator.item).is_none())
+        self.made_by(operation).into_iter().min_by_key(|creator| {
+            let has = |wanted| self.subjects.values().any(|(_, own, role)| *own == creator.address && *role == wanted);
+            (!has(Role::Delete), !has(Role::Read))
         })
     }
 
-    /// The creator of the top-level thing that a field such as `authorId` refers to.
-    pub(super) fn referred_to(&self, field: &str) -> Option<&Creator<'a>> {
-        let kind = referent(field)?;
-        self.creators.iter().find(|creator| {
-            creator.item.matches("{}").count() == 1
-                && same_noun(last_fixed(&creator.item), &kind)
-                && (is_among(&creator.parameter, &["id", "uuid"]) || plain(&creator.parameter) == plain(field))
+    /// The operations that do `wanted` to what the creator makes, those at its own address first.
+    pub(super) fn with_role(&self, creator: &Creator<'a>, wanted: Role) -> Vec<&'a Operation> {
+        let known = self.made_by(creator.operation);
+        let mut found: Vec<_> = (self.subjects.values())
+            .filter(|(_, address, role)| *role == wanted && known.iter().any(|other| other.address == *address))
+            .collect();
+        found.sort_by_key(|(op, address, _)| (*address != creator.address, Role::of_method(&op.method) != wanted));
+        found.into_iter().map(|(operation, ..)| *operation).collect()
+    }
+
+    /// The creator of the top-level thing that a field such as `authorId`, `fromAccountId` or `product` refers to.
+    pub(super) fn referred_to(&self, field: &Field) -> Option<&Creator<'a>> {
+        let name = one_id(&field.name);
+        let kind = referent(&name).or((field.kind == JsonKind::Number).then(|| name.clone()));
+        let last = split_words(&name).into_iter().nth_back(1).filter(|_| referent(&name).is_some());
+        let mut at_top = self.creators.iter().filter(|creator| !creator.address.collection().contains('{'));
+        at_top.find(|creator| {
+            let own = one_id(&creator.address.name);
+            let is_kind = kind.iter().chain(&last).any(|kind| same_noun(&creator.noun, kind));
+            let is_same_name = plain(&own) == plain(&name) && !WORDS.generic_ids.has(&own) && !WORDS.labels.has(&own);
+            let is_id = is_among(&own, &["id", "uuid", "pk"]) || referent(&own).is_some();
+            let is_key = WORDS.keys.contains_key(&plain(&own)) || plain(&own).starts_with(&plain(&creator.noun));
+            creator.outer.is_none() && field.values.is_empty() && ((is_kind && is_id) || (is_same_name && is_key))
         })
     }
 
-    /// One that needs nothing but the path.
-    pub(super) fn deleter(&self, item: &str) -> Option<&'a Operation> {
-        self.at(Method::DELETE, item).filter(|deleter| deleter.body.as_ref().is_none_or(|body| !body.required))
+    /// The creator of the top-level thing that a parameter under another route stands for, as the `username` of
+    /// `/teams/{id}/members/{username}` does.
+    pub(super) fn namesake(&self, address: &Address) -> Option<&Creator<'a>> {
+        let is_person = |name: &str| WORDS.people.has(name) && !is_among(name, &["owner"]);
+        let mut at_top = self.creators.iter().filter(|creator| !creator.address.collection().contains('{'));
+        at_top.find(|creator| {
+            let name = &creator.address.name;
+            !WORDS.generic_ids.has(name) && (*name == address.name || (is_person(name) && is_person(&address.name)))
+        })
     }
 
     /// Whether it adds a member to a collection, as opposed to acting on what is there.
     pub(super) fn creates(&self, operation: &Operation) -> bool {
-        let has = |status: &str| operation.responses.iter().any(|response| response.status == status);
         let own = route(&operation.path);
-        let words = [&operation.id, &operation.summary].map(|text| split_words(text));
-        let says_so = words.iter().any(|words| words.iter().take(2).any(|word| CREATING.contains(&word.as_str())))
-            || CREATING_IN_CHINESE.iter().any(|word| operation.summary.contains(word));
-        let is_collection = singular(last_fixed(&own)) != split_words(last_fixed(&own)).join("_")
-            && [Method::GET, Method::DELETE]
-                .into_iter()
-                .any(|method| self.at(method, &format!("{own}/{{}}")).is_some());
-        self.product(operation).is_some()
+        let is_plural = singular(last_fixed(&own)) != split_words(last_fixed(&own)).join("_");
+        let says_so = || {
+            split_words(&operation.id).iter().take(2).any(|word| WORDS.create.has(word))
+                || [roles::of_route(&own), roles::of_summary(operation)].iter().flatten().any(|s| s.0 == Role::Create)
+        };
+        let has_members =
+            || [Method::GET, Method::DELETE].into_iter().any(|m| self.at(m, &format!("{own}/{{}}")).is_some());
+        // What is read at the same route, and is no list, exists only once: a POST there replaces it.
+        let is_single = || {
+            self.at(Method::GET, &own).is_some_and(|reader| {
+                let fields = self.shown(reader);
+                let is_list = fields.iter().any(|field| field.kind == JsonKind::Object && field.path.ends_with("[*]"));
+                !is_list && (!is_plural || fields.iter().any(|field| field.path.starts_with("$.")))
+            })
+        };
+        let is_addressed = self.made_by(operation).iter().any(|creator| creator.address.is_in_path());
+        is_addressed
             || (operation.method == Method::POST
                 && !own.ends_with("{}")
-                && (says_so || is_collection || (has("201") && !has("200"))))
+                && self.field_address(operation).is_none()
+                && (says_so()
+                    || !self.made_by(operation).is_empty()
+                    || (is_plural && has_members())
+                    || (lists(operation, "201") && !lists(operation, "200")))
+                && (has_members() || !is_single()))
     }
 
     /// Whether things of this kind have a home of their own, and so outlive the parent that they were made under.
@@ -113,91 +195,34 @@ impl<'a> Resources<'a> {
             && self.catalogue.operations.iter().any(|other| other.path.starts_with(&home))
     }
 
-    fn find_creator(&self, item: &str, parameter: &str) -> Option<Creator<'a>> {
-        let collection = item.strip_suffix("/{}").filter(|collection| !collection.ends_with('}'))?;
-        let beside = CREATING.iter().filter_map(|verb| self.at(Method::POST, &format!("{collection}/{verb}")));
-        let name = last_fixed(item);
-        // `/issues/comments/{id}` is made at `/issues/{index}/comments`.
-        let deeper = self.catalogue.operations.iter().filter(|other| {
-            other.method == Method::POST
-                && other.path.ends_with(name)
-                && fixed_segments(&other.path) == fixed_segments(item)
-                && other.path.matches('{').count() == item.matches('{').count()
-        });
-        let mut candidates = self.at(Method::POST, collection).into_iter().chain(beside).chain(deeper);
-        let found = candidates.find_map(|operation| Some((operation, self.id_source(operation, item, parameter)?)));
-        let (operation, id) = found.or_else(|| Some((self.creator_by_name(item)?, IdSource::Path)))?;
-        Some(Creator { operation, item: item.to_owned(), parameter: parameter.to_owned(), id })
+    /// The fields of the operation's successful responses.
+    pub(super) fn shown(&self, operation: &Operation) -> Rc<[Field]> {
+        let flatten = || self.catalogue.response_fields_down_to(operation, DEEPEST_FIELD).into();
+        Rc::clone(self.shown.borrow_mut().entry(operation.id.clone()).or_insert_with(flatten))
     }
 
-    fn creator_by_name(&self, item: &str) -> Option<&'a Operation> {
-        self.deleter(item)?;
-        [Method::POST, Method::PUT].into_iter().filter_map(|method| self.at(method, item)).find(|operation| {
-            let name = placeholders(&operation.path).pop();
-            let parameter = operation.parameters.iter().find(|parameter| Some(parameter.name.as_str()) == name);
-            let is_free = parameter.map(|parameter| self.catalogue.resolve(&parameter.schema)).is_some_and(|schema| {
-                schema_type(&schema) == JsonKind::String
-                    && ["enum", "pattern", "format"].iter().all(|k| schema.get(k).is_none())
-            });
-            let has = |status: &str| operation.responses.iter().any(|response| response.status == status);
-            is_free && has("201") && (!has("200") || split_words(&operation.id).iter().any(|word| word == "create"))
-        })
+    /// Those directly in the object at `parent`.
+    pub(super) fn shown_in(&self, operation: &Operation, parent: &str) -> Vec<Field> {
+        let is_child = |field: &&Field| {
+            field.path.len() <= parent.len() + field.name.len() + 4
+                && field.path == crate::shape::child_path(parent, &field.name)
+        };
+        self.shown(operation).iter().filter(is_child).cloned().collect()
     }
 
-    fn id_source(&self, operation: &Operation, item: &str, parameter: &str) -> Option<IdSource> {
-        let names = id_names(parameter, last_fixed(item));
-        let returned = own_fields(self.catalogue, operation, last_fixed(item));
-        let body = operation.body.as_ref().map(|body| self.catalogue.resolve(&body.schema)).unwrap_or_default();
-        let by_name = names.iter().find_map(|name| {
-            let field = returned.iter().find(|field| {
-                plain(&field.name) == *name
-                    && !matches!(field.kind, JsonKind::Boolean | JsonKind::Array | JsonKind::Object)
-            });
-            let is_text = |schema| schema_type(&self.catalogue.resolve(schema)) == JsonKind::String;
-            let sent = || members(&body, "properties").find(|(key, schema)| plain(key) == *name && is_text(schema));
-            (field.and_then(|field| JsonPath::parse(&field.path).ok()).map(IdSource::Response))
-                .or_else(|| sent().map(|(key, _)| IdSource::Body(key.clone())))
-        });
-        let mut headers = operation.responses.iter().flat_map(|response| &response.required_headers);
-        by_name.or(headers.any(|name| name.eq_ignore_ascii_case("location")).then_some(IdSource::Location))
+    /// Where a response keeps the thing itself: in its wrapper, or else at the top.
+    pub(super) fn own_place(&self, operation: &Operation, noun: &str) -> String {
+        let top = self.shown_in(operation, "$");
+        let is_wrapper = |field: &&Field| {
+            field.kind == JsonKind::Object && (WORDS.wrappers.has(&field.name) || same_noun(&field.name, noun))
+        };
+        let has_id = top.iter().any(|field| is_among(&field.name, &["id", "uuid"]));
+        top.iter().filter(|_| !has_id).find(is_wrapper).map_or("$".to_owned(), |wrapper| wrapper.path.clone())
     }
-}
 
-/// For each parameter of a path: the route up to and including it, and its name.
-pub(super) fn path_items(path: &str) -> Vec<(String, &str)> {
-    let ends = path.match_indices('}').filter_map(|(end, _)| path.get(..=end));
-    ends.filter_map(|head| Some((route(head), placeholders(head).pop()?))).collect()
-}
-
-/// The plain names under which the value of a path parameter may come back, the likeliest first.
-pub(super) fn id_names(parameter: &str, collection: &str) -> Vec<String> {
-    let (own, kind) = (plain(parameter), plain(&singular(collection)));
-    let words = split_words(parameter);
-    let (last, qualifier) = words.split_last().map(|(last, rest)| (last.as_str(), rest.concat())).unwrap_or_default();
-    let others = match last {
-        "index" | "number" if qualifier.is_empty() => vec!["number".to_owned(), "iid".to_owned()],
-        _ if qualifier.is_empty() && GENERIC_IDS.contains(&last) => vec![format!("{kind}{last}")],
-        _ if GENERIC_IDS.contains(&last) => vec![last.to_owned()],
-        _ if own == kind => ["username", "name", "slug", "id"].map(str::to_owned).to_vec(),
-        _ => Vec::new(),
-    };
-    std::iter::once(own).chain(others).collect()
-}
-
-/// The response's fields that describe the thing itself: those in its envelope, or else those at the top. The id of
-/// an object that is merely nested in it, such as its author, is never among them.
-pub(super) fn own_fields(catalogue: &Catalogue, operation: &Operation, collection: &str) -> Vec<Field> {
-    let children = |parent: &str, depth| {
-        let mut fields = catalogue.response_fields_down_to(operation, depth);
-        fields.retain(|field| field.path == crate::shape::child_path(parent, &field.name));
-        fields
-    };
-    let top = children("$", 1);
-    let is_wrapper = |field: &&Field| {
-        field.kind == JsonKind::Object && (is_among(&field.name, &ENVELOPES) || same_noun(&field.name, collection))
-    };
-    match top.iter().find(is_wrapper) {
-        Some(wrapper) if !top.iter().any(|field| is_among(&field.name, &["id", "uuid"])) => children(&wrapper.path, 2),
-        _ => top,
+    /// The response's fields that describe the thing itself. The id of an object that is merely nested in it, such as
+    /// its author, is never among them.
+    pub(super) fn own_fields(&self, operation: &Operation, noun: &str) -> Vec<Field> {
+        self.shown_in(operation, &self.own_place(operation, noun))
     }
 }

@@ -6,37 +6,21 @@ use std::collections::HashMap;
 use serde_json::{Map, Value, json};
 
 use super::bounds::{length, within};
-use super::names::{is_among, is_free_text, is_label, plain, referent};
+use super::fresh::{self, NUMBERS, UNLIKELY_ID, is_fresh};
+use super::lexicon::WORDS;
+use super::names::{is_among, is_free_text, is_id, is_key, plain};
 use super::obstacle::Obstacle;
-use super::pattern;
 use crate::json::JsonKind;
 use crate::project::keywords::{flag, list, members, string};
 use crate::project::{Catalogue, schema_type};
 use crate::template;
 
-pub(super) const UNIQUE: &str = "${unique}";
-/// How many characters `${unique}` becomes.
-pub(super) const UNIQUE_LENGTH: usize = 12;
-/// A number that is unlikely to be anybody's id, and fits in 32 bits.
-pub(super) const UNLIKELY_ID: i64 = 2_147_480_001;
-pub(super) const UNLIKELY_UUID: &str = "7e57da7a-0000-4000-8000-000000000001";
 /// Stands for a file in a multipart body.
 pub(super) const FILE: &str = "${file}";
 const DEEPEST: usize = 8;
 const MOST_VALUES: usize = 2000;
-const LONGEST_TEXT: usize = 5000;
-const FORMATS: [(&str, &str); 10] = [
-    ("date-time", "2099-01-01T00:00:00Z"),
-    ("date", "2099-01-01"),
-    ("time", "12:00:00Z"),
-    ("uuid", UNLIKELY_UUID),
-    ("uri", "https://example.invalid/"),
-    ("url", "https://example.invalid/"),
-    ("hostname", "example.invalid"),
-    ("ipv4", "192.0.2.1"),
-    ("ipv6", "2001:db8::1"),
-    ("byte", "dGVzdA=="),
-];
+/// Of a thing's stock or balance, which later steps draw on.
+const PLENTY: i64 = 1000;
 
 pub(super) struct Sampler<'a> {
     pub catalogue: &'a Catalogue,
@@ -46,8 +30,10 @@ pub(super) struct Sampler<'a> {
     pub given: HashMap<String, String>,
     /// The plain names of the thing's own id, when the request creates it.
     pub own_id: Vec<String>,
-    /// The request names a thing, so its labels must be new.
-    pub naming: bool,
+    /// What the thing is called that the request creates or edits. Its keys must be new.
+    pub naming: Option<String>,
+    /// The request acts on the ids that it is given, so an example's id will not do.
+    pub acts: bool,
     /// Follows `${unique}`, to tell the things of one case apart.
     pub suffix: String,
     /// An id had to be a constant, so two such requests would collide.
@@ -78,7 +64,7 @@ impl Sampler<'_> {
         let slot = Slot { schema: &schema, example, ..slot };
         let name = plain(slot.name);
         let is_own_id = slot.depth == 1 && self.own_id.contains(&name);
-        let must_be_new = is_own_id || (self.naming && slot.depth == 1 && is_label(slot.name));
+        let must_be_new = is_own_id || (slot.depth == 1 && self.is_key(slot.name));
         if let Some(template) = self.known.get(&name).or(self.given.get(&name).filter(|_| !must_be_new)) {
             return Ok(template.as_str().into());
         }
@@ -87,28 +73,44 @@ impl Sampler<'_> {
             return Ok(escaped(value));
         }
         let stated = example.or(schema.get("default").filter(|default| fits(&schema, default)));
+        let stated = stated.filter(|_| !(self.acts && is_id(slot.name)));
+        let is_own = slot.depth == 1 && self.naming.is_some();
         match (schema_type(&schema), stated) {
             (JsonKind::Object, _) => self.object(slot),
             (JsonKind::Array, _) => self.array(slot),
             (JsonKind::String, _) if string(&schema, "format") == "binary" => Ok(FILE.into()),
             (JsonKind::Integer | JsonKind::Number, _) if is_own_id => {
-                self.fixed_id.set(true);
-                Ok(within(&schema, UNLIKELY_ID))
+                let has_room = NUMBERS.iter().all(|number| within(&schema, *number) == *number);
+                self.fixed_id.set(self.fixed_id.get() || !has_room);
+                Ok(if has_room { fresh::number(&self.suffix).into() } else { within(&schema, UNLIKELY_ID) })
+            }
+            (JsonKind::Integer | JsonKind::Number, _)
+                if is_own && WORDS.supplies.is_in(slot.name) && !is_id(slot.name) =>
+            {
+                Ok(within(&schema, PLENTY))
             }
             (JsonKind::String | JsonKind::Unknown, _) if must_be_new => {
                 let text =
-                    self.text(slot).or(stated.filter(|_| !is_own_id).and_then(Value::as_str).map(template::escape));
-                self.fixed_id.set(self.fixed_id.get() || !text.as_ref().is_some_and(|text| text.contains(UNIQUE)));
-                text.map(Value::String).ok_or_else(lacking)
+                    self.text(slot.name, &schema, true).or(self.given.get(&name).cloned()).ok_or_else(lacking)?;
+                self.fixed_id.set(self.fixed_id.get() || !is_fresh(&text.as_str().into()));
+                Ok(text.into())
+            }
+            // It shows that a response is about our own thing.
+            (JsonKind::String, _) if is_own && is_free_text(slot.name) && schema.get("pattern").is_none() => {
+                self.text(slot.name, &schema, false).map(Value::String).or(stated.map(escaped)).ok_or_else(lacking)
             }
             (_, Some(value)) => Ok(escaped(value)),
             // An id that is made up refers to nothing, or to somebody's data.
-            _ if referent(slot.name).is_some() || name == "id" => Err(lacking()),
+            _ if is_id(slot.name) => Err(lacking()),
             (JsonKind::Integer | JsonKind::Number, None) => Ok(within(&schema, 1)),
             (JsonKind::Boolean, None) => Ok(false.into()),
             (JsonKind::Unknown, None) if slot.depth == 0 => Err(lacking()),
-            _ => self.text(slot).map(Value::String).ok_or_else(lacking),
+            _ => self.text(slot.name, &schema, false).map(Value::String).ok_or_else(lacking),
         }
+    }
+
+    pub(super) fn is_key(&self, name: &str) -> bool {
+        self.naming.as_ref().is_some_and(|noun| is_key(name, noun))
     }
 
     /// The schema with its first alternative merged in.
@@ -133,10 +135,15 @@ impl Sampler<'_> {
                 || (slot.depth == 0 && self.given.contains_key(&plain(name)));
             // An example's id may be that of a real record, which a create could then overwrite.
             let is_own_id = slot.depth == 0 && self.own_id.contains(&plain(name));
-            is_required(name) || if is_own_id { is_label(name) } else { is_offered }
+            let is_own_id = is_own_id || (slot.depth == 0 && self.naming.is_some() && plain(name) == "id");
+            let is_useful = slot.depth == 0
+                && self.naming.is_some()
+                && (is_free_text(name)
+                    || (!self.own_id.is_empty() && (WORDS.supplies.has(name) || name == "password")));
+            is_required(name) || if is_own_id { WORDS.labels.has(name) } else { is_offered || is_useful }
         };
         let mut names: Vec<&str> = properties.iter().map(|(name, _)| name.as_str()).filter(|n| is_wanted(n)).collect();
-        if names.is_empty() && slot.depth == 0 {
+        if slot.depth == 0 && names.iter().all(|name| self.naming.is_some() && (is_id(name) || is_free_text(name))) {
             names.extend(self.most_telling(&properties));
         }
         let mut fields = Map::new();
@@ -161,12 +168,12 @@ impl Sampler<'_> {
     fn most_telling<'p>(&self, properties: &[(&'p String, &Value)]) -> Option<&'p str> {
         let rank = |name: &str, schema: &Value| {
             let is_text = schema_type(schema) == JsonKind::String;
-            let is_id = referent(name).is_some() || plain(name) == "id" || self.known.contains_key(&plain(name));
+            let is_id = is_id(name) || self.known.contains_key(&plain(name));
             let ways = [
                 is_text && is_among(name, &["name", "title"]),
                 is_text && is_free_text(name),
                 ["example", "enum"].iter().any(|key| schema.get(key).is_some()) && !self.own_id.contains(&plain(name)),
-                is_text && self.naming && plain(name).ends_with("name"),
+                is_text && self.naming.is_some() && plain(name).ends_with("name"),
             ];
             ways.iter().position(|holds| *holds && !is_id)
         };
@@ -191,38 +198,6 @@ impl Sampler<'_> {
         (0..examples.map_or(wanted, Vec::len).min(length(slot.schema, "maxItems").unwrap_or(usize::MAX)))
             .map(item)
             .collect()
-    }
-
-    /// Made up: new for each execution, wherever the schema leaves room for that.
-    pub(super) fn text(&self, slot: Slot<'_>) -> Option<String> {
-        let Slot { name, schema, .. } = slot;
-        let lengths = length(schema, "minLength").unwrap_or(0)..=length(schema, "maxLength").unwrap_or(usize::MAX);
-        let (format, name) = (string(schema, "format"), plain(name));
-        let format = if format.is_empty() && name.ends_with("url") { "url" } else { &format };
-        let about = format!("{name} {}", string(schema, "description")).to_lowercase();
-        let ending = match format {
-            _ if format == "email" || name.ends_with("email") => "@example.com",
-            _ if name.ends_with("password") => "-Aa1!",
-            _ if about.contains("filename") || about.contains("file name") => ".txt",
-            _ => "",
-        };
-        let tail = format!("{}{ending}", self.suffix);
-        let padding = "x".repeat(lengths.start().saturating_sub(UNIQUE_LENGTH + tail.len()).min(LONGEST_TEXT));
-        let unique = format!("{UNIQUE}{padding}{tail}");
-        let short = "t".repeat((*lengths.start()).clamp(1, LONGEST_TEXT).max(4).min(*lengths.end()));
-        let candidates = match FORMATS.iter().find(|(known, _)| *known == format) {
-            Some((_, value)) => vec![(*value).to_owned()],
-            None if ending.is_empty() => vec![unique, short],
-            None => vec![unique],
-        };
-        let pattern = schema.get("pattern").and_then(Value::as_str);
-        let is_valid = |text: &String| {
-            // `${unique}` may come out as letters alone, or as digits after its first.
-            ["abcdefghijkz", "z01234567890"].iter().map(|one| text.replace(UNIQUE, one)).all(|text| {
-                lengths.contains(&text.len()) && pattern.is_none_or(|p| pattern::matches(p, &text) == Some(true))
-            })
-        };
-        candidates.into_iter().find(is_valid).or_else(|| Some(template::escape(&pattern::sample(pattern?, &lengths)?)))
     }
 }
 

@@ -1,43 +1,50 @@
-//! The steps that prepare for a call: each id of its path is given by the user, created, or taken from an example.
-//!
-//! This is where the promise is kept that a case changes only what it created.
+//! The steps of a case so far, and the things that they have made or found.
 
 use indexmap::IndexMap;
-use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
-use serde_json::Value;
 
+use super::addresses::in_path;
+use super::checks;
+use super::creators::{Creator, IdSource};
+use super::fresh::UNIQUE;
 use super::inputs::Inputs;
-use super::names::{GENERIC_IDS, is_among, last_fixed, plain, singular};
+use super::lexicon::WORDS;
+use super::names::singular;
 use super::obstacle::Obstacle;
-use super::resources::{Creator, IdSource, own_fields, path_items};
-use super::sample::UNIQUE;
+use super::roles::{Role, last_words};
 use super::suite::Context;
-use crate::case::Method;
-use crate::case::{Action, As, Capture, Step};
-use crate::check::Subject;
-use crate::project::keywords::list;
-use crate::project::{Operation, Place, route};
-use crate::template::as_text;
-use crate::words::split_words;
+use crate::case::{Action, As, Step};
+use crate::check::Check;
+use crate::project::Operation;
 
 const LONGEST_CHAIN: usize = 6;
-/// Actions after which a thing, or a copy of it, is no longer where its clean-up looks.
-const DISPLACING: [&str; 7] = ["rename", "transfer", "move", "fork", "clone", "copy", "duplicate"];
-
-/// Where the value of a path parameter may come from, in order of preference.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Source {
-    Given,
-    Created,
-    Example,
-}
 
 #[derive(Clone)]
 pub(super) struct Binding<'a> {
-    /// As it goes into a request's target.
+    /// As it goes into a request.
     pub text: String,
-    /// The case made it.
-    pub creator: Option<&'a Creator<'a>>,
+    pub origin: Origin<'a>,
+}
+
+#[derive(Clone)]
+pub(super) enum Origin<'a> {
+    /// The case made it, with this request.
+    Made(&'a Creator<'a>, Inputs),
+    /// A flow made it and cleans it up, and the spec does not say how.
+    Flow,
+    /// A variable, or one of a parameter's listed values.
+    Given,
+    /// An example, or an id from a list. It is somebody's, and is only ever read.
+    Found,
+}
+
+impl<'a> Binding<'a> {
+    pub(super) fn is_ours(&self) -> bool {
+        matches!(self.origin, Origin::Made(..) | Origin::Flow)
+    }
+
+    pub(super) fn creator(&self) -> Option<&'a Creator<'a>> {
+        if let Origin::Made(creator, _) = self.origin { Some(creator) } else { None }
+    }
 }
 
 /// A request that is ready to be sent, or to be varied.
@@ -46,24 +53,31 @@ pub(super) struct Call<'a> {
     pub operation: &'a Operation,
     pub target: String,
     pub inputs: Inputs,
-    /// The route of the innermost thing in its path, if the case made that.
+    /// The innermost thing that it names, if the case made that.
     pub subject: Option<String>,
+    /// What it does to its subject, or `Create`.
+    pub role: Role,
 }
 
-impl Call<'_> {
-    /// The route of the thing that the case made and that this call edits.
-    pub(super) fn edited(&self) -> Option<&str> {
-        let is_edit = [Method::PUT, Method::PATCH].contains(&self.operation.method);
-        self.subject.as_deref().filter(|item| is_edit && *item == route(&self.operation.path))
-    }
+/// What a step is expected to come to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Prospect {
+    Success,
+    /// A healthy service may take it or refuse it.
+    Either,
+    Refusal,
 }
 
 #[derive(Clone)]
 pub(super) struct Stage<'a> {
     pub context: &'a Context<'a>,
     pub steps: Vec<Step>,
-    /// By the route of the thing: `/books/{}`.
+    /// Goes right after the step that is being built.
+    pub sequel: Option<Step>,
+    /// By `Address::item`.
     pub bindings: IndexMap<String, Binding<'a>>,
+    /// The `when` of all further steps: that a list had an id to read.
+    pub condition: Option<Check>,
     /// Why the case must not run as it stands.
     pub hold: Option<Obstacle>,
     pub serial: bool,
@@ -75,213 +89,117 @@ pub(super) struct Stage<'a> {
 
 impl<'a> Stage<'a> {
     pub(super) fn new(context: &'a Context<'a>) -> Self {
-        let (steps, bindings) = Default::default();
-        Self { context, steps, bindings, hold: None, serial: false, writes: false, depth: 0, samples: 0 }
+        let (steps, sequel, bindings, condition, hold) = Default::default();
+        Self { context, steps, sequel, bindings, condition, hold, serial: false, writes: false, depth: 0, samples: 0 }
     }
 
     /// Adds the steps that the operation depends on, and gives its request.
     pub(super) fn prepare(&mut self, operation: &'a Operation) -> Result<Call<'a>, Obstacle> {
-        let context = self.context;
-        if context.project.excludes(operation) {
+        if self.context.project.excludes(operation) {
             return Err(Obstacle::Excluded);
         }
-        let subject = self.bind_path(operation)?;
-        let inputs = self.inputs(operation, subject.as_deref())?;
-        Ok(Call { operation, target: self.target(operation), inputs, subject })
-    }
-
-    fn bind_path(&mut self, operation: &'a Operation) -> Result<Option<String>, Obstacle> {
-        let resources = &self.context.resources;
-        let mut items = path_items(&operation.path);
-        let product = resources.product(operation);
-        if let Some(IdSource::Path) = product.map(|creator| &creator.id) {
-            items.pop();
+        self.context.signer_for(operation)?;
+        if self.depth >= LONGEST_CHAIN {
+            return Err(Obstacle::NotOurs);
         }
-        // A parameter with a list of values chooses a kind of request, and names no thing.
-        items.retain(|(item, name)| {
-            let Some(text) = self.listed_value(operation, name) else { return true };
-            self.bindings.insert(item.clone(), Binding { text, creator: None });
-            false
+        self.depth += 1;
+        let call = self.bind_all(operation).and_then(|subject| {
+            let role = self.role(operation, subject.as_deref());
+            let inputs = self.inputs(operation, subject.as_deref(), role)?;
+            Ok(Call { operation, target: self.target(operation), inputs, subject, role })
         });
-        let is_harmless = self.context.is_harmless(operation);
-        let innermost: &[Source] = match product.and_then(|creator| resources.deleter(&creator.item)) {
-            _ if is_harmless => &[Source::Given, Source::Created, Source::Example],
-            Some(_) => &[Source::Given, Source::Created],
-            None if resources.creates(operation) => &[Source::Created, Source::Given],
-            None if items.is_empty() => return Err(Obstacle::NotOurs),
-            None => &[Source::Created],
-        };
-        let outer = if is_harmless { innermost } else { &[Source::Given, Source::Created] };
-        let Some(((item, name), parents)) = items.split_last() else { return Ok(None) };
-        if innermost == [Source::Created] && resources.creator(item, name).is_none() {
-            return Err(Obstacle::NotOurs);
-        }
-        // The innermost first: whatever creates it decides what its parents may be.
-        let own = self.bind(operation, item, name, innermost);
-        parents.iter().try_for_each(|(item, name)| self.bind(operation, item, name, outer))?;
-        own?;
-        let is_ours = self.bindings.get(item).is_some_and(|binding| binding.creator.is_some());
-        if innermost == [Source::Created] && !is_ours {
-            return Err(Obstacle::NotOurs);
-        }
-        Ok(is_ours.then(|| item.clone()))
+        self.depth -= 1;
+        call.and_then(|call| self.refuse_to_overwrite(&call).map(|()| call))
     }
 
-    pub(super) fn bind(
-        &mut self,
-        operation: &Operation,
-        item: &str,
-        name: &str,
-        sources: &[Source],
-    ) -> Result<(), Obstacle> {
-        if self.bindings.contains_key(item) {
-            return Ok(());
+    fn role(&self, operation: &Operation, subject: Option<&str>) -> Role {
+        let resources = &self.context.resources;
+        // The user of `/teams/{id}/members/{username}` is ours, and a DELETE there does not delete them.
+        let is_at_home = |item| self.creator_of(item).is_some_and(|creator| creator.address.item == item);
+        match resources.subject(operation) {
+            _ if resources.creates(operation) => Role::Create,
+            Some((address, role)) if subject == Some(&address.item) && subject.is_some_and(is_at_home) => role,
+            _ => Role::Action,
         }
-        let qualified = format!("{}_{name}", singular(last_fixed(item)));
-        let mut outcome = Err(Obstacle::NoId(if is_among(name, &GENERIC_IDS) { &qualified } else { name }.to_owned()));
-        for source in sources {
-            let text = match (source, self.context.resources.creator(item, name)) {
-                (Source::Given, _) => {
-                    [&qualified, name].iter().find_map(|name| self.context.given.get(&plain(name))).map(|given| {
-                        if plain(name).ends_with("path") { given.replace('}', ":path}") } else { given.clone() }
-                    })
-                }
-                (Source::Example, _) => self.example(operation, name),
-                (Source::Created, Some(creator)) => {
-                    let mut attempt = self.clone();
-                    outcome = attempt.create(creator).map(|_| attempt);
-                    // An example is better than a case that is skipped.
-                    if outcome.as_ref().is_ok_and(|attempt| attempt.hold.is_none()) {
-                        break;
-                    }
-                    None
-                }
-                (Source::Created, None) => None,
-            };
-            if let Some(text) = text {
-                self.bindings.insert(item.to_owned(), Binding { text, creator: None });
-                return Ok(());
-            }
-        }
-        *self = outcome?;
+    }
+
+    pub(super) fn creator_of(&self, item: &str) -> Option<&'a Creator<'a>> {
+        self.bindings.get(item)?.creator()
+    }
+
+    /// Adds the step that makes one more such thing.
+    pub(super) fn create(&mut self, creator: &'a Creator<'a>) -> Result<(), Obstacle> {
+        let call = self.prepare(creator.operation)?;
+        self.bindings.shift_remove(&creator.address.item);
+        let step = self.step_as(&call, Prospect::Success, Some(creator));
+        self.push(step);
+        self.creator_of(&creator.address.item).map(drop).ok_or_else(|| Obstacle::MayExist(creator.operation.request()))
+    }
+
+    pub(super) fn perform(&mut self, operation: &'a Operation) -> Result<(), Obstacle> {
+        let call = self.prepare(operation)?;
+        let step = self.step(&call, Prospect::Success);
+        self.push(step);
         Ok(())
     }
 
-    fn listed_value(&self, operation: &Operation, name: &str) -> Option<String> {
-        let parameter = operation.parameters_in(Place::Path).find(|parameter| parameter.name == name)?;
-        list(&self.context.project.catalogue.resolve(&parameter.schema), "enum").next().and_then(segment)
+    pub(super) fn push(&mut self, step: Step) {
+        self.steps.extend(std::iter::once(step).chain(self.sequel.take()));
     }
 
-    fn example(&self, operation: &Operation, name: &str) -> Option<String> {
-        let parameter = operation.parameters_in(Place::Path).find(|parameter| parameter.name == name)?;
-        let schema = self.context.project.catalogue.resolve(&parameter.schema);
-        let of_schema = || schema.get("example").or(list(&schema, "examples").next()).or(schema.get("default"));
-        segment(parameter.example.as_ref().or_else(of_schema)?)
+    /// The step for a call, with the clean-up of what it makes. One that should be refused has that too, in case the
+    /// server takes it.
+    pub(super) fn step(&mut self, call: &Call<'a>, prospect: Prospect) -> Step {
+        self.step_as(call, prospect, self.context.resources.product(call.operation))
     }
 
-    /// Adds the step that makes one more such thing, and gives the request that it sends.
-    pub(super) fn create(&mut self, creator: &'a Creator<'a>) -> Result<Call<'a>, Obstacle> {
-        if self.depth >= LONGEST_CHAIN {
-            return Err(Obstacle::NoId(creator.parameter.clone()));
-        }
-        self.depth += 1;
-        let call = self.prepare(creator.operation)?;
-        self.depth -= 1;
-        let step = self.step(&call, true, Some(creator));
-        self.steps.push(step);
-        Ok(call)
-    }
-
-    /// The step for a call, with the clean-up of what it makes. One that is `expected` to be refused has that too, in
-    /// case the server takes it.
-    pub(super) fn step(&mut self, call: &Call<'a>, expected: bool, creator: Option<&'a Creator<'a>>) -> Step {
+    fn step_as(&mut self, call: &Call<'a>, prospect: Prospect, creator: Option<&'a Creator<'a>>) -> Step {
         let (context, operation) = (self.context, call.operation);
-        let upload = context.upload.as_deref().unwrap_or_default();
-        let mut step = Step::new(Action::Request(Box::new(call.inputs.request(operation, &call.target, upload))));
-        self.writes |= !context.is_read(operation);
-        if context.login_body(operation).is_some() {
-            step.identity = Some(As::Named("anonymous".to_owned()));
-        } else if operation.secured && !context.has_credentials {
+        let mut step = self.bare_step(call);
+        self.writes |= !context.is_read(operation) || !context.is_harmless(operation);
+        if context.login_body(operation).is_none() && operation.secured && !context.has_credentials {
             self.hold.get_or_insert(Obstacle::NoIdentity);
         }
-        if let Some(creator) = creator.or(context.resources.product(operation)).or(self.renamed_by(call)) {
-            self.adopt(&mut step, call, creator);
-            if !expected && step.cleanup.is_none() {
-                step.captures.clear();
-            }
+        match creator.filter(|_| call.role == Role::Create) {
+            Some(creator) => self.adopt(&mut step, call, creator, prospect),
+            None => self.follow_renaming(&mut step, call, prospect),
         }
-        let displaces =
-            split_words(last_fixed(&operation.path)).iter().any(|word| is_among(&singular(word), &DISPLACING));
+        if call.role == Role::Delete && prospect != Prospect::Refusal {
+            self.excuse_clean_up(call);
+        }
+        let displaces = last_words(&operation.path).iter().any(|word| WORDS.displacing.has(&singular(word)));
         let goes_with_parent = call.subject.is_some() && !context.resources.stands_alone(operation);
-        let lingers = context.resources.creates(operation) && step.cleanup.is_none() && !goes_with_parent;
-        if expected && !context.is_harmless(operation) && (lingers || displaces) && !context.leave_data {
+        let is_cleaned = [&step].into_iter().chain(&self.sequel).any(|step| step.cleanup.is_some());
+        let lingers = (call.role == Role::Create && !is_cleaned && !goes_with_parent) || displaces;
+        if prospect != Prospect::Refusal && !context.is_harmless(operation) && lingers && !context.leave_data {
             self.hold.get_or_insert(Obstacle::LeavesData(operation.request()));
         }
         step
     }
 
-    /// The creator of the call's subject, when its id is a slug that an edit may change and the response tells.
-    fn renamed_by(&self, call: &Call<'a>) -> Option<&'a Creator<'a>> {
-        let creator =
-            self.bindings.get(call.edited()?)?.creator.filter(|creator| plain(&creator.parameter).ends_with("slug"))?;
-        let shown = own_fields(&self.context.project.catalogue, call.operation, last_fixed(&creator.item));
-        matches!(&creator.id, IdSource::Response(id) if shown.iter().any(|field| field.path == id.to_string()))
-            .then_some(creator)
+    /// The request alone, under the identity that may send it.
+    pub(super) fn bare_step(&self, call: &Call<'a>) -> Step {
+        let (context, operation) = (self.context, call.operation);
+        let mut request = call.inputs.request(operation, &call.target, context.upload.as_deref().unwrap_or_default());
+        request.signer = context.signer_for(operation).ok().flatten();
+        let identity = context.login_body(operation).map(|_| "anonymous").or_else(|| context.privileged_for(operation));
+        Step {
+            identity: identity.map(|name| As::Named(name.to_owned())),
+            when: self.condition.clone(),
+            ..Step::new(Action::Request(Box::new(request)))
+        }
     }
 
-    /// Captures the new thing's id, and registers its deletion.
-    fn adopt(&mut self, step: &mut Step, call: &Call<'a>, creator: &'a Creator<'a>) {
-        let name = self.new_name(creator);
-        let mut captured = |from: Subject, regex: Option<&str>| {
-            let from = from.into();
-            step.captures.push(Capture {
-                name: name.clone(),
-                from,
-                regex: regex.map(str::to_owned),
-                secret: false,
-                when: Vec::new(),
-                optional: false,
-            });
-            format!("${{{name}}}")
-        };
-        let text = match &creator.id {
-            IdSource::Response(path) => Some(captured(Subject::Path(path.clone()), None)),
-            IdSource::Location => Some(captured(Subject::Header("Location".to_owned()), Some("([^/]+)/?$"))),
-            IdSource::Body(field) => {
-                call.inputs.body.as_ref().and_then(|body| body.get(field)?.as_str()).map(str::to_owned)
+    /// Once a step has deleted the thing, its clean-up is refused, and only a 404 would count as done.
+    fn excuse_clean_up(&mut self, call: &Call<'a>) {
+        let deletion = self.bare_step(call).action;
+        let cleanups = self.steps.iter_mut().filter_map(|step| step.cleanup.as_deref_mut());
+        for cleanup in cleanups.filter(|cleanup| cleanup.action.title() == deletion.title()) {
+            let has_address_in_field = self.context.resources.field_address(call.operation).is_some();
+            if has_address_in_field || self.context.project.envelope.is_some() {
+                checks::add(cleanup, checks::not_broken());
             }
-            IdSource::Path => call.target.trim_end_matches('/').rsplit('/').next().map(str::to_owned),
-        };
-        // A name that is not unique to this execution could be somebody else's.
-        let is_ours = |text: &String| !step.captures.is_empty() || (text.contains(UNIQUE) && text.is_ascii());
-        let Some(text) = text.filter(is_ours) else { return };
-        self.bindings.insert(creator.item.clone(), Binding { text, creator: Some(creator) });
-        let deleter = self.context.resources.deleter(&creator.item).filter(|deleter| {
-            let items = path_items(&deleter.path);
-            let by_that_id =
-                |name| self.context.resources.creator(&creator.item, name).is_some_and(|c| c.id == creator.id);
-            items.iter().all(|(item, _)| self.bindings.contains_key(item))
-                && items.last().is_some_and(|(_, name)| by_that_id(name))
-                && !self.context.project.excludes(deleter)
-        });
-        step.cleanup = deleter.and_then(|deleter| {
-            let inputs = Inputs::sample(self.context.project, deleter, &self.plain_sampler(deleter)).ok()?;
-            let request = Inputs { body: None, ..inputs }.request(deleter, &self.target(deleter), "");
-            Some(Box::new(Step::new(Action::Request(Box::new(request)))))
-        });
-    }
-
-    fn new_name(&self, creator: &Creator<'_>) -> String {
-        let kind = singular(last_fixed(&creator.item));
-        let stem = format!("new_{}", if kind.is_empty() { "item" } else { &kind });
-        // `new_token` would be taken for a secret and hidden.
-        let stem = if crate::secret::is_secret_name(&stem) { format!("{stem}_id") } else { stem };
-        let is_taken =
-            |name: &String| self.steps.iter().flat_map(|step| &step.captures).any(|taken| taken.name == *name);
-        std::iter::once(stem.clone())
-            .chain((2..).map(|n| format!("{stem}_{n}")))
-            .find(|name| !is_taken(name))
-            .unwrap_or(stem)
+        }
     }
 
     /// The operation's path with what is bound. A name that the caller chooses is new.
@@ -289,8 +207,9 @@ impl<'a> Stage<'a> {
         let chosen = self.context.resources.product(operation).filter(|creator| creator.id == IdSource::Path);
         let mut pieces = operation.path.split('{');
         let mut target = fixed_text(pieces.next().unwrap_or_default());
-        for (piece, (item, _)) in pieces.zip(path_items(&operation.path)) {
-            match self.bindings.get(&item).filter(|_| chosen.is_none_or(|creator| creator.item != item)) {
+        for (piece, address) in pieces.zip(in_path(&operation.path)) {
+            let is_chosen = chosen.is_some_and(|creator| creator.address.item == address.item);
+            match self.bindings.get(&address.item).filter(|_| !is_chosen) {
                 Some(binding) => target.push_str(&binding.text),
                 None => target.extend([UNIQUE, &self.suffix()]),
             }
@@ -302,14 +221,37 @@ impl<'a> Stage<'a> {
     pub(super) fn suffix(&self) -> String {
         if self.samples > 1 { self.samples.to_string() } else { String::new() }
     }
+
+    /// `stem`, numbered if a step captures that already.
+    pub(super) fn free_name(&self, stem: &str) -> String {
+        // `new_token` would be taken for a secret and hidden.
+        let stem = if crate::secret::is_secret_name(stem) { format!("{stem}_id") } else { stem.to_owned() };
+        let is_taken = |name: &String| self.steps.iter().flat_map(|step| &step.captures).any(|own| own.name == *name);
+        let mut names = std::iter::once(stem.clone()).chain((2..).map(|n| format!("{stem}_{n}")));
+        names.find(|name| !is_taken(name)).unwrap_or_default()
+    }
+
+    /// The steps, without the captures that nothing uses: each could fail for no reason that the case is about.
+    pub(super) fn into_steps(mut self) -> Vec<Step> {
+        let used = variables(&self.steps);
+        self.steps.iter_mut().for_each(|step| step.captures.retain(|capture| used.contains(&capture.name)));
+        self.steps
+    }
 }
 
-/// A value from the spec as one segment of a path.
-fn segment(value: &Value) -> Option<String> {
-    const KEPT: &percent_encoding::AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
-    let text = as_text(value.clone());
-    let is_usable = (value.is_string() || value.is_number()) && !["", ".", "..", "string"].contains(&text.as_str());
-    is_usable.then(|| utf8_percent_encode(&text, KEPT).to_string())
+/// All that the steps read.
+pub(super) fn variables(steps: &[Step]) -> Vec<String> {
+    let all = steps.iter().flat_map(|step| std::iter::once(step).chain(step.cleanup.as_deref()));
+    let of_step = |step: &Step| {
+        let until =
+            if let Some(crate::case::Repetition::Poll(poll)) = &step.repetition { Some(&poll.until) } else { None };
+        let checks = step.checks.iter().map(|own| &own.check).chain(until);
+        let captures = step.captures.iter().map(|capture| checks::exists(capture.from.clone()));
+        let mut names = step.inputs();
+        names.extend(checks.cloned().chain(captures).flat_map(|check| check.variables()));
+        names
+    };
+    all.flat_map(of_step).collect()
 }
 
 /// A `$` before a parameter must not join the `${` of its variable.

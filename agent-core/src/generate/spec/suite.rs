@@ -1,20 +1,24 @@
 //! The cases of a whole spec, and their files.
 
+use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use serde_json::Value;
 
-use super::names::plain;
+use super::addresses::{Address, WHOLE_BODY};
+use super::lexicon::WORDS;
+use super::lookups::Listing;
+use super::names::{id_names, last_fixed, plain, singular};
 use super::obstacle::Obstacle;
 use super::resources::Resources;
-use super::{SAY, cases};
+use super::{SAY, cases, roles};
 use crate::agent::{CaseFile, saving};
 use crate::case::Method;
 use crate::case::{Body, Case, Part};
 use crate::generate::output::{GeneratedFile, file_stem};
 use crate::phrases::Lang;
-use crate::project::{Access, Operation, Project};
+use crate::project::{Access, Operation, Project, route};
 use crate::secret::{Secret, is_secret_name};
 use crate::template;
 
@@ -35,6 +39,9 @@ pub(super) struct Context<'a> {
     pub has_credentials: bool,
     /// The identity that cases name, when the environment has no default.
     pub stand_in: Option<&'a str>,
+    /// The ids of the operations that change no data.
+    harmless: OnceCell<HashSet<&'a str>>,
+    listings: OnceCell<Vec<Listing<'a>>>,
 }
 
 impl<'a> Context<'a> {
@@ -51,6 +58,8 @@ impl<'a> Context<'a> {
             given,
             has_credentials: first.is_some() || project.target.headers.keys().any(|name| is_secret_name(name)),
             stand_in: first.filter(|_| project.target.identity.is_none()),
+            harmless: OnceCell::new(),
+            listings: OnceCell::new(),
         }
     }
 
@@ -64,8 +73,58 @@ impl<'a> Context<'a> {
 
     /// It changes no data.
     pub(super) fn is_harmless(&self, operation: &Operation) -> bool {
-        let is_misnamed = operation.method == Method::GET && operation.sounds_like_a_write();
-        (self.is_read(operation) && !is_misnamed) || self.login_body(operation).is_some()
+        let all = self.resources.catalogue.operations.iter().filter(|own| self.changes_nothing(own));
+        self.harmless.get_or_init(|| all.map(|own| own.id.as_str()).collect()).contains(operation.id.as_str())
+    }
+
+    fn changes_nothing(&self, operation: &Operation) -> bool {
+        let is_misnamed = operation.method == Method::GET && roles::is_misnamed(operation);
+        (self.is_read(operation) && !is_misnamed)
+            || (roles::only_reads(operation) && !self.resources.creates(operation))
+            || self.login_body(operation).is_some()
+    }
+
+    pub(super) fn listings(&self) -> &[Listing<'a>] {
+        let all = || self.resources.catalogue.operations.iter().filter_map(|own| Listing::of(self, own)).collect();
+        self.listings.get_or_init(all)
+    }
+
+    /// What a creation's thing is called, and the plain names of its id.
+    pub(super) fn naming(&self, operation: &Operation) -> (String, Vec<String>) {
+        let (creators, own) = (self.resources.made_by(operation), route(&operation.path));
+        let spoken = singular(last_fixed(&roles::of_route(&own).map_or(own, |(_, family)| family)));
+        let noun = self.resources.product(operation).map_or(spoken, |creator| creator.noun.clone());
+        let ids = creators.iter().flat_map(|creator| creator.id_names()).chain(id_names("id", &noun)).collect();
+        (noun, ids)
+    }
+
+    /// The schema of the parameter or the field.
+    pub(super) fn schema_of(&self, operation: &Operation, address: &Address) -> Value {
+        let catalogue = &self.project.catalogue;
+        let parameter = operation.parameters.iter().find(|own| own.name == address.name).map(|own| &own.schema);
+        let body = operation.body.as_ref().map(|body| catalogue.resolve(&body.schema)).unwrap_or_default();
+        let field = body.get("properties").and_then(|all| all.get(&address.name));
+        let schema = parameter.or(field).or(Some(&*body).filter(|_| address.name == WHOLE_BODY));
+        schema.map(|schema| catalogue.resolve(schema).into_owned()).unwrap_or_default()
+    }
+
+    /// The signer that a step must name, where the operation asks for a signature and would get none.
+    pub(super) fn signer_for(&self, operation: &Operation) -> Result<Option<String>, Obstacle> {
+        let project = self.project;
+        let usual = self.identity().and_then(|name| project.identities.get(name)?.signer.as_ref());
+        let is_asked = [&operation.summary, &operation.description].iter().any(|text| WORDS.signed.is_in(text));
+        match project.signers.keys().collect::<Vec<_>>().as_slice() {
+            _ if !is_asked || usual.or(project.target.signer.as_ref()).is_some() => Ok(None),
+            [only] => Ok(Some((*only).clone())),
+            _ => Err(Obstacle::NoSigner),
+        }
+    }
+
+    /// The identity for an operation that only an administrator may call, when the usual one is none.
+    pub(super) fn privileged_for(&self, operation: &Operation) -> Option<&'a str> {
+        let is_needed =
+            is_for_the_privileged(operation) && !self.identity().is_some_and(|own| WORDS.privileged.is_in(own));
+        self.project.identities.keys().map(String::as_str).find(|name| is_needed && WORDS.privileged.is_in(name))
     }
 
     /// The body with which an identity logs in through this operation, with no secret spelt out in it.
@@ -92,6 +151,14 @@ impl<'a> Context<'a> {
     }
 }
 
+/// Its 403 names an administrator, and not an owner beside them.
+pub(super) fn is_for_the_privileged(operation: &Operation) -> bool {
+    let refusal = operation.responses.iter().find(|response| response.status == "403");
+    refusal.map(|response| &response.description).is_some_and(|said| {
+        WORDS.privileged.is_in(said) && !WORDS.ownership.is_in(said) && !said.to_lowercase().contains("owner")
+    })
+}
+
 /// `None` when a secret other than the password is written out.
 fn without_secrets(name: &str, value: Value, reference: &str, password: Option<&str>) -> Option<Value> {
     match value {
@@ -114,35 +181,76 @@ fn upload_path(root: &Path, folder: &Path) -> Option<String> {
 
 /// What was designed for one operation.
 pub(super) struct OperationCases {
+    /// `GET /books/{id}`
+    pub request: String,
     pub file: String,
     pub cases: Vec<Case>,
     /// Why its happy path does not run.
     pub obstacle: Option<Obstacle>,
 }
 
-/// One entry for each operation, in the catalogue's order.
+/// One entry for each operation that was asked for, in that order.
 pub(crate) struct Suite {
     pub(super) entries: Vec<OperationCases>,
     pub(super) lang: Lang,
 }
 
+/// An operation that could not be covered, why, and what would change that.
+pub(crate) struct Gap<'a> {
+    pub request: &'a str,
+    pub reason: String,
+    pub remedy: String,
+}
+
 impl Suite {
     /// `folder` is where the files are going to be. `leave_data` permits creating what nothing can delete.
     pub(crate) fn design(project: &Project, folder: &Path, leave_data: bool, lang: Lang) -> Self {
+        Self::design_for(project, &project.catalogue.operations, folder, leave_data, lang)
+    }
+
+    /// The cases of some operations. Their set-up and clean-up may call any of the others. Nothing is written.
+    pub(crate) fn design_for<'a>(
+        project: &'a Project,
+        operations: impl IntoIterator<Item = &'a Operation>,
+        folder: &Path,
+        leave_data: bool,
+        lang: Lang,
+    ) -> Self {
         // A thing is made, read and removed on one service, though another may have the same paths.
         let services = project.by_service();
         let contexts: Vec<_> = services.iter().map(|own| Context::new(own, folder, leave_data, lang)).collect();
-        let operations =
-            contexts.iter().flat_map(|own| own.project.catalogue.operations.iter().map(move |it| (own, it)));
+        let on_its_service = |wanted: &Operation| {
+            contexts.iter().find_map(|own| {
+                let mut all = own.project.catalogue.operations.iter();
+                Some((own, all.find(|it| it.id == wanted.id && it.service == wanted.service)?))
+            })
+        };
         let mut taken = HashSet::new();
-        let entries = operations.map(|(context, operation)| {
+        let entries = operations.into_iter().filter_map(on_its_service).map(|(context, operation)| {
             let (cases, obstacle) = cases::design(context, operation);
             let stem = file_stem(&operation.id);
             let mut names = std::iter::once(stem.clone()).chain((2..).map(|number| format!("{stem}-{number}")));
             let file = names.find(|name| taken.insert(name.clone())).unwrap_or_default() + ".yaml";
-            OperationCases { file, cases, obstacle }
+            OperationCases { request: operation.request(), file, cases, obstacle }
         });
         Self { entries: entries.collect(), lang }
+    }
+
+    /// Those that must not run as they stand have `skip`.
+    pub(crate) fn cases(&self) -> impl Iterator<Item = &Case> {
+        self.entries.iter().flat_map(|entry| &entry.cases)
+    }
+
+    /// The operations without a happy path that runs.
+    pub(crate) fn gaps(&self) -> impl Iterator<Item = Gap<'_>> {
+        self.entries.iter().filter_map(|entry| {
+            let obstacle = entry.obstacle.as_ref()?;
+            Some(Gap {
+                request: &entry.request,
+                reason: obstacle.reason(self.lang),
+                remedy: obstacle.remedy(self.lang),
+            })
+        })
     }
 
     pub(crate) fn files(&self, project: &Project) -> Vec<GeneratedFile> {
@@ -152,7 +260,7 @@ impl Suite {
             GeneratedFile { name: entry.file.clone(), text: file.printed(CaseFile::text) }
         };
         let mut files: Vec<_> = self.entries.iter().filter(|entry| !entry.cases.is_empty()).map(file).collect();
-        let requests = self.entries.iter().flat_map(|entry| &entry.cases).flat_map(|case| &case.steps);
+        let requests = self.cases().flat_map(|case| &case.steps);
         let uploads_ours = requests.filter_map(|step| step.request()?.body.as_ref()).any(|body| {
             let Body::Multipart(parts) = body else { return false };
             parts.iter().any(|(_, part)| matches!(part, Part::File { file, .. } if file.ends_with(UPLOAD)))

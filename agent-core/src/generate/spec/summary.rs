@@ -23,7 +23,7 @@ pub(crate) struct Summary<'a> {
 
 impl<'a> Summary<'a> {
     pub(crate) fn of(suite: &'a Suite, project: &Project) -> Self {
-        let reach = reach(&project.catalogue, suite.entries.iter().flat_map(|entry| &entry.cases));
+        let reach = reach(&project.catalogue, suite.cases());
         Self { suite, reach, unused: project.catalogue.unused_keywords() }
     }
 
@@ -33,7 +33,7 @@ impl<'a> Summary<'a> {
 
     /// The number of cases that are not skipped.
     pub(crate) fn cases(&self) -> usize {
-        self.suite.entries.iter().flat_map(|entry| &entry.cases).filter(|case| case.skip.is_none()).count()
+        self.suite.cases().filter(|case| case.skip.is_none()).count()
     }
 
     fn tested(&self) -> usize {
@@ -59,10 +59,8 @@ impl<'a> Summary<'a> {
     pub(crate) fn text(&self, page: &std::path::Path) -> String {
         let lang = self.suite.lang;
         let mut groups = IndexMap::<_, Vec<&str>>::new();
-        for (entry, reach) in self.rows() {
-            if let Some(obstacle) = &entry.obstacle {
-                groups.entry((obstacle.reason(lang), obstacle.remedy(lang))).or_default().push(&reach.request);
-            }
+        for gap in self.suite.gaps() {
+            groups.entry((gap.reason, gap.remedy)).or_default().push(gap.request);
         }
         groups.sort_by_cached_key(|_, requests| std::cmp::Reverse(requests.len()));
         let more = |count: usize| (count > 0).then(|| SAY.say(lang, "more", &[("count", &count)]));

@@ -77,10 +77,10 @@ fn the_id_of_a_nested_object_is_not_taken_for_the_new_things() {
 #[test]
 fn an_example_never_names_the_thing_that_is_created() {
     let mut body =
-        json!({"properties": {"id": {"type": "integer"}, "name": {"type": "string"}, "note": {"type": "string"}}});
-    body["example"] = json!({"id": 10, "name": "Emma", "note": "${env.HOME}"});
+        json!({"properties": {"id": {"type": "integer"}, "name": {"type": "string"}, "motto": {"type": "string"}}});
+    body["example"] = json!({"id": 10, "name": "Emma", "motto": "${env.HOME}"});
     let (cases, _) = design("", &library(&body, &with_id()), "create");
-    assert_eq!(cases[0].steps[0].to_value()["json"], json!({"name": "${unique}", "note": "$${env.HOME}"}));
+    assert_eq!(cases[0].steps[0].to_value()["json"], json!({"name": "${unique}", "motto": "$${env.HOME}"}));
 }
 
 #[test]

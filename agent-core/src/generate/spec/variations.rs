@@ -2,86 +2,191 @@
 
 use serde_json::{Value, json};
 
-use super::bounds::{self, Side};
+use super::changes;
+use super::fresh::{UNLIKELY_ID, is_fresh};
 use super::inputs::{Encoding, Inputs, is_ours_to_send};
-use super::names::{is_free_text, is_label, plain, referent};
-use super::pattern;
-use super::sample::{Sampler, Slot, UNIQUE, UNIQUE_LENGTH};
+use super::lexicon::WORDS;
+use super::misfits::{limits, misfits, wrong_types};
+use super::names::{is_id, is_state, plain};
+use super::roles::Role;
+use super::sample::{Sampler, Slot};
 use super::stage::Call;
+use super::suite::Context;
+use super::text::format_of;
+use crate::case::Method;
 use crate::json::JsonKind;
-use crate::project::keywords::{flag, list, members, string};
+use crate::project::keywords::{flag, list, members};
 use crate::project::{Place, Project, schema_type};
+use crate::secret::is_secret_name;
 
 const DEEPEST: usize = 3;
 /// Optional fields with no rule but their type are much alike, so only the first few get a wrong one.
 const PLAIN_OPTIONAL_FIELDS: usize = 4;
-const LONGEST_TEXT: usize = 5000;
-const LONGEST_LIST: usize = 100;
-const STRICT_FORMATS: [&str; 4] = ["date-time", "date", "uuid", "email"];
+/// Optional fields that are tried with a value of their own.
+const PROBES: usize = 8;
+
+/// What a healthy service does with a request.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Stance {
+    Accepts,
+    Refuses,
+    /// It should refuse, and many take it. With the key of the phrase for the note.
+    Tolerable(&'static str),
+    /// The spec allows it, and a rule that the spec does not state may not.
+    Open,
+}
+
+use Stance::{Accepts, Open, Refuses, Tolerable};
 
 pub(super) struct Variation {
     /// The key of the phrase that names it.
     pub kind: &'static str,
     pub field: String,
     pub detail: String,
-    pub valid: bool,
+    pub stance: Stance,
+    /// A refusal with 404 would be about this input: it is an id, or chooses a page.
+    pub may_be_absent: bool,
     pub inputs: Inputs,
 }
 
 /// A parameter, or a field of the body.
-struct Input {
+pub(super) struct Input {
     /// `None` for the body.
-    place: Option<Place>,
+    pub place: Option<Place>,
     /// In the body: the JSON pointer of its object.
-    parent: String,
-    name: String,
-    schema: Value,
-    required: bool,
+    pub parent: String,
+    pub name: String,
+    pub schema: Value,
+    pub required: bool,
 }
 
 /// What to put in an input's place; no value takes it out.
-struct Change {
-    kind: &'static str,
-    detail: String,
-    valid: bool,
-    value: Option<Value>,
+pub(super) struct Change {
+    pub kind: &'static str,
+    pub detail: String,
+    pub stance: Stance,
+    pub value: Option<Value>,
 }
 
-fn invalid(kind: &'static str, value: Value) -> Change {
-    Change { kind, detail: value.to_string(), valid: false, value: Some(value) }
+pub(super) fn change(kind: &'static str, stance: Stance, value: Value) -> Change {
+    Change { kind, detail: value.to_string(), stance, value: Some(value) }
 }
 
-pub(super) fn of(project: &Project, call: &Call<'_>, sampler: &Sampler<'_>) -> Vec<Variation> {
-    let is_json = Encoding::of(call.operation) == Some(Encoding::Json);
-    // Servers commonly ignore a parameter that they cannot read, which is wrong only where the spec has a refusal.
-    let refuses = call.operation.responses.iter().any(|r| ["400", "422", "4XX"].contains(&r.status.as_str()));
-    let (mut variations, mut plain_optional) = (Vec::new(), 0);
-    for input in inputs(project, call, sampler) {
-        let mut changes: Vec<Change> = limits(&input, &call.inputs, sampler);
+pub(super) fn of(context: &Context<'_>, call: &Call<'_>, sampler: &Sampler<'_>) -> Vec<Variation> {
+    let operation = call.operation;
+    let (is_json, is_harmless) = (Encoding::of(operation) == Some(Encoding::Json), context.is_harmless(operation));
+    let refuses = operation.responses.iter().any(|r| ["400", "422", "4XX"].contains(&r.status.as_str()));
+    let address = context.resources.field_address(operation).filter(|_| !is_harmless);
+    let takes_probes =
+        matches!(call.role, Role::Create | Role::Update) || (is_harmless && context.login_body(operation).is_none());
+    let (mut variations, mut plain_optional, mut probes) = (Vec::new(), 0, 0);
+    // Without its id, or with another, a write could reach any record.
+    let all = inputs(context.project, call, sampler);
+    for input in all.iter().filter(|input| address.is_none_or(|own| own.name != input.name)) {
+        let mut changes: Vec<Change> = limits(input, call, sampler);
         changes.extend(misfits(&input.schema));
         plain_optional += usize::from(changes.is_empty() && !input.required);
         if input.required || !changes.is_empty() || plain_optional <= PLAIN_OPTIONAL_FIELDS {
-            changes.splice(0..0, wrong_types(&input, is_json && input.place.is_none()));
+            let of_type = wrong_types(input, is_json && input.place.is_none(), sampler);
+            changes.splice(0..0, of_type);
         }
         if input.required {
-            changes.insert(0, Change { kind: "missing", detail: String::new(), valid: false, value: None });
+            changes.insert(0, Change { kind: "missing", detail: String::new(), stance: Refuses, value: None });
         }
-        changes.retain(|change| change.valid || input.place.is_none() || input.required || refuses);
-        variations.extend(changes.into_iter().map(|Change { kind, detail, valid, value }| {
+        let is_reference = is_id(&input.name) || sampler.known.contains_key(&plain(&input.name));
+        changes
+            .extend(unknown(input).filter(|_| {
+                is_reference && input.required && call.role != Role::Action || is_reference && is_harmless
+            }));
+        let probe = probe(input, call, sampler).filter(|_| takes_probes && probes < PROBES);
+        probes += usize::from(probe.is_some());
+        changes.extend(probe);
+        changes.retain(|change| is_harmless || is_safe(input, change, call, sampler));
+        variations.extend(changes.into_iter().map(|Change { kind, detail, stance, value }| {
+            // A parameter that cannot be read is commonly ignored. That is wrong where the spec has a rule and a refusal.
+            let is_promised = refuses && !["wrong_type", "fraction"].contains(&kind);
+            let is_ignorable = input.place.is_some() && !input.required && !is_promised;
+            let stance =
+                if is_ignorable && !matches!(stance, Accepts | Open) { Tolerable("ignores_parameter") } else { stance };
+            let mut base = call.inputs.clone();
+            if kind == "probe" && operation.method == Method::PATCH {
+                // Alone, so that the read shows whether the other fields were left as they were.
+                let optional =
+                    all.iter().filter(|own| !own.required && own.parent == input.parent && !is_id(&own.name));
+                base = optional.fold(base, |base, own| own.set(&base, None));
+            }
             let field = format!("{}/{}", input.parent, input.name).trim_start_matches('/').replace('/', ".");
-            Variation { kind, field, detail, valid, inputs: input.set(&call.inputs, value) }
+            let may_be_absent = is_reference || input.place.is_some();
+            Variation { kind, field, detail, stance, may_be_absent, inputs: input.set(&base, value) }
         }));
     }
-    if let (Some(body), Some(Value::Object(sent)), true) = (&call.operation.body, &call.inputs.body, is_json) {
-        let whole =
-            |kind, inputs| Variation { kind, field: String::new(), detail: String::new(), valid: false, inputs };
+    if let (Some(body), Some(Value::Object(sent)), true) = (&operation.body, &call.inputs.body, is_json) {
+        let whole = |kind, stance, inputs| Variation {
+            kind,
+            field: String::new(),
+            detail: String::new(),
+            stance,
+            may_be_absent: false,
+            inputs,
+        };
         if sampler.chosen(&body.schema).get("additionalProperties") == Some(&json!(false)) {
             let more = sent.clone().into_iter().chain([("not_in_the_spec".to_owned(), json!(1))]).collect();
-            variations.push(whole("unknown_field", Inputs { body: Some(more), ..call.inputs.clone() }));
+            let inputs = Inputs { body: Some(more), ..call.inputs.clone() };
+            variations.push(whole("unknown_field", Tolerable("ignores_field"), inputs));
         }
-        variations.push(whole("malformed", Inputs { raw: Some("{\"cut\": ".to_owned()), ..call.inputs.clone() }));
+        // A service that reads it as an empty body would have no id to go by.
+        if address.is_none() {
+            let needs_body = all.iter().any(|input| input.place.is_none() && input.required);
+            let inputs = Inputs { raw: Some("{\"cut\": ".to_owned()), ..call.inputs.clone() };
+            variations.push(whole("malformed", if needs_body { Refuses } else { Tolerable("ignores_body") }, inputs));
+        }
     }
     variations
+}
+
+/// Whether a service that takes the request still touches only the case's own thing, and its clean-up still finds it.
+fn is_safe(input: &Input, change: &Change, call: &Call<'_>, sampler: &Sampler<'_>) -> bool {
+    let value = change.value.as_ref().filter(|value| !value.is_null());
+    if sampler.own_id.contains(&plain(&input.name)) {
+        return call.role == Role::Create && value.is_none_or(|value| is_fresh(value) && change.kind != "probe");
+    }
+    match value {
+        // So plain a name may be taken.
+        Some(value) if sampler.is_key(&input.name) => {
+            is_fresh(value) || *value == UNLIKELY_ID || change.stance == Refuses
+        }
+        // An action goes to whichever record the id names.
+        _ => call.role != Role::Action || !is_id(&input.name) || input.required && value.is_none(),
+    }
+}
+
+/// An id that nothing has.
+fn unknown(input: &Input) -> Option<Change> {
+    let value = super::cases::unlikely_id(&input.name, &input.schema)?;
+    let value =
+        if schema_type(&input.schema) == JsonKind::String { json!(value) } else { crate::json::scalar(&value)? };
+    input.required.then(|| change("unknown_reference", Tolerable("takes_unknown_id"), value))
+}
+
+/// A valid value for an optional field that the happy path does without, or that a PATCH can change alone.
+fn probe(input: &Input, call: &Call<'_>, sampler: &Sampler<'_>) -> Option<Change> {
+    let (name, schema) = (input.name.as_str(), &input.schema);
+    let is_sent = call.inputs.own_fields().any(|(own, _)| own == name);
+    // Nothing may make the service call another one, or reach beyond the case's thing.
+    let is_risky = ["url", "uri", "hostname", "binary"].contains(&format_of(name, schema).as_str())
+        || WORDS.far_reaching.is_in(name)
+        || is_secret_name(name);
+    let is_structure = schema_type(schema) == JsonKind::Object || input.place == Some(Place::Header);
+    let is_paging = [&WORDS.page, &WORDS.size, &WORDS.offset].iter().any(|names| names.has(name));
+    let is_left_out = input.required || is_risky || is_structure || is_paging || is_id(name) || is_state(name);
+    if is_left_out || input.parent != call.inputs.own_pointer() || (is_sent && call.operation.method != Method::PATCH) {
+        return None;
+    }
+    let mut value = sampler.value(Slot { name, schema, example: None, depth: 1 }).ok()?;
+    if value == false || schema.get("default").is_some_and(|default| crate::json::same(default, &value)) {
+        value = changes::other_than(sampler, name, schema, &value)?;
+    }
+    Some(change("probe", Open, value))
 }
 
 fn inputs(project: &Project, call: &Call<'_>, sampler: &Sampler<'_>) -> Vec<Input> {
@@ -144,114 +249,4 @@ impl Input {
         }
         inputs
     }
-}
-
-/// Outside JSON everything is text, so only a number or a boolean can have the wrong type there.
-fn wrong_types(input: &Input, is_json: bool) -> Vec<Change> {
-    let schema = &input.schema;
-    let kinds = list(schema, "type").filter(|kind| *kind != "null").count();
-    let mut changes = Vec::new();
-    match schema_type(schema) {
-        _ if kinds > 1 => {}
-        JsonKind::Integer | JsonKind::Number | JsonKind::Boolean => changes.push(invalid("wrong_type", json!("text"))),
-        JsonKind::Array | JsonKind::Object if is_json => changes.push(invalid("wrong_type", json!("text"))),
-        JsonKind::String if is_json => changes.push(invalid("wrong_type", json!(12345))),
-        _ => {}
-    }
-    // Next to an allowed value, so that no other rule can be what refuses it.
-    let is_id = referent(&input.name).is_some() || plain(&input.name) == "id";
-    if schema_type(schema) == JsonKind::Integer && kinds <= 1 && !is_id {
-        let whole = bounds::within(schema, 1);
-        changes.extend(crate::json::scalar(&format!("{whole}.5")).map(|value| invalid("fraction", value)));
-    }
-    let is_nullable =
-        flag(schema, "nullable") || flag(schema, "x-nullable") || list(schema, "type").any(|t| t == "null");
-    if is_json && input.required && !is_nullable && schema_type(schema) != JsonKind::Unknown {
-        changes.push(invalid("null", Value::Null));
-    }
-    changes
-}
-
-/// A value of the right type that the schema's list, pattern or format rules out.
-fn misfits(schema: &Value) -> Option<Change> {
-    let listed: Vec<&Value> = list(schema, "enum").collect();
-    let text = |wrong: &str| Some(json!(wrong)).filter(|_| schema_type(schema) == JsonKind::String);
-    if !listed.is_empty() {
-        let above = listed.iter().filter_map(|value| value.as_i64()).max().map(|most| json!(most.saturating_add(1)));
-        return text("not-listed").or(above).map(|value| invalid("unlisted", value));
-    }
-    if STRICT_FORMATS.contains(&string(schema, "format").as_str()) {
-        return Some(Change { detail: string(schema, "format"), ..invalid("bad_format", text("not valid")?) });
-    }
-    let pattern = schema.get("pattern")?.as_str()?;
-    let wrong = "!".repeat(bounds::length(schema, "minLength").unwrap_or(1).clamp(1, LONGEST_TEXT));
-    text(&wrong).filter(|_| pattern::matches(pattern, &wrong) == Some(false)).map(|value| invalid("bad_pattern", value))
-}
-
-/// Both sides of each limit. The allowed side is left out where we cannot be sure of a value that is valid otherwise.
-fn limits(input: &Input, base: &Inputs, sampler: &Sampler<'_>) -> Vec<Change> {
-    let (schema, name) = (&input.schema, plain(&input.name));
-    let is_id = referent(&input.name).is_some() || name == "id" || sampler.own_id.contains(&name);
-    let is_free = !is_id && !sampler.known.contains_key(&name) && !crate::secret::is_secret_name(&input.name);
-    let mut changes = Vec::new();
-    let mut add = |kind, detail: String, valid: bool, value: Option<Value>| {
-        let is_wanted = !valid || (is_free && schema.get("enum").is_none());
-        changes.extend(value.filter(|_| is_wanted).map(|value| Change { kind, detail, valid, value: Some(value) }));
-    };
-    for (side, at, beyond) in [(Side::Low, "at_minimum", "below_minimum"), (Side::High, "at_maximum", "above_maximum")]
-    {
-        if let Some(edge) =
-            bounds::edge(schema, side).filter(|_| [JsonKind::Integer, JsonKind::Number].contains(&schema_type(schema)))
-        {
-            for (kind, valid, number) in [(at, true, edge.inside), (beyond, false, edge.outside)] {
-                add(kind, bounds::number(&number).to_string(), valid, Some(bounds::number(&number)));
-            }
-        }
-    }
-    let (least, most, kinds) = match schema_type(schema) {
-        JsonKind::String => ("minLength", "maxLength", ["shortest", "too_short", "longest", "too_long"]),
-        JsonKind::Array => ("minItems", "maxItems", ["fewest", "too_few", "most", "too_many"]),
-        _ => return changes,
-    };
-    let (least, most) = (bounds::length(schema, least).filter(|least| *least > 0), bounds::length(schema, most));
-    let sizes = [least, least.map(|least| least - 1), most, most.map(|most| most.saturating_add(1))];
-    for ((kind, size), valid) in kinds.into_iter().zip(sizes).zip([true, false, true, false]) {
-        let Some(size) = size else { continue };
-        let value = match schema_type(schema) {
-            JsonKind::String => text_of(size, input, valid),
-            _ => list_of(size, input, valid, base, sampler),
-        };
-        add(kind, size.to_string(), valid, value);
-    }
-    changes
-}
-
-fn text_of(size: usize, input: &Input, valid: bool) -> Option<Value> {
-    let schema = &input.schema;
-    let has_form = ["pattern", "format"].iter().any(|rule| schema.get(rule).is_some())
-        || ["email", "url", "phone", "mobile"].iter().any(|ending| plain(&input.name).ends_with(ending));
-    // A limit counts characters, not bytes, and free text is where the two differ.
-    let filler = if is_free_text(&input.name) && input.place.is_none() && valid { "字" } else { "x" };
-    let text = match size.checked_sub(UNIQUE_LENGTH) {
-        _ if size > LONGEST_TEXT || string(schema, "format") == "binary" || (valid && has_form) => return None,
-        Some(rest) => format!("{UNIQUE}{}", filler.repeat(rest)),
-        // So short a name may be taken.
-        None if valid && is_label(&input.name) => return None,
-        None => filler.repeat(size),
-    };
-    Some(text.into())
-}
-
-fn list_of(size: usize, input: &Input, valid: bool, base: &Inputs, sampler: &Sampler<'_>) -> Option<Value> {
-    let sent = base.body.as_ref().and_then(|body| body.pointer(&input.parent)?.get(&input.name)?.get(0));
-    let schema = input.schema.get("items")?;
-    let item =
-        sent.cloned().or_else(|| sampler.value(Slot { name: &input.name, schema, example: None, depth: 2 }).ok())?;
-    let numbered = |number: usize| match item.as_str() {
-        Some(text) if text.ends_with(UNIQUE) => json!(format!("{text}{number}")),
-        _ => item.clone(),
-    };
-    let repeats = size > 1 && numbered(1) == item;
-    let is_sendable = size <= LONGEST_LIST && (size > 0 || input.place.is_none());
-    (is_sendable && !(valid && repeats)).then(|| (1..=size).map(numbered).collect())
 }

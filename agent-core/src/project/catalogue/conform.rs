@@ -1,6 +1,6 @@
 //! Whether a response is what the spec says.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use jsonschema::{Draft, Validator};
@@ -16,6 +16,8 @@ pub(super) type Validators = Mutex<HashMap<(String, String), Arc<Result<Compiled
 
 pub(super) struct Compiled {
     validator: Validator,
+    /// With `anyOf` for each `oneOf`, if there is one.
+    loose: Option<Validator>,
     dangling: Option<String>,
 }
 
@@ -36,13 +38,19 @@ impl Catalogue {
                 .or_insert_with(|| Arc::new(self.compile(schema))),
         );
         let compiled = compiled.as_ref().as_ref().map_err(NoSchema::clone)?;
-        if compiled.validator.is_valid(body) {
+        let is_valid = compiled.validator.is_valid(body);
+        // A body that fits two alternatives of a `oneOf` is as the spec meant it; the spec cannot tell them apart.
+        let overlaps = !is_valid && compiled.loose.as_ref().is_some_and(|loose| loose.is_valid(body));
+        if overlaps {
+            self.overlaps.lock().unwrap_or_else(PoisonError::into_inner).insert(operation.request());
+        }
+        if is_valid || overlaps {
             return match &compiled.dangling {
                 Some(reference) => Err(NoSchema::Dangling(reference.clone())),
                 None => Ok(Vec::new()),
             };
         }
-        Ok(violations(&compiled.validator, body))
+        Ok(violations(compiled.loose.as_ref().unwrap_or(&compiled.validator), body))
     }
 
     /// Whether the spec describes the body for `status` fully enough for `body conforms`.
@@ -76,6 +84,26 @@ impl Catalogue {
         let validator = options
             .build(&schema)
             .map_err(|error| NoSchema::Invalid(text::shorten(&error.to_string(), LONGEST_MESSAGE).into_owned()))?;
-        Ok(Compiled { validator, dangling })
+        let loose =
+            Some(loosened(&schema)).filter(|loose| *loose != schema).and_then(|loose| options.build(&loose).ok());
+        Ok(Compiled { validator, loose, dangling })
+    }
+
+    /// The operations whose responses have fitted several alternatives of a `oneOf` since this was last asked.
+    pub(crate) fn take_overlaps(&self) -> BTreeSet<String> {
+        std::mem::take(&mut self.overlaps.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+}
+
+fn loosened(schema: &Value) -> Value {
+    match schema {
+        Value::Array(parts) => parts.iter().map(loosened).collect(),
+        Value::Object(keywords) => (keywords.iter())
+            .map(|(name, part)| match name.as_str() {
+                "oneOf" if part.is_array() && !keywords.contains_key("anyOf") => ("anyOf".to_owned(), loosened(part)),
+                _ => (name.clone(), loosened(part)),
+            })
+            .collect(),
+        other => other.clone(),
     }
 }

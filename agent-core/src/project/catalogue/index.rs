@@ -22,6 +22,7 @@ pub(crate) struct Catalogue {
     pub(super) words: IndexMap<String, Vec<String>>,
     pub(super) is_whole: OnceLock<bool>,
     pub(super) validators: Validators,
+    pub(super) overlaps: std::sync::Mutex<std::collections::BTreeSet<String>>,
     pub(super) search_index: OnceLock<SearchIndex>,
 }
 

@@ -11,6 +11,7 @@ mod index;
 mod joined;
 pub(crate) mod keywords;
 mod limits;
+mod links;
 mod lookup;
 mod media;
 mod mount;

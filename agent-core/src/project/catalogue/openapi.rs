@@ -190,6 +190,7 @@ impl<'a> Reader<'a> {
                 .map(|(name, _)| name.clone())
                 .collect(),
             links: followed("links").map(|(_, link)| string(link, "operationId")).collect(),
+            handovers: followed("links").flat_map(|(_, link)| super::links::handovers(link)).collect(),
         })
     }
 }

@@ -82,6 +82,7 @@ pub(crate) struct Response {
     pub required_headers: Vec<String>,
     /// The ids of the operations that its `links` say can follow.
     pub links: Vec<String>,
+    pub handovers: Vec<super::Handover>,
 }
 
 /// One node of a schema, flattened.

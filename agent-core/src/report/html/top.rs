@@ -94,6 +94,7 @@ fn notices(run: &RunOutcome, words: Words) -> Markup {
         @for gap in words.gaps(run) { (notice("inconclusive", "incomplete", &gap)) }
         @if !left_behind.is_empty() { (notice("error", "left_behind", &left_behind.join("\n"))) }
         @for warning in &run.warnings { (notice("inconclusive", "warning", warning)) }
+        @for note in &words.notes(run) { (notice("skipped", "note", note)) }
     }
 }
 

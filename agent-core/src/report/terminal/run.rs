@@ -74,7 +74,10 @@ fn faults(screen: &mut Screen, run: &RunOutcome, words: Words) {
     for (first, count) in faults.iter().take(LISTED_CASES).filter_map(|cases| Some((cases.first()?, cases.len()))) {
         let count = if count > 1 { words.plural("cases", count) } else { String::new() };
         screen.line(4, [Style::Plain.on(words::title(first)), Style::Faint.on(count)]);
-        screen.line(6, [Style::Faint.on(shorten(&first.reason, REASON_LIMIT))]);
+        let said =
+            first.steps.iter().flat_map(|step| step.failed_checks()).next().and_then(|check| check.note.as_deref());
+        let lines = [Some(first.reason.as_str()), said].map(|text| shorten(text.unwrap_or_default(), REASON_LIMIT));
+        screen.line(6, lines.map(|text| Style::Faint.on(text)));
     }
     if faults.len() > LISTED_CASES {
         screen.line(4, [Style::Faint.on(words.number("and_more", faults.len() - LISTED_CASES))]);
