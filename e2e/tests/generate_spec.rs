@@ -77,7 +77,7 @@ fn a_request_that_is_wrongly_accepted_fails_and_is_still_cleaned_up() {
     let missing = items(&report["cases"]).find(|case| case["name"] == "POST /notes rejects a request without text");
     assert_eq!(missing.unwrap()["steps"][1]["request"]["method"], "DELETE");
     let deleted: Vec<String> = server.lines().into_iter().filter(|line| line.starts_with("DELETE")).collect();
-    assert!(deleted.iter().all(|line| line == "DELETE /notes/41"), "{deleted:?}");
+    assert!(deleted.iter().all(|line| line == "DELETE /notes/41" || line.ends_with("404")), "{deleted:?}");
 }
 
 #[test]

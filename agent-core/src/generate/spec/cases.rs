@@ -12,6 +12,7 @@ use super::stage::{self, Binding, Call, Origin, Prospect, Stage};
 use super::suite::Context;
 use super::{SAY, bounds, checks};
 use crate::case::{As, Case, Method, Step, Weight};
+use crate::check::Test;
 use crate::json::JsonKind;
 use crate::project::keywords::string;
 use crate::project::{Operation, schema_type};
@@ -150,15 +151,9 @@ impl<'a> Designer<'a> {
         if !all.is_empty() || !(statuses.is_empty() || statuses == [200]) {
             let mut stage = self.ready.clone();
             let mut call = self.call.clone();
-            let offered =
-                operation.responses.iter().filter(|own| own.status.starts_with('2')).flat_map(|own| &own.media_types);
-            let offered: Vec<&String> = offered.map(|(name, _)| name).collect();
             // Left to itself, the service may answer in a form that cannot be checked.
-            let json = offered
-                .iter()
-                .find(|name| name.contains("json"))
-                .filter(|_| offered.len() > 1 && !offered.iter().all(|name| name.contains("json")));
-            call.inputs.headers.extend(json.map(|name| ("Accept".to_owned(), crate::template::escape(name).into())));
+            let accept = ("Accept".to_owned(), "application/json, */*;q=0.5".into());
+            call.inputs.headers.extend(all.iter().any(|check| check.test == Test::Conforms).then_some(accept));
             let mut step = self.accepted(&mut stage, &call);
             checks::add(&mut step, std::iter::once(checks::status(&statuses)).chain(all));
             stage.push(step);

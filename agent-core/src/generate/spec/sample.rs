@@ -95,7 +95,10 @@ impl Sampler<'_> {
                 self.fixed_id.set(self.fixed_id.get() || !is_fresh(&text.as_str().into()));
                 Ok(text.into())
             }
-            // It shows that a response is about our own thing.
+            // It shows that a response is about our own thing. An example of one word may be one of a few that are allowed.
+            (JsonKind::String, Some(Value::String(word))) if word.is_ascii() && !word.contains(' ') => {
+                Ok(template::escape(word).into())
+            }
             (JsonKind::String, _) if is_own && is_free_text(slot.name) && schema.get("pattern").is_none() => {
                 self.text(slot.name, &schema, false).map(Value::String).or(stated.map(escaped)).ok_or_else(lacking)
             }

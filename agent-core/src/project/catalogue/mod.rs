@@ -28,6 +28,7 @@ mod uploads;
 pub(super) use declared::Declared;
 pub(crate) use document::SPEC_LIMIT;
 pub(crate) use index::Catalogue;
+pub(crate) use links::Handover;
 pub(super) use mount::Mount;
 pub(super) use operation::is_fit_id;
 pub(crate) use operation::{Field, Operation, Parameter, Place, RequestBody, Response, placeholders, route};
