@@ -154,7 +154,8 @@ impl Builder<'_> {
             && !step.checks.iter().any(names_status)
         {
             let clause = Some(SAY.say(self.lang, "any_status", &[]));
-            step.checks.insert(0, Expectation { check, clause, basis: Basis::File, line: None });
+            step.checks
+                .insert(0, Expectation { check, clause, basis: Basis::File, weight: Default::default(), line: None });
         }
     }
 }

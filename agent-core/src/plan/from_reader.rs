@@ -60,7 +60,14 @@ fn add(claim: &Claim, clause: &str, plan: &mut Plan) {
         && let Some(lender) = plan.steps.get_mut(borrow.call)
     {
         let (name, from) = (borrow.variable.clone(), Subject::Path(borrow.path.clone()).into());
-        lender.step.captures.push(Capture { name, from, regex: None, secret: false, when: Vec::new(), optional: false });
+        lender.step.captures.push(Capture {
+            name,
+            from,
+            regex: None,
+            secret: false,
+            when: Vec::new(),
+            optional: false,
+        });
     }
     let Some(checks) = plan.steps.get_mut(claim.call).map(|planned| &mut planned.step.checks) else { return };
     if checks.iter().all(|known| known.check != claim.check) {

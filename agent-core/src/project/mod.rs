@@ -22,8 +22,8 @@ pub(crate) use agent::{
     AgentKind, AgentSettings, BareSettings, ProgramSettings, ServiceSettings, StubbedTool, SystemPrompt,
 };
 pub(crate) use catalogue::{
-    Catalogue, Field, Handover, Operation, Parameter, Place, RequestBody, SPEC_LIMIT, Style, UnusedKeywords, glossary, keywords,
-    placeholders, route, schema_type, stem,
+    Catalogue, Field, Handover, Operation, Parameter, Place, RequestBody, SPEC_LIMIT, Style, UnusedKeywords, glossary,
+    keywords, placeholders, route, schema_type, stem,
 };
 pub(crate) use dotenv::FillError;
 pub(crate) use load::{FILE_NAME, Project, ProjectError};

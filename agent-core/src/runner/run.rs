@@ -233,7 +233,12 @@ impl Runner {
         RunOutcome {
             duration_ms: self.shared.started.elapsed().as_millis() as u64,
             interrupted: self.monitor().interrupt.is_triggered(),
-            warnings: insecure.into_iter().chain(self.project().warnings.iter().cloned()).chain(drift).chain(Drift::overlaps(&self.project().catalogue, self.lang())).collect(),
+            warnings: insecure
+                .into_iter()
+                .chain(self.project().warnings.iter().cloned())
+                .chain(drift)
+                .chain(Drift::overlaps(&self.project().catalogue, self.lang()))
+                .collect(),
             lang: self.lang(),
             cases,
             ..self.shared.header.outcome()

@@ -143,7 +143,14 @@ pub(in crate::case) fn capture(name: &str, node: &Node, faults: &mut Faults) -> 
     values::check_name(name, node.line, faults);
     if !node.is_map() {
         let from = parsed(node, name, Expr::parse_capture, faults)?;
-        return Some(Capture { name: name.to_owned(), from, regex: None, secret: false, when: Vec::new(), optional: false });
+        return Some(Capture {
+            name: name.to_owned(),
+            from,
+            regex: None,
+            secret: false,
+            when: Vec::new(),
+            optional: false,
+        });
     }
     let fields =
         node.fields_with_hints("a capture", keys::CAPTURE, &[("path", "from"), ("pattern", "regex")], faults)?;

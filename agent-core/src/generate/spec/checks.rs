@@ -22,7 +22,14 @@ pub(super) fn weigh(step: &mut Step, checks: impl IntoIterator<Item = Check>, we
 }
 
 pub(super) fn capture(name: &str, from: &str, optional: bool) -> Option<Capture> {
-    Some(Capture { name: name.to_owned(), from: Expr::parse_capture(from).ok()?, regex: None, secret: false, when: Vec::new(), optional })
+    Some(Capture {
+        name: name.to_owned(),
+        from: Expr::parse_capture(from).ok()?,
+        regex: None,
+        secret: false,
+        when: Vec::new(),
+        optional,
+    })
 }
 
 fn on(subject: Subject, test: Test) -> Check {

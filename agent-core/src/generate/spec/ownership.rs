@@ -203,7 +203,14 @@ impl<'a> Stage<'a> {
             let known = step.captures.iter().find(|capture| capture.from == from).map(|capture| capture.name.clone());
             let name = known.unwrap_or_else(|| {
                 let name = if step.captures.is_empty() { stem.clone() } else { format!("{stem}_{}", plain(part)) };
-                step.captures.push(Capture { name: name.clone(), from, regex, secret: false, when: Vec::new(), optional });
+                step.captures.push(Capture {
+                    name: name.clone(),
+                    from,
+                    regex,
+                    secret: false,
+                    when: Vec::new(),
+                    optional,
+                });
                 name
             });
             format!("${{{name}}}")

@@ -120,7 +120,13 @@ impl Machine {
             }
         }
         let Some(call) = self.current.and_then(|current| self.source.calls.get_mut(current)) else { return };
-        let expectation = |check| Expectation { check, clause: test.name.clone(), basis: Basis::File, line: None };
+        let expectation = |check| Expectation {
+            check,
+            clause: test.name.clone(),
+            basis: Basis::File,
+            weight: Default::default(),
+            line: None,
+        };
         call.step.checks.extend(simplified(test.checks).into_iter().map(expectation));
     }
 

@@ -73,7 +73,7 @@ impl Machine {
             return None;
         }
         captures.retain(|own| own.name != name);
-        captures.push(Capture { name: name.clone(), from, regex: None, secret: false, when });
+        captures.push(Capture { name: name.clone(), from, regex: None, secret: false, optional: false, when });
         let variable = captured(&name, call, term);
         Some(match value {
             Val::Json(_) => Val::Json(Rc::new(variable)),
@@ -107,7 +107,14 @@ impl Machine {
             .find(|own| own.from == from && own.when.is_empty() && self.helpers.contains(&own.name));
         let name = same.map(|own| own.name.clone()).unwrap_or_else(|| {
             let name = self.store.fresh_capture(key);
-            step.captures.push(Capture { name: name.clone(), from, regex: None, secret: false, when: Vec::new() });
+            step.captures.push(Capture {
+                name: name.clone(),
+                from,
+                regex: None,
+                secret: false,
+                optional: false,
+                when: Vec::new(),
+            });
             name
         });
         self.helpers.insert(name.clone());
