@@ -7,6 +7,7 @@ use clap::parser::ValueSource;
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 
 use crate::commands::{chat, eval, generate, import, report, run, scenario, setup, suite};
+use crate::output;
 
 const EXAMPLES: &str = "Examples:
   test-agent                                     the demo; needs no key and no server
@@ -70,7 +71,7 @@ impl Cli {
     /// The flags of `run` also stand before any command, where a command would silently ignore them.
     pub(crate) fn read() -> Self {
         let mut definition = Self::command();
-        let matches = definition.get_matches_mut();
+        let matches = definition.try_get_matches_from_mut(std::env::args_os()).unwrap_or_else(|error| refuse(&error));
         let own = definition.get_arguments().filter(|flag| !flag.is_global_set());
         let mut given = own.filter(|flag| {
             let id = flag.get_id().as_str();
@@ -78,9 +79,9 @@ impl Cli {
         });
         if let (Some(command), Some(flag)) = (matches.subcommand_name(), given.next().and_then(clap::Arg::get_long)) {
             let message = format!("--{flag} stands before `{command}`; write it after the command\n");
-            clap::Error::raw(ErrorKind::ArgumentConflict, message).exit();
+            refuse(&clap::Error::raw(ErrorKind::ArgumentConflict, message));
         }
-        Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
+        Self::from_arg_matches(&matches).unwrap_or_else(|error| refuse(&error))
     }
 
     pub(crate) fn completions(shell: clap_complete::Shell) -> String {
@@ -88,6 +89,15 @@ impl Cli {
         clap_complete::generate(shell, &mut Self::command(), "test-agent", &mut script);
         String::from_utf8_lossy(&script).into_owned()
     }
+}
+
+/// Ends the program with clap's message. Help and the version come this way too, and are not translated.
+fn refuse(error: &clap::Error) -> ! {
+    if output::is_english() || !error.use_stderr() {
+        error.exit();
+    }
+    output::error(error.to_string().trim_start_matches("error: "));
+    std::process::exit(error.exit_code())
 }
 
 #[derive(Args)]
@@ -129,7 +139,7 @@ pub(crate) struct Shared {
     /// Write Allure results into a folder
     #[arg(long, global = true, value_name = "DIR")]
     pub report_allure: Option<PathBuf>,
-    /// The language of results [default: the task's]
+    /// The language of results and errors [default: the task's]
     #[arg(long, global = true, value_enum)]
     pub lang: Option<Language>,
     /// Show more: passing cases in full, and each wait; twice for debug logs

@@ -72,7 +72,7 @@ fn on_signal() -> Interrupt {
             () = hang_up() => {}
         }
         trigger.trigger();
-        output::notice("Stopping and cleaning up. Press Ctrl-C again to leave at once.");
+        output::notice(&output::translated("Stopping and cleaning up. Press Ctrl-C again to leave at once."));
         signal().await;
         std::process::exit(ErrorKind::Interrupted.exit_code().into());
     });

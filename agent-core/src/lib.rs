@@ -32,6 +32,7 @@ mod task;
 mod template;
 mod text;
 mod tools;
+mod translate;
 mod words;
 mod yaml;
 

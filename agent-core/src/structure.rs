@@ -7,7 +7,7 @@ use regex::Regex;
 
 /// A module uses only those of its own layer and of the layers before it. `docs/architecture.md` has the same table.
 const LAYERS: [(&str, &str); 9] = [
-    ("Basics", "text words json yaml table secret phrases prompts monitor exit error options"),
+    ("Basics", "text words json yaml table secret phrases translate prompts monitor exit error options"),
     ("Language", "check template shape case outcome"),
     ("Project", "project"),
     ("Running", "tools runner"),
@@ -121,4 +121,47 @@ fn every_phrase_and_prompt_is_used() {
     };
     let unused: Vec<String> = keys().into_iter().filter(|key| !is_used(key)).collect();
     assert!(unused.is_empty(), "{unused:?}");
+}
+
+/// The string literals of these sources, with each `{name}` as `{}`.
+fn messages(sources: &[(PathBuf, String)]) -> Vec<String> {
+    let literal = Regex::new(r##"(?s)//[^\n]*|r#".*?"#|\br"[^"]*"|'(?:\\.|[^'\\])'|"((?:\\.|[^"\\])*)""##).unwrap();
+    let (wrapped, slot) = (Regex::new(r"\\\n\s*").unwrap(), Regex::new(r"\{\w*(:\S*?)?\}").unwrap());
+    let plain = |text: &str| {
+        let text = wrapped.replace_all(text, "").replace("\\\"", "\"").replace("\\\\", "\\");
+        slot.replace_all(&text, "{}").into_owned()
+    };
+    sources
+        .iter()
+        .flat_map(|(_, text)| literal.captures_iter(text).filter_map(|found| Some(plain(found.get(1)?.as_str()))))
+        .collect()
+}
+
+/// The longest run of a message that has no value in it.
+fn wording(message: &str) -> &str {
+    message.split(['{', '}']).max_by_key(|piece| piece.len()).unwrap().trim_matches([' ', ';'])
+}
+
+/// A message is translated by its English, so one that is reworded or added would silently stay English.
+#[test]
+fn the_chinese_errors_keep_up_with_the_english() {
+    let catalogue = include_str!("../data/errors/zh.txt");
+    let cli = glob::glob(concat!(env!("CARGO_MANIFEST_DIR"), "/../agent-cli/src/**/*.rs")).unwrap().map(Result::unwrap);
+    let cli: Vec<_> = cli.map(|path| (path.clone(), std::fs::read_to_string(path).unwrap())).collect();
+    let written = messages(&[sources(), cli].concat()).join("\n") + include_str!("../data/phrases/runner.toml");
+    let english = catalogue.lines().filter_map(|line| Some(line.split_once(" ⇒ ")?.0));
+    // Some entries spell out a message that the code puts together, so its ending is enough.
+    let is_written =
+        |wording: &str| written.contains(&wording[wording.floor_char_boundary(wording.len().saturating_sub(18))..]);
+    let unused: Vec<_> = english.filter(|message| !is_written(wording(message))).collect();
+    assert!(unused.is_empty(), "no code writes these lines of data/errors/zh.txt: {unused:#?}");
+
+    let reads_files =
+        |path: &PathBuf| ["src/yaml", "src/case", "src/project/file"].iter().any(|it| path.starts_with(it));
+    let readers: Vec<_> = sources().into_iter().filter(|(path, _)| reads_files(path)).collect();
+    let has_a_fix = |message: &String| message.contains("; ");
+    let is_known = |message: &String| message.split("; ").all(|part| catalogue.contains(wording(part)));
+    let missing: Vec<_> =
+        messages(&readers).into_iter().filter(|message| has_a_fix(message) && !is_known(message)).collect();
+    assert!(missing.is_empty(), "add these to data/errors/zh.txt: {missing:#?}");
 }

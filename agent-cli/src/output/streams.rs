@@ -2,7 +2,7 @@
 
 use std::io::{ErrorKind, Write};
 
-use super::clear_progress;
+use super::{clear_progress, is_english, translated};
 
 /// To stdout, ending in one newline.
 pub(crate) fn print(text: &str) {
@@ -34,5 +34,6 @@ pub(crate) fn notice(text: &str) {
 /// `error: …` on stderr. The message may quote a file or a server, so its control characters are dropped.
 pub(crate) fn error(message: &str) {
     let message: String = message.chars().filter(|c| !c.is_control() || matches!(c, '\n' | '\t')).collect();
-    notice(&format!("\x1b[1;31merror:\x1b[0m {message}"));
+    let (label, gap) = if is_english() { ("error:", " ") } else { ("错误：", "") };
+    notice(&format!("\x1b[1;31m{label}\x1b[0m{gap}{}", translated(&message)));
 }

@@ -152,9 +152,11 @@ addEventListener("DOMContentLoaded", () => {
     true,
   );
 
-  for (const time of all("time")) {
-    const date = new Date(time.dateTime);
-    if (!isNaN(date)) time.textContent = date.toLocaleString(root.lang, { dateStyle: "medium", timeStyle: "long" });
+  const local = (time) => new Date(time).toLocaleString(root.lang, { dateStyle: "medium", timeStyle: "long" });
+  for (const time of all("time")) if (!isNaN(new Date(time.dateTime))) time.textContent = local(time.dateTime);
+  // A case's history says since when it has failed.
+  for (const { lastChild: text } of all(".remark.aside")) {
+    text.data = text.data?.replace(/([\d-]{10}) (\d\d:\d\d) ([+-]\d\d:\d\d)/, (_, day, at, zone) => local(`${day}T${at}${zone}`));
   }
   all(".case[open]").forEach(equip);
   show();

@@ -136,6 +136,8 @@ pub(super) const STEP_HINTS: &[(&str, &str)] = &[
     ("condition", "when"),
 ];
 
+/// What `skip: true` stands for.
+pub(crate) const NO_REASON: &str = "no reason given";
 pub(super) const POLL_EVERY: Duration = Duration::from_millis(250);
 pub(super) const POLL_TIMEOUT: Duration = Duration::from_secs(30);
 pub(super) const MAX_PAGES: usize = 100;

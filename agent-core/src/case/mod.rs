@@ -19,7 +19,7 @@ pub(crate) use data::{Rows, without_cells};
 pub(crate) use file::{MAX_BYTES, Problem, parse, parse_file, read, read_text};
 pub(crate) use find::{Found, near, yaml_files};
 pub(crate) use flow::{Flow, FlowStep, Flows};
-pub(crate) use keys::CASE as CASE_KEYS;
+pub(crate) use keys::{CASE as CASE_KEYS, NO_REASON};
 pub(crate) use model::{
     Action, As, Body, Capture, Case, Expectation, IdempotencyKey, MarkerPlace, NextPage, Paginate, Part, PartContent,
     Poll, Repetition, Request, Step, Weight,

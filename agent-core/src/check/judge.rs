@@ -261,12 +261,13 @@ impl<'a> Evaluator<'a> {
     fn conforms(&self) -> Computed<Judgement> {
         let violations = (self.scope.conformance)().map_err(|why| match self.root() {
             Err(unreadable) if !self.scope.observation.text.is_empty() => unreadable,
-            _ => Unreadable::Other(why.to_string()),
+            _ => Unreadable::Other(self.lang.translate_error(&why.to_string())),
         })?;
         Ok(self.by_violations(violations))
     }
 
     pub(super) fn by_violations(&self, violations: Vec<String>) -> Judgement {
+        let violations: Vec<_> = violations.iter().map(|violation| self.lang.translate_error(violation)).collect();
         let finding = match violations.first() {
             Some(first) => Err(Explained(self.say("violations", &[("count", &violations.len()), ("first", first)]))),
             None => Ok(true),

@@ -136,6 +136,8 @@ impl Project {
         let file = ProjectFile::parse(&text, &label(path.as_deref()))?;
         let selection = target::select(&file, settings, &environment, &root)?;
         warnings.extend(selection.warning);
+        let warnings =
+            warnings.iter().map(|warning| settings.lang.unwrap_or_default().translate_error(warning)).collect();
 
         let mut vars = file.vars;
         vars.extend(selection.vars);

@@ -33,7 +33,7 @@ pub(super) fn render(run: &RunOutcome, case: &CaseOutcome, words: Words) -> Stri
         let quoted = diagnosis.evidence.iter().filter(|evidence| evidence.source != "check");
         add(
             "bug_evidence",
-            quoted.map(|one| format!("{}  {}", words.source(one), trace::readable(&one.text))).collect(),
+            quoted.map(|one| format!("{}  {}", words.term(&words::source(one)), trace::readable(&one.text))).collect(),
         );
         let summary = words.labelled(&words.diagnosis_label(diagnosis), &diagnosis.summary);
         parts.push(std::iter::once(&summary).chain(&diagnosis.notes).cloned().collect::<Vec<_>>().join("\n"));

@@ -25,7 +25,7 @@ pub(crate) fn render(run: &RunOutcome) -> String {
 
     let causes = causes::of(run);
     if problems.len() > 1 {
-        page.text += &format!("\n### {}\n\n", words.get("heading_causes"));
+        page.text += &format!("\n### {}\n\n", words.causes_heading(run));
         page.add(causes.iter().map(|found| cause(found, words)).collect());
     }
 

@@ -84,8 +84,14 @@ impl Words {
         parts.into_iter().flatten().collect()
     }
 
-    /// `Calls: 1 ok.  Checks: 0 passed, 2 failed.  Model: 1 call, 908 tokens.`
+    /// The tallies, and the planner as `--planner` names it.
     pub(super) fn totals(self, run: &RunOutcome) -> String {
+        let planner = run.planner.clone().map(|planner| self.sentence(&self.get("planner"), [Some(planner)]));
+        std::iter::once(self.tallies(run)).chain(planner).collect::<Vec<_>>().join("  ")
+    }
+
+    /// `Calls: 1 ok.  Checks: 0 passed, 2 failed.  Model: 1 call, 908 tokens.`
+    pub(super) fn tallies(self, run: &RunOutcome) -> String {
         let tally = run.tally();
         let calls = [
             self.if_any("n_ok", tally.calls_ok),
@@ -105,8 +111,6 @@ impl Words {
         ];
         sentences.extend(self.if_any("of_them_to_review", run.summary().unverified));
         sentences.extend(self.usage(run.model));
-        let planners = run.planner.iter().map(|names| names.split(", ").map(|name| Some(self.term(name))));
-        sentences.extend(planners.map(|names| self.sentence(&self.get("planner"), names)));
         sentences.join("  ")
     }
 
@@ -250,9 +254,8 @@ impl Words {
         check.basis.needs_review().then(|| self.get(key))
     }
 
-    /// `logs/app.log:12`, or `response`.
-    pub(super) fn source(self, evidence: &Evidence) -> String {
-        evidence.line.map_or_else(|| self.term(&evidence.source), |line| format!("{}:{line}", evidence.source))
+    pub(super) fn causes_heading(self, run: &RunOutcome) -> String {
+        self.get(if run.verdict() == Verdict::Inconclusive { "heading_untested" } else { "heading_causes" })
     }
 
     pub(super) fn diagnosis_label(self, diagnosis: &Diagnosis) -> String {
@@ -376,6 +379,11 @@ pub(super) fn culprit(case: &CaseOutcome) -> Option<&StepOutcome> {
 /// The line of the case's file to look at first.
 pub(super) fn failing_line(case: &CaseOutcome) -> Option<usize> {
     culprit(case).and_then(|step| step.failed_checks().find_map(|check| check.line).or(step.line)).or(case.line)
+}
+
+/// `logs/app.log:12`, or `response`.
+pub(super) fn source(evidence: &Evidence) -> String {
+    evidence.line.map_or_else(|| evidence.source.clone(), |line| format!("{}:{line}", evidence.source))
 }
 
 pub(super) fn value(value: &Value) -> String {

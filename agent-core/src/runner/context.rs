@@ -56,8 +56,13 @@ impl Context {
         }
     }
 
+    /// Secrets go first, since one would no longer be recognised if part of it were translated.
+    pub(super) fn translated(&self, error: &dyn Display) -> String {
+        self.lang().translate_error(&self.redactor().known(&error.to_string()))
+    }
+
     pub(super) fn unbuildable(&self, detail: &dyn Display) -> StepError {
-        self.fault(ErrorKind::InvalidRequest, "unbuildable", &[("detail", detail)])
+        self.fault(ErrorKind::InvalidRequest, "unbuildable", &[("detail", &self.translated(detail))])
     }
 
     pub(super) fn in_flight(&self, request: &str) -> StepError {
@@ -78,6 +83,6 @@ impl Context {
     }
 
     pub(super) fn unreadable_body(&self, detail: &str) -> StepError {
-        self.fault(ErrorKind::InvalidBody, "unreadable", &[("detail", &detail)])
+        self.fault(ErrorKind::InvalidBody, "unreadable", &[("detail", &self.translated(&detail))])
     }
 }

@@ -59,7 +59,7 @@ impl Drift {
         };
         let describe = |((operation, _), seen): (&(String, u16), &Seen)| {
             let (first, others) = seen.violations.split_first()?;
-            let first = shorten(&redactor.text(first), DETAIL_LIMIT).into_owned();
+            let first = shorten(&lang.translate_error(&redactor.text(first)), DETAIL_LIMIT).into_owned();
             Some(format!("{operation} ({})", and_more(first, others.len())))
         };
         let mut drifting: Vec<String> = self.lock().iter().filter_map(describe).collect();

@@ -89,7 +89,7 @@ pub(super) fn update(project: &Project, run: &mut RunOutcome) {
     // Two runs in one folder take turns, so that neither loses the other's results.
     let _turn = File::create(path.with_extension("lock")).inspect(|file| drop(file.lock()));
     let mut history = History::load(project);
-    let when = jiff::ZonedDateTime::now().strftime("%Y-%m-%d %H:%M").to_string();
+    let when = jiff::ZonedDateTime::now().strftime("%Y-%m-%d %H:%M %:z").to_string();
     // Two cases of one name in one file share a record, which the one that did worse decides.
     let mut results: BTreeMap<String, Vec<&mut CaseOutcome>> = BTreeMap::new();
     for case in &mut run.cases {

@@ -16,7 +16,7 @@ use super::login::Logins;
 use super::pace::Pace;
 use super::round::RoundRunner;
 use super::secrets;
-use crate::case::{Case, Step};
+use crate::case::{Case, NO_REASON, Step};
 use crate::monitor::{Monitor, RunHandle};
 use crate::outcome::{CaseOutcome, RunKind, RunOutcome, StepOutcome};
 use crate::phrases::Lang;
@@ -183,7 +183,8 @@ impl Runner {
             // What a case from requirements leaves untested is missing from the suite, even while it is skipped.
             let uncovered = if case.covers.is_empty() { Vec::new() } else { case.uncovered.clone() };
             let heading = self.redactor().redact(CaseOutcome { uncovered, ..self.heading(case, position) });
-            return self.skip(heading.into_inner(), reason.clone());
+            let reason = if reason == NO_REASON { self.lang().translate_error(reason) } else { reason.clone() };
+            return self.skip(heading.into_inner(), reason);
         }
         loop {
             let mut execution = self.start(case, position);

@@ -63,7 +63,7 @@ pub(super) fn admit(context: &Context, outgoing: &Outgoing, writes_permitted: bo
     for method in std::iter::once(outgoing.method.to_string()).chain(overrides) {
         let refuse = |key, reason: &str| {
             let request = on_service(service, format!("{method} {path}"));
-            context.fault(ErrorKind::Refused, key, &[("request", &request), ("reason", &reason)])
+            context.fault(ErrorKind::Refused, key, &[("request", &request), ("reason", &context.translated(&reason))])
         };
         let by_owner = owner.map(|owner| project.access_on(owner, &method, project.path_on(owner, &outgoing.url)));
         let denial = by_owner.filter(|access| matches!(access, Access::Denied(_)));

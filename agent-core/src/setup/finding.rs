@@ -77,7 +77,8 @@ impl Examination {
             };
             let fix = finding.fix.as_ref().map(|fix| SAY.say(lang, "fix", &[("fix", fix)]));
             let mut heading = [SAY.say(lang, status, &[]), finding.subject.clone()];
-            for line in finding.message.lines().chain(fix.as_deref()) {
+            let message = lang.translate_error(&finding.message);
+            for line in message.lines().chain(fix.as_deref()) {
                 rows.push(std::mem::take(&mut heading).into_iter().chain([line.to_owned()]).collect());
             }
         }

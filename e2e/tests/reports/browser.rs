@@ -1,6 +1,6 @@
 //! The HTML report in a real browser, opened from a file and used as a test lead would.
 
-use e2e::{Reply, Sandbox, Server, json};
+use e2e::{Reply, Sandbox, Server, Value, json};
 use regex::Regex;
 
 use crate::chromium::{Browser, DESKTOP, PHONE};
@@ -16,6 +16,9 @@ fn opened(sandbox: &Sandbox) -> Browser {
 /// What holds for every report, in both languages and at both widths. `top` is in the English page's first panels.
 fn look_at(name: &str, run: fn(&str) -> Sandbox, verdicts: [&str; 2], top: &[&str]) {
     let browser = Browser::start();
+    // A status line is HTTP's own wording.
+    let protocol = Regex::new(r"(?m)^\d{3} [A-Za-z ]+$|UTC|GMT").unwrap();
+    let english = Regex::new("[A-Za-z]{2,}").unwrap();
     for (lang, verdict) in ["en", "zh"].into_iter().zip(verdicts) {
         let sandbox = run(lang);
         for width in [DESKTOP, PHONE] {
@@ -35,17 +38,20 @@ fn look_at(name: &str, run: fn(&str) -> Sandbox, verdicts: [&str; 2], top: &[&st
             let is_stacked = "visible('.checks td.found').every((cell) =>
                 cell.getBoundingClientRect().left === cell.previousElementSibling.getBoundingClientRect().left)";
             assert_eq!(browser.see(is_stacked), width == PHONE);
+            assert_eq!(
+                browser.see("visible('.checks th, .checks .found').every((cell) => cell.offsetWidth > 200)"),
+                true
+            );
             if lang == "zh" {
                 let own = "[document.title, one('input').placeholder, ...texts(`h1, h2, h4, dt, time, nav, .totals, #decision,
                     .controls, .badge, .time, .chip.flag, .actions, .step h3 b, .cause > button, .group span, .rest > summary`)]";
                 let own = strings(&browser.see(own)).join("\n");
-                // A status line is HTTP's own wording.
-                let own = Regex::new(r"(?m)^\d{3} [A-Za-z ]+$|UTC|GMT").unwrap().replace_all(&own, "").into_owned();
-                assert_eq!(Regex::new("[A-Za-z]{2,}").unwrap().find(&own).map(|word| word.as_str()), None, "{own}");
+                let own = protocol.replace_all(&own, "").into_owned();
+                assert_eq!(english.find(&own).map(|word| word.as_str()), None, "{own}");
             }
         }
     }
-    assert_eq!(browser.surprises(), [json!(0); 0]);
+    assert_eq!(browser.surprises(), Vec::<Value>::new());
 }
 
 #[test]
@@ -172,7 +178,7 @@ fn search_puts_names_first_highlights_and_does_not_find_the_port() {
     browser.open(&sandbox.path("r.html"), DESKTOP);
     let found = browser.see("find('500'), texts('.title')");
     assert!(strings(&found).len() < 5 && found[0] == "A broken order can be read", "{found}");
-    assert_eq!(browser.surprises(), [json!(0); 0]);
+    assert_eq!(browser.surprises(), Vec::<Value>::new());
 }
 
 #[test]
@@ -232,6 +238,7 @@ fn a_long_value_folds_and_times_are_the_readers() {
     sandbox.write("a.yaml", case("long", "/"));
     let mut report = sandbox.run(["test", "a.yaml", "--base-url", server.url(), "--format", "json"]).json();
     report["started"] = "2026-03-01T20:30:00Z".into();
+    report["cases"][0]["history"] = "failing since 2026-02-01 18:00 +01:00 (3 runs)".into();
     sandbox.write("r.json", report.to_string());
     sandbox.run(["merge", "r.json", "--report-html", "r.html"]);
     let browser = Browser::start();
@@ -240,6 +247,10 @@ fn a_long_value_folds_and_times_are_the_readers() {
     let whole = "texts('.found')[0].includes('the end')";
     assert_eq!(browser.see(&format!("[{whole}, (await click('.found summary'), {whole})]")), json!([false, true]));
     assert_eq!(browser.see("texts('time')"), json!(["Mar 2, 2026, 4:30:00 AM GMT+8"]));
+    assert_eq!(
+        browser.see("texts('.remark')"),
+        json!(["History failing since Feb 2, 2026, 1:00:00 AM GMT+8 (3 runs)"])
+    );
 }
 
 #[test]

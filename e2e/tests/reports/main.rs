@@ -4,6 +4,7 @@ mod allure;
 mod approval;
 #[cfg(unix)]
 mod browser;
+mod chinese;
 #[cfg(unix)]
 mod chromium;
 mod dashboards;

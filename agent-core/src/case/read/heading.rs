@@ -83,7 +83,7 @@ fn labels(node: &Node, what: &str, faults: &mut Faults) -> Option<Vec<String>> {
 
 fn skip(node: &Node, what: &str, faults: &mut Faults) -> Option<String> {
     match node.switch() {
-        Some(skipped) => skipped.then(|| "no reason given".to_owned()),
+        Some(skipped) => skipped.then(|| keys::NO_REASON.to_owned()),
         _ => node.label(what, faults),
     }
 }

@@ -81,7 +81,7 @@ fn diagnosis(diagnosis: &Diagnosis, words: Words) -> Markup {
             p { b.own { (words.diagnosis_label(diagnosis)) } " " (plain(&diagnosis.summary)) }
             @for evidence in &diagnosis.evidence {
                 div.code {
-                    span.faint { (plain(&words.source(evidence))) } "  " (fold::block(&trace::readable(&evidence.text), words))
+                    span.faint { (plain(&words.term(&words::source(evidence)))) } "  " (fold::block(&trace::readable(&evidence.text), words))
                 }
             }
             @for note in &diagnosis.notes { p.faint { (plain(note)) } }

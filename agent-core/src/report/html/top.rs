@@ -15,7 +15,7 @@ const CASES_NAMED: usize = 2;
 const LINE_LIMIT: usize = 240;
 
 pub(super) fn render(run: &RunOutcome, causes: &[Cause<'_>], words: Words) -> Markup {
-    let rows: Vec<_> = causes.iter().enumerate().map(|(number, found)| cause(number, found, words)).collect();
+    let rows: Vec<_> = causes.iter().enumerate().map(|(number, found)| cause(run, number, found, words)).collect();
     html! {
         (header(run, causes, words))
         (notices(run, words))
@@ -23,7 +23,7 @@ pub(super) fn render(run: &RunOutcome, causes: &[Cause<'_>], words: Words) -> Ma
         // The only case of a run stands open just below.
         @if !rows.is_empty() && run.cases.len() > 1 {
             section.panel id="causes" {
-                h2 { (words.get("heading_causes")) }
+                h2 { (words.causes_heading(run)) }
                 (fold::rows(&rows, CAUSES_UNFOLDED, words))
             }
         }
@@ -37,6 +37,7 @@ pub(super) fn cause_filter(number: usize) -> String {
 fn header(run: &RunOutcome, causes: &[Cause<'_>], words: Words) -> Markup {
     let (verdict, usage, summary) = (run.verdict(), run.model, run.summary());
     let decision = match verdict {
+        Verdict::Pass if run.shard.is_some() => words.get("decision_shard"),
         Verdict::Pass => words.get("decision_pass"),
         Verdict::Fail | Verdict::Error => {
             let cases = words.plural(words::noun(run), causes.iter().map(|cause| cause.cases.len()).sum());
@@ -50,6 +51,8 @@ fn header(run: &RunOutcome, causes: &[Cause<'_>], words: Words) -> Markup {
     });
     let name: Vec<_> =
         [run.run.clone()].into_iter().chain(run.shard.as_ref().map(|shard| words.shard(shard))).collect();
+    let planners: Vec<_> =
+        run.planner.iter().flat_map(|names| names.split(", ")).map(|name| words.term(name)).collect();
     let fact =
         |key, text: &str| html! { @if !text.is_empty() { div { dt { (words.get(key)) } dd { (plain(text)) } } } };
     html! {
@@ -60,13 +63,14 @@ fn header(run: &RunOutcome, causes: &[Cause<'_>], words: Words) -> Markup {
                 (decision) " "
                 @if summary.unverified > 0 { a href="#review" { (words.plural("await_review", summary.unverified)) } }
             }
-            p.totals { (plain(&words.totals(run))) }
+            p.totals { (plain(&words.tallies(run))) }
             dl {
                 (fact("target", &run.base_url))
                 @if !run.started.is_empty() {
                     div { dt { (words.get("started")) } dd { time datetime=(run.started) { (plain(&local_time(&run.started))) } } }
                 }
                 (fact("took", &words.duration(run.duration_ms)))
+                (fact("planner", &planners.join(&words.get("comma"))))
                 (fact("heading_tokens", &tokens.unwrap_or_default()))
                 (fact("run", &name.join(" · ")))
             }
@@ -121,7 +125,7 @@ fn tiles(run: &RunOutcome, words: Words) -> Markup {
     }
 }
 
-fn cause(number: usize, cause: &Cause<'_>, words: Words) -> Markup {
+fn cause(run: &RunOutcome, number: usize, cause: &Cause<'_>, words: Words) -> Markup {
     let (first, symptoms) = (cause.first, cause.symptoms(words));
     let short = |text: &str| shorten(&plain(text), LINE_LIMIT).into_owned();
     let name = symptoms.first().map(|symptom| format!("{} {}", symptom.operation, symptom.difference));
@@ -148,7 +152,7 @@ fn cause(number: usize, cause: &Cause<'_>, words: Words) -> Markup {
                 }
             }
             button data-filter=(cause_filter(number)) data-name=(short(name.unwrap_or_default().trim())) {
-                (words.plural("cases", cause.cases.len()))
+                (words.plural(words::noun(run), cause.cases.len()))
             }
         }
     }

@@ -206,7 +206,7 @@ impl CaseView<'_> {
                 if screen.look.verbose { (usize::MAX, usize::MAX) } else { (EVIDENCE_LINES, LINE_LIMIT) };
             let text = trace::readable(&evidence.text);
             let shown: Vec<_> = text.lines().take(lines).map(|line| shorten(line, width)).collect();
-            screen.paragraph(4, Style::Faint, &format!("{}  {}", self.words.source(evidence), shown.join("\n")));
+            screen.paragraph(4, Style::Faint, &format!("{}  {}", words::source(evidence), shown.join("\n")));
             if text.lines().count() > lines {
                 screen.line(8, [Style::Faint.on(self.words.number("more_lines", text.lines().count() - lines))]);
             }

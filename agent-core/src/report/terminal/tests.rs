@@ -28,7 +28,7 @@ fn columns_line_up_under_chinese_text() {
     let columns: Vec<_> = text.lines().filter(|line| line.contains('✗')).map(column).collect();
     assert_eq!(columns, [Some(30), Some(30)], "{text}");
     assert_eq!(text.matches("待复核：模型的理解").count(), 1, "{text}");
-    assert!(text.contains("调用：1 成功。  检查：0 通过，2 失败，1 待复核。"), "{text}");
+    assert!(text.contains("调用：1 成功。  检查：0 通过，2 失败。  其中 1 项待复核。"), "{text}");
 }
 
 #[test]
