@@ -21,6 +21,8 @@ pub struct Services {
     /// The database `tests`, as a user who may do anything.
     pub postgres_url: String,
     /// The same in MariaDB.
+    pub mariadb_url: String,
+    /// The same in MySQL. Both run in the time zone of New York.
     pub mysql_url: String,
     /// A Python that has pytest, LangGraph and Schemathesis. Their commands lie beside it.
     pub python: PathBuf,
@@ -41,6 +43,7 @@ impl Services {
             meili_url: var("MEILI_URL"),
             meili_key: var("MEILI_KEY"),
             postgres_url: var("POSTGRES_URL"),
+            mariadb_url: var("MARIADB_URL"),
             mysql_url: var("MYSQL_URL"),
             python: var("SERVICES_PYTHON").into(),
         }

@@ -19,6 +19,16 @@ pub(super) enum SqlError {
     Statement(&'static str),
     #[error("it needs a value for `:{0}`; give it under `with`")]
     Missing(String),
+    #[error(
+        "`:{0}` is an empty list, with which `in` would test nothing; skip the step with `when` if that may happen"
+    )]
+    EmptyList(String),
+    #[error("`:{0}` has more than {1} items; give it a shorter list")]
+    LongList(String, usize),
+    #[error("`:{0}` holds lists or objects, which `in` cannot compare; give it plain values, such as $.items[*].id")]
+    NestedList(String),
+    #[error("`:{0}` is a list, where the SQL takes one value; write `in (:{0})`, or pass it to a JSON function")]
+    StrayList(String),
     #[cfg(not(feature = "databases"))]
     #[error("this build has no database drivers; build it with the `databases` feature")]
     NoDrivers,
@@ -41,9 +51,15 @@ pub(super) enum SqlError {
 impl SqlError {
     pub(super) fn kind(&self) -> ErrorKind {
         match self {
-            Self::Name(_) | Self::Template(_) | Self::Scheme | Self::Statement(_) | Self::Missing(_) => {
-                ErrorKind::InvalidRequest
-            }
+            Self::Name(_)
+            | Self::Template(_)
+            | Self::Scheme
+            | Self::Statement(_)
+            | Self::Missing(_)
+            | Self::EmptyList(_)
+            | Self::LongList(..)
+            | Self::NestedList(_)
+            | Self::StrayList(_) => ErrorKind::InvalidRequest,
             Self::Timeout(_) => ErrorKind::Timeout,
             _ => ErrorKind::Database,
         }

@@ -1,6 +1,7 @@
 //! Named, read-only queries.
 
 mod error;
+mod lists;
 #[cfg(feature = "databases")]
 mod mysql;
 #[cfg(feature = "databases")]

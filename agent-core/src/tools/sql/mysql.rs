@@ -1,11 +1,12 @@
 //! MySQL and MariaDB: a read-only session.
 
 use std::str::FromStr;
+use std::sync::OnceLock;
 
 use serde_json::Value;
 use sqlx::mysql::types::MySqlTime;
-use sqlx::mysql::{MySqlConnectOptions, MySqlRow};
-use sqlx::{AssertSqlSafe, ConnectOptions, Connection, Executor, Row, TypeInfo, ValueRef};
+use sqlx::mysql::{MySql, MySqlConnectOptions, MySqlConnection, MySqlRow};
+use sqlx::{AssertSqlSafe, Column, ConnectOptions, Connection, Executor, Row, Type, TypeInfo, ValueRef};
 
 use super::error::SqlError;
 use super::query::Call;
@@ -14,8 +15,9 @@ use crate::json;
 
 pub(super) async fn fetch(call: &Call<'_>) -> Result<Vec<Value>, SqlError> {
     let options = MySqlConnectOptions::from_str(&call.url).map_err(rows::unreachable)?;
-    // `||` keeps the meaning that it has in the user's own client.
-    let mut connection = options.pipes_as_concat(false).connect().await.map_err(rows::unreachable)?;
+    // `||` and `now()` keep the meaning that they have in the user's own client.
+    let options = options.pipes_as_concat(false).timezone(asked_zone(&call.url));
+    let mut connection = options.connect().await.map_err(rows::unreachable)?;
     // The whole session, because `drop table` would commit a read-only transaction and then go ahead.
     connection.execute("set session transaction read only").await?;
     // The server's own limit ends a statement that we have stopped waiting for. Each of the two knows one of the names.
@@ -36,10 +38,40 @@ pub(super) async fn fetch(call: &Call<'_>) -> Result<Vec<Value>, SqlError> {
             _ => query.bind(rows::text(value)),
         };
     }
-    let found = rows::collect(query.fetch(&mut connection), call.query, |row| rows::object(row, cell)).await?;
+    let timestamps = OnceLock::new();
+    let read = |row: &MySqlRow| {
+        timestamps.get_or_init(|| timestamp_columns(row));
+        rows::object(row, cell)
+    };
+    let mut found = rows::collect(query.fetch(&mut connection), call.query, read).await?;
+    for column in timestamps.into_inner().unwrap_or_default() {
+        for row in &mut found {
+            if let Some(Value::String(local)) = row.get_mut(&column) {
+                *local = in_utc(&mut connection, local).await?;
+            }
+        }
+    }
     // Only a courtesy: without it the server logs a lost connection.
     let _ = connection.close().await;
     Ok(found)
+}
+
+/// The URL's `timezone`. A query string reads the `+` of `+08:00` as a space.
+fn asked_zone(url: &str) -> Option<String> {
+    let mut options = form_urlencoded::parse(url.split_once('?')?.1.as_bytes());
+    options.find(|(name, _)| name == "timezone" || name == "time-zone").map(|(_, zone)| zone.replace(' ', "+"))
+}
+
+fn timestamp_columns(row: &MySqlRow) -> Vec<String> {
+    let columns = row.columns().iter().filter(|column| column.type_info().name() == "TIMESTAMP");
+    columns.map(|column| column.name().to_owned()).collect()
+}
+
+/// A `TIMESTAMP` arrives in the session's zone, whose rules only the server knows. The zero date is no moment.
+async fn in_utc(connection: &mut MySqlConnection, local: &str) -> Result<String, SqlError> {
+    let sql = "select convert_tz(cast(? as datetime(6)), @@session.time_zone, '+00:00')";
+    let row = sqlx::query(sql).bind(local).fetch_one(connection).await?;
+    Ok(format!("{}+00:00", cell(&row, 0)?.as_str().unwrap_or(local)))
 }
 
 fn cell(row: &MySqlRow, index: usize) -> Result<Value, sqlx::Error> {
@@ -50,17 +82,18 @@ fn cell(row: &MySqlRow, index: usize) -> Result<Value, sqlx::Error> {
     let raw: &[u8] = row.try_get_unchecked(index)?;
     let kind = stored.type_info();
     Ok(match kind.name() {
+        // The driver calls every `tinyint(1)` a BOOLEAN, so the name does not say whether there is a sign.
+        name if name == "BIT" || <u64 as Type<MySql>>::compatible(&kind) => {
+            row.try_get_unchecked::<u64, _>(index)?.into()
+        }
         "BOOLEAN" | "TINYINT" | "SMALLINT" | "MEDIUMINT" | "INT" | "BIGINT" | "YEAR" => {
             row.try_get_unchecked::<i64, _>(index)?.into()
         }
-        name if name == "BIT" || name.ends_with(" UNSIGNED") => row.try_get_unchecked::<u64, _>(index)?.into(),
         "FLOAT" => rows::number(&format!("{:?}", row.try_get_unchecked::<f32, _>(index)?)),
         "DOUBLE" => rows::number(&format!("{:?}", row.try_get_unchecked::<f64, _>(index)?)),
         "DECIMAL" => decimal(&String::from_utf8_lossy(raw)),
         "DATE" => datetime(raw).split('T').next().into(),
-        "DATETIME" => datetime(raw).into(),
-        // The driver sets the session's time zone to UTC.
-        "TIMESTAMP" => format!("{}+00:00", datetime(raw)).into(),
+        "DATETIME" | "TIMESTAMP" => datetime(raw).into(),
         "TIME" => time(row.try_get_unchecked(index)?).into(),
         "JSON" => document(raw).unwrap_or_else(|| rows::bytes(raw)),
         // MariaDB's JSON is long text with a binary collation, which arrives as a BLOB.

@@ -8,7 +8,7 @@ use sqlx::{AssertSqlSafe, ConnectOptions, Connection, Either, Executor, Row, Sql
 
 use super::error::SqlError;
 use super::query::Call;
-use super::rows;
+use super::{lists, rows};
 use crate::json;
 
 const UNDETERMINED_PARAMETER: &str = "42P18";
@@ -25,6 +25,8 @@ pub(super) async fn fetch(call: &Call<'_>) -> Result<Vec<Value>, SqlError> {
     rows::distinct(described.columns())?;
     let types = parameter_types(&mut connection, &described).await?;
     let type_of = |index: usize| types.get(index).map_or("text", String::as_str);
+    let takes_a_list = |index| type_of(index).ends_with("[]") || type_of(index).starts_with("json");
+    lists::refuse_strays(&call.statement, &call.values, takes_a_list)?;
     let sql = call.statement.render(|index| format!("(${}::text::{})", index + 1, type_of(index)));
 
     let selects = ["select", "with", "values", "table"].contains(&call.statement.keyword.as_str());
@@ -64,9 +66,11 @@ async fn describe(connection: &mut PgConnection, call: &Call<'_>) -> Result<PgSt
 async fn parameter_types(connection: &mut PgConnection, described: &PgStatement) -> Result<Vec<String>, SqlError> {
     let mut names = Vec::new();
     if let Some(Either::Left(types)) = described.parameters() {
-        for kind in types {
-            let name = sqlx::query_scalar("select format_type($1, -1)").bind(kind.oid());
-            names.push(name.fetch_one(&mut *connection).await?);
+        // The items of a list are many, and of one type.
+        for same in types.chunk_by(|a, b| a.oid() == b.oid()) {
+            let name = sqlx::query_scalar("select format_type($1, -1)").bind(same.first().and_then(|kind| kind.oid()));
+            let name: String = name.fetch_one(&mut *connection).await?;
+            names.extend(std::iter::repeat_n(name, same.len()));
         }
     }
     Ok(names)

@@ -6,6 +6,7 @@ use percent_encoding::percent_decode_str;
 use serde_json::{Map, Value, json};
 
 use super::error::SqlError;
+use super::lists;
 use super::statement::{Dialect, Statement};
 use crate::outcome::StepError;
 use crate::project::{Project, Query};
@@ -20,7 +21,7 @@ pub(super) struct Call<'a> {
     /// A relative SQLite path starts here.
     pub root: &'a Path,
     pub statement: Statement,
-    /// One for each occurrence of a parameter.
+    /// One for each of the statement's slots.
     pub values: Vec<&'a Value>,
     pub query: &'a Query,
 }
@@ -56,10 +57,13 @@ async fn rows(
         Some("mysql" | "mariadb") => Dialect::MySql,
         _ => return Err(SqlError::Scheme),
     };
-    let statement = Statement::parse(&query.sql, dialect)?;
+    let mut statement = Statement::parse(&query.sql, dialect)?;
     named::refuse_unknown(with, &statement.names().collect::<Vec<_>>())?;
     let values = statement.names().map(|name| with.get(name).ok_or_else(|| SqlError::Missing(name.to_owned())));
     let values = values.collect::<Result<_, _>>()?;
+    let values = lists::spread(&mut statement, values)?;
+    // PostgreSQL has arrays, and is asked where it takes one.
+    lists::refuse_strays(&statement, &values, |_| dialect == Dialect::Postgres)?;
     let call = Call { url, root: &project.root, statement, values, query };
     tokio::time::timeout(query.timeout, fetch(dialect, &call)).await.unwrap_or(Err(SqlError::Timeout(query.timeout)))
 }

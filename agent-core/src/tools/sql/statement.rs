@@ -11,11 +11,69 @@ pub(super) enum Dialect {
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub(super) struct Statement {
-    /// Each parameter as it occurs, with the SQL before it.
-    slots: Vec<(String, String)>,
-    end: String,
+    pub slots: Vec<Slot>,
+    /// The SQL after the last slot.
+    pub end: String,
     /// In lower case.
     pub keyword: String,
+}
+
+/// One occurrence of a parameter.
+#[derive(Debug, PartialEq, Eq)]
+pub(super) struct Slot {
+    /// The SQL since the slot before.
+    pub before: String,
+    pub name: String,
+    pub place: Place,
+}
+
+/// Where a parameter stands, which decides what a list means there.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Place {
+    /// `in (:ids)`, or `in (1, :ids)`
+    InList,
+    /// `in :ids`
+    AfterIn,
+    /// Where JSON text is meant or does no harm: `json_each(:ids)`, `cast(:ids as json)`, `:ids is null`.
+    Json,
+    Other,
+}
+
+/// What has been read of a statement, as far as a parameter's [`Place`] goes. All is in lower case.
+#[derive(Default)]
+struct Surroundings {
+    /// The last token that was not blank.
+    last: String,
+    /// The token before each bracket that is open.
+    brackets: Vec<String>,
+}
+
+impl Surroundings {
+    fn pass(&mut self, token: &str) {
+        let token = token.to_lowercase();
+        match (self.last.as_str(), token.as_str(), self.brackets.last_mut()) {
+            (_, "(", _) => self.brackets.push(self.last.clone()),
+            (_, ")", _) => drop(self.brackets.pop()),
+            // A subquery is no list of values.
+            ("(", "select" | "with" | "values", Some(opener)) => opener.clear(),
+            _ => {}
+        }
+        self.last = token;
+    }
+
+    /// `after` is the SQL that follows the parameter.
+    fn place(&self, after: &str) -> Place {
+        let after = after.trim_start();
+        let is_tested = after.get(..word(after)).is_some_and(|next| next.eq_ignore_ascii_case("is"));
+        let reads_json = |opener: &String| opener.starts_with("json") || ["cast", "convert", "of"].contains(&&**opener);
+        match self.last.as_str() {
+            "(" | "," if self.brackets.last().is_some_and(|opener| opener == "in") => Place::InList,
+            "in" => Place::AfterIn,
+            _ if is_tested || after.starts_with("::") || after.starts_with("->") => Place::Json,
+            _ if self.brackets.iter().any(reads_json) => Place::Json,
+            _ => Place::Other,
+        }
+    }
 }
 
 /// The names that a step's `with` must set, for showing a query before its database is known.
@@ -30,6 +88,7 @@ impl Statement {
     pub(super) fn parse(sql: &str, dialect: Dialect) -> Result<Self, SqlError> {
         let mut statement = Self::default();
         let (mut rest, mut previous, mut ended) = (sql, "", false);
+        let mut surroundings = Surroundings::default();
         while !rest.is_empty() {
             let (kind, length) = token(rest, previous, dialect)?;
             let (text, after) = rest.split_at_checked(length).unwrap_or((rest, ""));
@@ -39,13 +98,17 @@ impl Statement {
                 _ if ended => return Err(SqlError::Statement("has more than one statement")),
                 Token::Parameter => {
                     let before = std::mem::take(&mut statement.end);
-                    statement.slots.push((before, text.trim_start_matches(':').to_owned()));
+                    let name = text.trim_start_matches(':').to_owned();
+                    statement.slots.push(Slot { before, name, place: surroundings.place(after) });
                 }
                 Token::Word if statement.keyword.is_empty() => {
                     statement.keyword = text.to_lowercase();
                     statement.end.push_str(text);
                 }
                 _ => statement.end.push_str(text),
+            }
+            if !matches!(kind, Token::Blank) {
+                surroundings.pass(text);
             }
             (previous, rest) = (text, after);
         }
@@ -54,12 +117,12 @@ impl Statement {
 
     /// One for each occurrence.
     pub(super) fn names(&self) -> impl Iterator<Item = &str> {
-        self.slots.iter().map(|(_, name)| name.as_str())
+        self.slots.iter().map(|slot| slot.name.as_str())
     }
 
     /// The SQL with the driver's placeholder for each occurrence, counted from 0.
     pub(super) fn render(&self, placeholder: impl Fn(usize) -> String) -> String {
-        let slots = self.slots.iter().enumerate().map(|(index, (before, _))| format!("{before}{}", placeholder(index)));
+        let slots = self.slots.iter().enumerate().map(|(index, slot)| format!("{}{}", slot.before, placeholder(index)));
         slots.chain([self.end.clone()]).collect()
     }
 }
