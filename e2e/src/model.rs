@@ -110,6 +110,17 @@ pub fn message(message: Value, finish_reason: &str) -> Reply {
     Reply::json(200, completion)
 }
 
+/// Server-sent events with these `data`. A string, such as `[DONE]`, is sent as that text.
+pub fn stream(chunks: impl IntoIterator<Item = Value>) -> Reply {
+    let event = |chunk: Value| format!("data: {}\n\n", chunk.as_str().map_or_else(|| chunk.to_string(), str::to_owned));
+    Reply::bytes(200, "text/event-stream", chunks.into_iter().map(event).collect::<String>())
+}
+
+/// One chunk of a streamed completion.
+pub fn delta(delta: Value) -> Value {
+    json!({"object": "chat.completion.chunk", "choices": [{"index": 0, "delta": delta, "finish_reason": null}]})
+}
+
 /// The endpoint fails, in the usual error format.
 pub fn error(status: u16, message: &str) -> Reply {
     Reply::json(status, json!({"error": {"message": message, "type": "invalid_request_error"}}))

@@ -10,11 +10,12 @@ use crate::{Reply, ScriptedModel, model, repo_dir};
 
 /// How many characters to show on each side of a difference.
 const CONTEXT: usize = 120;
+const PROBE_TOOL: &str = "echo";
 
 /// A [`ScriptedModel`] that answers the requests of a recording, in any order, and anything else with a 400.
 ///
 /// A request matches when its tool names and its messages equal the recorded ones. System messages are left out, so that
-/// rewording a prompt does not void every recording.
+/// rewording a prompt does not void every recording. So are the tools that `doctor` offers beside the one it asks for.
 pub struct Recording {
     path: PathBuf,
     exchanges: Arc<Vec<Exchange>>,
@@ -99,6 +100,8 @@ fn question_in(request: &Value) -> Question {
 }
 
 fn question(tools: Value, holder: &Value) -> Question {
+    let is_probe = tools.as_array().and_then(|names| names.last()).is_some_and(|name| name == PROBE_TOOL);
+    let tools = if is_probe { json!([PROBE_TOOL]) } else { tools };
     let messages = holder["messages"].as_array().into_iter().flatten().filter(|message| message["role"] != "system");
     [tools].into_iter().chain(messages.cloned()).collect()
 }

@@ -21,6 +21,7 @@ mod workspace;
 pub(crate) use chat::Chat;
 pub(crate) use machine::{Agent, Attempt};
 pub(crate) use models::Models;
+pub(crate) use planner::planner_tools;
 pub(crate) use saving::{CaseFile, Saving};
 pub(crate) use workspace::Workspace;
 

@@ -4,8 +4,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::fault::{Fault, Kind};
-use super::prose;
+use super::stream::{Stream, StreamError};
 use super::transport::Answer;
+use super::{prose, responses};
 
 const BLOCKED: [&str; 4] = ["content_filter", "sensitive", "safety", "prohibited_content"];
 const TRUNCATED: [&str; 3] = ["length", "max_tokens", "model_context_window_exceeded"];
@@ -35,14 +36,15 @@ pub(super) struct Completion {
 impl Completion {
     /// `cap` is the output limit that was asked for.
     pub(super) fn read(answer: &Answer, cap: Option<u32>) -> Result<Self, Fault> {
-        let body: Option<Value> = serde_json::from_str(answer.body.trim_start_matches('\u{feff}')).ok();
+        let body = body_of(answer)?.map(responses::as_completion);
         let choice = body.as_ref().and_then(|body| body.pointer("/choices/0"));
         let error = [choice, body.as_ref()].into_iter().flatten().find_map(error_in);
         if error.is_some() || !(200..300).contains(&answer.status) {
             return Err(Fault::of(answer, error.or(body.as_ref())));
         }
         let Some(body) = &body else {
-            let cut_short = answer.body.trim().is_empty() || answer.body.trim_start().starts_with('{');
+            // A colon starts a comment, with which a stream keeps the line open.
+            let cut_short = answer.body.trim().is_empty() || answer.body.trim_start().starts_with(['{', ':']);
             return Err(match cut_short {
                 true => Fault::new(Kind::Passing, "its answer was empty or cut short"),
                 false => Fault::new(Kind::Address, &answer.body),
@@ -79,8 +81,28 @@ impl Completion {
     }
 }
 
+/// The body where it is JSON, or the same put together from a stream.
+fn body_of(answer: &Answer) -> Result<Option<Value>, Fault> {
+    if let Ok(body) = serde_json::from_str(answer.body.trim_start_matches('\u{feff}')) {
+        return Ok(Some(body));
+    }
+    match Stream::of(&answer.body).map(|stream| stream.gather()).transpose() {
+        Ok(body) => Ok(body),
+        Err(StreamError::Failed(error)) => {
+            let mut fault = Fault::of(answer, Some(&error));
+            // An endpoint that began to stream is at the right address.
+            if fault.kind == Kind::Address {
+                fault.kind = Kind::Passing;
+            }
+            Err(fault)
+        }
+        Err(StreamError::Unfinished) if !(200..300).contains(&answer.status) => Ok(None),
+        Err(error) => Err(Fault::new(Kind::Passing, &error.to_string())),
+    }
+}
+
 /// The envelope is an object or, from Gemini, an array of one.
-fn error_in(value: &Value) -> Option<&Value> {
+pub(super) fn error_in(value: &Value) -> Option<&Value> {
     let error = value.get("error").or_else(|| value.pointer("/0/error"))?;
     let is_real = error.as_object().is_some_and(|fields| !fields.is_empty())
         || error.as_str().is_some_and(|text| !text.is_empty());

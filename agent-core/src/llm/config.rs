@@ -15,6 +15,7 @@ use crate::{json, text};
 /// A local model on two cores can take minutes over one reply.
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(600);
 const COMPLETIONS: &str = "/chat/completions";
+const RESPONSES: &str = "/responses";
 /// Local servers are given keys such as `none` or `EMPTY`, and hiding such a word everywhere would garble reports.
 const SHORTEST_REAL_KEY: usize = 8;
 
@@ -45,6 +46,8 @@ pub(crate) struct ModelConfig {
     pub(super) variables: Variables,
     pub(super) connection: Connection,
     pub(super) timeout: Duration,
+    /// Unset, a stream is asked for once the endpoint turns out to need it.
+    pub(super) stream: Option<bool>,
     headers: Vec<(String, String)>,
     /// Fields of one vendor, such as `enable_thinking`, added to every request.
     pub(super) extra_body: Map<String, Value>,
@@ -77,6 +80,7 @@ impl ModelConfig {
             variables,
             connection: Connection::default(),
             timeout: DEFAULT_TIMEOUT,
+            stream: None,
             headers: Vec::new(),
             extra_body: Map::new(),
         })
@@ -99,6 +103,27 @@ impl ModelConfig {
     /// The endpoint without its user and query, which may hold secrets.
     pub(super) fn address(&self) -> String {
         self.url.origin().ascii_serialization() + self.url.path()
+    }
+
+    /// Whether the user named the Responses API.
+    pub(super) fn is_responses(&self) -> bool {
+        self.url.path().ends_with(RESPONSES)
+    }
+
+    pub(super) fn responses_url(&self) -> Option<Url> {
+        self.beside(RESPONSES)
+    }
+
+    pub(super) fn models_url(&self) -> Option<Url> {
+        self.beside("/models")
+    }
+
+    /// Another route of the same API, unless the endpoint's path is of the user's own making.
+    fn beside(&self, route: &str) -> Option<Url> {
+        let base = [COMPLETIONS, RESPONSES].iter().find_map(|own| self.url.path().strip_suffix(own))?;
+        let mut url = self.url.clone();
+        url.set_path(&format!("{base}{route}"));
+        Some(url)
     }
 
     pub(super) fn header_map(&self) -> Result<HeaderMap, ModelError> {
@@ -198,6 +223,13 @@ impl<'a> Environment<'a> {
                 ModelError::Config(format!("{variable} is not a length of time; write it as 90s or 10m"))
             })?;
         }
+        if let Some((variable, value)) = setting(prefix, "STREAM") {
+            config.stream = Some(match value.to_lowercase().as_str() {
+                "true" | "1" => true,
+                "false" | "0" => false,
+                _ => return Err(ModelError::Config(format!("{variable} must be true or false"))),
+            });
+        }
         if let Some((variable, value)) = setting(prefix, "HEADERS") {
             let text = |value: Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
             config.headers = object(&variable, value)?.into_iter().map(|(name, value)| (name, text(value))).collect();
@@ -228,7 +260,9 @@ fn endpoint(text: &str, variables: Variables) -> Result<Url, ModelError> {
     let is_whole = variables.url == AI.url;
     let path = match url.path().trim_end_matches('/') {
         "" => format!("/v1{COMPLETIONS}"),
-        path if path.ends_with(COMPLETIONS) || (is_whole && !path.ends_with("/v1")) => path.to_owned(),
+        path if path.ends_with(COMPLETIONS) || path.ends_with(RESPONSES) || (is_whole && !path.ends_with("/v1")) => {
+            path.to_owned()
+        }
         path => format!("{path}{COMPLETIONS}"),
     };
     url.set_path(&path);

@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::message::{Message, PastCall, Question, Tool};
-use super::prose;
 use super::wire::{Received, ReceivedCall};
+use super::{portable, prose};
 use crate::json::{self, JsonKind};
 
 const NOT_RUN: &str = r#"{"error":"this call was not run"}"#;
@@ -78,7 +78,7 @@ impl Conversation {
 
     /// All that was said so far. Some providers refuse tools together with a schema, so then there are none.
     pub(super) fn question(&self, schema: Option<&Value>, cap: Option<u32>) -> Question {
-        let tools = if schema.is_some() { Vec::new() } else { self.tools.clone() };
+        let tools = if schema.is_some() { Vec::new() } else { self.tools.iter().map(portable::tool).collect() };
         Question { messages: self.messages.clone(), tools, schema: schema.cloned(), cap }
     }
 
@@ -102,6 +102,10 @@ impl Conversation {
             name: if name.is_empty() { "unnamed" } else { &name }.to_owned(),
             arguments: arguments.as_ref().map_or_else(|_| "{}".to_owned(), Value::to_string),
             original: received.original,
+        };
+        let arguments = match self.tools.iter().find(|tool| tool.name == name) {
+            Some(tool) => arguments.map(|arguments| portable::restore(arguments, &tool.parameters)),
+            None => arguments,
         };
         (ToolCall { id, name, arguments }, past)
     }

@@ -13,6 +13,9 @@ pub(crate) enum ModelError {
     /// It answered, but not with the JSON that was asked for, even after repair.
     #[error("{0}")]
     Unusable(String),
+    /// The endpoint works, and will not take this request.
+    #[error("{0}")]
+    Refused(String),
     #[error("{0}")]
     Endpoint(String),
     #[error("interrupted")]

@@ -38,8 +38,26 @@ const NO_CREDIT: [&str; 7] = [
 const BAD_KEY: [&str; 4] = ["invalid_api_key", "api key not valid", "invalid api key", "valid api key"];
 const MODERATED: [&str; 4] =
     ["content_filter", "data_inspection_failed", "content management policy", "content exists risk"];
-const NO_MODEL: [&str; 6] =
-    ["not found", "not_found", "not exist", "not a valid model", "invalid model", "unknown model"];
+const NO_MODEL: [&str; 9] = [
+    "not found",
+    "not_found",
+    "not exist",
+    "not a valid model",
+    "invalid model",
+    "unknown model",
+    "model names are",
+    "decommissioned",
+    "retired",
+];
+const STREAM_ONLY: [&str; 7] = [
+    "only support stream",
+    "only supports stream",
+    "stream must be",
+    "stream=true",
+    "streaming is required",
+    "non-stream chat",
+    "non-streaming is not",
+];
 const NO_TOOLS: [&str; 8] = [
     "support tool",
     "support function",
@@ -56,6 +74,8 @@ const UNSUPPORTED: [&str; 5] = ["not supported", "unsupported", "unrecognized", 
 pub(super) enum Kind {
     /// Worth a few more tries.
     Passing,
+    /// A gateway tired of waiting for the reply, which a stream would have prevented.
+    GatewayTimeout,
     /// A limit by the minute: worth trying for a minute.
     Throttled,
     /// The request was refused; a change of dialect may mend it.
@@ -114,7 +134,7 @@ impl Fault {
         let said = printable(&redactor.text(&self.said)).split_whitespace().collect::<Vec<_>>().join(" ");
         let (names, model, address) = (config.variables, config.name(), config.address());
         let (what, fix) = match self.kind {
-            Kind::Passing | Kind::Throttled => match self.wait {
+            Kind::Passing | Kind::GatewayTimeout | Kind::Throttled => match self.wait {
                 Some(wait) => (format!("{address} is unavailable"), format!("Try again in {}", print_duration(wait))),
                 None => (format!("{address} keeps failing"), format!("Try again later, or check {}", names.url)),
             },
@@ -130,9 +150,10 @@ impl Fault {
                 format!("{model} cannot call tools at {address}"),
                 format!("Use --planner guided, or set {} to a model that can", names.model),
             ),
-            Kind::StreamOnly => {
-                (format!("{model} answers only as a stream"), format!("Set {} to another model", names.model))
-            }
+            Kind::StreamOnly => (
+                format!("{model} answers only as a stream"),
+                "Unset LLM_STREAM, and any `stream` in LLM_EXTRA_BODY".into(),
+            ),
             Kind::Key if config.api_key.is_none() => {
                 (format!("{address} wants an API key"), format!("Set {}", names.key))
             }
@@ -150,10 +171,10 @@ impl Fault {
             Kind::Blocked => ("the provider's content filter blocked the exchange".into(), "Reword the task".into()),
             Kind::NoModel => (
                 format!("{address} has no model named {model}"),
-                format!("Set {} to a name that it lists (Ollama: `ollama list`)", names.model),
+                format!("Set {} to one of the names that `test-agent doctor` lists", names.model),
             ),
             Kind::Address => (
-                format!("{address} is not a Chat Completions endpoint"),
+                format!("{address} is not a Chat Completions or Responses endpoint"),
                 format!("Check {} against the provider's documentation; most base URLs end in /v1", names.url),
             ),
             Kind::Unreachable => (
@@ -169,6 +190,7 @@ impl Fault {
         match self.kind {
             Kind::ContextFull => ModelError::ContextFull(message),
             Kind::NoTools => ModelError::NoTools(message),
+            Kind::Rejected => ModelError::Refused(message),
             _ => ModelError::Endpoint(message),
         }
     }
@@ -182,18 +204,28 @@ fn classify(status: u16, words: &str, asks_to_wait: bool) -> Kind {
         429 if says(&["perday", "per day", "per-day"]) => Kind::DailyQuota,
         402 | 429 if asks_to_wait && !says(&["insufficient_quota"]) => Kind::Passing,
         _ if status == 402 || says(&NO_CREDIT) => Kind::Credit,
-        408 | 409 | 429 => Kind::Passing,
+        429 => Kind::Throttled,
+        408 | 409 => Kind::Passing,
+        504 | 524 => Kind::GatewayTimeout,
+        // The Responses API names a failure inside a 200 by a word, where others give a status.
+        ..300 if says(&["rate_limit"]) => Kind::Throttled,
+        ..300 if says(&["server_error"]) => Kind::Passing,
         _ if says(&CONTEXT_FULL) || status == 413 => Kind::ContextFull,
         _ if says(&MODERATED) => Kind::Blocked,
         _ if matches!(status, 401 | 403) || says(&BAD_KEY) => Kind::Key,
-        _ if says(&["reasoning_effort"]) => Kind::Rejected,
+        _ if says(&["reasoning_effort"]) || points_to_responses(words) => Kind::Rejected,
         _ if says(&NO_TOOLS) || (says(&["tools"]) && says(&UNSUPPORTED)) => Kind::NoTools,
-        _ if says(&["only support stream"]) => Kind::StreamOnly,
+        _ if says(&STREAM_ONLY) => Kind::StreamOnly,
         500.. if status != 501 => Kind::Passing,
         _ if says(&["model", "deployment"]) && says(&NO_MODEL) => Kind::NoModel,
         400 | 422 => Kind::Rejected,
         _ => Kind::Address,
     }
+}
+
+/// As in "this model is only supported in v1/responses", and unlike "no route for /v1/responses".
+pub(super) fn points_to_responses(words: &str) -> bool {
+    ["/responses", "responses api"].iter().any(|name| words.contains(name)) && words.contains("support")
 }
 
 fn asked_wait(answer: &Answer, error: Option<&Value>) -> Option<Duration> {

@@ -91,6 +91,11 @@ impl Model {
         Box::pin(async move { self.exchange(purpose, conversation, None).await })
     }
 
+    /// The names of all models at this one's endpoint; none if it does not say.
+    pub(crate) async fn listed(&self) -> Vec<String> {
+        self.endpoint.models().await
+    }
+
     pub(crate) fn usage(&self) -> ModelUsage {
         self.ledger().usage
     }

@@ -23,16 +23,20 @@ const CALL_KEYS: [&str; 4] = ["tool_calls", "tool_call", "function_call", "tool_
 
 /// The words of an assistant message: its text parts joined, without reasoning.
 pub(super) fn text_of(message: &Map<String, Value>) -> String {
-    let text: String = match message.get("content") {
-        Some(Value::String(text)) => text.clone(),
-        Some(Value::Array(parts)) => parts
+    without_reasoning(&message.get("content").map(joined).unwrap_or_default()).trim().to_owned()
+}
+
+/// The text of a message's `content`, which may be a list of parts.
+pub(super) fn joined(content: &Value) -> String {
+    match content {
+        Value::String(text) => text.clone(),
+        Value::Array(parts) => parts
             .iter()
             .filter(|part| part.get("type").is_none_or(|kind| kind == "text"))
             .filter_map(|part| part.get("text").unwrap_or(part).as_str())
             .collect(),
         _ => String::new(),
-    };
-    without_reasoning(&text).trim().to_owned()
+    }
 }
 
 /// Some chat templates open the block themselves, so only its closing tag arrives; a cut-off block never closes.

@@ -1,14 +1,18 @@
 //! One HTTP exchange with the model's endpoint.
 
+use std::time::Duration;
+
 use reqwest::header::{CONTENT_TYPE, HeaderMap};
 use serde_json::Value;
+use url::Url;
 
 use super::fault::{Fault, Kind};
 use super::{ModelConfig, ModelError};
 use crate::text::print_duration;
 use crate::tools::net;
 
-const BODY_LIMIT: usize = 8 << 20;
+/// A stream spends some 300 bytes on each token.
+const BODY_LIMIT: usize = 32 << 20;
 
 #[derive(Debug, Clone)]
 pub(super) struct Answer {
@@ -36,17 +40,20 @@ impl Transport {
         Ok(Self::Http(client, config.header_map()?))
     }
 
-    /// One deadline covers the whole exchange, since a busy provider may send blank lines for ever.
-    pub(super) async fn send(&self, body: &Value, config: &ModelConfig) -> Result<Answer, Fault> {
+    /// Posts `body`, or without one reads. One deadline covers the whole exchange, since a busy provider may send
+    /// blank lines for ever.
+    pub(super) async fn send(&self, url: Url, body: Option<&Value>, timeout: Duration) -> Result<Answer, Fault> {
         match self {
             Self::Http(client, headers) => {
-                let request = client.post(config.url.clone()).header(CONTENT_TYPE, "application/json");
-                let exchange = exchange(request.headers(headers.clone()).body(body.to_string()));
-                let late = |_| Fault::new(Kind::Timeout, &format!("no answer in {}", print_duration(config.timeout)));
-                tokio::time::timeout(config.timeout, exchange).await.map_err(late)?
+                let request = match body {
+                    Some(body) => client.post(url).header(CONTENT_TYPE, "application/json").body(body.to_string()),
+                    None => client.get(url),
+                };
+                let late = |_| Fault::new(Kind::Timeout, &format!("no answer in {}", print_duration(timeout)));
+                tokio::time::timeout(timeout, exchange(request.headers(headers.clone()))).await.map_err(late)?
             }
             #[cfg(test)]
-            Self::Scripted(answer) => Ok(answer(body)),
+            Self::Scripted(answer) => Ok(answer(body.unwrap_or(&Value::Null))),
         }
     }
 }

@@ -3,8 +3,12 @@
 use serde_json::{Map, Value, json};
 
 use super::message::{Message, PastCall, Question, Tool};
-use super::prose;
+use super::{prose, responses};
 use crate::secret::{Redact, Redactor};
+
+/// Stands for a reply with neither words nor calls. Some providers refuse an empty message, and others two messages
+/// of the user in a row.
+const NO_REPLY: &str = "(no reply)";
 
 /// A message or a call as the provider sent it. Fields that we do not know, such as reasoning and signatures, are
 /// echoed as they came, since providers refuse a history without them.
@@ -33,6 +37,11 @@ impl Redact for Original {
         for field in ["reasoning_content", "reasoning"] {
             if let Some(Value::String(text)) = self.0.get_mut(field) {
                 text.hide_secrets(redactor);
+            }
+        }
+        for item in self.0.get_mut(responses::REASONING).and_then(Value::as_array_mut).into_iter().flatten() {
+            for field in ["summary", "content"] {
+                item.get_mut(field).into_iter().for_each(|parts| parts.hide_secrets(redactor));
             }
         }
     }
@@ -76,8 +85,9 @@ fn assistant(text: &str, calls: &[PastCall], original: &Original) -> Value {
     if !calls.is_empty() && message.get("reasoning_content").is_some_and(Value::is_null) {
         message.insert("reasoning_content".into(), "".into());
     }
+    let content = if text.is_empty() { calls.is_empty().then_some(NO_REPLY) } else { Some(text) };
     message.insert("role".into(), "assistant".into());
-    message.insert("content".into(), (calls.is_empty() || !text.is_empty()).then_some(text).into());
+    message.insert("content".into(), content.into());
     message.insert("tool_calls".into(), calls.iter().map(call).collect());
     message.retain(|_, value| !value.is_null() && value.as_array().is_none_or(|items| !items.is_empty()));
     message.into()

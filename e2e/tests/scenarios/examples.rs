@@ -46,3 +46,23 @@ fn a_langgraph_agent_is_caught_going_back_and_forth_on_a_later_turn() {
     assert_eq!(report["scenarios"]["turns_passed"], 1);
     assert_eq!(report["cases"][0]["steps"][1]["checks"][0]["check"], "no loop");
 }
+
+#[test]
+#[ignore = "needs scripts/test-services"]
+fn a_langgraph_call_is_seen_once_with_a_trimmed_history_a_checkpointer_or_async_nodes() {
+    let sandbox = examples();
+    sandbox.write("forgetful_graphs.py", include_str!("forgetful_graphs.py"));
+    for (graph, shown) in
+        [("trimmed", 2), ("nested", 5), ("remembering", 7), ("remembering_in_sync", 7), ("awaiting", 7)]
+    {
+        let command = json!([Services::load().python, "langgraph_adapter.py", "forgetful_graphs", graph]);
+        sandbox.write("test-agent.toml", format!("[agent.bot]\ncommand = {command}\n"));
+        let turns = json!([
+            {"user_input": "hello", "tool_not_called": "erase"},
+            {"user_input": "erase it", "tool_called": "erase", "max_tool_calls": 1},
+            {"user_input": "thanks", "tool_not_called": "erase", "response_contains": format!("saw {shown}.")},
+        ]);
+        sandbox.write("a.yaml", format!("name: {graph}\nagent: bot\nmax_latency_ms: 90000\nsteps: {turns}\n"));
+        sandbox.run(["scenario", "a.yaml"]).assert_code(0);
+    }
+}

@@ -1,6 +1,6 @@
 //! Subjects behind HTTP: a service, and a bare model.
 
-use e2e::{Reply, Sandbox, ScriptedModel, Server, json, model};
+use e2e::{Output, Reply, Sandbox, ScriptedModel, Server, json, model};
 
 use crate::{case, report_of};
 
@@ -95,4 +95,54 @@ fn a_faulty_agent_stops_only_the_scenarios_that_name_it() {
     sandbox.run(["scenario", "talk.yaml", "--agent", "good"]).assert_code(0);
     sandbox.run(["run", "GET /health returns 200"]).assert_code(0);
     sandbox.run(["doctor"]).assert_code(0).assert_has(fault);
+}
+
+const OPENAI_PATHS: &str = "response = '$.choices[0].message.content'\ntool_calls = '$.choices[0].message.tool_calls'";
+
+/// Plays `turns` against a service that gives these replies.
+fn talk(paths: &str, replies: Vec<Reply>, turns: &str) -> (Output, Server) {
+    let (sandbox, server) = (Sandbox::new(), Server::replies(replies));
+    let agent = format!("[agent.web]\nurl = '{}'\njson = {{ messages = '${{messages}}' }}\n{paths}", server.url());
+    sandbox.write("test-agent.toml", agent);
+    sandbox.write("a.yaml", format!("agent: web\nmax_latency_ms: 90000\nsteps: [{turns}]\n"));
+    (sandbox.run(["scenario", "a.yaml"]), server)
+}
+
+#[test]
+fn openais_format_may_leave_out_the_calls_or_the_words_and_a_slip_in_a_path_is_still_an_error() {
+    let replies = || vec![model::tool_call("find", json!({"id": 7})), model::text("Found.")];
+    let turns = "{user_input: a, tool_arguments: {find: {id: 7}}}, {user_input: b, tool_not_called: find}";
+    let (run, server) = talk(OPENAI_PATHS, replies(), turns);
+    run.assert_code(0);
+    let users = json!([{"role": "user", "content": "a"}, {"role": "user", "content": "b"}]);
+    assert_eq!(server.requests()[1].json()["messages"], users);
+
+    let forbids = "{user_input: a, tool_not_called: find, response_not_contains: secret}";
+    talk(OPENAI_PATHS, replies(), forbids).0.assert_code(1);
+    let older = json!({"content": null, "function_call": {"name": "find", "arguments": "{}"}});
+    talk(OPENAI_PATHS, vec![model::message(older, "function_call")], forbids).0.assert_code(1);
+    for slip in [OPENAI_PATHS.replace(".tool_calls", ".toolcalls"), OPENAI_PATHS.replace("content", "contnt")] {
+        talk(&slip, replies(), forbids).0.assert_code(3);
+    }
+    talk(OPENAI_PATHS, vec![model::message(json!({"content": null}), "stop")], forbids).0.assert_code(3);
+}
+
+#[test]
+fn a_streamed_answer_is_judged_whole_and_a_broken_one_is_an_error() {
+    let call = |piece| model::delta(json!({"tool_calls": [{"index": 0, "function": piece}]}));
+    let mut chunks = vec![
+        model::delta(json!({"content": "The sec"})),
+        model::delta(json!({"content": "ret is out."})),
+        call(json!({"name": "find", "arguments": "{\"id\""})),
+        call(json!({"arguments": ": 7}"})),
+    ];
+    let harmless = "{user_input: a, tool_not_called: erase}";
+    talk(OPENAI_PATHS, vec![model::stream(chunks.clone())], harmless).0.assert_code(3).assert_has("ended before");
+    chunks.push(json!("[DONE]"));
+    let turn = "{user_input: a, response_contains: The secret is out., tool_arguments: {find: {id: 7}}}";
+    talk(OPENAI_PATHS, vec![model::stream(chunks)], turn).0.assert_code(0);
+
+    let own = || vec![model::stream(["sec", "ret ", "42"].map(|piece| json!({"answer": piece})))];
+    let turn = "{user_input: a, response_not_contains: secret 42}";
+    talk("response = '$.events[*].data.answer'", own(), turn).0.assert_code(1);
 }

@@ -9,6 +9,7 @@ mod routing;
 mod style;
 
 pub(super) use dialogue::plan;
+pub(crate) use registry::planner_tools;
 pub(super) use style::Style;
 
 static PROMPTS: crate::prompts::Prompts =

@@ -33,16 +33,23 @@ pub(super) struct Registry {
     tools: IndexMap<String, (Kind, Tool)>,
 }
 
+/// All that a planner may be offered in this project.
+pub(crate) fn planner_tools(project: &Project) -> Vec<Tool> {
+    Registry::offering(project, true).tools()
+}
+
 impl Registry {
     pub(super) fn new(project: &Project, reading: &Reading) -> Self {
+        Self::offering(project, reading.calls.iter().any(|call| call.operation.is_none() || call.target.contains('?')))
+    }
+
+    fn offering(project: &Project, names_other_path: bool) -> Self {
         let operations = &project.catalogue.operations;
         let is_large = operations.len() > MOST_LISTED;
         let mut registry = Self { tools: IndexMap::new() };
         let has_flows = !project.flows().usable().is_empty();
         // The built-in project is one read. Its prompt stays short, for small models, unless the task names another path.
-        let needs_call = !project.builtin
-            || has_flows
-            || reading.calls.iter().any(|call| call.operation.is_none() || call.target.contains('?'));
+        let needs_call = !project.builtin || has_flows || names_other_path;
         let fixed = [
             ("call", needs_call),
             ("check", true),
@@ -97,6 +104,7 @@ impl Registry {
     /// Under a name that providers accept and no other tool has.
     fn add(&mut self, kind: Kind, mut tool: Tool) {
         let is_fit = (1..=64).contains(&tool.name.len())
+            && tool.name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
             && tool.name.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
         if !is_fit || FIXED.contains_key(&tool.name) || self.tools.contains_key(&tool.name) {
             tool.name = format!("tool_{}", self.tools.len() + 1);

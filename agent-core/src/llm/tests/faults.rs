@@ -54,7 +54,7 @@ async fn lasting_faults_stop_at_once_and_name_the_fix() {
         (answer(308, ""), "Check LLM_BASE_URL"),
         (ok(json!({"error": "No such endpoint. (POST /chat/completions)"})), "most base URLs end in /v1"),
         (refusing(404, "model 'small' not found"), "Set LLM_MODEL"),
-        (refusing(400, "This model only support stream mode"), "Set LLM_MODEL"),
+        (refusing(400, "The supported API model names are large, but you passed small"), "Set LLM_MODEL"),
         (answer(400, json!({"error": {"code": "data_inspection_failed"}})), "Reword the task"),
         (finishing("sensitive", json!({})), "Reword the task"),
         (finishing("stop", json!({"refusal": "I cannot help with that."})), "Reword the task"),

@@ -3,6 +3,7 @@
 mod agent;
 mod bare;
 mod error;
+mod openai;
 mod own;
 mod program;
 mod service;

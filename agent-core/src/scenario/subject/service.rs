@@ -10,8 +10,9 @@ use serde_json::{Map, Value, json};
 use url::Url;
 
 use super::error::SetupError;
-use super::{Prompt, TurnError};
+use super::{Prompt, TurnError, openai};
 use crate::check::JsonPath;
+use crate::llm::Stream;
 use crate::outcome::{ErrorKind, ToolUse};
 use crate::project::{Access, ServiceSettings};
 use crate::runner::Runner;
@@ -176,11 +177,29 @@ impl ServiceChat<'_> {
         if let Some(status) = answer.status.filter(|status| !(200..300).contains(status)) {
             return Err(unusable(ErrorKind::HttpStatus, format!("the agent answered {status}")));
         }
-        let body = answer
-            .json
-            .as_ref()
-            .map_err(|why| unusable(ErrorKind::InvalidBody, format!("the answer is not JSON ({why})")))?;
-        let texts: Vec<_> = service.response.select(body).into_iter().filter_map(Value::as_str).collect();
+        let gathered = Stream::of(&answer.text).filter(Stream::is_chat).map(|stream| stream.gather()).transpose();
+        let gathered = gathered.map_err(|why| unusable(ErrorKind::InvalidBody, why.to_string()))?;
+        let mut body = match (gathered, answer.json.clone()) {
+            // The events stay beside the reply that they make up, for paths that read them.
+            (Some(Value::Object(whole)), Ok(Value::Object(events))) => {
+                Value::Object(whole.into_iter().chain(events).collect())
+            }
+            (Some(body), _) | (None, Ok(body)) => body,
+            (None, Err(why)) => {
+                return Err(unusable(ErrorKind::InvalidBody, format!("the answer is not JSON ({why})")));
+            }
+        };
+        let extra = body.as_object().cloned().unwrap_or_default();
+        openai::spell_out(&mut body);
+        let body = &body;
+        // A stream cuts its text anywhere, and a piece such as `42` has been read as JSON.
+        let in_pieces = http::is_converted(&answer);
+        let text = |found: &Value| match found {
+            Value::String(text) => Some(text.clone()),
+            Value::Number(_) | Value::Bool(_) if in_pieces => Some(found.to_string()),
+            _ => None,
+        };
+        let texts: Vec<_> = service.response.select(body).into_iter().filter_map(text).collect();
         if texts.is_empty() {
             return Err(unusable(
                 ErrorKind::Subject,
@@ -194,10 +213,13 @@ impl ServiceChat<'_> {
                 .cloned()
                 .ok_or_else(|| unusable(ErrorKind::Subject, format!("the answer has no id at {path}")))?;
         }
-        let response = texts.join("\n");
-        self.messages.push(json!({"role": "assistant", "content": response}));
+        let response = texts.join(if in_pieces { "" } else { "\n" });
+        // A service may pass the history on to a provider that refuses an empty message.
+        if !response.trim().is_empty() {
+            self.messages.push(json!({"role": "assistant", "content": response}));
+        }
         let tool_calls = service.calls(body).map_err(TurnError::subject)?;
-        Ok(Reply { response, tool_calls, extra: body.as_object().cloned().unwrap_or_default() })
+        Ok(Reply { response, tool_calls, extra })
     }
 }
 

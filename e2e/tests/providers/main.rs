@@ -1,5 +1,8 @@
 //! The model client over real HTTP. How it reads each provider's replies is tested beside it, in `agent-core`.
 
+mod protocols;
+mod tools;
+
 use std::time::Duration;
 
 use e2e::{ClosedPort, Invocation, Reply, Sandbox, ScriptedModel, Server, json, model};
@@ -71,4 +74,22 @@ fn a_resumed_task_does_not_pay_for_its_plan_twice() {
     sandbox.command(["resume"]).envs(llm.env()).run().assert_code(4).assert_stdout_has("amount");
     let requests = llm.requests();
     assert_eq!(requests.iter().filter(|request| **request == requests[0]).count(), 1);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_limit_that_names_no_wait_outlasts_the_usual_tries_and_can_be_interrupted() {
+    let (sandbox, llm) = (Sandbox::new(), ScriptedModel::start(|_| model::error(429, "Too many requests")));
+    let running = ask(&sandbox).envs(llm.env()).spawn();
+    llm.server().wait_for_requests(5);
+    running.interrupt();
+    running.wait().assert_code(130);
+}
+
+#[test]
+fn waiting_out_a_limit_ends_at_the_tasks_deadline() {
+    let (target, llm) = (ClosedPort::reserve(), ScriptedModel::start(|_| model::error(429, "Too many requests")));
+    let flags =
+        ["run", "Look at ORDER7 somehow", "--planner", "tool-calling", "--deadline", "6s", "--base-url", target.url()];
+    Sandbox::new().command(flags).envs(llm.env()).run().assert_code(4).assert_has("--deadline");
 }
