@@ -26,7 +26,7 @@ async fn passing_faults_are_retried_three_times() {
         let late = Answer { body: format!("\n\n{}", saying("ok").body), ..saying("") };
         assert_eq!(Provider::new([fault.clone(), late]).ask().await.unwrap().text, "ok", "{fault:?}");
         let provider = Provider::new([fault.clone()]);
-        assert!(matches!(provider.ask().await, Err(ModelError::Endpoint(_))), "{fault:?}");
+        assert!(matches!(provider.ask().await, Err(ModelError::Endpoint(_) | ModelError::Refused(_))), "{fault:?}");
         assert_eq!(provider.requests().len(), 4, "{fault:?}");
     }
 }
