@@ -39,8 +39,8 @@ impl Tester {
         let left_out = |what: String| SAY.say(lang, "open_left_out", &[("what", &what)]);
 
         // To ask for a test of an operation that creates is to ask for what it creates, whether or not that can be deleted.
-        let (suite, untested) = Suite::design(&self.project, &folder, true, lang).subset(&self.project, &operations);
-        uncovered.extend(untested.into_iter().map(left_out));
+        let suite = Suite::design_for(&self.project, operations.iter().copied(), &folder, true, lang);
+        uncovered.extend(suite.gaps().map(|gap| left_out(format!("{}: {}; {}", gap.request, gap.reason, gap.remedy))));
         let mut files = suite.files(&self.project);
         let from_spec = files.len();
         match model {

@@ -11,7 +11,7 @@ use crate::case::Method;
 use crate::check::JsonPath;
 use crate::json::JsonKind;
 use crate::project::keywords::members;
-use crate::project::{Field, Operation, Place, route, schema_type};
+use crate::project::{Field, Operation, Place, placeholders, route, schema_type};
 use crate::shape::child_path;
 use crate::words::split_words;
 
@@ -111,7 +111,9 @@ impl<'a> Resources<'a> {
     fn by_name(&self, address: &Address) -> Option<Creator<'a>> {
         self.at(Method::DELETE, &address.item).filter(|deleter| deleter.body.as_ref().is_none_or(|b| !b.required))?;
         let takes_any_name = |operation: &&Operation| {
-            let parameter = operation.parameters_in(Place::Path).find(|parameter| parameter.name == address.name);
+            let name = placeholders(&operation.path).pop();
+            let parameter =
+                operation.parameters_in(Place::Path).find(|parameter| Some(parameter.name.as_str()) == name);
             parameter.map(|parameter| self.catalogue.resolve(&parameter.schema)).is_some_and(|schema| {
                 schema_type(&schema) == JsonKind::String
                     && ["enum", "pattern", "format"].iter().all(|rule| schema.get(rule).is_none())

@@ -1,7 +1,6 @@
 //! Set-up by the project's own flows, for what the spec does not say how to make.
 
 use super::addresses::Address;
-use super::inputs::Inputs;
 use super::lexicon::WORDS;
 use super::names::{last_fixed, plain, same_noun};
 use super::stage::{Binding, Origin, Stage};
@@ -38,7 +37,7 @@ impl<'a> Stage<'a> {
         let origin = match (source(project.flows(), flow, capture), self.context.resources.creator(address)) {
             (Some(step), _) if !is_write(step) => Origin::Found,
             (Some(step), creator) if step.cleanup.as_ref().is_some_and(|own| own.inputs().contains(capture)) => {
-                creator.map_or(Origin::Flow, |creator| Origin::Made(creator, Inputs::default()))
+                creator.map_or(Origin::Flow, |creator| Origin::Made(creator, Box::default()))
             }
             _ => Origin::Given,
         };

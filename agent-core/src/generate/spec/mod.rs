@@ -29,7 +29,6 @@ mod roles;
 mod sample;
 mod sequences;
 mod stage;
-mod subset;
 mod suite;
 mod summary;
 #[cfg(test)]

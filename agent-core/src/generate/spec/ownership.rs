@@ -233,8 +233,10 @@ impl<'a> Stage<'a> {
                 let text = captured(Subject::Path(path.clone()), None, &outer.name);
                 self.bindings.insert(outer.item.clone(), Binding { text, origin: Origin::Given });
             }
-            self.bindings
-                .insert(own.address.item.clone(), Binding { text, origin: Origin::Made(own, call.inputs.clone()) });
+            self.bindings.insert(
+                own.address.item.clone(),
+                Binding { text, origin: Origin::Made(own, Box::new(call.inputs.clone())) },
+            );
             bound.push(&own.address.item);
         }
         bound.contains(&&creator.address.item).then_some(())

@@ -74,6 +74,8 @@ impl Sampler<'_> {
         }
         let stated = example.or(schema.get("default").filter(|default| fits(&schema, default)));
         let stated = stated.filter(|_| !(self.acts && is_id(slot.name)));
+        // Some services go by the `id` in the body, whatever the path says.
+        let stated = stated.filter(|_| !(self.naming.is_some() && slot.depth == 1 && name == "id"));
         let is_own = slot.depth == 1 && self.naming.is_some();
         match (schema_type(&schema), stated) {
             (JsonKind::Object, _) => self.object(slot),

@@ -28,7 +28,7 @@ pub(super) struct Binding<'a> {
 #[derive(Clone)]
 pub(super) enum Origin<'a> {
     /// The case made it, with this request.
-    Made(&'a Creator<'a>, Inputs),
+    Made(&'a Creator<'a>, Box<Inputs>),
     /// A flow made it and cleans it up, and the spec does not say how.
     Flow,
     /// A variable, or one of a parameter's listed values.

@@ -113,6 +113,7 @@ pub(super) fn of(context: &Context<'_>, call: &Call<'_>, sampler: &Sampler<'_>) 
                 // Alone, so that the read shows whether the other fields were left as they were.
                 let optional =
                     all.iter().filter(|own| !own.required && own.parent == input.parent && !is_id(&own.name));
+                let optional = optional.filter(|own| address.is_none_or(|address| address.name != own.name));
                 base = optional.fold(base, |base, own| own.set(&base, None));
             }
             let field = format!("{}/{}", input.parent, input.name).trim_start_matches('/').replace('/', ".");

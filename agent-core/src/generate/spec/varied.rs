@@ -101,7 +101,8 @@ impl<'a> Designer<'a> {
     fn stays_whole(&self, call: &Call<'a>, variation: &Variation, sampler: &Sampler<'_>) -> Option<Check> {
         let noun = sampler.naming.as_ref().filter(|_| variation.kind == "fraction")?;
         let echoes = echoes::of(self.context, &call.inputs, call.operation, noun, call.role);
-        let echo = echoes.iter().find(|echo| echo.value.to_string() == variation.detail)?;
+        let sent = crate::json::scalar(&variation.detail)?;
+        let echo = echoes.iter().find(|echo| crate::json::same(&echo.value, &sent))?;
         Check::parse(&format!(r#"outcome == "rejected" or {} != {}"#, echo.path, echo.value)).ok()
     }
 }
