@@ -100,14 +100,25 @@ fn is_under_nohup() -> bool {
 }
 
 async fn signal() {
+    tokio::select! {
+        Ok(()) = tokio::signal::ctrl_c() => {}
+        () = terminate() => {}
+    }
+}
+
+async fn terminate() {
     #[cfg(unix)]
     if let Ok(mut terminate) = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate()) {
-        tokio::select! {
-            Ok(()) = tokio::signal::ctrl_c() => return,
-            _ = terminate.recv() => return,
-        }
+        terminate.recv().await;
+        return;
     }
-    if tokio::signal::ctrl_c().await.is_err() {
-        std::future::pending::<()>().await;
+    std::future::pending().await
+}
+
+/// The terminal has closed, or the system asks the program to end.
+pub(crate) async fn told_to_leave() {
+    tokio::select! {
+        () = hang_up() => {}
+        () = terminate() => {}
     }
 }

@@ -2,16 +2,16 @@
 
 use std::io::{BufRead, IsTerminal};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use agent_core::{Chat, Interrupt, Report, Tester};
+use agent_core::{Chat, ErrorKind, Interrupt, Report, Tester};
 use clap::Args;
 use rustyline::DefaultEditor;
 use rustyline::error::ReadlineError;
 
 use super::run::PlanningArgs;
 use crate::args::OutputFormat;
-use crate::context::{Context, Failure};
+use crate::context::{Context, Failure, told_to_leave};
 use crate::output;
 
 const HELP: &str = "Say what to test, in English or Chinese.  /save FILE keeps the checks so far as a case.  \
@@ -74,7 +74,8 @@ pub(crate) async fn chat(args: ChatArgs, context: &Context) -> Result<u8, Failur
     let consent = move |write: &str| asker.lock().unwrap_or_else(PoisonError::into_inner).consents(write);
     let mut chat = tester.chat(&args.planning.options())?.with_consent(consent);
 
-    while let Some(line) = tokio::task::block_in_place(|| next_turn(&input)) {
+    let leaving = Leaving::watch();
+    while let Some(line) = leaving.unless_told(|| tokio::task::block_in_place(|| next_turn(&input))) {
         let done = match line.split_once(' ').unwrap_or((&line, "")) {
             ("/quit" | "/exit", _) => break,
             ("/save", file) if !file.is_empty() => {
@@ -84,14 +85,54 @@ pub(crate) async fn chat(args: ChatArgs, context: &Context) -> Result<u8, Failur
                 output::notice(HELP);
                 continue;
             }
-            _ => turn(&mut chat, &line).await.map(|report| show(&report, context)),
+            _ => turn(&mut chat, &line, &leaving).await.map(|report| show(&report, context)),
         };
         done.unwrap_or_else(|error| output::error(&error.to_string()));
     }
     let saved = args.save.map(|file| chat.save(&file)).transpose();
     output::report_files(&chat.end(), context)?;
     saved?;
-    Ok(0)
+    Ok(if leaving.state().is_told { ErrorKind::Interrupted.exit_code() } else { 0 })
+}
+
+/// Ctrl-C ends one turn. A hang-up or SIGTERM ends the conversation, once the running turn has cleaned up.
+#[derive(Clone, Default)]
+struct Leaving(Arc<Mutex<LeavingState>>);
+
+#[derive(Default)]
+struct LeavingState {
+    /// `None` while waiting for input.
+    turn: Option<Interrupt>,
+    is_told: bool,
+}
+
+impl Leaving {
+    fn watch() -> Self {
+        let leaving = Self::default();
+        let shared = leaving.clone();
+        tokio::spawn(async move {
+            told_to_leave().await;
+            let mut state = shared.state();
+            state.is_told = true;
+            match &state.turn {
+                Some(turn) => turn.trigger(),
+                None => std::process::exit(ErrorKind::Interrupted.exit_code().into()),
+            }
+        });
+        leaving
+    }
+
+    fn state(&self) -> MutexGuard<'_, LeavingState> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn unless_told(&self, read: impl FnOnce() -> Option<String>) -> Option<String> {
+        let mut state = self.state();
+        state.turn = None;
+        let is_told = state.is_told;
+        drop(state);
+        if is_told { None } else { read() }
+    }
 }
 
 fn next_turn(input: &Mutex<Input>) -> Option<String> {
@@ -103,8 +144,9 @@ fn next_turn(input: &Mutex<Input>) -> Option<String> {
     Some(line.trim().to_owned())
 }
 
-async fn turn(chat: &mut Chat, line: &str) -> Result<Report, agent_core::Error> {
+async fn turn(chat: &mut Chat, line: &str, leaving: &Leaving) -> Result<Report, agent_core::Error> {
     let interrupt = Interrupt::default();
+    leaving.state().turn = Some(interrupt.clone());
     let trigger = interrupt.clone();
     let watcher = tokio::spawn(async move {
         if tokio::signal::ctrl_c().await.is_ok() {

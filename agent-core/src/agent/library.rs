@@ -52,6 +52,8 @@ pub(crate) struct Selection {
     pub notes: Vec<String>,
     /// What else the task asks for, or why nothing could be chosen.
     pub uncovered: Vec<String>,
+    /// A service that is only lenient fails too.
+    pub strict: bool,
     /// What designing the cases cost.
     pub model: ModelUsage,
 }

@@ -161,7 +161,9 @@ impl Agent {
         State::Decide.enter(self.runner.journal(), session.planner);
         let Session { task, reading, progress, planner, refused_calls, accepted, .. } = session;
         let Accepted { plan, uncovered, background, read_by } = accepted.unwrap_or_else(|| nothing_tested(&reading));
-        let case = Case { steps: plan.into_steps(), uncovered, background, ..task.heading() };
+        let steps = plan.into_steps();
+        let serial = plan::parts::watches_shared_data(self.runner.project(), &steps);
+        let case = Case { steps, serial, uncovered, background, ..task.heading() };
         let asks = matches!(stop, Some(Stop::Question(_)));
         match stop {
             Some(Stop::Model(error)) => {

@@ -71,7 +71,7 @@ impl Tester {
         notes.insert(1, SAY.say(lang, "open_cases", &[("spec", &by_spec), ("model", &by_model), ("folder", &place)]));
         notes.extend(written.kept.iter().map(|name| SAY.say(lang, "kept", &[("file", &folder.join(name).display())])));
         uncovered.extend(without_writes(&self.project, &mut cases, lang));
-        Ok(Some(Selection { lang, cases, notes, uncovered, model: agent.usage() }))
+        Ok(Some(Selection { lang, cases, notes, uncovered, strict: options.strict, model: agent.usage() }))
     }
 
     /// The files of the cases that the model finished, and what it could not test.

@@ -57,7 +57,7 @@ impl SavedCases for Tester {
 
     fn run<'a>(
         &'a self,
-        asked::Selection { lang, cases, notes, uncovered, model }: asked::Selection,
+        asked::Selection { lang, cases, notes, uncovered, strict, model }: asked::Selection,
         diagnoser: Option<&'a ModelConfig>,
         monitor: Monitor,
     ) -> BoxFuture<'a, Result<Redacted<RunOutcome>, Error>> {
@@ -68,7 +68,7 @@ impl SavedCases for Tester {
             refuse(&cases.into_iter().filter_map(queue).collect::<Vec<_>>())?;
             let cases = queued;
             refuse(&library::problems(cases.iter()))?;
-            let options = SuiteOptions { diagnose: diagnoser.is_some(), ..SuiteOptions::default() };
+            let options = SuiteOptions { diagnose: diagnoser.is_some(), strict, ..SuiteOptions::default() };
             let plan = Plan { options, warnings: notes, incomplete: uncovered, model, ..Plan::default() };
             Ok(tester.begin_suite(cases.into_iter().enumerate().collect(), plan, diagnoser, lang).await?.outcome)
         })

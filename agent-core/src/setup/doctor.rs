@@ -93,7 +93,9 @@ impl Doctor {
         let of_agents = project.agents.values().filter_map(|agent| Some(agent.as_ref().err()?.to_string()));
         let warnings = project.warnings.iter().cloned().chain(of_agents);
         let warning = |text| Finding::warning("project", text, self.say("fix_project", &[]));
-        std::iter::once(Finding::ok("project", message)).chain(warnings.map(warning)).collect()
+        let insecure = (project.target.connection.insecure)
+            .then(|| Finding::warning("project", self.say("insecure", &[]), self.say("fix_insecure", &[])));
+        std::iter::once(Finding::ok("project", message)).chain(warnings.map(warning)).chain(insecure).collect()
     }
 
     async fn get(&self, service: Option<&str>, path: &str, identity: &str) -> Result<u16, Unanswered> {

@@ -154,3 +154,17 @@ fn a_closed_terminal_cleans_up_however_often_it_hangs_up() {
     running.wait().assert_code(if is_under_nohup { 1 } else { 130 });
     assert!(server.lines().contains(&"DELETE /a".to_owned()) && sandbox.exists("r.json"));
 }
+
+#[cfg(unix)]
+#[test]
+fn a_conversation_that_is_told_to_end_finishes_its_turn_and_writes_its_report() {
+    use rustix::process::{Pid, Signal, kill_process};
+    let server = Server::start(|_| ok().delay(std::time::Duration::from_secs(2)));
+    let sandbox = project(server.url(), "");
+    let running = sandbox.command(["chat", "--report-json", "r.json"]).spawn();
+    running.send("GET /a should answer 200\nGET /b should answer 200\n");
+    server.wait_for_requests(1);
+    kill_process(Pid::from_raw(running.id().cast_signed()).unwrap(), Signal::TERM).unwrap();
+    running.wait().assert_code(130);
+    assert!(server.lines() == ["GET /a"] && sandbox.exists("r.json"));
+}

@@ -149,3 +149,21 @@ fn where_the_task_and_the_spec_disagree_the_task_is_tested_and_the_report_says_s
     let task = r#"POST /api/orders {"sku": "TEA", "quantity": 1} must return 200"#;
     shop(&mock).run(["run", task]).assert_code(1).assert_stdout_has("The task and the spec disagree");
 }
+
+#[test]
+fn a_saved_case_that_watches_shared_data_runs_alone() {
+    let server = Server::start(|_| Reply::json(200, json!({"id": "n1", "left": 5})));
+    let saved = |watched: &str| {
+        let read = |name: &str| json!({"step": name, "request": format!("GET {watched}")});
+        let (mut before, mut after) = (read("before"), read("after"));
+        before["capture"] = json!({"left": "$.left"});
+        after["checks"] = json!([{"check": "$.left == ${left}", "quote": "left stays"}]);
+        let add = json!({"request": "POST /notes", "quote": "Add a note", "capture": {"id": "$.id"}});
+        let llm = planner(vec![vec![("call", add), ("call", before), ("call", after), finish()]], Shown::approval);
+        let sandbox = writable(server.url());
+        plan(&sandbox, server.url(), &llm, "Add a note, and what is left stays so", &["--save", "a.yaml"]).assert_code(0);
+        sandbox.read("a.yaml")
+    };
+    assert!(saved("/quota").contains("serial: true"));
+    assert!(!saved("/notes/${id}").contains("serial"));
+}

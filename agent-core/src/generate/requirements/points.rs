@@ -23,6 +23,7 @@ const CHARACTERS_A_PART: usize = 5000;
 /// A document up to this size goes whole with every part; of a longer one, its beginning.
 const CONTEXT_CHARACTERS: usize = 8000;
 const OPERATIONS_IN_FULL: usize = 16;
+const OPERATIONS_IN_A_LINE: usize = 100;
 const KINDS: [&str; 6] = ["normal", "boundary", "negative", "state", "permission", "regression"];
 const STANDINGS: [&str; 4] = ["background", "ambiguous", "untestable", "at_odds"];
 
@@ -157,8 +158,14 @@ fn briefing(project: &Project, document: &Document, part: &[Requirement]) -> Str
             part.iter().map(|item| catalogue.search(&format!("{} {}", item.section, item.text), hits_each)).collect();
         operations = describe::best_of(&hits, OPERATIONS_IN_FULL);
     }
+    // Without the others, the designer would report that the API lacks them.
+    let others = catalogue.operations.iter().filter(|other| operations.iter().all(|shown| shown.id != other.id));
+    let mut others: Vec<String> = others.map(describe::in_a_line).collect();
+    if others.len() > OPERATIONS_IN_A_LINE {
+        others = vec![PROMPTS.text("more_operations", &[("count", &others.len())])];
+    }
     let operations: Vec<String> =
-        operations.into_iter().map(|operation| describe::with_limits(catalogue, operation)).collect();
+        operations.into_iter().map(|operation| describe::with_limits(catalogue, operation)).chain(others).collect();
     let listed = |item: &Requirement| format!("[{}] ({}) {}", item.id, item.section, item.text);
     let mut room = CONTEXT_CHARACTERS;
     let others = document.requirements.iter().filter(|item| !part.contains(item)).map(listed).take_while(|line| {

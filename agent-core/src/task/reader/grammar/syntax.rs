@@ -111,7 +111,6 @@ pub(crate) struct Predicate {
 }
 
 #[derive(Debug, Clone)]
-#[expect(clippy::large_enum_variant, reason = "a clause has a handful of these, for as long as it is read")]
 pub(crate) enum Said {
     Compare(Comparison, Operand),
     Range(Operand, Operand),
