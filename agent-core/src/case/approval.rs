@@ -1,6 +1,6 @@
 //! A person's word that they have read the checks of a case. It is a digest of those checks, so it lapses with them.
 
-use super::model::{Case, Step};
+use super::model::{Case, Step, Weight};
 use crate::outcome::Basis;
 use crate::text;
 
@@ -17,6 +17,11 @@ impl Case {
             parts.push(step.action.title());
             for expectation in &step.checks {
                 parts.extend([expectation.check.to_string(), expectation.clause.clone().unwrap_or_default()]);
+                parts.extend(match expectation.weight {
+                    Weight::Full => None,
+                    Weight::Lenient => Some("lenient".to_owned()),
+                    Weight::Guard => Some("guard".to_owned()),
+                });
                 let names = expectation.check.variables();
                 parts.extend(names.iter().filter_map(|name| self.vars.get(name)).map(ToString::to_string));
             }

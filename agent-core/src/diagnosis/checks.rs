@@ -37,7 +37,7 @@ pub(super) fn explain(project: &Project, failure: &Failure<'_>, lang: Lang) -> O
     // Operations share schemas, so a field that breaks the spec in one way is one cause wherever it shows.
     let violation = first.actual.get(0).and_then(Value::as_str).filter(|_| first.check.ends_with("body conforms"));
     let finding = match violation.and_then(|violation| violation.split_once(": ")) {
-        Some((_, what)) if what.ends_with("required property") => finding.about(what),
+        Some((_, what)) if is_missing_field(what, lang) => finding.about(what),
         Some((path, what)) if path.contains('.') => finding.about(path.rsplit('.').next()?).about(what),
         _ => finding.at(failure).about(subject),
     };
@@ -45,6 +45,12 @@ pub(super) fn explain(project: &Project, failure: &Failure<'_>, lang: Lang) -> O
         let key = if check.absent { "found_nothing" } else { "found" };
         finding.citing("check", &SAY.say(lang, key, &[("check", &check.check), ("actual", &check.actual)]))
     }))
+}
+
+/// A violation is recorded in the language of the run.
+fn is_missing_field(violation: &str, lang: Lang) -> bool {
+    let name = violation.split('"').nth(1).unwrap_or_default();
+    violation == lang.translate_error(&format!("\"{name}\" is a required property"))
 }
 
 /// The result of a `command:` step.

@@ -11,6 +11,7 @@ pub(crate) mod junit;
 pub(crate) mod markdown;
 pub(crate) mod terminal;
 mod terms;
+mod totals;
 mod trace;
 mod words;
 mod xml;

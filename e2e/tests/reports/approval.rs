@@ -61,6 +61,7 @@ fn an_approval_lapses_when_the_checks_change_and_only_then() {
         ("name: first   # keep me", "name: renamed\ntags: [smoke]", 0),
         ("$.value is number", "'$.value  is  number'", 0),
         ("$.value > 0", "$.value >= 0", 1),
+        ("$.value > 0,", "$.value > 0, lenient: true,", 1),
         ("wanted: 1", "wanted: 2", 2),
         ("金额正确", "数量正确", 2),
         ("-   request: GET /ok", "-   request: GET /two", 2),

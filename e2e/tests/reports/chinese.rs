@@ -107,3 +107,17 @@ fn a_run_says_in_chinese_how_a_response_departs_from_the_spec() {
         .assert_stdout_has("未说明原因");
     assert_chinese(&run.stdout.replace("body conforms", "").replace("curl http", ""));
 }
+
+#[test]
+fn one_missing_field_is_one_cause_in_either_language() {
+    let (sandbox, server) = (Sandbox::new(), Server::start(|_| Reply::json(200, json!({}))));
+    let content = json!({"application/json": {"schema": {"type": "object", "required": ["id"]}}});
+    let item = json!({"get": {"responses": {"200": {"description": "", "content": content}}}});
+    sandbox.write("spec.json", json!({"openapi": "3.0.0", "paths": {"/a": item, "/b": item}}).to_string());
+    let case = |path| format!("steps: [{{request: GET {path}, expect: body conforms}}]\n");
+    sandbox.write("a.yaml", case("/a") + "---\n" + &case("/b"));
+    for (lang, said) in [("en", "have one cause"), ("zh", "只有一个原因")] {
+        let run = sandbox.run(["test", "a.yaml", "--spec", "spec.json", "--base-url", server.url(), "--lang", lang]);
+        run.assert_code(1).assert_stdout_has(said);
+    }
+}

@@ -159,3 +159,13 @@ fn a_closed_pipe_changes_neither_the_exit_code_nor_stderr() {
     let output = command.stdout(writer).stderr(Stdio::piped()).output().unwrap();
     assert_eq!((output.status.code(), String::from_utf8_lossy(&output.stderr).as_ref()), (Some(1), ""));
 }
+
+#[test]
+fn the_page_shows_a_tolerated_check_in_its_step() {
+    let (sandbox, server) = (Sandbox::new(), server());
+    sandbox.write("a.yaml", case("a", "/ok") + "      - {check: $.value == 7, lenient: true}\n");
+    sandbox.run(["test", "a.yaml", "--base-url", server.url(), "--report-html", "r.html"]).assert_code(0);
+    let page = sandbox.read("r.html");
+    let row = page.split(r#"<tr class="inconclusive">"#).nth(1).unwrap().split("</tr>").next().unwrap();
+    assert!(row.contains("tolerated without --strict") && row.contains("expected 7, actual 1"), "{row}");
+}

@@ -43,23 +43,26 @@ fn conversation(turn: &Turn, words: Words) -> Markup {
 
 fn checks(step: &StepOutcome, words: Words) -> Markup {
     let shown: Vec<_> = step.checks.iter().filter(|check| !check.automatic || check.passed == Some(false)).collect();
-    let with_clauses = shown.iter().any(|check| check.clause.is_some());
+    let with_clauses = shown.iter().copied().chain(&step.tolerated).any(|check| check.clause.is_some());
     html! {
-        @if !shown.is_empty() {
-            table.checks { @for check in shown { (row(step, check, with_clauses, words)) } }
+        @if !shown.is_empty() || !step.tolerated.is_empty() {
+            table.checks { @for check in shown.into_iter().chain(&step.tolerated) { (row(step, check, with_clauses, words)) } }
         }
     }
 }
 
 fn row(step: &StepOutcome, check: &CheckOutcome, with_clause: bool, words: Words) -> Markup {
     let found = if words.finding_in(step, check).is_empty() { Markup::default() } else { finding(check, words) };
+    let is_tolerated = step.tolerated.iter().any(|other| std::ptr::eq(other, check));
+    let tone = if is_tolerated { Verdict::Inconclusive } else { words::check_verdict(check) };
     html! {
-        tr class=(words::json_name(words::check_verdict(check))) {
+        tr class=(words::json_name(tone)) {
             td.mark { (mark(check)) }
             @if with_clause { td { (plain(check.clause.as_deref().unwrap_or_default())) " " } }
             td {
                 div.check { (fold::value(&check.check, words)) } " "
                 @if check.automatic { span.faint.own { (words.get("automatic")) } " " }
+                @if is_tolerated { i.chip.flag.own { (words.get("tolerated")) } " " }
                 @if let Some(why) = words.review(check) { i.chip.flag.own { (why) } " " }
             }
             td.found {

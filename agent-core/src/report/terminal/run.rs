@@ -3,6 +3,7 @@
 use super::case::CaseView;
 use super::screen::{Look, Screen, Style};
 use crate::outcome::{CaseOutcome, RunKind, RunOutcome, Verdict};
+use crate::report::causes;
 use crate::report::words::{self, Words};
 use crate::text::shorten;
 
@@ -66,12 +67,13 @@ fn cases(screen: &mut Screen, run: &RunOutcome, words: Words) {
 
 /// Each cause once, where there are fewer causes than cases that show them.
 fn faults(screen: &mut Screen, run: &RunOutcome, words: Words) {
-    let faults = run.faults();
-    if faults.iter().all(|cases| cases.len() == 1) {
+    let mut faults = causes::of(run);
+    faults.retain(|cause| cause.first.verdict != Verdict::Inconclusive);
+    if faults.iter().all(|cause| cause.cases.len() == 1) {
         return;
     }
     screen.line(2, [Style::Strong.on(words.plural("faults", faults.len()))]);
-    for (first, count) in faults.iter().take(LISTED_CASES).filter_map(|cases| Some((cases.first()?, cases.len()))) {
+    for (first, count) in faults.iter().take(LISTED_CASES).map(|cause| (cause.first, cause.cases.len())) {
         let count = if count > 1 { words.plural("cases", count) } else { String::new() };
         screen.line(4, [Style::Plain.on(words::title(first)), Style::Faint.on(count)]);
         let said =
