@@ -17,7 +17,7 @@ pub(super) fn explain(project: &Project, failure: &Failure<'_>) -> Option<Findin
     let expects_refusal = step.checks.iter().any(|check| expects_refusal(envelope, check, failure.reported));
     let (category, rule) = match failure.reported {
         None if code.is_some() && expects_refusal => {
-            let rule = step.failed_checks().find_map(|check| check.clause.as_deref()).unwrap_or_default();
+            let rule = step.failed_checks().find_map(super::status::rule_of).unwrap_or_default();
             return Some(Finding::new(Code, "accepted").at(failure).about(rule).citing_response(failure));
         }
         None => return None,

@@ -7,7 +7,7 @@ use super::finding::Finding;
 use super::signals::SignalMatch;
 use crate::check::Check;
 use crate::outcome::Category::{Code, Data, Environment, Test, Unknown};
-use crate::outcome::{CheckOutcome, ErrorKind};
+use crate::outcome::{Basis, CheckOutcome, ErrorKind};
 use crate::project::{Operation, Project};
 use crate::words::is_id_name;
 
@@ -25,9 +25,8 @@ pub(super) fn explain(project: &Project, failure: &Failure<'_>) -> Option<Findin
     let unmet = step.failed_checks().find(|check| Check::parse(&check.check).is_ok_and(|check| check.names_status()));
     let is_unwanted_outcome = |check: &CheckOutcome| check.check.starts_with("outcome ") && check.actual.is_string();
     // A clause names the rule that was broken, and one operation can break several.
-    let accepted = |check: &CheckOutcome| {
-        Finding::new(Code, "accepted").at(failure).about(check.clause.as_deref().unwrap_or_default())
-    };
+    let accepted =
+        |check: &CheckOutcome| Finding::new(Code, "accepted").at(failure).about(rule_of(check).unwrap_or_default());
     let is_unwanted =
         unmet.is_some() || step.failed_checks().any(is_unwanted_outcome) || step.has_error(ErrorKind::HttpStatus);
     let plain = |category, rule| Finding::new(category, rule).with("status", status);
@@ -62,6 +61,11 @@ fn against_spec(operation: &Operation, status: u16, unmet: &CheckOutcome) -> Opt
         (false, true) => Some(Finding::new(Code, "breaks_spec")),
         _ => None,
     }
+}
+
+/// The clause of a check that was designed or written by hand. One that quotes a task says one rule in many ways.
+pub(super) fn rule_of(check: &CheckOutcome) -> Option<&str> {
+    check.clause.as_deref().filter(|_| check.basis == Basis::File)
 }
 
 fn is_unwanted_success(check: &CheckOutcome) -> bool {

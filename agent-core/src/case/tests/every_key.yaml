@@ -42,13 +42,18 @@ steps:
       - check: $.amount == 199
         clause: 金额为 199
         basis: model
+        lenient: true
+      - check: $.id exists
+        guard: true
     capture:
       id: $.id
       next:
         from: header.Link
         regex: "<([^>]+)>"
         secret: true
-        when: [http_status == 200]
+        when:
+          - http_status == 200
+        optional: true
     cleanup: DELETE /orders/${id}
   - request: POST /login
     service: users
