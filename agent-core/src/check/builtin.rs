@@ -37,6 +37,11 @@ pub(crate) enum Builtin {
     RandomEmail,
     Concat,
     Join,
+    Trim,
+    Split,
+    Substring,
+    Min,
+    Max,
     Upper,
     Lower,
     Base64,
@@ -62,6 +67,11 @@ impl Word for Builtin {
         ("random_email", Self::RandomEmail),
         ("concat", Self::Concat),
         ("join", Self::Join),
+        ("trim", Self::Trim),
+        ("split", Self::Split),
+        ("substring", Self::Substring),
+        ("min", Self::Min),
+        ("max", Self::Max),
         ("upper", Self::Upper),
         ("lower", Self::Lower),
         ("base64", Self::Base64),
@@ -85,6 +95,9 @@ impl Builtin {
             Self::RandomDigits => (1..=1, "6"),
             Self::Concat => (1..=usize::MAX, "\"a\", \"b\""),
             Self::Join => (1..=2, "$.items[*].name, \",\""),
+            Self::Split => (2..=3, "TEXT, \",\", 0"),
+            Self::Substring => (2..=3, "TEXT, 0, 10"),
+            Self::Min | Self::Max => (1..=usize::MAX, "$.items[*].price"),
             Self::HmacSha256 => (2..=2, "KEY, TEXT"),
             _ => (1..=1, "TEXT"),
         }
@@ -130,6 +143,9 @@ impl<'a> Evaluator<'a> {
                 let items = self.joined(list)?.into_iter().map(|item| (list, item));
                 std::iter::once((list, separator.unwrap_or_else(|| Operand::owned("")))).chain(items).collect()
             }
+            (Builtin::Min | Builtin::Max, [list]) => {
+                self.inside_join(list).many(list, builtin.name(), false)?.into_iter().map(|item| (list, item)).collect()
+            }
             _ => arguments.iter().map(|expr| Ok((expr, self.value(expr)?))).collect::<Computed<_>>()?,
         };
         let values: Vec<&Operand<'a>> = inputs.iter().map(|(_, value)| value).collect();
@@ -137,6 +153,8 @@ impl<'a> Evaluator<'a> {
             Builtin::Now | Builtin::Today | Builtin::Timestamp | Builtin::TimestampMs | Builtin::FormatTime => {
                 self.of_time(builtin, &values)?
             }
+            Builtin::Split | Builtin::Substring => Operand::owned(self.part_of_text(builtin, &values)?),
+            Builtin::Min | Builtin::Max => Operand::owned(self.extreme(builtin, &values)?),
             _ if builtin.is_volatile() => Operand::owned(self.random(builtin, &values)?),
             _ => Operand::owned(self.of_text(builtin, &values)?),
         };
@@ -204,6 +222,7 @@ impl<'a> Evaluator<'a> {
         };
         Ok(match builtin {
             Builtin::Join => text(&rest.join(first)),
+            Builtin::Trim => text(first).trim().to_owned(),
             Builtin::Upper => text(first).to_uppercase(),
             Builtin::Lower => text(first).to_lowercase(),
             Builtin::Base64 => BASE64_STANDARD.encode(first),

@@ -162,7 +162,9 @@ impl<'a> Evaluator<'a> {
     /// The values that a function of many values works on. Only `count` can do with none.
     pub(super) fn aggregated(&self, function: Function, argument: &'a Expr) -> Computed<Vec<Operand<'a>>> {
         let counts = function == Function::Count;
-        let values = self.inside_aggregate(function, argument).many(argument, function.name(), counts)?;
+        let inside = self.inside_aggregate(function, argument);
+        let computed = (!counts).then(|| inside.for_each_element(argument)).flatten();
+        let values = computed.unwrap_or_else(|| inside.many(argument, function.name(), counts))?;
         if values.is_empty() && !counts {
             return fail(self.say("over_nothing", &[("user", &function.name())]), listed([]));
         }

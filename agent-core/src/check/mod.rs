@@ -17,6 +17,7 @@ mod observe;
 mod operand;
 mod parse;
 mod parse_value;
+mod parts;
 mod path;
 mod pattern;
 mod print;

@@ -70,6 +70,7 @@ fn gathered(expr: &Expr) -> Option<&Expr> {
     match expr {
         Expr::Call(function, argument) if function.is_aggregate() => Some(argument),
         Expr::Make(Builtin::Join, arguments) => arguments.first(),
+        Expr::Make(Builtin::Min | Builtin::Max, arguments) if arguments.len() == 1 => arguments.first(),
         _ => None,
     }
 }
@@ -145,6 +146,18 @@ impl<'a> Evaluator<'a> {
             return fail(self.say("over_nothing", &[("user", &quantifier.name())]), listed([]));
         }
         Ok(elements)
+    }
+
+    /// For an expression such as `$.lines[*].price * $.lines[*].quantity`: its value for each element.
+    pub(super) fn for_each_element(&self, expr: &'a Expr) -> Option<Computed<Vec<Operand<'a>>>> {
+        let axis = plural(expr, false).filter(|_| path_of(expr).is_none() && !matches!(expr, Expr::List(_)))?;
+        let each = |element: &Operand<'a>| match element {
+            Operand::Json(Cow::Borrowed(value)) => {
+                Evaluator { element: Some(Element { axis, value }), ..*self }.value(expr)
+            }
+            other => Ok(other.clone()),
+        };
+        Some(self.elements(axis, Quantifier::Every).and_then(|elements| elements.iter().map(each).collect()))
     }
 
     fn depends_on_element(&self, expr: &Expr) -> bool {

@@ -91,7 +91,8 @@ impl Builder<'_> {
         let heading = Case { tags: tags.into_iter().collect(), ..Case::default() };
         match calls {
             [only] => {
-                let description = only.description.as_deref().map(str::trim).filter(|text| !text.is_empty());
+                let description =
+                    only.description.as_deref().map(str::trim).filter(|text| !text.is_empty() && *text != only.name());
                 let description = description.map(|text| self.secrets.masked(&printable(text)));
                 let description = description.map(|text| shorten(&text, LONGEST_DESCRIPTION).into_owned());
                 Case { name: only.name(), description, skip: only.skip.clone(), ..heading }

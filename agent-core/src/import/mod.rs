@@ -15,6 +15,7 @@ pub(crate) mod input;
 mod operations;
 mod postman;
 mod project_file;
+mod schemas;
 mod secrets;
 pub(crate) mod source;
 mod suite;

@@ -80,10 +80,12 @@ impl<'a> Suite<'a> {
         let mut batches = Vec::new();
         for (source, shared) in self.sources.iter_mut().zip(&self.shared) {
             summary.has_writes |= source.calls.iter().any(|call| !call.is_read());
-            let cases = Builder { secrets: &self.secrets, shared, marks_anonymous, lang }.cases(source);
+            let mut cases = Builder { secrets: &self.secrets, shared, marks_anonymous, lang }.cases(source);
             let unchecked = cases.iter().filter(|own| own.case.steps.iter().all(|step| step.checks.is_empty()));
             summary.unchecked += unchecked.filter(|own| own.case.skip.is_none()).count();
-            let (files, count) = files(source, cases, &self.secrets, lang);
+            let schemas = super::schemas::move_out(&mut cases, &project.root, folder, &source.stem, &self.secrets);
+            let (mut files, count) = files(source, cases, &self.secrets, lang);
+            files.extend(schemas);
             summary.add(source, count, &self.secrets);
             batches.push((format!("import:{}", source.stem), files));
         }

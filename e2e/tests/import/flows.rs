@@ -42,7 +42,7 @@ fn an_id_from_a_refusal_is_not_kept_and_the_environments_old_one_is_not_used() {
 #[test]
 fn a_request_that_needs_a_value_from_untranslated_code_is_not_sent() {
     let first =
-        item("a", "GET /a", &format!("{OK}; pm.environment.set('id', pm.response.json().url.split('/').pop())"));
+        item("a", "GET /a", &format!("{OK}; pm.environment.set('id', pm.response.json().url.replace(/.*\\//, ''))"));
     let (sent, codes) = run(&answering(200, json!({"url": "/a/7"})), vec![first, item("b", "DELETE /a/{{id}}", OK)]);
     assert_eq!((sent, codes), (vec!["GET /a".to_owned()], [4, 4]));
 }

@@ -52,7 +52,7 @@ fn each_script_gets_newmans_verdict_on_each_response() {
 fn what_is_not_translated_stays_with_its_source_and_its_case_cannot_pass() {
     let server = Server::start(|_| Reply::json(200, json!({"a": "x-y", "items": [1, 2]})));
     let scripts = [
-        "pm.test('t', () => pm.expect(json.a.split('-')[1]).to.eql('y'))",
+        "pm.test('t', () => pm.expect(json.a.padEnd(4)).to.eql('x-y '))",
         "pm.test('t', () => { if (moment().day() === 1) pm.expect(json.a).to.eql(1) })",
         "pm.test('t', () => pm.expect(json.a).to.be.mysterious)",
         "pm.test('t', () => pm.expect(json.a).to.match(/(?=x)/))",
@@ -75,7 +75,7 @@ fn what_is_not_translated_stays_with_its_source_and_its_case_cannot_pass() {
     let sandbox = Sandbox::new();
     let summary = import(&sandbox, &collection(&server, items.collect()), &[]).assert_code(4).json();
     assert_eq!(summary["left"][0]["place"], "shop.json: r0 › t");
-    assert!(cases(&sandbox).contains("json.a.split("));
+    assert!(cases(&sandbox).contains("json.a.padEnd("));
     let report = test(&sandbox).json();
     let verdicts: Vec<(&str, &Value)> = scripts
         .into_iter()

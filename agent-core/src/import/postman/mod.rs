@@ -6,6 +6,7 @@
 mod body;
 mod collection;
 mod expand;
+mod render;
 mod request;
 mod script;
 mod store;

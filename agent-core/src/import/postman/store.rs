@@ -75,6 +75,12 @@ impl Store {
         name
     }
 
+    /// The name of such a variable, which is defined if there is none yet.
+    pub(super) fn define_once(&mut self, key: &str, variable: Variable) -> String {
+        let same = self.variables.iter().find(|(name, own)| **own == variable && !self.is_captured(name));
+        same.map(|(name, _)| name.clone()).unwrap_or_else(|| self.define(key, variable))
+    }
+
     pub(super) fn setting(&mut self, key: &str, value: &Value, is_secret: bool) -> Val {
         let is_secret = is_secret || is_secret_variable(key) || is_secret_variable(&key.to_uppercase());
         let variable = Variable::Setting { value: template::escape_value(value), is_secret };

@@ -8,13 +8,12 @@ use indexmap::IndexMap;
 use regex::Regex;
 use serde_json::Value;
 
-use super::script::{Chain, Closure, Cond, List};
-use crate::template::{self, as_text};
+use super::script::{Chain, Choice, Closure, Cond, List};
+use crate::template::as_text;
 
 /// A script can double a value in each round of a loop.
 const LONGEST_TEXT: usize = 256 << 10;
-const MOST_PARTS: usize = 50_000;
-const MOST_DEPTH: usize = 60;
+pub(super) const MOST_PARTS: usize = 50_000;
 
 /// Shared between names, as in JavaScript. `None` once something unknown has changed it.
 pub(super) type Shared<T> = Rc<RefCell<Option<T>>>;
@@ -39,6 +38,7 @@ pub(super) enum Val {
     Position(Cond),
     /// `Object.keys` of it.
     Keys(Rc<Term>),
+    SortedKeys(Rc<Term>),
     /// The text that `toFixed` makes of this number.
     Rounded(Rc<Val>),
     /// `Math.abs` of it.
@@ -47,7 +47,12 @@ pub(super) enum Val {
     /// `JSON.stringify` of it.
     Json(Rc<Val>),
     TypeOf(Rc<Term>),
-    Regex(String),
+    /// Its pattern, as text.
+    Regex(Rc<Val>),
+    /// One of two values.
+    Choice(Rc<Choice>),
+    /// What `ajv.compile` makes of this schema.
+    Validator(Rc<Val>),
     Function(Closure),
     /// A part of Postman's sandbox, by its dotted name.
     Host(String),
@@ -97,6 +102,8 @@ pub(super) enum Form {
     Variable(String, Option<(usize, Rc<Term>)>),
     /// `.length` of this path, which an object does not have.
     Length(String),
+    /// `split` of these arguments.
+    Pieces(String),
     /// Text made of these.
     Joined(Vec<Val>),
 }
@@ -203,70 +210,6 @@ impl Val {
             Self::Const(Value::Number(_)) => Ty::Number,
             Self::Term(term) => term.ty,
             _ => Ty::Any,
-        }
-    }
-
-    /// The value as JSON, with what `leaf` makes of each term.
-    pub(super) fn to_json(&self, leaf: &mut dyn FnMut(&Self) -> Option<Value>) -> Option<Value> {
-        self.json_within(leaf, &mut MOST_PARTS.clone(), 0)
-    }
-
-    fn json_within(
-        &self,
-        leaf: &mut dyn FnMut(&Self) -> Option<Value>,
-        room: &mut usize,
-        depth: usize,
-    ) -> Option<Value> {
-        *room = room.checked_sub(1).filter(|_| depth < MOST_DEPTH)?;
-        match self {
-            Self::Array(_) => self.items()?.iter().map(|item| item.json_within(leaf, room, depth + 1)).collect(),
-            Self::Object(_) => {
-                let fields = self.fields()?.into_iter().filter(|(_, field)| !matches!(field, Self::Undefined));
-                fields.map(|(key, field)| Some((key, field.json_within(leaf, room, depth + 1)?))).collect()
-            }
-            _ => leaf(self),
-        }
-    }
-
-    /// The value, if all of it is known now.
-    pub(super) fn constant(&self) -> Option<Value> {
-        self.to_json(&mut |leaf| if let Self::Const(value) = leaf.settled() { Some(value.clone()) } else { None })
-    }
-
-    /// As a case's `vars` or `json` would hold it.
-    pub(super) fn template(&self) -> Option<Value> {
-        self.to_json(&mut |leaf| match leaf {
-            Self::Const(value) => Some(template::escape_value(value)),
-            Self::Term(term) if matches!(&term.form, Form::Joined(parts) if parts.len() == 1) => {
-                Some(format!("{}:string}}", leaf.text_template()?.strip_suffix('}')?).into())
-            }
-            _ => leaf.text_template().map(Value::from),
-        })
-    }
-
-    /// As it stands inside other text of a request.
-    pub(super) fn text_template(&self) -> Option<String> {
-        match self {
-            Self::Const(value) => Some(template::escape(&as_text(value.clone()))),
-            Self::Term(term) if term.reads_response || term.ty == Ty::Date => None,
-            Self::Term(term) => match &term.form {
-                Form::Joined(parts) => parts.iter().map(Self::text_template).collect(),
-                _ => Some(format!("${{{}}}", term.bare())),
-            },
-            Self::Json(inner) if inner.term().is_some_and(|term| term.ty != Ty::Text) => inner.text_template(),
-            _ => None,
-        }
-    }
-
-    /// As a side of a check.
-    pub(super) fn operand(&self) -> Option<String> {
-        match self {
-            Self::Term(term) => Some(term.text.clone()),
-            Self::Array(_) if self.template().is_none() => {
-                let items = self.items()?.into_iter().map(|item| Some(item.term()?.text.clone()));
-                Some(format!("[{}]", items.collect::<Option<Vec<_>>>()?.join(", ")))
-            }
-            _ => self.template().map(|value| value.to_string()),
         }
     }
 

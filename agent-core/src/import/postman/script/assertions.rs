@@ -4,7 +4,7 @@ use super::compare::truthy;
 use super::machine::Frame;
 use super::{Chain, Cond, Machine};
 use crate::case::Expectation;
-use crate::check::Check;
+use crate::check::{self, Check, Subject};
 use crate::import::SAY;
 use crate::import::postman::value::{Form, Val};
 use crate::import::source::Uncovered;
@@ -18,14 +18,12 @@ const LONGEST_SCRIPT: usize = 6000;
 #[derive(Default)]
 pub(super) struct Test {
     pub name: Option<String>,
-    /// How many frames stood around it.
-    pub frames: usize,
     pub checks: Vec<Check>,
     /// The source of each statement that was not translated.
     unread: Vec<String>,
     has_asserted: bool,
-    /// The last part of the body that it read a field of, which throws if that is not there.
-    touched: Option<String>,
+    /// The parts of the body that it reads a field of. It throws where one is not there.
+    touched: Vec<String>,
     /// A statement that was not followed, and may throw.
     doubt: Option<String>,
     /// Its assertions are in the callback of a request that it sends.
@@ -55,19 +53,14 @@ pub(super) fn label(name: &Val) -> Option<String> {
 
 impl Machine {
     pub(super) fn in_test(&mut self, name: Option<String>, body: impl FnOnce(&mut Self)) {
-        let outer = self.test.replace(Test { name, frames: self.frames.len(), ..Test::default() });
+        let outer = self.test.replace(Test { name, ..Test::default() });
         let was_trying = std::mem::take(&mut self.is_trying);
         body(self);
-        if let Some(test) =
-            self.test.as_ref().filter(|test| !test.has_asserted && test.unread.is_empty() && !test.is_deferred)
-        {
+        let has_response = self.current.is_some();
+        if let Some(test) = self.test.as_mut().filter(|test| test.unread.is_empty() && !test.is_deferred) {
             // With no assertion, a test still fails if its code throws.
-            match (test.doubt.clone(), test.touched.clone().as_deref()) {
-                (Some(doubt), _) => self.test.iter_mut().for_each(|test| test.unread.push(doubt.clone())),
-                (None, Some("$")) => self.assert(Cond::of("$ exists".to_owned(), [])),
-                (None, Some(part)) => self.assert(Cond::of(format!("{part} is not null"), [])),
-                (None, None) => {}
-            }
+            test.unread.extend(test.doubt.take().filter(|_| !test.has_asserted));
+            test.checks.extend(presence(&test.touched, &test.checks).into_iter().filter(|_| has_response));
         }
         self.is_trying = was_trying;
         if let Some(test) = std::mem::replace(&mut self.test, outer).filter(|_| !self.is_dry) {
@@ -170,11 +163,27 @@ impl Machine {
     }
 
     pub(super) fn touch(&mut self, path: &str) {
-        if let Some(test) = self.test.as_mut().filter(|test| test.frames == self.frames.len() && !self.is_trying)
-            && !test.touched.as_ref().is_some_and(|deeper| deeper.starts_with(path))
-        {
-            test.touched = Some(path.to_owned());
+        let touched = self.test.as_mut().map_or(&mut self.touched, |test| &mut test.touched);
+        if self.frames.is_empty() && !self.is_trying && !touched.iter().any(|own| own == path) {
+            touched.push(path.to_owned());
         }
+    }
+
+    /// A script that throws is a failure too, even if each of its tests would hold.
+    pub(super) fn require_touched(&mut self) {
+        let touched = std::mem::take(&mut self.touched);
+        let call = self.current.and_then(|current| self.source.calls.get_mut(current));
+        let Some(step) = call.map(|call| &mut call.step).filter(|step| !step.checks.is_empty()) else { return };
+        let checks: Vec<Check> = step.checks.iter().map(|own| own.check.clone()).collect();
+        let clause = Some(SAY.say(self.lang, "script_reads", &[]));
+        let expectation = |check| Expectation {
+            check,
+            clause: clause.clone(),
+            basis: Basis::File,
+            line: None,
+            weight: Default::default(),
+        };
+        step.checks.extend(presence(&touched, &checks).into_iter().map(expectation));
     }
 
     pub(super) fn doubt_test(&mut self) {
@@ -189,6 +198,31 @@ impl Machine {
             self.source.notes.insert(note);
         }
     }
+}
+
+/// Checks that the `touched` parts are there, for those where none of `checks` would fail already.
+fn presence(touched: &[String], checks: &[Check]) -> Vec<Check> {
+    let is_below = |text: &str, part: &str| [".", "["].iter().any(|step| text.contains(&format!("{part}{step}")));
+    let needs = |side: &Check, part: &str| {
+        let mut paths =
+            side.subjects().into_iter().filter(|own| matches!(own, Subject::Path(_))).map(ToString::to_string);
+        let is_whole = matches!(side.test, check::Test::ConformsTo(_)) && part == "$";
+        is_whole
+            || paths.any(|path| {
+                is_below(&path, part) || (path == part && (part == "$" || side.test != check::Test::Missing))
+            })
+    };
+    // As a check prints them, which is how the paths of `checks` are compared.
+    let touched: Vec<String> = touched.iter().filter_map(|part| Some(Subject::parse(part).ok()?.to_string())).collect();
+    let is_implied = |part: &&String| {
+        touched.iter().any(|deeper| is_below(deeper, part))
+            || checks.iter().any(|check| check.sides().iter().all(|side| needs(side, part)))
+    };
+    let written = touched
+        .iter()
+        .filter(|part| !is_implied(part))
+        .map(|part| if part == "$" { "$ exists".to_owned() } else { format!("{part} is not null") });
+    written.filter_map(|text| Check::parse(&text).ok()).collect()
 }
 
 /// Leaves out what the test's other checks make needless.

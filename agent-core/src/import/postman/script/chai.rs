@@ -4,7 +4,8 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
-use super::compare::{defined, equal, includes, is_kind, matches, ordered, present, status_named, truthy};
+use super::compare::{defined, equal, is_kind, ordered, present, truthy};
+use super::text::{includes, matches, status_named};
 use super::{Cond, List, Machine};
 use crate::check::schema;
 use crate::import::postman::value::{Form, Term, Ty, Val};
@@ -86,6 +87,7 @@ impl Machine {
             "undefined" => defined(subject).not(),
             "exist" | "exists" => present(subject),
             "NaN" => not_a_number(subject),
+            "finite" => is_kind(subject, "number"),
             "empty" => match (subject.settled(), subject.settled().fields()) {
                 (Val::Term(term), _) => {
                     Cond::of(format!("length({}) == 0", term.text), [format!("length({}) > 0", term.text)])
@@ -105,7 +107,25 @@ impl Machine {
             |value: &Val| value.items().is_some() || value.fields().is_some() || matches!(value, Val::List(_));
         match (word, arguments) {
             ("equal" | "equals" | "eq", [other, ..]) if is_whole(other) && !chain.has("deep") => Cond::Unknown,
-            ("equal" | "equals" | "eq" | "eql" | "eqls", [other, ..]) => equal(&subject, other),
+            ("equal" | "equals" | "eq" | "eql" | "eqls", [other, ..]) => {
+                match (&subject, other.items(), other.fields()) {
+                    (Val::SortedKeys(term), Some(keys), _)
+                        if keys.is_sorted_by_key(|key| key.as_str().map(str::to_owned)) =>
+                    {
+                        self.keys(&Chain::default(), &Val::Term(term.clone()), &keys)
+                    }
+                    // A check cannot hold parts of the response inside an object.
+                    (Val::Term(_), _, Some(fields)) if other.operand().is_none() => {
+                        let keys: Vec<Val> = fields.keys().map(Val::text).collect();
+                        let same: Vec<Cond> = fields
+                            .iter()
+                            .map(|(key, field)| equal(&self.member(&subject, &Val::text(key)), field))
+                            .collect();
+                        Cond::all(same.into_iter().chain([self.keys(&Chain::default(), &subject, &keys)]))
+                    }
+                    _ => equal(&subject, other),
+                }
+            }
             ("a" | "an", [kind, ..]) => match kind.as_str().map(str::to_lowercase) {
                 // Chai has no such type, so the assertion never held.
                 Some(kind) if kind != "integer" => is_kind(&subject, &kind),
@@ -209,6 +229,9 @@ impl Machine {
             }
             ("status" | "statusReason", Some([reason])) if reason.ty() == Ty::Text => status_named(reason),
             ("status" | "statusCode", Some([wanted])) => equal(&code, wanted),
+            ("property", Some([key, wanted])) if matches!(key.as_str(), Some("code" | "status")) => {
+                equal(&self.member(&Val::Host("response".to_owned()), key), wanted)
+            }
             ("header", Some([name])) => defined(&self.header(name)),
             ("header", Some([name, wanted])) => equal(&self.header(name), wanted),
             ("body", Some([Val::Regex(pattern)])) => matches(&body, pattern),
@@ -238,10 +261,8 @@ impl Machine {
                 if schema::compile(&written).is_err() {
                     return Cond::Unknown;
                 }
-                let variable = Variable::Computed(written);
-                let same = self.store.variables.iter().find(|(_, own)| **own == variable).map(|(name, _)| name.clone());
                 let key = format!("{}_schema", crate::generate::output::file_stem(&self.sending.name));
-                same.unwrap_or_else(|| self.store.define(&key, variable))
+                self.store.define_once(&key, Variable::Computed(written))
             }
             _ => return Cond::Unknown,
         };

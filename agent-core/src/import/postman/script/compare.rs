@@ -6,11 +6,9 @@ use serde_json::Value;
 
 use super::Cond;
 use super::cond::Atom;
+use super::text::status_named;
 use crate::import::postman::value::{Form, Term, Ty, Val};
 use crate::json;
-
-/// A pattern that finds one of these may be meant for a number, which JavaScript first turns into text.
-const NUMBERS: [&str; 9] = ["1", "12", "200", "2024", "123456", "1.5", "19.99", "1700000000", "13800138000"];
 
 impl Term {
     /// The ways in which it is `undefined`.
@@ -25,7 +23,7 @@ impl Term {
     }
 
     /// A test that nothing absent passes.
-    fn test(&self, holds: &str, fails: &str) -> Atom {
+    pub(super) fn test(&self, holds: &str, fails: &str) -> Atom {
         let fails = [self.absent(), vec![format!("{} {fails}", self.text)]].concat();
         Atom { holds: vec![format!("{} {holds}", self.text)], fails, ..Atom::default() }
     }
@@ -42,7 +40,7 @@ impl Term {
     }
 }
 
-fn in_filter(value: &Val) -> Option<String> {
+pub(super) fn in_filter(value: &Val) -> Option<String> {
     match value {
         Val::Term(term) if !term.is_path() && term.name().is_none() => None,
         Val::Term(_) | Val::Const(_) => value.operand(),
@@ -50,7 +48,7 @@ fn in_filter(value: &Val) -> Option<String> {
     }
 }
 
-fn filter(left: &Val, operator: &str, right: &Val) -> Option<String> {
+pub(super) fn filter(left: &Val, operator: &str, right: &Val) -> Option<String> {
     Some(format!("{} {operator} {}", in_filter(left)?, in_filter(right)?))
 }
 
@@ -59,6 +57,7 @@ pub(super) fn truthy(value: &Val) -> Cond {
         Val::Undefined | Val::NaN | Val::Const(Value::Null) => Cond::Always(false),
         Val::Const(constant) => Cond::Always(*constant != false && *constant != "" && constant.as_f64() != Some(0.0)),
         Val::Cond(cond) | Val::Truth(cond) => cond.clone(),
+        Val::Choice(choice) => choice.truth.clone(),
         Val::Term(term) if term.ty == Ty::Date => Cond::Always(true),
         // A step that needs a token which was not captured is not sent anyway.
         Val::Term(term) if term.name().is_some_and(crate::secret::is_secret_name) => Cond::Always(true),
@@ -93,7 +92,7 @@ pub(super) fn defined(value: &Val) -> Cond {
             _ if term.reads_response => term.if_measurable(Cond::of(format!("{} is not null", term.text), [])),
             _ => Cond::Always(true),
         },
-        Val::Unknown | Val::Host(_) | Val::Truth(_) => Cond::Unknown,
+        Val::Unknown | Val::Host(_) | Val::Truth(_) | Val::Choice(_) => Cond::Unknown,
         _ => Cond::Always(true),
     }
 }
@@ -154,6 +153,9 @@ pub(super) fn equal(left: &Val, right: &Val) -> Cond {
         (Val::Json(first), Val::Json(second)) | (Val::Rounded(first), Val::Rounded(second)) => equal(first, second),
         (Val::Rounded(number), text @ Val::Const(Value::String(_))) => equal(number, &text.numeric()),
         (Val::Position(found), place) if place.as_f64() == Some(-1.0) => found.clone().not(),
+        (time, text) if time.ty() == Ty::Date && text.as_str() == Some("Invalid Date") => {
+            super::chai::not_a_number(&time.numeric())
+        }
         (Val::List(list), other) | (other, Val::List(list)) => list.equals(other),
         (Val::Host(name), reason) | (reason, Val::Host(name)) if name == "response.status" => status_named(reason),
         _ => match (left.constant().zip(right.constant()), left.term(), right.term()) {
@@ -284,79 +286,4 @@ pub(super) fn ordered(left: &Val, operator: &str, right: &Val, coerce: bool) -> 
         filter: filter(left, operator, right),
     };
     term.if_measurable(atom.into())
-}
-
-/// A part of a string, or an element of an array.
-pub(super) fn includes(whole: &Val, part: &Val) -> Cond {
-    match (whole, part) {
-        (Val::List(list), _) => list.has(part),
-        (Val::Array(_), Val::Term(term)) if whole.items().is_some_and(|items| !items.is_empty()) => {
-            let filters = whole
-                .items()
-                .unwrap_or_default()
-                .iter()
-                .map(|item| filter(part, "==", item))
-                .collect::<Option<Vec<_>>>();
-            let filter = filters.map(|filters| format!("({})", filters.join(" || ")));
-            whole.operand().map_or(Cond::Unknown, |list| {
-                Atom { filter, ..term.test(&format!("in {list}"), &format!("not in {list}")) }.into()
-            })
-        }
-        (Val::Array(_), _) => {
-            whole.items().map_or(Cond::Unknown, |items| Cond::any(items.iter().map(|item| equal(item, part))))
-        }
-        _ if whole.as_str().is_some() && part.as_str().is_some() => {
-            Cond::Always(whole.as_str().zip(part.as_str()).is_some_and(|(whole, part)| whole.contains(part)))
-        }
-        (Val::Term(_) | Val::Const(Value::String(_)), _) => {
-            // In quotes, a variable is text beside text and keeps its type beside an array.
-            let quoted = part.term().filter(|term| term.name().is_some()).map(|term| format!("\"{}\"", term.text));
-            let part =
-                if whole.ty() == Ty::Text && quoted.is_none() { Val::joined([part.clone()]) } else { part.clone() };
-            match whole.operand().zip(quoted.or(part.operand())) {
-                Some((whole, part)) => {
-                    Cond::of(format!("{whole} contains {part}"), [format!("{whole} not contains {part}")])
-                }
-                None => Cond::Unknown,
-            }
-        }
-        _ => Cond::Unknown,
-    }
-}
-
-pub(super) fn matches(value: &Val, pattern: &str) -> Cond {
-    let Ok(regex) = crate::check::regex(pattern) else { return Cond::Unknown };
-    if let Some(text) = Val::joined([value.clone()]).as_str() {
-        return Cond::Always(regex.is_match(text));
-    }
-    let is_for_numbers = value.ty() == Ty::Number || NUMBERS.iter().any(|number| regex.is_match(number));
-    let text = if is_for_numbers { Val::joined([value.clone()]) } else { value.clone() };
-    found_in(&text, Val::text(pattern).operand(), in_filter(value))
-}
-
-/// `startsWith` or `endsWith`.
-pub(super) fn bounded_by(value: &Val, part: &Val, at_start: bool) -> Cond {
-    let piece = |part: &Val| match part {
-        Val::Const(_) => Some(crate::template::escape(&regex::escape(Val::joined([part.clone()]).as_str()?))),
-        _ => part.text_template(),
-    };
-    let text = part.parts().iter().map(piece).collect::<Option<String>>();
-    let pattern =
-        text.map(|text| Value::from(if at_start { format!("^{text}") } else { format!("{text}\\z") }).to_string());
-    found_in(value, pattern, in_filter(value).filter(|_| part.is_constant()))
-}
-
-fn found_in(value: &Val, pattern: Option<String>, in_filter: Option<String>) -> Cond {
-    let (Some(term), Some(pattern)) = (value.term(), pattern) else { return Cond::Unknown };
-    let filter = in_filter.map(|path| format!("search({path}, {pattern})"));
-    Atom { filter, ..term.test(&format!("matches {pattern}"), &format!("not matches {pattern}")) }.into()
-}
-
-/// The status whose usual reason phrase is `reason`.
-pub(super) fn status_named(reason: &Val) -> Cond {
-    let phrase = |code: &u16| reqwest::StatusCode::from_u16(*code).ok().and_then(|status| status.canonical_reason());
-    match (100..600).find(|code| phrase(code).is_some() && phrase(code) == reason.as_str()) {
-        Some(code) => Cond::of(format!("http_status == {code}"), [format!("http_status != {code}")]),
-        None => Cond::Unknown,
-    }
 }

@@ -4,9 +4,12 @@ use std::rc::Rc;
 
 use indexmap::IndexMap;
 
+use super::choice::choose;
 use super::compare::truthy;
 use super::machine::Frame;
+use super::operators::arithmetic;
 use super::syntax::{self, Node};
+use super::tallies::Gathering;
 use super::{Closure, Cond, Machine};
 use crate::import::postman::value::{Term, Val};
 
@@ -48,7 +51,8 @@ impl Machine {
                 };
                 Val::joined(node.children.iter().map(part).collect::<Vec<_>>())
             }
-            "regex" => syntax::pattern(node.text_of("pattern"), node.text_of("flags")).map_or(Val::Unknown, Val::Regex),
+            "regex" => syntax::pattern(node.text_of("pattern"), node.text_of("flags"))
+                .map_or(Val::Unknown, |pattern| Val::Regex(Val::text(pattern).into())),
             "array" => self.array(node),
             "object" => self.object(node),
             "arrow_function" | "function_expression" | "method_definition" => {
@@ -56,7 +60,9 @@ impl Machine {
             }
             "member_expression" | "subscript_expression" => {
                 let (object, key) = self.object_and_key(node);
-                self.member(&object, &key)
+                self.either_way(&[object], &mut |own, object| {
+                    object.first().map_or(Val::Unknown, |object| own.member(object, &key))
+                })
             }
             "call_expression" | "new_expression" => self.call(node, false),
             "assignment_expression" | "augmented_assignment_expression" | "update_expression" => self.assignment(node),
@@ -109,7 +115,12 @@ impl Machine {
     }
 
     fn object_and_key(&mut self, node: &Node) -> (Val, Val) {
-        let mut object = self.field(node, "object");
+        // `prices[i]` is the element in hand, where the list as a whole cannot be used.
+        let is_indexed = matches!(self.look_up(node.text_of("index")), Some(Val::Index(..)));
+        let mut object = match node.get("object").filter(|_| is_indexed) {
+            Some(list) => self.deeper(|own| own.expression(list)),
+            None => self.field(node, "object"),
+        };
         if node.get("optional_chain").is_some() {
             object = match &object {
                 Val::Term(term) if term.is_path() => {
@@ -130,22 +141,49 @@ impl Machine {
         let is_method = matches!(callee.kind(), "member_expression" | "subscript_expression");
         let (object, key) =
             if is_method { self.object_and_key(callee) } else { (self.evaluate(callee), Val::Undefined) };
-        let arguments = node.get("arguments").map_or(Some(Vec::new()), |list| self.listed(&list.children));
+        let written = node.get("arguments").map_or(&[][..], |list| &list.children);
+        let arguments = match written {
+            // `Math.max(...prices)`
+            [only] if only.kind() == "spread_element" && matches!(&object, Val::Host(name) if name == "Math") => {
+                only.children.first().map(|list| self.evaluate(list)).map(|list| list.items().unwrap_or(vec![list]))
+            }
+            _ => self.listed(written),
+        };
         let Some(arguments) = arguments else { return Val::Unknown };
-        let known = match (&object, key.as_str()) {
-            (Val::Function(_), None) if !is_method => Some(self.invoke(&object, &arguments, for_effect)),
-            (Val::Host(name), None) if !is_method => self.call_host(name, &arguments),
-            (Val::Host(owner), Some(name)) => self.call_host(&self.host_name(owner, name), &arguments),
-            (Val::Chain(chain), Some(name)) => Some(self.chai(chain, name, Some(&arguments))),
-            (_, Some(name)) => match object.fields().and_then(|mut fields| fields.shift_remove(name)) {
-                Some(function) => Some(self.invoke(&function, &arguments, for_effect)),
-                None => self.method(&object, name, &arguments, callee.get("object")),
+        let (key, receiver) = (is_method.then_some(&key), callee.get("object"));
+        let is_own = matches!(object, Val::Function(_));
+        let all = [vec![object], arguments].concat();
+        let mut apply = |own: &mut Self, all: &[Val]| match all {
+            [object, arguments @ ..] => own.apply(object, key, arguments, receiver, for_effect),
+            [] => Val::Unknown,
+        };
+        if is_own { apply(self, &all) } else { self.either_way(&all, &mut apply) }
+    }
+
+    /// Calls `object`, or its method `key`.
+    fn apply(
+        &mut self,
+        object: &Val,
+        key: Option<&Val>,
+        arguments: &[Val],
+        receiver: Option<&Rc<Node>>,
+        for_effect: bool,
+    ) -> Val {
+        let known = match (object, key.map(Val::as_str)) {
+            (Val::Function(_), None) => Some(self.invoke(object, arguments, for_effect)),
+            (Val::Validator(schema), None) => arguments.first().map(|value| self.conforms(value, schema, false).into()),
+            (Val::Host(name), None) => self.call_host(name, arguments),
+            (Val::Host(owner), Some(Some(name))) => self.call_host(&self.host_name(owner, name), arguments),
+            (Val::Chain(chain), Some(Some(name))) => Some(self.chai(chain, name, Some(arguments))),
+            (_, Some(Some(name))) => match object.fields().and_then(|mut fields| fields.shift_remove(name)) {
+                Some(function) => Some(self.invoke(&function, arguments, for_effect)),
+                None => self.method(object, name, arguments, receiver),
             },
             _ => None,
         };
         known.unwrap_or_else(|| {
             // It may change what it is given, and call what it is given any number of times.
-            for argument in arguments.iter().chain([&object]) {
+            for argument in arguments.iter().chain([object]) {
                 spoil(argument);
                 if let Val::Function(_) = argument {
                     self.each_of(&Val::Unknown, &mut |own, _, _| {
@@ -162,19 +200,17 @@ impl Machine {
         let Some(target) = node.get("left").or(node.get("argument")) else { return Val::Unknown };
         let given = if node.get("right").is_some() { self.field(node, "right") } else { Val::number(1.0) };
         let (value, result) = match node.text_of("operator") {
-            "" | "=" => (given.clone(), given),
+            "" | "=" => {
+                self.tally(target.text(), &Gathering::Assign, &given);
+                (given.clone(), given)
+            }
             operator => {
-                let (before, symbol) =
-                    (self.evaluate(target), operator.strip_suffix('=').or(operator.get(..1)).unwrap_or_default());
-                if operator == "+=" {
-                    self.note_sum(target.text(), &given);
+                let symbol = operator.strip_suffix('=').or(operator.get(..1)).unwrap_or_default();
+                let (before, is_step) = (self.evaluate(target), node.get("right").is_none());
+                if symbol == "+" {
+                    self.tally(target.text(), &Gathering::Add, &given);
                 }
-                let is_step = node.get("right").is_none();
-                let after = super::operators::arithmetic(
-                    &if is_step { before.numeric() } else { before.clone() },
-                    symbol,
-                    &given,
-                );
+                let after = arithmetic(&if is_step { before.numeric() } else { before.clone() }, symbol, &given);
                 (after.clone(), if is_step && node.text().ends_with(operator) { before } else { after })
             }
         };
@@ -209,15 +245,7 @@ impl Machine {
         }
         let [then, otherwise] = [(cond.clone(), "consequence"), (cond.clone().not(), "alternative")]
             .map(|(cond, field)| self.under(Frame::If(cond), |own| own.field(node, field)).0);
-        let is_boolean = |value: &Val| matches!(value, Val::Cond(_) | Val::Const(serde_json::Value::Bool(_)));
-        let is_effect = |value: &Val| matches!(value, Val::Undefined | Val::Chain(_));
-        if is_boolean(&then) && is_boolean(&otherwise) {
-            Val::Cond(Cond::all([cond.clone().implies(truthy(&then)), cond.not().implies(truthy(&otherwise))]))
-        } else if is_effect(&then) && is_effect(&otherwise) {
-            Val::Undefined
-        } else {
-            Val::Unknown
-        }
+        choose(cond, then, otherwise)
     }
 }
 

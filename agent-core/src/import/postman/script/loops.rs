@@ -6,8 +6,9 @@ use super::compare::truthy;
 use super::machine::Frame;
 use super::statements::Flow;
 use super::syntax::Node;
+use super::tallies::Tally;
 use super::{Cond, List, Machine};
-use crate::import::postman::value::{Form, Ty, Val};
+use crate::import::postman::value::Val;
 
 const MOST_ROUNDS: usize = 1000;
 
@@ -65,17 +66,17 @@ impl Machine {
             .filter(|_| ["#++", "++#", "#+=1"].contains(&&*step.replace(&counter, "#")))?;
         let end = test.get("right")?;
         let is_short = end.text_of("operator") == "-" && end.text_of("right") == "1";
-        let length = self.evaluate(end.get("left").filter(|_| is_short).unwrap_or(end));
-        let array = match &length.term()?.form {
-            Form::Length(array) => array,
-            _ => return None,
-        };
+        let length = end.get("left").filter(|_| is_short).unwrap_or(end);
+        let whole = Some(length)
+            .filter(|length| length.text_of("property") == "length")
+            .map(|own| self.field(own, "object"))?;
+        let list = self.list_of(&whole).filter(|list| matches!(list.index(), Val::Index(..)))?;
         let offset = match (start as u8, is_short) {
             (0, false) => None,
             (0, true) | (1, false) => Some(0),
             _ => return None,
         };
-        Some((counter, self.unless_in_loop(List::of(array))?, offset))
+        Some((counter, list, offset))
     }
 
     /// `for … of` and `for … in`.
@@ -114,12 +115,14 @@ impl Machine {
 
     /// One round of a loop that is unrolled. Gives the flow after the loop, if it ends here.
     fn one_round(&mut self, body: impl FnOnce(&mut Self) -> Flow) -> Option<Flow> {
-        let (frames, exits, mark, newest) = (self.frames.len(), self.exits, self.writes.len(), self.scopes.len());
+        let (frames, returns, mark, newest) = (self.frames.len(), self.returns, self.writes.len(), self.scopes.len());
+        let had_broken = std::mem::take(&mut self.has_broken);
         let flow = body(self);
+        let may_leave = std::mem::replace(&mut self.has_broken, had_broken) || self.returns > returns;
         if self.frames.len() > frames {
             self.frames.truncate(frames);
             self.doubt_writes(mark, newest);
-            self.frames.extend((self.exits > exits).then_some(Frame::If(Cond::Unknown)));
+            self.frames.extend(may_leave.then_some(Frame::If(Cond::Unknown)));
         }
         match flow {
             Flow::Next | Flow::Continue => None,
@@ -130,34 +133,23 @@ impl Machine {
 
     /// A round sees what the rounds before it assigned, so a first pass finds those variables and makes them unknown.
     fn for_any_round(&mut self, frame: Frame, body: &mut dyn FnMut(&mut Self)) {
-        let (exits, mark, outer_sums) = (self.exits, self.writes.len(), std::mem::take(&mut self.sums));
-        let was_dry = std::mem::replace(&mut self.is_dry, true);
+        let (returns, mark, outer) = (self.returns, self.writes.len(), std::mem::take(&mut self.tallies));
+        let (was_dry, had_broken) = (std::mem::replace(&mut self.is_dry, true), std::mem::take(&mut self.has_broken));
         self.under(frame.clone(), |own| body(own));
         self.is_dry = was_dry;
-        let mut sums = std::mem::take(&mut self.sums);
-        sums.retain(|(scope, name, _)| {
-            self.writes.iter().skip(mark).filter(|write| (&write.0, &write.1) == (scope, name)).count() == 1
-        });
-        let may_leave = self.exits > exits;
-        self.under(if may_leave { Frame::If(Cond::Unknown) } else { frame }, |own| body(own));
-        self.sums = outer_sums;
-        if may_leave {
+        let tallies = std::mem::take(&mut self.tallies);
+        let is_only_change = |tally: &&Tally| {
+            let writes =
+                self.writes.iter().skip(mark).filter(|(scope, name)| (*scope, name) == (tally.scope, &tally.name));
+            writes.count().max(tallies.iter().filter(|own| own.name == tally.name).count()) == 1
+        };
+        let sound: Vec<&Tally> = tallies.iter().filter(is_only_change).collect();
+        let may_return = self.returns > returns;
+        self.under(if may_return || self.has_broken { Frame::If(Cond::Unknown) } else { frame }, |own| body(own));
+        (self.tallies, self.has_broken) = (outer, had_broken);
+        if may_return {
             return self.frames.push(Frame::If(Cond::Unknown));
         }
-        sums.into_iter().for_each(|(scope, name, sum)| self.write(scope, &name, sum));
-    }
-
-    /// Notes `name += part`, if that adds up a field of all elements from zero.
-    pub(super) fn note_sum(&mut self, name: &str, part: &Val) {
-        if let (Some(Frame::Each(list)), Some(scope), Some(term)) =
-            (self.frames.last(), self.scope_of(name), part.term())
-            && self.look_up(name).and_then(|start| start.as_f64()) == Some(0.0)
-            && self.frames.iter().filter(|frame| matches!(frame, Frame::Each(_))).count() == 1
-            && self.is_dry
-            && term.is_path()
-            && term.text.starts_with(&list.each)
-        {
-            self.sums.push((scope, name.to_owned(), Val::applied("sum", &[part], Ty::Number)));
-        }
+        sound.into_iter().for_each(|tally| self.write(tally.scope, &tally.name, tally.value.clone()));
     }
 }

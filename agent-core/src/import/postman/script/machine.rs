@@ -7,9 +7,10 @@ use super::assertions::Test;
 use super::flow::Jump;
 use super::sending::{Callback, Sending};
 use super::syntax::{self, Node};
+use super::tallies::Tally;
 use super::{Cond, List};
 use crate::import::postman::store::{Layer, Store};
-use crate::import::postman::value::Val;
+use crate::import::postman::value::{Term, Val};
 use crate::import::source::{Source, Uncovered};
 use crate::phrases::Lang;
 
@@ -52,10 +53,15 @@ pub(in crate::import::postman) struct Machine {
     pub(super) frames: Vec<Frame>,
     /// Each variable that was assigned, by its scope and name.
     pub(super) writes: Vec<(usize, String)>,
-    /// `total += item.price` in the loop in hand.
-    pub(super) sums: Vec<(usize, String, Val)>,
-    /// How many times a `break` or a `return` was met.
-    pub(super) exits: usize,
+    pub(super) tallies: Vec<Tally>,
+    /// The loop in hand has met a `break`.
+    pub(super) has_broken: bool,
+    /// How many times the function in hand has met a `return`.
+    pub(super) returns: usize,
+    /// The parts of the body that the script reads a field of outside any test. It throws where one is not there.
+    pub(super) touched: Vec<String>,
+    /// For each captured variable, its call and what it was captured from.
+    pub(super) origins: HashMap<String, (usize, Rc<Term>)>,
     pub(super) statement: Option<Rc<Node>>,
     pub(super) test: Option<Test>,
     /// Inside a `try`, which would swallow a failed assertion.
@@ -100,6 +106,7 @@ impl Machine {
         self.enter(true);
         self.block(&program);
         self.frames.clear();
+        self.require_touched();
         self.writes.clear();
         self.call_back(first);
         self.current = own;

@@ -2,8 +2,9 @@
 
 use std::rc::Rc;
 
-use super::compare::{bounded_by, defined, includes, matches};
+use super::compare::defined;
 use super::syntax::Node;
+use super::text::{bounded_by, includes, matches, of_text, piece};
 use super::{Cond, Machine};
 use crate::import::postman::value::{Form, Term, Ty, Val};
 use crate::shape::child_path;
@@ -28,6 +29,7 @@ impl Machine {
             (Val::Const(_), Some("length")) => {
                 object.as_str().map_or(Val::Unknown, |text| Val::Const(text.encode_utf16().count().into()))
             }
+            (Val::List(list), None) => list.at(key),
             (Val::List(list), Some(name)) => list.member(name),
             (Val::Keys(term), Some("length")) => Val::applied("length", &[&Val::Term(term.clone())], Ty::Number),
             (Val::Term(term), _) => match &term.form {
@@ -35,6 +37,9 @@ impl Machine {
                 Form::Variable(own, Some((call, path))) if term.ty == Ty::Any => {
                     let part = self.path_member(path, key);
                     self.capture_on(*call, &part, &format!("{own}_{}", name.as_deref().unwrap_or("part")))
+                }
+                Form::Pieces(_) if key.as_f64().is_some() => {
+                    key.as_f64().and_then(|index| piece(term, index as i64)).unwrap_or_default()
                 }
                 _ if name.as_deref() == Some("length") => Val::applied("length", &[object], Ty::Number),
                 _ => Val::Unknown,
@@ -90,6 +95,22 @@ impl Machine {
                 }
                 None => bounded_by(object, part, name == "startsWith"),
             },
+            (Val::Term(term), "at", [Val::Const(index)]) if term.is_path() && index.is_i64() => {
+                return Some(Term { text: format!("{}[{index}]", term.text), ..Term::clone(term) }.into());
+            }
+            (Val::Keys(term), "sort", []) => return Some(Val::SortedKeys(term.clone())),
+            // Only for `sort`, which marks its two arguments.
+            (Val::Term(term), "localeCompare", [other]) if term.text.starts_with('#') => {
+                return Some(Val::computed(&[object, other], Ty::Number, |sides| {
+                    format!("#text {}", sides.join(" - "))
+                }));
+            }
+            // Later code would see a response that no check sees.
+            (Val::Term(term), "reverse" | "shift" | "pop" | "splice" | "push" | "unshift", _) if term.is_path() => {
+                self.leave_statement();
+                return None;
+            }
+            (_, "toString", []) if is_date => return Some(object.clone()),
             (_, "getTime" | "valueOf", []) if is_date => return Some(object.numeric()),
             (Val::Term(term), "toISOString" | "toJSON", []) if term.text == "timestamp_ms()" && is_date => {
                 return Some(Term::drawn("now()", Ty::Text).into());
@@ -113,6 +134,7 @@ impl Machine {
                 return object
                     .as_str()
                     .and_then(|text| of_constant_text(text, name, arguments))
+                    .or_else(|| object.term().and_then(|_| of_text(object, name, arguments)))
                     .or_else(|| self.list_method(object, name, arguments, receiver));
             }
         };

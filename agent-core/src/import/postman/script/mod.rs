@@ -6,10 +6,13 @@
 
 mod assertions;
 mod chai;
+mod choice;
 mod compare;
 mod cond;
 mod expressions;
 mod flow;
+mod library;
+mod list_methods;
 mod lists;
 mod loops;
 mod machine;
@@ -19,10 +22,13 @@ mod sandbox;
 mod sending;
 mod statements;
 mod syntax;
+mod tallies;
+mod text;
 mod variables;
 
 pub(super) use assertions::count_tests;
 pub(super) use chai::Chain;
+pub(super) use choice::Choice;
 pub(super) use cond::Cond;
 pub(super) use flow::Jumps;
 pub(super) use lists::List;

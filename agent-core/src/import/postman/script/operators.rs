@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::choice::{choose, choose_with, is_boolean};
 use super::compare::{defined, equal, is_kind, loosely_equal, ordered, present, truthy};
 use super::machine::Frame;
 use super::syntax::Node;
@@ -45,7 +46,15 @@ impl Machine {
         if matches!(operator, "&&" | "||" | "??") {
             return self.logical(node, left, operator);
         }
-        let right = self.field(node, "right");
+        let sides = [left, self.field(node, "right")];
+        self.either_way(&sides, &mut |own, sides| match sides {
+            [left, right] => own.operate(left, operator, right),
+            _ => Val::Unknown,
+        })
+    }
+
+    fn operate(&mut self, left: &Val, operator: &str, right: &Val) -> Val {
+        let (left, right) = (self.for_filter(left), self.for_filter(right));
         let [first, second] = if left.settled().is_constant() && right.settled().is_constant() {
             [left.settled(), right.settled()]
         } else {
@@ -68,7 +77,7 @@ impl Machine {
         })
     }
 
-    /// They give one of their sides, which is a boolean only if both are. Otherwise the result can only be tested.
+    /// They give one of their sides.
     fn logical(&mut self, node: &Node, left: Val, operator: &str) -> Val {
         let goes_on = match operator {
             "&&" => truthy(&left),
@@ -80,17 +89,15 @@ impl Machine {
             Cond::Always(false) => return left,
             _ => {}
         }
-        let (right, _) = self.under(Frame::If(goes_on), |own| own.field(node, "right"));
+        let (right, _) = self.under(Frame::If(goes_on.clone()), |own| own.field(node, "right"));
         let sides = [truthy(&left), truthy(&right)];
-        let is_boolean = |value: &Val| matches!(value, Val::Cond(_) | Val::Const(Value::Bool(_)));
-        let cond = match operator {
-            _ if matches!(right, Val::Undefined | Val::Chain(_)) => return right,
-            "&&" => Cond::all(sides),
-            "||" => Cond::any(sides),
-            _ => Cond::Unknown,
-        };
-        // `a && a.b > 0` is the usual way to look before reading, and is `false` or `true` wherever `a` is there.
-        if is_boolean(&right) && (is_boolean(&left) || operator == "&&") { cond.into() } else { Val::Truth(cond) }
+        match operator {
+            // `a && a.b > 0` is the usual way to look before reading, and is `false` or `true` wherever `a` is there.
+            "&&" if is_boolean(&right) => Cond::all(sides).into(),
+            "&&" => choose_with(goes_on, [right, left], Cond::all(sides)),
+            "||" => choose_with(goes_on, [right, left], Cond::any(sides)),
+            _ => choose(goes_on, right, left),
+        }
     }
 }
 
@@ -126,6 +133,10 @@ pub(super) fn arithmetic(left: &Val, operator: &str, right: &Val) -> Val {
         (Val::Random { scale, offset }, "+", _, Some(by)) | (_, "+", Val::Random { scale, offset }, Some(by)) => {
             Val::Random { scale: *scale, offset: offset + by }
         }
+        (_, "%", ..) => Val::computed(&[&left, &right], Ty::Number, |sides| match sides {
+            [whole, by] => format!("({whole} - {by} * floor({whole} / {by}))"),
+            _ => String::new(),
+        }),
         (_, "+" | "-" | "*" | "/", ..) => {
             Val::computed(&[&left, &right], Ty::Number, |sides| format!("({})", sides.join(&format!(" {operator} "))))
         }

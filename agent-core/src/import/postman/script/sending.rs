@@ -114,6 +114,7 @@ impl Machine {
                 Some(_) => self.in_test(test, |own| drop(own.invoke(&function, &arguments, true))),
                 None => drop(self.invoke(&function, &arguments, true)),
             }
+            self.require_touched();
         }
         if self.is_in_callback {
             self.let_response_go([0].into_iter());

@@ -71,12 +71,12 @@ impl Machine {
             }
             "continue_statement" if node.children.is_empty() => return Flow::Continue,
             "break_statement" if node.children.is_empty() => {
-                self.exits += 1;
+                self.tally_break();
                 return Flow::Break;
             }
             "return_statement" => {
                 let value = node.children.first().map_or(Val::Undefined, |child| self.evaluate(child));
-                self.exits += 1;
+                self.returns += 1;
                 return Flow::Return(value);
             }
             _ => self.abandon(node),
@@ -94,8 +94,7 @@ impl Machine {
                 true
             }
             ("assignment_expression" | "augmented_assignment_expression" | "update_expression" | "string", _) => true,
-            ("member_expression", _) => false,
-            (_, value) => !matches!(value, Val::Unknown),
+            (kind, value) => is_done(value, kind == "member_expression"),
         };
         if !is_followed && gaps == self.gaps() {
             self.leave_statement();
@@ -243,7 +242,7 @@ impl Machine {
     /// With `for_effect`, the body of `() => …` counts as a statement.
     pub(super) fn invoke(&mut self, function: &Val, arguments: &[Val], for_effect: bool) -> Val {
         let Val::Function(Closure { node, scope }) = function else { return Val::Unknown };
-        let (frames, mark, newest, exits) = (self.frames.len(), self.writes.len(), self.scopes.len(), self.exits);
+        let (frames, mark, newest, returns) = (self.frames.len(), self.writes.len(), self.scopes.len(), self.returns);
         let outer = std::mem::replace(&mut self.scope, *scope);
         self.enter(true);
         let listed = node.get("parameters").into_iter().flat_map(|list| &list.children);
@@ -265,10 +264,20 @@ impl Machine {
         };
         let may_have_left = self.frames.len() > frames;
         self.frames.truncate(frames);
-        (self.scope, self.exits) = (outer, exits);
+        (self.scope, self.returns) = (outer, returns);
         if may_have_left {
             self.doubt_writes(mark, newest);
         }
         if may_have_left && !matches!(value, Val::Undefined if for_effect) { Val::Unknown } else { value }
+    }
+}
+
+/// Whether all is known of what a statement with this value did. Reading a property does something only in Chai.
+fn is_done(value: &Val, is_property: bool) -> bool {
+    match value {
+        Val::Chain(_) => true,
+        Val::Choice(choice) => choice.ways.iter().all(|way| is_done(way, is_property)),
+        Val::Unknown => false,
+        _ => !is_property,
     }
 }

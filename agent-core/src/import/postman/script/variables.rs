@@ -88,9 +88,7 @@ impl Machine {
             return Some((value.clone(), conjunction(&self.frames)));
         };
         let (outer, [Frame::Each(list), inner @ ..]) = self.frames.split_at(at) else { return None };
-        let mut mapped = super::List::clone(list);
-        mapped.item = value.clone();
-        let found = mapped.filtered(&conjunction(inner))?;
+        let found = list.with_item(value.clone()).filtered(&conjunction(inner))?;
         Some((found.item, Cond::all([conjunction(outer), Cond::of(format!("{} exists", found.each), [])])))
     }
 
@@ -156,6 +154,27 @@ impl Machine {
         })
     }
 
+    /// A JSONPath filter takes a variable and no expression, so in a loop `Number(id)` becomes a variable of its own.
+    pub(super) fn for_filter(&mut self, value: &Val) -> Val {
+        let is_looping = self.frames.iter().any(|frame| matches!(frame, Frame::Each(_)));
+        let Some(term) = value.term().filter(|term| is_looping && term.name().is_none() && !term.draws) else {
+            return value.clone();
+        };
+        let Some(written) = value.template() else { return value.clone() };
+        let names = crate::template::names_in(&written).unwrap_or_default();
+        let key = format!("{}_value", names.first().map_or("", String::as_str));
+        match (names.as_slice(), names.first().and_then(|name| self.origins.get(name)).cloned()) {
+            _ if !self.store.uses_capture(&written) => {
+                Term::variable(&self.store.define_once(&key, Variable::Computed(written)), term.ty).into()
+            }
+            ([only], Some((call, from))) if !term.text.contains('"') => {
+                let text = term.text.replace(&format!("${{{only}}}"), &from.text);
+                self.capture_on(call, &Term::of_response(text, term.ty, Form::Computed).into(), &key)
+            }
+            _ => value.clone(),
+        }
+    }
+
     /// A value that is given a name. A random one is drawn once, and a secret is kept out of the case.
     pub(super) fn fixed(&mut self, value: Val, name: &str) -> Val {
         match (&value, value.term()) {
@@ -192,7 +211,11 @@ impl Machine {
         let captured = std::mem::take(&mut self.captured);
         let inner = |value: &Val| if let Val::Json(inner) = value { inner.parts() } else { value.parts() };
         for part in captured.iter().flat_map(|(_, _, value)| inner(value)) {
-            part.term().and_then(|term| term.name()).into_iter().for_each(|name| self.store.outdate(name));
+            if let Some(Form::Variable(name, origin)) = part.term().map(|term| &term.form) {
+                self.store.outdate(name);
+                self.origins.remove(name);
+                self.origins.extend(origin.clone().map(|origin| (name.clone(), origin)));
+            }
         }
         captured.into_iter().for_each(|(layer, key, value)| self.store.set(layer, &key, value));
     }
@@ -216,6 +239,7 @@ fn terms_in(value: &Val) -> Vec<Rc<Term>> {
             Val::Term(term) => terms.push(term.clone()),
             Val::Cond(_)
             | Val::Truth(_)
+            | Val::Choice(_)
             | Val::Position(_)
             | Val::List(_)
             | Val::Keys(_)
