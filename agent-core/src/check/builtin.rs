@@ -90,7 +90,7 @@ impl Builtin {
         match self {
             Self::Now | Self::Today | Self::Uuid | Self::RandomPhone | Self::RandomEmail => (0..=0, ""),
             Self::Timestamp | Self::TimestampMs => (0..=1, ""),
-            Self::FormatTime => (2..=2, "now(), \"%Y-%m-%d\""),
+            Self::FormatTime => (2..=3, "now(), \"%Y-%m-%d\""),
             Self::RandomInt => (2..=2, "1, 100"),
             Self::RandomDigits => (1..=1, "6"),
             Self::Concat => (1..=usize::MAX, "\"a\", \"b\""),
@@ -118,7 +118,7 @@ impl Builtin {
             {
                 "takes a whole number from 1 to 1000"
             }
-            (Self::FormatTime, [_, Expr::Literal(Value::String(format))])
+            (Self::FormatTime, [_, Expr::Literal(Value::String(format)), ..])
                 if strtime::format(format, &jiff::ZonedDateTime::default()).is_err()
                     || !format.contains(['%', '$']) =>
             {
@@ -182,8 +182,12 @@ impl<'a> Evaluator<'a> {
         Ok(match (builtin, values) {
             (Builtin::Timestamp, _) => Operand::owned(time.at.timestamp().as_second()),
             (Builtin::TimestampMs, _) => Operand::owned(time.at.timestamp().as_millisecond()),
-            (Builtin::FormatTime, [_, format]) => {
-                let text = strtime::format(&*self.bytes(builtin, format)?, &time.at);
+            (Builtin::FormatTime, [_, format, zone @ ..]) => {
+                let zone =
+                    zone.first().map(|name| jiff::tz::TimeZone::get(name.text().unwrap_or_default())).transpose();
+                let zone = zone.map_err(|_| refusal("`format_time` takes a time zone such as \"UTC\""))?;
+                let at = zone.map_or(time.at.clone(), |zone| time.at.with_time_zone(zone));
+                let text = strtime::format(&*self.bytes(builtin, format)?, &at);
                 Operand::owned(text.map_err(|_| refusal("`format_time` takes a format such as \"%Y-%m-%d\""))?)
             }
             _ => Operand::Time(time),

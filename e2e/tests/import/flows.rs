@@ -108,3 +108,16 @@ fn a_session_in_a_cookie_reaches_the_later_requests() {
     });
     assert_eq!(run(&server, vec![item("in", "POST /login", OK), item("me", "GET /me", OK)]).1, [0, 0]);
 }
+
+#[test]
+fn a_date_from_moment_is_sent_and_a_random_value_in_the_body_can_be_read_back() {
+    let server = Server::start(|request| Reply::json_text(200, request.body.clone()));
+    let echo = "pm.test('t', () => pm.expect(pm.response.json()).to.deep.include(JSON.parse(pm.request.body.raw)))";
+    let script = "const day = require('moment').utc(); pm.variables.set('now', day.unix()); day.add(2, 'days');
+        pm.variables.set('due', day.format('YYYY-MM-DD')); pm.variables.set('then', day.unix())";
+    let body = raw(r#"{"ref": "{{$guid}}", "due": "{{due}}", "now": {{now}}, "then": {{then}}}"#);
+    assert_eq!(run(&server, vec![before(with(item("a", "POST /a", echo), body), script)]).1, [0, 0]);
+    let sent = server.requests()[0].json();
+    assert_eq!((sent["then"].as_i64().unwrap() - sent["now"].as_i64().unwrap() + 7200) / 86_400, 2);
+    assert!(regex::Regex::new(r"^\d{4}-\d\d-\d\d$").unwrap().is_match(sent["due"].as_str().unwrap()));
+}

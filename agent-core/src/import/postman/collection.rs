@@ -98,7 +98,15 @@ fn follow(machine: &mut Machine, item: &Item<'_>, position: usize, jumps: &mut J
     let place = [item.folders.clone(), vec![label.clone()]].concat().join(" › ");
     let request = own.get("request").cloned().unwrap_or_default();
     let passage = jumps.passage(position);
-    machine.begin(Sending { name: label, place: place.clone(), folders: item.folders.clone(), request, passage });
+    let is_read_back = scripts(item, "test").any(|script| script.contains("request."));
+    machine.begin(Sending {
+        is_read_back,
+        name: label,
+        place: place.clone(),
+        folders: item.folders.clone(),
+        request,
+        passage,
+    });
     scripts(item, "prerequest").for_each(|script| machine.run(&script));
 
     let request = machine.sending.request.clone();

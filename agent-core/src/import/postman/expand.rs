@@ -13,7 +13,7 @@ const MOST_DEPTH: usize = 19;
 const DYNAMIC: [(&str, &str, Ty); 9] = [
     ("guid randomUUID", "uuid()", Ty::Text),
     ("timestamp", "timestamp()", Ty::Number),
-    ("isoTimestamp", "now()", Ty::Text),
+    ("isoTimestamp", r#"format_time(now(), "%Y-%m-%dT%H:%M:%S%.3fZ", "UTC")"#, Ty::Text),
     ("randomInt", "random_int(0, 1000)", Ty::Number),
     ("randomEmail randomExampleEmail", "random_email()", Ty::Text),
     ("randomAlphaNumeric", "random_digits(1)", Ty::Text),
@@ -108,7 +108,8 @@ impl Machine {
         if stand_in.is_some() {
             self.source.notes.insert(SAY.say(self.lang, "stand_in", &[("name", &name)]));
         }
-        stand_in.or_else(|| find(&DYNAMIC)).unwrap_or_default()
+        let value = stand_in.or_else(|| find(&DYNAMIC)).unwrap_or_default();
+        if self.sending.is_read_back { self.fixed(value, dynamic) } else { value }
     }
 
     /// `JSON.stringify(value)`, with `{{…}}` for what only a run can tell.

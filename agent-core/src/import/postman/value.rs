@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use regex::Regex;
 use serde_json::Value;
 
-use super::script::{Chain, Choice, Closure, Cond, List};
+use super::script::{Chain, Choice, Closure, Cond, List, Moment};
 use crate::template::as_text;
 
 /// A script can double a value in each round of a loop.
@@ -49,6 +49,8 @@ pub(super) enum Val {
     TypeOf(Rc<Term>),
     /// Its pattern, as text.
     Regex(Rc<Val>),
+    /// What the library `moment` gives.
+    Moment(Moment),
     /// One of two values.
     Choice(Rc<Choice>),
     /// What `ajv.compile` makes of this schema.

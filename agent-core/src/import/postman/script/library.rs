@@ -58,6 +58,7 @@ impl Machine {
                 Term::drawn(format!("random_int({}, {})", low.as_f64()?, high.as_f64()?), Ty::Number).into()
             }
             ("uuid.v4" | "uuid", []) => Term::drawn("uuid()", Ty::Text).into(),
+            ("moment" | "moment.utc", []) => super::Moment::now(name == "moment.utc"),
             ("Date.now", []) => Term::drawn("timestamp_ms()", Ty::Number).into(),
             ("Date", []) => Term::drawn("timestamp_ms()", Ty::Date).into(),
             ("Date", [Val::Term(term)]) if term.ty == Ty::Number => Term { ty: Ty::Date, ..Term::clone(term) }.into(),
@@ -105,6 +106,7 @@ impl Machine {
                 let modules = [
                     ("crypto-js", "CryptoJS"),
                     ("lodash", "_"),
+                    ("moment", "moment"),
                     ("ajv", "Ajv"),
                     ("tv4", "tv4"),
                     ("uuid", "uuid"),

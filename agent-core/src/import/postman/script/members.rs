@@ -98,6 +98,16 @@ impl Machine {
             (Val::Term(term), "at", [Val::Const(index)]) if term.is_path() && index.is_i64() => {
                 return Some(Term { text: format!("{}[{index}]", term.text), ..Term::clone(term) }.into());
             }
+            (Val::Moment(moment), ..) => {
+                let result = moment.method(name, arguments);
+                // It changes in place.
+                if let Some(own) = receiver.filter(|own| own.kind() == "identifier")
+                    && !matches!(result, Some(Val::Term(_)))
+                {
+                    self.assign(own.text(), result.clone().unwrap_or_default());
+                }
+                return result;
+            }
             (Val::Keys(term), "sort", []) => return Some(Val::SortedKeys(term.clone())),
             // Only for `sort`, which marks its two arguments.
             (Val::Term(term), "localeCompare", [other]) if term.text.starts_with('#') => {
@@ -113,7 +123,7 @@ impl Machine {
             (_, "toString", []) if is_date => return Some(object.clone()),
             (_, "getTime" | "valueOf", []) if is_date => return Some(object.numeric()),
             (Val::Term(term), "toISOString" | "toJSON", []) if term.text == "timestamp_ms()" && is_date => {
-                return Some(Term::drawn("now()", Ty::Text).into());
+                return super::Moment::default().method("toISOString", &[]);
             }
             (Val::Random { .. }, "toString", [_]) => return Some(Val::Host("random_text".to_owned())),
             (Val::Term(_), "toString", [Val::Host(encoding)]) if encoding == "CryptoJS.enc.Hex" => {

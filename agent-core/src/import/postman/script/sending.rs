@@ -23,6 +23,8 @@ pub(in crate::import::postman) struct Sending {
     /// As the collection has it; a pre-request script may change its headers.
     pub request: Value,
     pub passage: Passage,
+    /// A test script looks at what was sent, so each random value in it needs a name.
+    pub is_read_back: bool,
 }
 
 /// A request that is sent when its script has ended.

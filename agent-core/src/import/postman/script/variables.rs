@@ -176,7 +176,7 @@ impl Machine {
     }
 
     /// A value that is given a name. A random one is drawn once, and a secret is kept out of the case.
-    pub(super) fn fixed(&mut self, value: Val, name: &str) -> Val {
+    pub(in crate::import::postman) fn fixed(&mut self, value: Val, name: &str) -> Val {
         match (&value, value.term()) {
             (Val::Const(secret), _)
                 if secret.as_str().is_some_and(|text| !text.is_empty()) && is_secret_variable(name) =>
