@@ -110,8 +110,8 @@ fn a_wrong_or_broken_file_is_named_with_the_cause_and_nothing_is_written() {
 fn a_long_schema_gets_a_file_of_its_own() {
     let names: Vec<String> = (0..60).map(|n| format!("field_{n}")).collect();
     let script = format!("pm.test('t', () => pm.response.to.have.jsonSchema({}))", json!({"required": names}));
-    let sandbox = Sandbox::new();
-    import(&sandbox, &collection(&server(), vec![item("Get it", "GET /", &script)]), &[]).assert_code(0);
+    let (server, sandbox) = (server(), Sandbox::new());
+    import(&sandbox, &collection(&server, vec![item("Get it", "GET /", &script)]), &[]).assert_code(0);
     assert!(cases(&sandbox).contains(r#"body conforms file("cases/shop/schemas/get-it.json")"#));
     test(&sandbox).assert_code(1).assert_stdout_has("field_0");
 }

@@ -77,14 +77,14 @@ fn a_request_that_a_script_sends_is_a_step() {
 #[test]
 fn a_request_that_newman_would_pass_over_is_not_sent() {
     let jumping = |script: &str| {
-        vec![item("a", "GET /a", &format!("{OK}; {script}")), item("b", "DELETE /b", OK), item("c", "GET /c", OK)]
+        vec![item("a", "GET /a", &format!("{OK}; {script}")), item("b", "DELETE /b", OK), item("c", "PUT /c", OK)]
     };
     for (script, expected, import_code) in [
-        ("postman.setNextRequest('c')", "GET /a, GET /c", 0),
+        ("postman.setNextRequest('c')", "GET /a, PUT /c", 0),
         ("pm.execution.setNextRequest(null)", "GET /a", 0),
-        ("if (pm.response.json().keep) postman.setNextRequest('c')", "GET /a, GET /c", 0),
-        ("if (!pm.response.json().keep) postman.setNextRequest('c')", "GET /a, DELETE /b, GET /c", 0),
-        ("if (mystery()) postman.setNextRequest('c')", "GET /a, GET /c", 4),
+        ("if (pm.response.json().keep) postman.setNextRequest('c')", "GET /a, PUT /c", 0),
+        ("if (!pm.response.json().keep) postman.setNextRequest('c')", "GET /a, DELETE /b, PUT /c", 0),
+        ("if (mystery()) postman.setNextRequest('c')", "GET /a, PUT /c", 4),
     ] {
         let (sent, [code, _]) = run(&answering(200, json!({"keep": true})), jumping(script));
         assert_eq!((sent.join(", ").as_str(), code), (expected, import_code), "{script}");

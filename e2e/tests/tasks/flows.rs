@@ -161,7 +161,8 @@ fn a_saved_case_that_watches_shared_data_runs_alone() {
         let add = json!({"request": "POST /notes", "quote": "Add a note", "capture": {"id": "$.id"}});
         let llm = planner(vec![vec![("call", add), ("call", before), ("call", after), finish()]], Shown::approval);
         let sandbox = writable(server.url());
-        plan(&sandbox, server.url(), &llm, "Add a note, and what is left stays so", &["--save", "a.yaml"]).assert_code(0);
+        plan(&sandbox, server.url(), &llm, "Add a note, and what is left stays so", &["--save", "a.yaml"])
+            .assert_code(0);
         sandbox.read("a.yaml")
     };
     assert!(saved("/quota").contains("serial: true"));
