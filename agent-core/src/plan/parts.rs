@@ -4,7 +4,7 @@ use serde_json::Value;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::case::Method;
-use crate::case::{Action, Step};
+use crate::case::{Action, Repetition, Step};
 use crate::check::{Check, Expr, JsonPath, Subject};
 use crate::project::{Access, Operation, Project};
 
@@ -68,16 +68,18 @@ pub(crate) fn writes(project: &Project, step: &Step) -> bool {
     }
 }
 
-/// Whether the steps write, and check against a value read from data that is not their own, such as a product's stock.
-/// Another case that ran meanwhile could change that value.
+/// Whether the steps count on data that is not their own staying as it is: a product's stock from before their write,
+/// or a list from one page to the next. Another case that ran meanwhile could change it.
 pub(crate) fn watches_shared_data(project: &Project, steps: &[Step]) -> bool {
     let (writing, reading): (Vec<&Step>, Vec<&Step>) = steps.iter().partition(|step| writes(project, step));
     let own: Vec<&String> = writing.iter().flat_map(|step| &step.captures).map(|capture| &capture.name).collect();
     let is_shared = |step: &&&Step| !step.inputs().iter().any(|name| name == "unique" || own.contains(&name));
     let compared: Vec<String> =
         steps.iter().flat_map(|step| &step.checks).flat_map(|it| it.check.variables()).collect();
-    let mut kept = reading.iter().filter(is_shared).flat_map(|step| &step.captures);
-    !writing.is_empty() && kept.any(|capture| compared.contains(&capture.name))
+    reading.iter().filter(is_shared).any(|step| {
+        matches!(step.repetition, Some(Repetition::Paginate(_)))
+            || (!writing.is_empty() && step.captures.iter().any(|capture| compared.contains(&capture.name)))
+    })
 }
 
 /// `value` and everything inside it.
