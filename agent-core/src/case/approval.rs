@@ -21,6 +21,7 @@ impl Case {
                     Weight::Full => None,
                     Weight::Lenient => Some("lenient".to_owned()),
                     Weight::Guard => Some("guard".to_owned()),
+                    Weight::Premise => Some("premise".to_owned()),
                 });
                 let names = expectation.check.variables();
                 parts.extend(names.iter().filter_map(|name| self.vars.get(name)).map(ToString::to_string));

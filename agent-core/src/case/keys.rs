@@ -56,7 +56,7 @@ pub(super) const STEP: &[&str] = &[
     "capture",
     "cleanup",
 ];
-pub(super) const CHECK: &[&str] = &["check", "clause", "basis", "lenient", "guard"];
+pub(super) const CHECK: &[&str] = &["check", "clause", "basis", "lenient", "guard", "premise"];
 pub(super) const CAPTURE: &[&str] = &["from", "regex", "secret", "when", "optional"];
 pub(super) const IDENTITY: &[&str] = &["bearer", "basic", "headers"];
 pub(super) const BASIC: &[&str] = &["user", "password"];

@@ -164,6 +164,8 @@ pub(crate) enum Weight {
     Lenient,
     /// `guard: true`: it never earns a pass, and the step's clean-up is sent only if it held.
     Guard,
+    /// `premise: true`: it never earns a pass, and where it does not hold the case ends INCONCLUSIVE.
+    Premise,
 }
 
 #[derive(Debug, Clone, PartialEq)]

@@ -244,6 +244,7 @@ fn expectation(expectation: &Expectation) -> Value {
         .optional("basis", (basis != Basis::File).then(|| json!(basis)))
         .filled("lenient", expectation.weight == Weight::Lenient)
         .filled("guard", expectation.weight == Weight::Guard)
+        .filled("premise", expectation.weight == Weight::Premise)
         .or_just("check")
 }
 

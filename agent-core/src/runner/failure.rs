@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::judge::{Judge, poll_checks, poll_of};
-use crate::case::Step;
+use crate::case::{Step, Weight};
 use crate::check::{Check, Comparison, Observation, Reported, Subject, Test};
 use crate::outcome::{ErrorKind, StepError};
 use crate::secret::Redactor;
@@ -43,6 +43,12 @@ impl Judge<'_> {
 
     pub(super) fn is_rejection(&self) -> bool {
         matches!(self.status(), Some(400..500))
+    }
+
+    /// The first `premise` that does not hold. A service that broke down is never excused by one.
+    pub(super) fn unmet_premise<'s>(&self, step: &'s Step) -> Option<&'s Check> {
+        let premises = step.checks.iter().filter(|own| own.weight == Weight::Premise && self.status() < Some(500));
+        premises.map(|own| &own.check).find(|check| !self.holds(check))
     }
 
     /// Whether the step's checks decide, and not the failure. A `fail_if` says what is not wanted, so it has no say.
@@ -130,9 +136,10 @@ impl Judge<'_> {
     }
 }
 
-/// The step's checks, and its poll's `until`.
+/// The step's checks, and its poll's `until`. A premise expects nothing.
 fn expectations(step: &Step) -> impl Iterator<Item = &Check> {
-    step.checks.iter().map(|expectation| &expectation.check).chain(poll_of(step).map(|poll| &poll.until))
+    let own = step.checks.iter().filter(|expectation| expectation.weight != Weight::Premise);
+    own.map(|expectation| &expectation.check).chain(poll_of(step).map(|poll| &poll.until))
 }
 
 /// What a response says went wrong, in one of the usual places.

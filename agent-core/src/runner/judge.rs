@@ -58,10 +58,11 @@ pub(super) fn judge(
     };
     let judge = Judge::new(context, exchange, observation, state.lookup(context.project(), context.redactor(), locals));
     let operation = judge.operation.as_ref().map(|(operation, _)| operation.id.clone());
+    let unmet = judge.unmet_premise(step).filter(|_| purpose == Purpose::Test);
     let worked = match (observation.status, purpose) {
         (Some(404 | 410), Purpose::Cleanup) => return Judged { operation, ..Judged::default() },
         (Some(301..=303), Purpose::Login | Purpose::Cleanup) => true,
-        _ => judge.is_left_to_checks(step),
+        _ => unmet.is_some() || judge.is_left_to_checks(step),
     };
     if !worked {
         return Judged { operation, error: Some(judge.failure()), ..unjudged(context, step, state) };
@@ -83,14 +84,17 @@ pub(super) fn judge(
         judged.checks.push(CheckOutcome { automatic, line: step.line, ..outcome });
         judged.error = error;
     }
-    let wait_failed = judged.checks.iter().any(|check| check.passed == Some(false));
+    let is_moot = unmet.is_some() || judged.checks.iter().any(|check| check.passed == Some(false));
     let implied = match &step.action {
         Action::Tool(tool) => implied_checks(tool.kind),
         Action::Request(_) | Action::Flow(_) => Vec::new(),
     };
     let own = step.checks.iter().map(|expectation| (&expectation.check, Some(expectation)));
     for (check, expectation) in implied.iter().map(|check| (check, None)).chain(own) {
-        let (outcome, error) = if wait_failed { (judge.skipped(check), None) } else { judge.check(check) };
+        let (mut outcome, error) = if is_moot { (judge.skipped(check), None) } else { judge.check(check) };
+        if unmet == Some(check) {
+            outcome.note = Some(context.say("premise_unmet", &[("said", &judge.said().unwrap_or_default())]));
+        }
         // Leniency is for what a service lets through, and never for its breaking down.
         let is_tolerated = outcome.passed == Some(false)
             && expectation.is_some_and(|expectation| expectation.weight == Weight::Lenient)
@@ -100,7 +104,7 @@ pub(super) fn judge(
         judged.error = judged.error.or(error);
     }
     let wrong_status = judged.checks.iter().any(|check| check.passed == Some(false)) && !judge.is_success();
-    if purpose != Purpose::Login && !wait_failed {
+    if purpose != Purpose::Login && !is_moot {
         let (rules, error) = judge.rules();
         judged.checks.extend(rules);
         judged.error = judged.error.or(error);
@@ -327,7 +331,8 @@ fn labelled(outcome: CheckOutcome, expectation: Option<&Expectation>, step: &Ste
     let Some(Expectation { clause, basis, weight, line, .. }) = expectation else {
         return CheckOutcome { line: step.line, ..outcome };
     };
-    CheckOutcome { clause: clause.clone(), basis: *basis, automatic: *weight == Weight::Guard, line: *line, ..outcome }
+    let automatic = matches!(weight, Weight::Guard | Weight::Premise);
+    CheckOutcome { clause: clause.clone(), basis: *basis, automatic, line: *line, ..outcome }
 }
 
 pub(super) fn poll_of(step: &Step) -> Option<&Poll> {

@@ -106,3 +106,17 @@ fn an_overlapping_one_of_is_said_once_and_fails_nothing() {
     assert!(warnings.matches("overlap").count() == 1 && warnings.contains("GET /first, GET /last"), "{warnings}");
     generate(&sandbox, &Server::start(|_| Reply::json(200, json!({"age": "3"})))).assert_code(1);
 }
+
+#[test]
+fn an_action_that_refuses_a_new_thing_with_a_listed_409_is_undecided_and_no_failure() {
+    let mut paths = paths();
+    let id = json!([{"name": "id", "in": "path", "schema": {"type": "integer"}}]);
+    paths["/things/{id}/ship"] = json!({"post": {"parameters": id, "responses": {"200": {}, "409": {}}}});
+    let store = Store::start(&[], |request, records| {
+        let id = request.path.strip_prefix("/things/").and_then(|rest| rest.strip_suffix("/ship"));
+        id.map(|id| Reply::status(if records.contains_key(id) { 409 } else { 404 })).or_else(|| validates(request))
+    });
+    let run = generate(&project(&paths, ""), &store.server);
+    assert_eq!(named(run.assert_code(4), "inconclusive"), ["POST /things/{id}/ship succeeds"]);
+    store.assert_as_it_was();
+}

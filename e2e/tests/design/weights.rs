@@ -53,3 +53,16 @@ fn an_optional_capture_that_finds_nothing_leaves_its_variable_unset() {
     output.assert_code(4);
     assert_eq!(sent, ["GET /a", "GET /a"]);
 }
+
+#[test]
+fn a_premise_that_does_not_hold_ends_the_case_undecided_and_expects_no_other_failure() {
+    let premise = "- request: POST /a\n  expect: [{ check: http_status != 409, premise: true }]";
+    let steps = format!("{premise}\n- request: GET /b\n  http_status: 200");
+    let (undecided, sent) = run(&steps, 409, &[]);
+    undecided.assert_code(4).assert_stdout_has("it is a premise");
+    assert_eq!(sent, ["POST /a"; 2]);
+    run(&steps, 200, &[]).0.assert_code(0);
+    run(&steps, 403, &[]).0.assert_code(3);
+    run(premise, 200, &[]).0.assert_code(4);
+    run("- request: POST /a\n  expect: [{ check: $.id == 8, premise: true }]", 500, &[]).0.assert_code(3);
+}

@@ -44,13 +44,15 @@ fn expectation(node: &Node, faults: &mut Faults) -> Option<Expectation> {
         return Some(Expectation { check, clause: None, basis: Basis::File, weight: Weight::Full, line: node.place() });
     }
     let fields = node.fields("a check", keys::CHECK, faults)?;
-    let weight = match ["lenient", "guard"].map(|key| fields.read(key, faults, Node::boolean).unwrap_or_default()) {
-        [true, true] => {
-            return faults.refuse(node.line, "a `guard` has to hold, so it cannot be `lenient`; remove one");
+    let weights = [("lenient", Weight::Lenient), ("guard", Weight::Guard), ("premise", Weight::Premise)];
+    let is_set = |(key, _): &(&str, Weight)| fields.read(key, faults, Node::boolean).unwrap_or_default();
+    let weight = match weights.into_iter().filter(is_set).collect::<Vec<_>>().as_slice() {
+        [] => Weight::Full,
+        [(_, weight)] => *weight,
+        _ => {
+            return faults
+                .refuse(node.line, "a check is only one of `lenient`, `guard` and `premise`; remove the others");
         }
-        [true, false] => Weight::Lenient,
-        [false, true] => Weight::Guard,
-        [false, false] => Weight::Full,
     };
     Some(Expectation {
         weight,

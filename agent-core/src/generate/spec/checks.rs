@@ -18,7 +18,7 @@ pub(super) fn weigh(step: &mut Step, checks: impl IntoIterator<Item = Check>, we
     let expectation = |check| Expectation { check, clause: clause.clone(), basis: Basis::File, weight, line: None };
     step.checks.extend(checks.into_iter().map(expectation));
     // What the case is about comes first, since a failure is reported by its first check.
-    step.checks.sort_by_key(|own| own.weight == Weight::Guard);
+    step.checks.sort_by_key(|own| matches!(own.weight, Weight::Guard | Weight::Premise));
 }
 
 pub(super) fn capture(name: &str, from: &str, optional: bool) -> Option<Capture> {

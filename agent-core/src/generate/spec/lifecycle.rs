@@ -5,13 +5,13 @@
 
 use std::time::Duration;
 
-use super::checks;
 use super::lexicon::WORDS;
 use super::names::is_state;
 use super::obstacle::Obstacle;
 use super::roles::{Role, last_words};
 use super::stage::{Call, Stage};
-use crate::case::{Method, Poll, Repetition};
+use super::{SAY, checks};
+use crate::case::{Method, Poll, Repetition, Step, Weight};
 use crate::check::Check;
 use crate::project::{Field, Operation, route, stem};
 
@@ -161,6 +161,15 @@ impl<'a> Stage<'a> {
                 && !resources.creates(action)
         });
         actions
+    }
+
+    /// An action that lists a 409, and does not say which state it needs, may rightly refuse the thing that the case made.
+    pub(super) fn allow_for_state(&self, step: &mut Step, call: &Call<'a>) {
+        let is_known = || Lifecycle::of(self, call).is_some_and(|own| own.needed(call.operation).is_some());
+        if !checks::documented(call.operation, &[409]).is_empty() && !is_known() {
+            let clause = SAY.say(self.context.lang, "right_state", &[]);
+            checks::weigh(step, Check::parse("http_status != 409").ok(), Weight::Premise, &clause);
+        }
     }
 
     /// Adds what has to happen to a new thing before the call can succeed.

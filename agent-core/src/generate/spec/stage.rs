@@ -164,6 +164,9 @@ impl<'a> Stage<'a> {
             Some(creator) => self.adopt(&mut step, call, creator, prospect),
             None => self.follow_renaming(&mut step, call, prospect),
         }
+        if call.role == Role::Action && prospect == Prospect::Success {
+            self.allow_for_state(&mut step, call);
+        }
         if call.role == Role::Delete && prospect != Prospect::Refusal {
             self.excuse_clean_up(call);
         }
