@@ -13,10 +13,11 @@ use crate::context::{Context, Failure};
 #[command(after_help = "Examples:
   test-agent import shop.postman_collection.json --out cases
   test-agent import shop.json --environment staging.json --data users.csv --out cases
+  test-agent import session.har requests.sh cases.xlsx --out cases
 
 Exit codes: 0 everything was carried over, 4 something was not, 2 bad flags or files.")]
 pub(crate) struct ImportArgs {
-    /// Postman collections, in format 2.0 or 2.1
+    /// Postman collections, HAR files, files of curl commands, or tables (xlsx, xls, CSV)
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// The folder to write to. Files there that you have edited are left alone

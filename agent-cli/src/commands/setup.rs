@@ -1,5 +1,7 @@
 //! `init`, `doctor` and `operations`.
 
+use std::path::PathBuf;
+
 use agent_core::{Printout, Tester};
 use clap::Args;
 
@@ -12,9 +14,16 @@ pub(crate) struct InitArgs {
     /// Replace an existing project file
     #[arg(long)]
     force: bool,
+    /// Draft the spec from an API document in Markdown or text; needs a model
+    #[arg(long, value_name = "FILE")]
+    docs: Option<PathBuf>,
 }
 
 pub(crate) async fn init(args: InitArgs, context: &Context) -> Result<u8, Failure> {
+    if let Some(document) = &args.docs {
+        let tester = context.watched(Tester::open_for_import(context.settings())?);
+        return Ok(show(&tester.init_from_docs(document, args.force).await?, context));
+    }
     Ok(show(&Tester::init(&context.settings(), args.force).await?, context))
 }
 

@@ -38,6 +38,14 @@ impl Tester {
         let sources = input::read(&inputs, lang).map_err(Error::usage)?;
         let mut suite =
             Suite::new(sources, Destination { folder, project: &self.project, settings: &self.settings }, lang);
+        if suite.has_prose() {
+            let project = suite.project_for_tasks();
+            let runner = Runner::unrecorded(project, lang, self.monitor.clone()).map_err(Error::usage)?;
+            let models = Models::configured(&self.project, options.planning.planner)?;
+            let agent = Agent::new(runner.clone(), models, options.planning.clone())?;
+            let reader = Agent::new(runner.clone(), Models::default(), options.planning.clone())?;
+            suite.plan_prose(&agent, &reader, &runner).await;
+        }
         if suite.has_tasks() && options.planning.planner != Planner::Offline {
             let runner = Runner::unrecorded(self.project.clone(), lang, self.monitor.clone()).map_err(Error::usage)?;
             let models = Models::configured(&self.project, options.planning.planner)?;

@@ -1,11 +1,15 @@
 //! `init`, `doctor` and `operations`.
 
+use std::path::Path;
+
 use serde_json::Value;
 
-use super::{Error, Settings, Tester};
+use super::{Error, Planner, Settings, TaskOptions, Tester};
+use crate::agent::{Agent, Models};
 use crate::exit::Exit;
 use crate::phrases::Lang;
 use crate::project::Project;
+use crate::runner::Runner;
 use crate::secret::{Redacted, Redactor};
 use crate::setup;
 
@@ -49,6 +53,22 @@ impl Tester {
         let lang = settings.lang.unwrap_or_default();
         let (text, json) = (started.printed(|started| started.text(lang)), started.printed(|started| started.json()));
         Ok(Printout { text, json, exit: Exit::Success })
+    }
+
+    /// [`Tester::init`], with a spec that the model drafts from an API document in Markdown or text. Beside an existing
+    /// project file, only the spec is written unless `replace` is set.
+    pub async fn init_from_docs(&self, document: &Path, replace: bool) -> Result<Printout, Error> {
+        if self.settings.spec.is_some() {
+            return Err(Error::usage("--docs drafts a spec; give either it or --spec"));
+        }
+        let lang = self.settings.lang.unwrap_or_default();
+        let runner = Runner::unrecorded(self.project.clone(), lang, self.monitor.clone()).map_err(Error::usage)?;
+        let agent =
+            Agent::new(runner.clone(), Models::configured(&self.project, Planner::Auto)?, TaskOptions::default())?;
+        let needs_model = "--docs needs a model: set LLM_BASE_URL and LLM_MODEL (and LLM_API_KEY), exported or in .env";
+        let model = agent.model().ok_or_else(|| Error::usage(needs_model))?;
+        let (text, json) = setup::initialise_from(document, &self.settings, replace, &runner, model).await?;
+        Ok(Printout::new(&self.project.environment_redactor(), text, json, Exit::Success))
     }
 
     /// Tries the project file, the target, the spec, each identity and the model, and names the fix for each fault.

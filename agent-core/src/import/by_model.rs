@@ -61,7 +61,7 @@ fn sample_request(step: &Step) -> String {
 }
 
 /// The plan's checks, if they cover the whole task and are all about the one response.
-fn checks_for(step: &Step, plan: Case) -> Option<Vec<Expectation>> {
+pub(super) fn checks_for(step: &Step, plan: Case) -> Option<Vec<Expectation>> {
     let [only] = <[Step; 1]>::try_from(plan.steps).ok()?;
     let is_whole = plan.uncovered.is_empty()
         && sample_request(&only) == sample_request(step)

@@ -1,9 +1,11 @@
 //! Tells what kind each file is, and hands it to its reader.
 
+use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value};
 
+use super::recording::{curl, har};
 use super::source::Source;
 use super::{free_name, postman};
 use crate::phrases::Lang;
@@ -11,7 +13,11 @@ use crate::table::{self, Table};
 use crate::text::{self, TextError};
 
 const JSON_LIMIT: u64 = 64 << 20;
+const TABLE_LIMIT: u64 = 20 << 20;
 const DATA_LIMIT: u64 = 1 << 20;
+
+const NO_KIND: &str = "it is no Postman collection, HAR file or `curl` command, and no table with a column `URL` (请求地址) \
+    or `Expected result` (预期结果); if it describes an API, give it to `init --docs`";
 
 /// Each names the file, the cause and the fix.
 #[derive(Debug, thiserror::Error)]
@@ -20,6 +26,8 @@ pub(crate) enum InputError {
     Text(#[from] TextError),
     #[error("{}:{}:{}: this is not valid JSON ({}); export the file again", .0.display(), .1.line(), .1.column(), cause(.1))]
     Json(PathBuf, serde_json::Error),
+    #[error("{}:{}:{}: this is not a whole HAR file ({}); export it again", .0.display(), .1.line(), .1.column(), har_cause(.1))]
+    Har(PathBuf, serde_json::Error),
     #[error("{}: {}", .0.display(), .1)]
     Table(PathBuf, table::TableError),
     #[error("{}: {}", .0.display(), .1)]
@@ -28,6 +36,12 @@ pub(crate) enum InputError {
 
 fn cause(error: &serde_json::Error) -> String {
     error.to_string().split(" at line ").next().unwrap_or_default().to_owned()
+}
+
+/// Without the value that was found, which may be a secret.
+fn har_cause(error: &serde_json::Error) -> String {
+    let cause = cause(error);
+    cause.rsplit_once(", expected ").map_or(cause.clone(), |(_, wanted)| format!("expected {wanted}"))
 }
 
 /// What the command line names.
@@ -41,20 +55,22 @@ pub(crate) struct Inputs<'a> {
 enum Kind {
     Collection(Value),
     Environment(Value),
+    /// Any other kind needs no other file, and has been read.
+    Read(Box<Source>),
 }
 
 /// A source for each file that holds requests. One bad file stops the import, so that nothing is half written.
 pub(crate) fn read(inputs: &Inputs<'_>, lang: Lang) -> Result<Vec<Source>, InputError> {
     let mut beside = postman::Companions::default();
-    let mut collections = Vec::new();
+    let mut kinds = Vec::new();
     for file in inputs.files {
-        match kind_of(file)? {
-            Kind::Collection(collection) => collections.push((file, collection)),
+        match kind_of(file, lang)? {
             Kind::Environment(environment) => beside.environments.push(environment),
+            kind => kinds.push((file, kind)),
         }
     }
     for file in inputs.environments {
-        let Kind::Environment(environment) = kind_of(file)? else {
+        let Kind::Environment(environment) = kind_of(file, lang)? else {
             return Err(InputError::Unfit(
                 file.clone(),
                 "this is no Postman environment; name it without --environment",
@@ -65,10 +81,14 @@ pub(crate) fn read(inputs: &Inputs<'_>, lang: Lang) -> Result<Vec<Source>, Input
     beside.rows = inputs.data.map(rows).transpose()?.unwrap_or_default();
 
     let mut sources: Vec<Source> = Vec::new();
-    for (file, collection) in collections {
-        let mut source = postman::read(file, &collection, &beside, lang);
+    for (file, kind) in kinds {
+        let mut source = match kind {
+            Kind::Collection(collection) => postman::read(file, &collection, &beside, lang),
+            Kind::Read(source) => *source,
+            Kind::Environment(_) => continue,
+        };
         if source.requests == 0 {
-            return Err(InputError::Unfit(file.clone(), "it holds no request; export the collection again"));
+            return Err(InputError::Unfit(file.clone(), "it holds no request; export it again"));
         }
         source.stem = free_name(&source.stem, '-', |stem| sources.iter().any(|other| other.stem == stem));
         sources.push(source);
@@ -81,11 +101,37 @@ pub(crate) fn read(inputs: &Inputs<'_>, lang: Lang) -> Result<Vec<Source>, Input
     }
 }
 
-fn kind_of(file: &Path) -> Result<Kind, InputError> {
+fn kind_of(file: &Path, lang: Lang) -> Result<Kind, InputError> {
     let unfit = |why| Err(InputError::Unfit(file.to_owned(), why));
+    let of_har = |read: serde_json::Result<Source>| {
+        read.map(|source| Kind::Read(source.into())).map_err(|error| InputError::Har(file.to_owned(), error))
+    };
+    let of_sheets = |sheets: Result<Vec<table::Sheet>, table::TableError>| {
+        let sheets = sheets.map_err(|error| InputError::Table(file.to_owned(), error))?;
+        super::table::read(file, &sheets, lang).map_or(unfit(NO_KIND), |source| Ok(Kind::Read(source.into())))
+    };
+    // A file that cannot be opened gets its message below.
+    if let Some(mut reader) = file.is_file().then(|| std::fs::File::open(file).ok()).flatten().map(BufReader::new) {
+        if reader.fill_buf().is_ok_and(|head| head.starts_with(b"\xEF\xBB\xBF")) {
+            reader.consume(3);
+        }
+        let head = reader.fill_buf().unwrap_or_default();
+        if har::starts(head) {
+            return of_har(har::read(file, reader, lang));
+        } else if table::is_workbook(head) {
+            return of_sheets(table::sheets(&text::read_bytes(file, TABLE_LIMIT)?));
+        }
+    }
     let content = text::read(file, JSON_LIMIT)?;
     if !content.trim_start().starts_with(['{', '[']) {
-        return unfit("it is not JSON; export it from Postman as Collection v2.1");
+        let sheet = super::table::of_csv(&content);
+        return match sheet {
+            _ if curl::has_command(&content) && !sheet.as_ref().is_ok_and(super::table::has_header) => {
+                Ok(Kind::Read(curl::read(file, &content, lang).into()))
+            }
+            _ if content.trim_start().starts_with('<') => unfit(NO_KIND),
+            sheet => of_sheets(sheet.map(|sheet| vec![sheet])),
+        };
     }
     let mut document = json(file, &content)?;
     // Postman's API wraps what its application exports bare.
@@ -95,6 +141,8 @@ fn kind_of(file: &Path) -> Result<Kind, InputError> {
     let has_list = |key| document.get(key).is_some_and(Value::is_array);
     if has_list("item") {
         Ok(Kind::Collection(document))
+    } else if document.pointer("/log/entries").is_some() {
+        of_har(har::read(file, content.as_bytes(), lang))
     } else if has_list("values") {
         Ok(Kind::Environment(document))
     } else if has_list("requests") || has_list("collections") {

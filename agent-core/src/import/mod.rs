@@ -6,6 +6,7 @@
 //!
 //! A reader, such as `postman`, only fills a [`source::Source`]. All that follows is the same for every kind.
 
+mod address;
 pub(crate) mod by_model;
 mod cases;
 mod chains;
@@ -16,10 +17,13 @@ mod operations;
 mod postman;
 mod project_file;
 mod schemas;
+mod recording;
 mod secrets;
 pub(crate) mod source;
 mod suite;
 mod summary;
+mod table;
+mod tasks;
 
 use crate::phrases::Phrases;
 

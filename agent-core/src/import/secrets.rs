@@ -124,7 +124,7 @@ impl Secrets {
         }
     }
 
-    fn keep(&mut self, name: &str, secret: &str) -> String {
+    pub(super) fn keep(&mut self, name: &str, secret: &str) -> String {
         if let Some((known, _)) = self.values.iter().find(|(_, value)| value.expose() == secret) {
             return known.clone();
         }

@@ -6,6 +6,7 @@ use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+use super::tasks::Task;
 use crate::case::{Action, As, Request, Step};
 use crate::generate::output::file_stem;
 
@@ -18,6 +19,10 @@ pub(crate) struct Source {
     pub title: String,
     /// In the order in which they are sent.
     pub calls: Vec<Call>,
+    /// Tests that are written in prose.
+    pub tasks: Vec<Task>,
+    /// What its calls leave uncovered is prose, which the reader may understand, and not code.
+    pub is_prose: bool,
     /// Whatever its calls use and do not capture.
     pub variables: IndexMap<String, Variable>,
     /// The values of its [`Variable::Column`]s.

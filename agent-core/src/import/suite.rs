@@ -82,7 +82,10 @@ impl<'a> Suite<'a> {
             summary.has_writes |= source.calls.iter().any(|call| !call.is_read());
             let mut cases = Builder { secrets: &self.secrets, shared, marks_anonymous, lang }.cases(source);
             let unchecked = cases.iter().filter(|own| own.case.steps.iter().all(|step| step.checks.is_empty()));
-            summary.unchecked += unchecked.filter(|own| own.case.skip.is_none()).count();
+            summary.unchecked +=
+                unchecked.filter(|own| own.case.skip.is_none() && own.case.uncovered.is_empty()).count();
+            cases.extend(super::tasks::cases(source, &self.secrets, lang));
+            summary.has_writes |= cases.iter().any(|own| own.case.serial);
             let schemas = super::schemas::move_out(&mut cases, &project.root, folder, &source.stem, &self.secrets);
             let (mut files, count) = files(source, cases, &self.secrets, lang);
             files.extend(schemas);
@@ -90,13 +93,7 @@ impl<'a> Suite<'a> {
             batches.push((format!("import:{}", source.stem), files));
         }
 
-        let needs =
-            Needs { hosts: &self.hosts, vars: &self.vars, identities: &self.identities, operations: &self.operations };
-        let titles: Vec<&str> = self.sources.iter().map(|source| source.title.as_str()).collect();
-        let tables = match &project.file {
-            Some(_) => needs.tables(project.target.name.as_deref().unwrap_or("test"), Some(project)),
-            None => needs.whole_file(self.to.settings, &titles.join(", ")),
-        };
+        let tables = self.tables();
         self.advise(&tables, &mut summary);
         let texts = batches.iter().flat_map(|(_, files)| files).map(|file| file.text.as_str());
         self.secrets.retain_used(&texts.chain([tables.text.as_str()]).collect::<Vec<_>>());
@@ -117,6 +114,25 @@ impl<'a> Suite<'a> {
             summary.files.absorb(output::write(folder, source, files)?);
         }
         Ok(summary)
+    }
+
+    /// The project file, or what the existing one lacks.
+    fn tables(&self) -> project_file::Written {
+        let project = self.to.project;
+        let needs =
+            Needs { hosts: &self.hosts, vars: &self.vars, identities: &self.identities, operations: &self.operations };
+        let titles: Vec<&str> = self.sources.iter().map(|source| source.title.as_str()).collect();
+        match &project.file {
+            Some(_) => needs.tables(project.target.name.as_deref().unwrap_or("test"), Some(project)),
+            None => needs.whole_file(self.to.settings, &titles.join(", ")),
+        }
+    }
+
+    /// For planning, which sends nothing and so may plan writes.
+    pub(super) fn project_to_be(&self) -> Project {
+        let (project, settings) = (self.to.project, Settings { allow_writes: true, ..self.to.settings.clone() });
+        let mut with = [self.tables().text, String::new()].into_iter();
+        with.find_map(|tables| project.with_tables(&tables, &settings).ok()).unwrap_or_else(|| project.clone())
     }
 
     /// What the user still has to put into the project file.

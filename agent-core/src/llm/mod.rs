@@ -30,3 +30,4 @@ pub(crate) use error::ModelError;
 pub(crate) use message::Tool;
 pub(crate) use model::{Model, Purpose};
 pub(crate) use stream::Stream;
+pub(crate) use structured::object_schema;

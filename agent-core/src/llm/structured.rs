@@ -57,6 +57,12 @@ impl Model {
     }
 }
 
+/// An object with just these properties, all required, as providers' strict modes want it.
+pub(crate) fn object_schema(properties: Value) -> Value {
+    let required: Vec<&String> = properties.as_object().into_iter().flat_map(|map| map.keys()).collect();
+    serde_json::json!({"type": "object", "required": required, "properties": properties, "additionalProperties": false})
+}
+
 fn answer_in(text: &str, schema: &Value, validator: &Validator) -> Result<Value, AnswerError> {
     let mut problem = AnswerError::NoObject;
     let mut answer: Option<Value> = None;

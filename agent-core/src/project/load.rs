@@ -129,6 +129,13 @@ impl Project {
         Self::assemble(sources, settings, None)
     }
 
+    /// This project, as it would be with `tables` at the end of its file.
+    pub(crate) fn with_tables(&self, tables: &str, settings: &Settings) -> Result<Self, ProjectError> {
+        let (file, root, environment) = (self.file.clone(), self.root.clone(), self.environment.clone());
+        let text = Some(format!("{}\n{tables}", self.text));
+        Self::assemble(Sources { file, root, text, environment, warnings: Vec::new() }, settings, None)
+    }
+
     pub(super) fn assemble(sources: Sources, settings: &Settings, spec: Option<&str>) -> Result<Self, ProjectError> {
         let Sources { file: path, root, text, environment, mut warnings } = sources;
         let builtin = text.is_none();

@@ -95,6 +95,26 @@ fn path_of(name: &str) -> String {
 }
 
 impl Draft {
+    /// From the names and codes that a document gives. An empty `message` is none.
+    pub(super) fn stated(code: &str, success: &Value, message: &str, expired: Option<&Value>) -> Self {
+        let is = |value: &Value| format!("{} == {value}", path_of(code));
+        let message = (!message.is_empty()).then(|| path_of(message));
+        Self { ok: is(success), message, expired: expired.map(is), broken: None, is_guess: false }
+    }
+
+    /// What a document states, completed by what was seen of the same envelope. A success that was seen is believed first.
+    pub(super) fn best(stated: Option<Self>, seen: Option<Self>) -> Option<Self> {
+        match (stated, seen) {
+            (Some(stated), Some(seen)) if seen.is_guess || seen.ok == stated.ok => Some(Self {
+                message: stated.message.or(seen.message),
+                expired: stated.expired.or(seen.expired),
+                broken: seen.broken,
+                ..stated
+            }),
+            (stated, seen) => seen.or(stated),
+        }
+    }
+
     /// The lines of the table called `table`.
     pub(super) fn lines(&self, table: &str) -> String {
         let line = |key: &str, value: Option<&String>, comment: &str| {

@@ -72,10 +72,23 @@ impl Redact for Started {
 
 /// Nothing but the project file is ever replaced, and that only when `replace` says so.
 pub(crate) async fn initialise(settings: &Settings, replace: bool) -> Result<Redacted<Started>, Error> {
-    let file = match &settings.config {
+    write_project(settings, replace, None).await
+}
+
+pub(super) fn project_file_of(settings: &Settings) -> PathBuf {
+    match &settings.config {
         Some(folder) if folder.is_dir() => folder.join(FILE_NAME),
         file => file.clone().unwrap_or_else(|| FILE_NAME.into()),
-    };
+    }
+}
+
+/// `stated` is the envelope that a document gives.
+pub(super) async fn write_project(
+    settings: &Settings,
+    replace: bool,
+    stated: Option<Draft>,
+) -> Result<Redacted<Started>, Error> {
+    let file = project_file_of(settings);
     if file.exists() && !replace {
         return Err(Error::usage(format!("{} exists already; edit it, or replace it with --force", file.display())));
     }
@@ -87,7 +100,8 @@ pub(crate) async fn initialise(settings: &Settings, replace: bool) -> Result<Red
 
     project.target.retries = 0;
     let project = Arc::new(project);
-    let proposals = Proposals { envelope: draft_envelope(&project).await?, safe: reading_posts::line(&project) };
+    let envelope = Draft::best(stated, draft_envelope(&project).await?);
+    let proposals = Proposals { envelope, safe: reading_posts::line(&project) };
     let text = project_file(&project, settings, spec.as_deref(), sign_in.as_ref(), unset.is_empty(), &proposals);
     let mut files = vec![(file.clone(), text)];
     files.extend(first_case(&project).map(|case| (folder.join(FIRST_CASE), case)).filter(|(path, _)| !path.exists()));

@@ -1,5 +1,6 @@
 //! Getting a project going: fetching its spec, `init`, `doctor` and `operations`.
 
+mod docs;
 mod doctor;
 mod envelope;
 mod fetch;
@@ -14,6 +15,7 @@ mod sign_in;
 
 use crate::phrases::Phrases;
 
+pub(crate) use docs::initialise_from;
 pub(crate) use doctor::examine;
 pub(crate) use fetch::fetch_spec;
 pub(crate) use init::initialise;

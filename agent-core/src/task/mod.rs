@@ -7,5 +7,5 @@ mod reading;
 mod tests;
 
 pub(crate) use open::topics as open_topics;
-pub(crate) use reader::literals;
+pub(crate) use reader::{curl, literals};
 pub(crate) use reading::{Borrow, Call, Claim, Clause, Meaning, Reading};

@@ -48,3 +48,13 @@ pub fn cases(sandbox: &Sandbox) -> String {
     let files = sandbox.files("cases").into_iter().filter(|file| file.extension().is_some_and(|end| end == "yaml"));
     files.map(|file| sandbox.read(file)).collect()
 }
+
+pub fn import_file(sandbox: &Sandbox, name: &str, content: impl AsRef<[u8]>) -> Output {
+    sandbox.write(name, content);
+    sandbox.run(["import", name, "--out", "cases", "--format", "json"])
+}
+
+/// The text of every file that an import wrote, but `.env`.
+pub fn written(sandbox: &Sandbox) -> String {
+    cases(sandbox) + &sandbox.read("test-agent.toml")
+}

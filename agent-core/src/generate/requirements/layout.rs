@@ -9,7 +9,7 @@ use unicode_normalization::UnicodeNormalization;
 use crate::table::Sheet;
 
 /// A title, a logo or notes may stand above the header.
-const LATEST_HEADER_ROW: usize = 30;
+pub(crate) const LATEST_HEADER_ROW: usize = 30;
 
 static WORDS: LazyLock<Words> =
     LazyLock::new(|| toml::from_str(include_str!("../../../data/lexicon/columns.toml")).unwrap_or_default());
@@ -25,7 +25,7 @@ struct Words {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(super) enum Role {
+pub(crate) enum Role {
     Id,
     Title,
     Steps,
@@ -34,9 +34,14 @@ pub(super) enum Role {
     Observed,
 }
 
-pub(super) fn role(header: &str) -> Option<Role> {
-    let name = key(&header.nfkc().take_while(|c| *c != '(').collect::<String>());
+pub(crate) fn role(header: &str) -> Option<Role> {
+    let name = header_key(header);
     WORDS.columns.iter().find(|(_, names)| names.contains(&name)).map(|(role, _)| *role)
+}
+
+/// A header as the lexicons spell it, without a remark in brackets.
+pub(crate) fn header_key(header: &str) -> String {
+    key(&header.nfkc().take_while(|c| *c != '(').collect::<String>())
 }
 
 /// It says what must hold.
@@ -55,18 +60,18 @@ pub(super) fn header(sheet: &Sheet) -> Option<(usize, &[String])> {
     rows.filter(|(_, row)| is_header(row)).min_by_key(|(_, row)| std::cmp::Reverse(roles(row.iter())))
 }
 
-pub(super) fn is_help(sheet: &Sheet) -> bool {
+pub(crate) fn is_help(sheet: &Sheet) -> bool {
     WORDS.help_sheets.contains(&letters(&sheet.name))
 }
 
 /// The header again, as where two exports were joined, or in another language.
-pub(super) fn repeats_header(row: &[String], names: &[String]) -> bool {
+pub(crate) fn repeats_header(row: &[String], names: &[String]) -> bool {
     let alike = row.iter().zip(names).filter(|(cell, name)| role(name).is_some() && role(cell) == role(name));
     alike.count() > 1 || row.iter().map(|cell| cell.trim()).eq(names.iter().map(|name| name.trim()))
 }
 
 /// `(ms)`, `元`, `required`: what may stand right below a header.
-pub(super) fn is_units(row: &[String]) -> bool {
+pub(crate) fn is_units(row: &[String]) -> bool {
     filled(row).all(|cell| {
         let cell: String = cell.nfkc().collect();
         let inside = cell.strip_prefix(['(', '[']).and_then(|rest| rest.strip_suffix([')', ']']));
@@ -77,7 +82,7 @@ pub(super) fn is_units(row: &[String]) -> bool {
 }
 
 /// `合计 | 12 条` or `Total: 12 cases`: a word for a total, and then only counts.
-pub(super) fn is_total(row: &[String]) -> bool {
+pub(crate) fn is_total(row: &[String]) -> bool {
     let mut cells = filled(row).map(letters).filter(|cell| !cell.is_empty());
     let is_total = |cell: String| WORDS.totals.iter().any(|word| cell.strip_prefix(word).is_some_and(only_counts));
     cells.next().is_some_and(is_total) && cells.all(|cell| only_counts(&cell))
@@ -91,7 +96,7 @@ fn only_counts(mut text: &str) -> bool {
     text.is_empty()
 }
 
-pub(super) fn filled(row: &[String]) -> impl Iterator<Item = &str> {
+pub(crate) fn filled(row: &[String]) -> impl Iterator<Item = &str> {
     row.iter().map(|cell| cell.trim()).filter(|cell| !cell.is_empty())
 }
 

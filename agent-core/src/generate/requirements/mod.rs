@@ -2,7 +2,7 @@
 
 mod clean_up;
 mod document;
-mod layout;
+pub(crate) mod layout;
 mod points;
 mod prose;
 mod table;

@@ -9,7 +9,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::SAY;
 use super::document::{Document, Requirement};
 use crate::json;
-use crate::llm::{Conversation, Model, ModelError, Purpose};
+use crate::llm::{Conversation, Model, ModelError, Purpose, object_schema as object};
 use crate::plan::describe;
 use crate::project::Project;
 use crate::prompts::Prompts;
@@ -187,10 +187,6 @@ fn briefing(project: &Project, document: &Document, part: &[Requirement]) -> Str
 fn schema(part: &[Requirement]) -> Value {
     let ids: Vec<&String> = part.iter().map(|item| &item.id).collect();
     let (id, text) = (json!({"type": "string", "enum": ids}), json!({"type": "string"}));
-    let object = |properties: Value| {
-        let required: Vec<&String> = properties.as_object().into_iter().flat_map(|map| map.keys()).collect();
-        json!({"type": "object", "required": required, "properties": properties, "additionalProperties": false})
-    };
     let list = |item: Value| json!({"type": "array", "items": item});
     let kind = json!({"type": "string", "enum": KINDS});
     let point = json!({"requirements": list(id.clone()), "kind": kind, "title": text, "quote": text, "task": text});

@@ -6,6 +6,7 @@ use serde_json::{Map, Value};
 use super::script::Machine;
 use super::value::{Ty, Val};
 use super::{entries, string};
+pub(super) use crate::import::address::add;
 use crate::import::source::Host;
 use crate::template::{self, as_text};
 
@@ -64,17 +65,6 @@ impl Machine {
             _ => part,
         };
         super::expand::template_of(&self.expand(text).into_iter().map(decode).collect::<Vec<_>>())
-    }
-}
-
-/// A key that is there already becomes a list.
-pub(super) fn add(fields: &mut Map<String, Value>, key: String, text: String) {
-    // `limit: 20` reads better than `limit: "20"`, and is sent the same way.
-    let value = text.parse::<i32>().ok().filter(|number| number.to_string() == text).map_or(text.into(), Value::from);
-    match fields.entry(key).or_insert(Value::Null) {
-        Value::Array(values) => values.push(value),
-        free @ Value::Null => *free = value,
-        first => *first = Value::Array(vec![first.take(), value]),
     }
 }
 

@@ -48,11 +48,13 @@ pub(in crate::project) enum Flaw {
     Version(String),
     #[error("has `paths` that is not a mapping of paths to operations")]
     Paths,
-    #[error("is a Postman collection; export or convert it to OpenAPI first")]
+    #[error("is a Postman collection; bring it in with `test-agent import FILE --out cases`")]
     Postman,
     #[error("has no `openapi` key; look for a no-break space or a full-width colon beside it")]
     MistypedKey,
-    #[error("is not an OpenAPI or Swagger document: it has no `openapi` or `swagger` key")]
+    #[error(
+        "is not an OpenAPI or Swagger document: it has no `openapi` or `swagger` key; for a document in prose, use `init --docs`"
+    )]
     NotASpec,
 }
 

@@ -14,4 +14,5 @@ mod whole;
 mod words;
 
 pub(super) use whole::turns::Memory;
+pub(crate) use words::curl;
 pub(crate) use words::literals::literals;

@@ -14,7 +14,7 @@ use crate::json;
 
 /// They change only what curl prints, or how it connects.
 const IDLE: &str =
-    "-s --silent -S --show-error -i --include -v --verbose -k --insecure -g --globoff --compressed --http1.1";
+    "-s --silent -S --show-error -i --include -v --verbose -k --insecure -g --globoff --compressed --http1.1 --http2";
 const WITH_VALUE: &str = "-X --request -H --header -A --user-agent -e --referer -b --cookie -u --user --url -d --data \
     --data-raw --data-binary --data-ascii --data-urlencode --json -F --form --form-string";
 /// The client sets these itself, to fit the connection and what it can decode.
@@ -30,8 +30,23 @@ pub(crate) struct Curl {
     pub follow_redirects: bool,
 }
 
+/// Why a command cannot be repeated exactly.
+pub(crate) enum Inexact {
+    /// The shell would put something into it, or a quote is never closed.
+    Shell,
+    /// This option is not known, or its value names a file.
+    Option(String),
+    /// It has no URL, or two kinds of body.
+    Arguments,
+}
+
 /// The command that `text` starts with, if it can be repeated exactly, and its length in bytes.
 pub(crate) fn read(text: &str) -> Option<(Option<Curl>, usize)> {
+    command(text).map(|(command, length)| (command.ok(), length))
+}
+
+/// [`read`], with the reason.
+pub(crate) fn command(text: &str) -> Option<(Result<Curl, Inexact>, usize)> {
     let mut words = (text.starts_with("curl ") || text.starts_with("curl.exe ")).then(|| Words::new(text))?;
     let mut end = words.next()?.end;
     let (mut options, mut is_exact) = (Vec::new(), true);
@@ -50,7 +65,9 @@ pub(crate) fn read(text: &str) -> Option<(Option<Curl>, usize)> {
         }
         options.extend(given);
     }
-    Some((request(options).filter(|_| is_exact), end))
+    let mut failed = None;
+    let curl = request(options, &mut failed).ok_or_else(|| failed.map_or(Inexact::Arguments, Inexact::Option));
+    Some((if is_exact { curl } else { Err(Inexact::Shell) }, end))
 }
 
 fn is_among(name: &str, names: &str) -> bool {
@@ -71,10 +88,12 @@ fn split(word: &str) -> Vec<(String, Option<String>)> {
     options
 }
 
-fn request(options: Vec<(String, Option<String>)>) -> Option<Curl> {
+/// `failed` is left at the option that could not be taken.
+fn request(options: Vec<(String, Option<String>)>, failed: &mut Option<String>) -> Option<Curl> {
     let mut curl = Curl::default();
     let (mut data, mut parts, mut in_query, mut is_json) = (Vec::new(), Vec::new(), false, false);
     for (name, value) in options {
+        *failed = name.split('=').next().map(str::to_owned);
         match (name.as_str(), value) {
             (idle, None) if is_among(idle, IDLE) => {}
             ("-L" | "--location", None) => curl.follow_redirects = true,
@@ -82,7 +101,12 @@ fn request(options: Vec<(String, Option<String>)>) -> Option<Curl> {
             ("-I" | "--head", None) => "HEAD".clone_into(&mut curl.method),
             ("-X" | "--request", Some(method)) if is_method(&method) => curl.method = method.to_uppercase(),
             ("--url", Some(url)) if curl.url.is_empty() => {
+                // Browsers escape these against curl's patterns for several URLs.
+                let url = ["[", "]", "{", "}"].iter().fold(url, |url, sign| url.replace(&format!("\\{sign}"), sign));
                 curl.url = if url.contains("://") { url } else { format!("http://{url}") }
+            }
+            ("-H" | "--header", Some(header)) if header.ends_with(';') && !header.contains(':') => {
+                curl.headers.push((header.trim_end_matches(';').to_owned(), String::new()));
             }
             ("-H" | "--header", Some(header)) => {
                 let (name, value) = header.split_once(':')?;
@@ -114,6 +138,7 @@ fn request(options: Vec<(String, Option<String>)>) -> Option<Curl> {
             _ => return None,
         }
     }
+    *failed = None;
     match (data.is_empty(), parts.is_empty()) {
         (true, true) => {}
         (true, false) => curl.body = Some(Body::Multipart(parts)),
@@ -136,6 +161,9 @@ impl Curl {
 
     /// `None` for a header that is given twice, is taken away (`Accept:`), or names another host.
     fn add_header(&mut self, name: &str, value: &str) -> Option<()> {
+        if name.eq_ignore_ascii_case("host") && self.url.split('/').nth(2) == Some(value) {
+            return Some(());
+        }
         let is_plain = self.header(name).is_none() && !value.is_empty() && !name.eq_ignore_ascii_case("host");
         if !OF_THE_CONNECTION.contains(&name.to_lowercase().as_str()) {
             self.headers.push((name.to_owned(), value.to_owned()));
@@ -144,7 +172,7 @@ impl Curl {
     }
 
     /// JSON and forms are kept as data, so that the secrets in them are known by their names.
-    fn set_body(&mut self, text: &str, is_json: bool) {
+    pub(crate) fn set_body(&mut self, text: &str, is_json: bool) {
         const FORM: &str = "application/x-www-form-urlencoded";
         if self.header("content-type").is_none() {
             self.headers.push(("Content-Type".to_owned(), if is_json { "application/json" } else { FORM }.to_owned()));

@@ -4,7 +4,7 @@
 //! them into the phrases of the `lexicon` and of the project, and gives each every [`class::Class`] that it could have.
 
 pub(super) mod class;
-pub(super) mod curl;
+pub(crate) mod curl;
 pub(super) mod lexicon;
 pub(super) mod literals;
 mod numbering;

@@ -1,0 +1,121 @@
+//! A table with a test in each row. A row with a URL becomes a call, and one in prose becomes a task.
+
+mod cells;
+mod columns;
+mod expectations;
+mod request;
+
+use std::path::Path;
+
+use indexmap::IndexSet;
+use serde_json::Value;
+
+use self::columns::{Column, Row, WORDS, header};
+use super::SAY;
+use super::source::{Source, Variable};
+use super::tasks::Task;
+use crate::generate::requirements::layout;
+use crate::phrases::Lang;
+use crate::table::{Sheet, TableError, delimited};
+
+const MOST_ROWS: usize = 5000;
+
+/// With the delimiter under which the header has the most columns.
+pub(super) fn of_csv(content: &str) -> Result<Sheet, TableError> {
+    delimited(content, |sheet| header(sheet).map(|(_, columns)| columns.iter().flatten().count()))
+}
+
+pub(super) fn has_header(sheet: &Sheet) -> bool {
+    header(sheet).is_some()
+}
+
+/// `None` when no sheet has a header.
+pub(super) fn read(file: &Path, sheets: &[Sheet], lang: Lang) -> Option<Source> {
+    let mut source = Source { is_sequence: true, is_prose: true, ..Source::new(file) };
+    sheets.iter().find_map(header)?;
+    // A help sheet often shows a filled-in example. Where no other sheet has cases, those are the cases.
+    let has_others = sheets.iter().any(|sheet| !layout::is_help(sheet) && header(sheet).is_some());
+    for sheet in sheets.iter().filter(|sheet| !sheet.is_blank()) {
+        match header(sheet).filter(|_| !(has_others && layout::is_help(sheet))) {
+            Some((start, columns)) => read_sheet(&mut source, sheet, start, &columns, lang),
+            None => _ = source.notes.insert(SAY.say(lang, "sheet_not_read", &[("sheet", &sheet.name)])),
+        }
+    }
+    // Beside rows that name their hosts, those that name none must not fall to one of them.
+    if source.calls.iter().any(|call| call.host.url.is_some()) {
+        let unnamed = source.calls.iter_mut().filter(|call| call.host.url.is_none());
+        unnamed.for_each(|call| _ = call.host.name.get_or_insert_with(|| "baseUrl".to_owned()));
+    }
+    let mut captured = IndexSet::new();
+    for call in &source.calls {
+        let is_open = |name: &String| !captured.contains(name) && !crate::template::is_built_in(name);
+        for name in call.variables().into_iter().filter(is_open) {
+            let stand_in = Value::from(format!("{{{{{name}}}}}"));
+            source.variables.entry(name).or_insert(Variable::Undefined(stand_in));
+        }
+        captured.extend(call.step.captures.iter().filter(|_| call.skip.is_none()).map(|capture| capture.name.clone()));
+    }
+    Some(source)
+}
+
+fn read_sheet(source: &mut Source, sheet: &Sheet, start: usize, columns: &[Option<Column>], lang: Lang) {
+    let names = sheet.rows.get(start).map(Vec::as_slice).unwrap_or_default();
+    let is_named = !sheet.name.is_empty() && !["Sheet", "工作表"].iter().any(|word| sheet.name.starts_with(word));
+    let (mut unread, mut opening) = (IndexSet::new(), None::<Row<'_>>);
+    for (number, cells) in sheet.rows.iter().enumerate().skip(start + 1) {
+        let row = Row { names, columns, cells };
+        let place = format!("{} row {}", sheet.name, number + 1).trim().to_owned();
+        if layout::filled(cells).next().is_none() || layout::repeats_header(cells, names) {
+            continue;
+        }
+        let says_nothing = [Column::Url, Column::Steps, Column::Expected].iter().all(|own| row.get(*own).is_empty());
+        if (number == start + 1 && layout::is_units(cells)) || (says_nothing && layout::is_total(cells)) {
+            source.notes.insert(SAY.say(lang, "row_not_read", &[("place", &place)]));
+            continue;
+        }
+        if source.requests >= MOST_ROWS {
+            let count = sheet.rows.len() - number;
+            return source
+                .leave(&place, SAY.say(lang, "too_many_requests", &[("count", &count), ("most", &MOST_ROWS)]));
+        }
+        unread.extend(row.unread());
+        let continues = opening.as_ref().is_some_and(|opening| row.continues(opening, sheet, number));
+        let module = Some(row.get(Column::Module)).filter(|module| !module.is_empty());
+        let folder = module.or(is_named.then_some(sheet.name.as_str())).map(str::to_owned);
+        let is_among = |column, words: &[String]| words.contains(&row.get(column).to_lowercase());
+        let is_off = is_among(Column::Run, &WORDS.no) || is_among(Column::Skip, &WORDS.yes);
+        let skip = is_off.then(|| SAY.say(lang, "switched_off", &[]));
+        if row.has_request() {
+            source.requests += 1;
+            match request::call_of(&row, &place) {
+                Ok(mut call) => {
+                    expectations::add(&row, &mut call, source, lang);
+                    (call.folders, call.skip, call.follows) = (folder.into_iter().collect(), skip, continues);
+                    source.calls.push(call);
+                }
+                Err(flaw) => source.leave(&place, flaw.say(lang)),
+            }
+        } else if let Some(task) =
+            source.tasks.last_mut().filter(|_| continues && opening.as_ref().is_some_and(|row| !row.has_request()))
+        {
+            task.text.extend(["\n", &row.task(false, lang)]);
+        } else {
+            source.requests += 1;
+            let text = row.task(true, lang);
+            if text.is_empty() {
+                source.leave(&place, SAY.say(lang, "no_url", &[]));
+            } else {
+                source.assertions += 1;
+                let name = row.name().unwrap_or_else(|| place.clone());
+                source.tasks.push(Task { place, name, folder, text, skip, ..Task::default() });
+            }
+        }
+        if !continues {
+            opening = Some(row);
+        }
+    }
+    if !unread.is_empty() {
+        let names = unread.into_iter().collect::<Vec<_>>().join(", ");
+        source.notes.insert(SAY.say(lang, "columns_not_read", &[("file", &source.file), ("names", &names)]));
+    }
+}

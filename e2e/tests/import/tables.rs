@@ -1,0 +1,171 @@
+//! Tables of requests, and tables of prose.
+
+use e2e::{Output, Reply, Sandbox, ScriptedModel, Server, Shown, json, model};
+
+use crate::support::{cases, import_file, written};
+
+fn csv(rows: &[&[&str]]) -> String {
+    let line = |row: &&[&str]| {
+        row.iter().map(|cell| format!("\"{}\"", cell.replace('"', "\"\""))).collect::<Vec<_>>().join(",")
+    };
+    rows.iter().map(|row| line(row) + "\n").collect()
+}
+
+fn test(sandbox: &Sandbox, server: &Server) -> Output {
+    sandbox.run(["test", "cases", "--allow-writes", "--base-url", server.url(), "--format", "json"])
+}
+
+#[test]
+fn rows_pass_values_on_and_keep_their_secrets_out() {
+    let table = csv(&[
+        &["订单接口用例"],
+        &[
+            "用例编号",
+            "用例标题",
+            "请求方式",
+            "请求地址",
+            "请求头",
+            "请求参数",
+            "提取",
+            "预期状态码",
+            "预期结果",
+            "是否执行",
+            "迭代",
+        ],
+        &[
+            "1",
+            "登录",
+            "post",
+            "/login",
+            "",
+            "{'user': 'ann', 'password': 'table-s3cret'}",
+            "token=$.data.token",
+            "200",
+            "code=0",
+            "",
+            "7",
+        ],
+        &[
+            "2",
+            "下单",
+            "POST",
+            "/orders",
+            "token: ${token}",
+            "{\"n\": 2}",
+            "{\"id\": \"data.id\"}",
+            "",
+            "{\"data\": {\"n\": 2}}",
+        ],
+        &[
+            "3",
+            "查询",
+            "GET",
+            "/orders/{{id}}",
+            "{\"token\": \"#token#\"}",
+            "full=1",
+            "",
+            "",
+            "1. $.data.id == ${id}\n2. msg=ok",
+        ],
+        &["4", "清空", "DELETE", "/orders", "", "", "", "204", "", "否"],
+        &["合计", "4 条"],
+    ]);
+    let server = Server::start(|request| match request.header("token") {
+        None if request.path != "/login" => Reply::status(401),
+        _ => Reply::json(200, json!({"code": 0, "msg": "ok", "data": {"token": "live-t0ken", "id": 5, "n": 2}})),
+    });
+    let sandbox = Sandbox::new();
+    let run = import_file(&sandbox, "shop.csv", encoding_rs::GBK.encode(&table).0);
+    assert_eq!(run.assert_code(0).assert_stdout_has("were not read: 迭代").json()["requests"], 4);
+    assert!(!written(&sandbox).contains("s3cret"));
+    test(&sandbox, &server).assert_code(0);
+    assert_eq!(server.requests()[0].json(), json!({"user": "ann", "password": "table-s3cret"}));
+    assert_eq!(server.requests().pop().unwrap().target, "/orders/5?full=1");
+}
+
+#[test]
+fn each_notation_passes_on_the_right_response_and_fails_on_a_wrong_one() {
+    let notations = [
+        "200",
+        "status_code=200; code=0",
+        "assert 200 == r.status_code\ndata.tags[0] == 'a'",
+        r#"{"code": 0, "data": {"tags": ["a"]}}"#,
+        r#"[{"eq": ["status_code", 200]}, {"contains": ["body.data.tags", "a"]}]"#,
+        r#"{"first": {"jsonpath": "$.code", "type": "lt", "value": 1}}"#,
+        "count($.data.tags) == 1",
+        "the status is 200",
+    ];
+    let rows: Vec<[&str; 2]> =
+        [["URL", "Expected"]].into_iter().chain(notations.map(|cell| ["GET /a", cell])).collect();
+    let sandbox = Sandbox::new();
+    import_file(&sandbox, "a.csv", csv(&rows.iter().map(|row| &row[..]).collect::<Vec<_>>())).assert_code(0);
+    for (status, body, verdict) in [
+        (200, json!({"code": 0, "data": {"tags": ["a"]}}), "pass"),
+        (202, json!({"code": 1, "data": {"tags": []}}), "fail"),
+    ] {
+        let report = test(&sandbox, &Server::start(move |_| Reply::json(status, body.clone()))).json();
+        let verdicts: Vec<_> = report["cases"].as_array().unwrap().iter().map(|case| case["verdict"].clone()).collect();
+        assert_eq!(verdicts, [verdict; 8], "{}", cases(&sandbox));
+    }
+}
+
+#[test]
+fn what_is_not_understood_keeps_its_case_from_passing() {
+    let table = csv(&[
+        &["Title", "Method", "URL", "Status code", "Expected", "SQL", "Expected mood", "Headers"],
+        &["prose", "GET", "/a", "200", "the list feels right"],
+        &["sql", "GET", "/a", "200", "", "select 1"],
+        &["column", "GET", "/a", "200", "", "", "cheerful"],
+        &["comparator", "GET", "/a", "200", r#"[{"regex_eq": ["a", "b"]}]"#],
+        &["headers", "GET", "/a", "200", "", "", "", "{broken"],
+    ]);
+    let (server, sandbox) = (Server::start(|_| Reply::json(200, json!({}))), Sandbox::new());
+    assert_eq!(import_file(&sandbox, "a.csv", table).assert_code(4).json()["left"].as_array().unwrap().len(), 5);
+    let report = test(&sandbox, &server).json();
+    let verdicts: Vec<_> = report["cases"].as_array().unwrap().iter().map(|case| case["verdict"].clone()).collect();
+    assert_eq!(verdicts, ["inconclusive"; 4]);
+}
+
+#[test]
+fn a_row_in_prose_is_planned_by_the_reader_or_a_model_or_stays_uncovered() {
+    let table = csv(&[
+        &["Title", "Steps", "Expected result"],
+        &["Plain", "GET /health", "the status is 200"],
+        &["Vague", "Have a look at /code", "its tail end spells y"],
+    ]);
+    let (server, sandbox) = (Server::start(|_| Reply::json(200, json!({"code": "x-y"}))), Sandbox::new());
+    let summary = import_file(&sandbox, "a.csv", &table).assert_code(4).json();
+    assert_eq!((&summary["translated"], &summary["left"][0]["place"]), (&json!(1), &json!("a.csv: row 3")));
+    let report = test(&sandbox, &server).json();
+    assert_eq!(
+        (&report["cases"][0]["verdict"], &report["cases"][1]["verdict"]),
+        (&json!("pass"), &json!("inconclusive"))
+    );
+
+    let llm = ScriptedModel::qualified(|request| {
+        let (path, check, quote) = match request.to_string().contains("tail end") {
+            true => ("GET /code", "$.code matches \"y$\"", "its tail end spells y"),
+            false => ("GET /health", "http_status == 200", "the status is 200"),
+        };
+        let calls = json!({"calls": [
+            {"tool": "call", "arguments": {"request": path}},
+            {"tool": "check", "arguments": {"check": check, "quote": quote}},
+            {"tool": "finish"},
+        ]});
+        model::text(Shown::of(request).map_or(calls, |shown| shown.approval()).to_string())
+    });
+    sandbox.command(["import", "a.csv", "--out", "cases", "--planner", "guided"]).envs(llm.env()).run().assert_code(0);
+    assert!(cases(&sandbox).contains("basis: model"));
+    test(&sandbox, &server).assert_code(0);
+}
+
+#[test]
+fn a_password_in_prose_goes_to_the_env_file_and_a_table_without_a_header_is_refused() {
+    let (server, sandbox) = (Server::start(|_| Reply::json(200, json!({}))), Sandbox::new());
+    let table = csv(&[&["Steps", "Expected"], &[r#"POST /login {"password": "prose-s3cret"}"#, "the status is 200"]]);
+    import_file(&sandbox, "a.csv", table).assert_code(0).assert_lacks("s3cret");
+    assert!(!written(&sandbox).contains("s3cret"));
+    test(&sandbox, &server).assert_code(0);
+    assert_eq!(server.requests()[0].json()["password"], "prose-s3cret");
+    import_file(&sandbox, "b.csv", "a,b\n1,2\n").assert_code(2).assert_has("b.csv").assert_has("`URL`");
+}
