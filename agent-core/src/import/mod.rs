@@ -41,3 +41,10 @@ fn free_name(wanted: &str, separator: char, is_taken: impl Fn(&str) -> bool) -> 
 fn ascii_words(text: &str) -> Vec<String> {
     crate::words::split_words(text).into_iter().filter(|word| word.is_ascii()).collect()
 }
+
+/// An HTTP status, however a spreadsheet or a recorder spells the number.
+fn status(text: &str) -> Option<u16> {
+    let plain: String = unicode_normalization::UnicodeNormalization::nfkc(text.trim()).collect();
+    let number: f64 = plain.parse().ok()?;
+    (100..600).find(|status| f64::from(*status) == number)
+}

@@ -129,6 +129,7 @@ pub(super) fn cases(source: &mut Source, secrets: &Secrets, lang: Lang) -> Vec<I
     let imported = tasks.map(|Task { place, name, folder, text, skip, mut case, stopped }| {
         if !case.uncovered.is_empty() {
             let reason = stopped.unwrap_or_else(|| SAY.say(lang, "prose_left", &[]));
+            source.notes.insert(SAY.say(lang, "run_task", &[]));
             source.leave(&place, format!("{reason}: {}", shorten(&case.uncovered.join("; "), 100)));
         }
         case.serial = case.steps.iter().filter_map(Step::request).any(|request| !request.method.is_safe());

@@ -38,7 +38,7 @@ fn commands_for_bash_and_for_cmd_send_what_the_browser_sent() {
         assert_eq!(sent.json(), json!({"text": "it's 100% ${x}"}));
         let headers = ["authorization", "cookie", "x-empty", "sec-fetch-mode"].map(|name| sent.header(name));
         assert_eq!(headers, [Some("Bearer copied-t0ken"), Some("sid=copied-c00kie"), Some(""), None]);
-        assert_eq!(sent.param("tags[]"), Some("a"));
+        assert_eq!(sent.query, "tags%5B%5D=a");
     }
 }
 

@@ -71,16 +71,21 @@ fn a_write_to_what_the_recording_did_not_create_is_listed_and_not_sent() {
         of("POST /order/cancel", json!({"orderId": "A1000002"}), json!({})),
         of("POST /order/cancel", json!({"orderId": "A1000001"}), json!({})),
         of("POST /order/pay", json!({"orderId": "A1000001"}), json!({})),
+        of("POST /accounts/current", json!({}), json!({"id": 44})),
+        of("DELETE /accounts/44", Value::Null, json!({})),
         of("DELETE /users/31", Value::Null, json!({})),
         of("PUT /pastries/Eclair", json!({"price": 2}), json!({})),
         of("POST /issues/12/close", json!({}), json!({})),
         of("GET /user/delete?id=3", Value::Null, json!({})),
     ];
     let summary = import(&sandbox, &entries).assert_code(4).json();
-    assert_eq!(summary["left"].as_array().unwrap().len(), 6, "{summary}");
+    assert_eq!(summary["left"].as_array().unwrap().len(), 7, "{summary}");
     assert!(summary["notes"].to_string().contains("did not create: POST /order/create"), "{summary}");
     test(&sandbox).assert_code(0);
-    assert_eq!(server.lines(), ["POST /order/page", "POST /order/create", "POST /order/cancel"]);
+    assert_eq!(
+        server.lines(),
+        ["POST /order/page", "POST /order/create", "POST /order/cancel", "POST /accounts/current"]
+    );
     assert_eq!(server.requests()[2].json(), json!({"orderId": "B2"}));
 }
 
@@ -102,7 +107,7 @@ fn a_session_cookie_comes_from_the_log_in_and_one_from_before_from_the_env_file(
     ];
     import(&sandbox, &entries).assert_code(0);
     let text = written(&sandbox);
-    assert!(["recorded-cookie", "old-s3cret", "_ga"].iter().all(|value| !text.contains(value)), "{text}");
+    assert!(["recorded-cookie", "old-s3cret", "_ga="].iter().all(|value| !text.contains(value)), "{text}");
     test(&sandbox).assert_code(0);
 }
 

@@ -86,7 +86,7 @@ fn rows_pass_values_on_and_keep_their_secrets_out() {
 #[test]
 fn each_notation_passes_on_the_right_response_and_fails_on_a_wrong_one() {
     let notations = [
-        "200",
+        "２００.0",
         "status_code=200; code=0",
         "assert 200 == r.status_code\ndata.tags[0] == 'a'",
         r#"{"code": 0, "data": {"tags": ["a"]}}"#,

@@ -14,7 +14,7 @@ use super::noise::{Noise, header};
 use super::{Answer, Recording};
 use crate::case::{Body, Part};
 use crate::import::source::Source;
-use crate::import::{SAY, address};
+use crate::import::{SAY, address, status};
 use crate::phrases::Lang;
 use crate::task::curl::Curl;
 use crate::template::{as_text, escape};
@@ -169,7 +169,7 @@ fn add(recording: &mut Recording, entry: Entry) {
     let (headers, content) = (response.take_headers(), response.content.unwrap_or_default());
     let declared = header(&headers, "content-type").unwrap_or(&content.mime_type.0);
     let media_type = declared.split(';').next().unwrap_or_default().trim().to_lowercase().replace("x-unknown", "");
-    let status = as_text(response.status).parse().unwrap_or_default();
+    let status = status(&as_text(response.status)).unwrap_or_default();
     let noise = Noise::of_request(&sent.method, &sent.url, &sent.headers);
     if let Some(noise) = noise.or_else(|| Noise::of_answer(&sent.method, &entry.purpose.0, status, &media_type)) {
         return recording.count_noise(noise);

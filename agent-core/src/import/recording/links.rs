@@ -12,7 +12,7 @@ use super::ownership::Mention;
 use super::request::Cookies;
 use super::slots::{self, Place, Slot, nouns_within, path_nouns};
 use crate::case::Capture;
-use crate::check::{JsonPath, Segment, Subject, Suspicion};
+use crate::check::{JsonPath, Segment, Subject};
 use crate::import::ascii_words;
 use crate::import::source::{Call, Source, Variable};
 use crate::secret::is_secret_name;
@@ -149,7 +149,7 @@ impl Links {
     }
 
     /// Remembers what the answer to call number `call` gave.
-    pub(super) fn learn(&mut self, call: usize, path: &str, adds: bool, answer: &Answer) {
+    pub(super) fn learn(&mut self, call: usize, path: &str, creates: bool, answer: &Answer) {
         let about = path_nouns(path);
         let given = |from, key: &str| Given {
             call,
@@ -172,8 +172,6 @@ impl Links {
                 self.remember(value, given(Subject::Header(name.clone()), name));
             }
         }
-        let creates =
-            adds && (200..300).contains(&answer.status) && answer.json.as_ref().and_then(Suspicion::of).is_none();
         let location = header(&answer.headers, "location").filter(|_| creates && answer.status == 201);
         if let Some(id) = location.and_then(|url| url.rsplit('/').next()).filter(|id| !id.is_empty()) {
             let from_header = given(Subject::Header("Location".to_owned()), "id");
@@ -189,8 +187,11 @@ impl Links {
         // Deeper ones belong to its owner, its parent and the like.
         let depth = leaves.iter().filter(|leaf| is_own(leaf)).map(|leaf| leaf.path.len()).min();
         for leaf in leaves {
-            let is_created =
-                is_own(&leaf) && Some(leaf.path.len()) == depth && !path.split('/').any(|it| it == leaf.text);
+            let is_echo = answer.status != 201 && is_long(&leaf.text) && self.latest_ids.contains(&leaf.text);
+            let is_created = !is_echo
+                && is_own(&leaf)
+                && Some(leaf.path.len()) == depth
+                && !path.split('/').any(|it| it == leaf.text);
             let is_wanted = is_long(&leaf.text) || is_id_name(&leaf.key) || is_secret_name(&leaf.key);
             let has_room = self.given.len() < MOST_VALUES || !is_listed(&leaf);
             if is_created || (is_wanted && has_room && !self.latest_ids.contains(&leaf.text)) {

@@ -101,6 +101,8 @@ impl Recording {
             self.borrowing.insert(call.step.action.title());
         }
         let path = call.step.request().map(|request| request.path().to_owned()).unwrap_or_default();
+        let created = |(request, answer)| effect == Effect::Adds && ownership::has_created(request, answer);
+        let has_created = call.step.request().zip(answer).is_some_and(created);
         // A call that is held back stands alone, so it keeps the ids that were recorded.
         self.links.fill(&mut call, &mut self.source.calls, is_held);
         let cookie = self.links.cookie_header(&cookies, call.is_login(), &mut self.source);
@@ -112,7 +114,7 @@ impl Recording {
                 self.source.notes.insert(SAY.say(self.lang, "recorded_error", &[]));
             }
             if !is_held {
-                self.links.learn(self.source.calls.len(), &path, effect == Effect::Adds, answer);
+                self.links.learn(self.source.calls.len(), &path, has_created, answer);
             }
         }
         self.source.calls.push(call);

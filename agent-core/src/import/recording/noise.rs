@@ -16,6 +16,7 @@ pub(super) struct Words {
     extensions: Vec<String>,
     media_types: Vec<String>,
     pub reading: Vec<String>,
+    pub creating: Vec<String>,
     pub changing: Vec<String>,
     pub filler: Vec<String>,
     pub times: Vec<String>,

@@ -2,10 +2,11 @@
 
 use super::Answer;
 use super::noise::WORDS;
-use super::slots::looks_like_id;
-use crate::case::Body;
+use super::slots::{looks_like_id, path_nouns};
+use crate::case::{Body, Request};
+use crate::check::Suspicion;
 use crate::import::source::Call;
-use crate::words::split_words;
+use crate::words::{singular, split_words};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Effect {
@@ -28,8 +29,7 @@ pub(super) struct Mention {
 impl Effect {
     pub(super) fn of(call: &Call) -> Self {
         let Some(request) = call.step.request() else { return Self::Reads };
-        let last = request.path().rsplit('/').find(|segment| !segment.is_empty() && !looks_like_id(segment));
-        let words = split_words(last.unwrap_or_default());
+        let words = last_words(request);
         let has = |list: &[String]| words.iter().any(|word| list.contains(word));
         let graphql = match &request.body {
             Some(Body::Json(body)) => body.get("query").and_then(|query| query.as_str()).map(str::trim_start),
@@ -53,6 +53,22 @@ impl Effect {
             _ => Self::Changes,
         }
     }
+}
+
+/// Those of the last segment that is no id.
+fn last_words(request: &Request) -> Vec<String> {
+    let last = request.path().rsplit('/').find(|segment| !segment.is_empty() && !looks_like_id(segment));
+    split_words(last.unwrap_or_default())
+}
+
+/// Whether a POST made what its answer shows. `POST /user/current` may well answer with an id, and makes nothing.
+pub(super) fn has_created(request: &Request, answer: &Answer) -> bool {
+    let words = last_words(request);
+    let is_collection =
+        words.last().is_some_and(|last| singular(last) != *last) || path_nouns(request.path()).len() == 1;
+    let says_so = words.iter().any(|word| WORDS.creating.contains(word)) || (is_collection && request.body.is_some());
+    let has_worked = (200..300).contains(&answer.status) && answer.json.as_ref().and_then(Suspicion::of).is_none();
+    has_worked && (answer.status == 201 || says_so)
 }
 
 /// The last id of the path says what a write is about. Without one, the ids among its fields do.

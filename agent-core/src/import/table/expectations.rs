@@ -9,8 +9,8 @@ use super::cells::{data, template};
 use super::columns::{Column, Row};
 use crate::case::{Capture, Expectation};
 use crate::check::{Check, Expr};
-use crate::import::SAY;
 use crate::import::source::{Call, Source, Uncovered};
+use crate::import::{SAY, status};
 use crate::outcome::Basis;
 use crate::phrases::Lang;
 use crate::shape::child_path;
@@ -169,10 +169,6 @@ impl Found {
             _ => self.check(&format!("{path} == {}", literal(path, value)), &format!("{path}: {value}")),
         }
     }
-}
-
-fn status(text: &str) -> Option<u16> {
-    text.trim().parse().ok().filter(|code| (100..600).contains(code))
 }
 
 fn is_status(name: &str) -> bool {

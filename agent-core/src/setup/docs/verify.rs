@@ -88,7 +88,8 @@ fn has_path(text: &str, path: &str) -> bool {
         None => regex::escape(segment),
     };
     let path = path.split('/').map(segment).collect::<Vec<_>>().join("/");
-    let pattern = format!(r"(?:^|[^A-Za-z0-9_/-]|://[^/\s]+)/?{path}/?(?:$|[^A-Za-z0-9_/{{-])");
+    let end = r"(?:/?$|[^A-Za-z0-9_/{-]|/[^A-Za-z0-9_/{:<\[$-])";
+    let pattern = format!(r"(?:^|[^A-Za-z0-9_/-]|://[^/\s]+)/?{path}{end}");
     Regex::new(&pattern).is_ok_and(|pattern| pattern.is_match(text))
 }
 
