@@ -208,7 +208,7 @@ impl Links {
         if value.is_empty() || (self.sent.contains(value) && !given.is_created) {
             return;
         }
-        let known = self.given.entry(value.to_owned()).or_default();
+        let known = self.given.entry(value.to_owned()).or_insert_with(|| Vec::with_capacity(1));
         match known.iter_mut().find(|old| is_long || old.nouns.iter().any(|noun| given.nouns.contains(noun))) {
             // What an earlier response showed was there before, whatever a POST answers.
             Some(old) if given.is_created && old.is_created => std::mem::swap(old, &mut given),
