@@ -97,7 +97,8 @@ fn login(catalogue: &Catalogue, operation: &Operation) -> Option<String> {
         .filter(|_| is_login && operation.method == Method::POST && !operation.path.contains('{'))?;
     let (sent, received) = (catalogue.fields(&body.schema), catalogue.response_fields(operation));
     let field = |fields: &[Field], words: &[&str]| {
-        let mut plain = fields.iter().filter(|field| field.kind == JsonKind::String && field.path.is_ascii());
+        let may_be_text = |field: &&Field| field.kind == JsonKind::String || field.kind.is_open();
+        let mut plain = fields.iter().filter(may_be_text).filter(|field| field.path.is_ascii());
         plain.find(|field| named(words, &field.name) && !field.path.contains('[')).map(|field| field.path.clone())
     };
     let key = |path: String| path.trim_start_matches("$.").to_owned();

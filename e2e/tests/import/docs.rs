@@ -28,7 +28,7 @@ GET /api/shelves
 
 fn answer() -> Value {
     let field = |name, kind, description| json!({"name": name, "type": kind, "description": description});
-    let sent = |name, place| json!({"name": name, "in": place, "type": "string", "required": true, "description": "", "example": ""});
+    let sent = |name, place| json!({"name": name, "in": place, "type": "", "required": true, "description": "", "example": ""});
     let operation = |method, path, summary, parameters: Value, own: Value| {
         let returns =
             json!([field("code", "integer", ""), field("msg", "string", ""), own, field("data.isbn", "string", "")]);

@@ -66,7 +66,7 @@ fn a_write_to_what_the_recording_did_not_create_is_listed_and_not_sent() {
     let (server, sandbox) = (Server::start(|_| Reply::json(200, json!({"list": [], "orderId": "B2"}))), Sandbox::new());
     let of = |line, sent, got| entry(&server, line, sent, 200, got);
     let entries = [
-        of("POST /order/page", json!({}), json!({"list": [{"orderId": "A1000001"}]})),
+        of("POST /order/page", json!({}), json!({"list": [{"orderId": "A1000001", "skuId": 1001}]})),
         of("POST /order/create", json!({"skuId": 1001}), json!({"orderId": "A1000002", "userId": 31})),
         of("POST /order/cancel", json!({"orderId": "A1000002"}), json!({})),
         of("POST /order/cancel", json!({"orderId": "A1000001"}), json!({})),
@@ -86,6 +86,7 @@ fn a_write_to_what_the_recording_did_not_create_is_listed_and_not_sent() {
         server.lines(),
         ["POST /order/page", "POST /order/create", "POST /order/cancel", "POST /accounts/current"]
     );
+    assert_eq!(server.requests()[1].json(), json!({"skuId": 1001}));
     assert_eq!(server.requests()[2].json(), json!({"orderId": "B2"}));
 }
 

@@ -54,6 +54,8 @@ struct Leaf {
     path: Vec<Segment>,
     key: String,
     nouns: Vec<String>,
+    /// Its name speaks of the thing that it stands in, as `orderId` does in a list of orders.
+    is_own_kind: bool,
     text: String,
     is_number: bool,
 }
@@ -192,7 +194,9 @@ impl Links {
                 && is_own(&leaf)
                 && Some(leaf.path.len()) == depth
                 && !path.split('/').any(|it| it == leaf.text);
-            let is_wanted = is_long(&leaf.text) || is_id_name(&leaf.key) || is_secret_name(&leaf.key);
+            // The product of the second order in a list is not where a later request got that product from.
+            let is_aside = is_listed(&leaf) && !leaf.is_own_kind;
+            let is_wanted = is_long(&leaf.text) || (is_id_name(&leaf.key) && !is_aside) || is_secret_name(&leaf.key);
             let has_room = self.given.len() < MOST_VALUES || !is_listed(&leaf);
             if is_created || (is_wanted && has_room && !self.latest_ids.contains(&leaf.text)) {
                 let nouns = if is_created { about.clone() } else { leaf.nouns };
@@ -265,7 +269,9 @@ fn collect(value: &Value, path: &mut Vec<Segment>, key: &str, around: &[String],
             let is_wanted = is_long(&text) || is_id_name(key) || is_secret_name(key) || OWN_NAMES.contains(&key);
             if is_wanted && text.len() <= LONGEST_VALUE {
                 let nouns = if OWN_NAMES.contains(&key) { around.to_vec() } else { nouns_within(key, around) };
+                let is_own_kind = nouns.iter().any(|noun| around.contains(noun));
                 leaves.push(Leaf {
+                    is_own_kind,
                     path: path.clone(),
                     key: key.to_owned(),
                     nouns,
