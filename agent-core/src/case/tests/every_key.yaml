@@ -45,6 +45,8 @@ steps:
         lenient: true
       - check: $.id exists
         guard: true
+      - check: http_status != 409
+        premise: true
     capture:
       id: $.id
       next:

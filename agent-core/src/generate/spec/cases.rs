@@ -178,9 +178,18 @@ impl<'a> Designer<'a> {
         let one = schema.get("items").map(|items| context.project.catalogue.resolve(items));
         let text = unlikely_id(&address.name, one.as_deref().unwrap_or(&schema))?;
         let mut stage = Stage::new(context);
-        // No record has that id, so it is as safe to write to as one of the case's own.
+        let is_fixed = !text.contains(UNIQUE);
         stage.bindings.insert(address.item.clone(), Binding { text, origin });
         let call = stage.prepare(operation).ok()?;
+        // A fixed id is only unlikely, so a read must find nothing there before anything is written to it.
+        if is_fixed && !is_harmless {
+            let creator = stage.creator_of(&address.item).filter(|_| is_promised)?;
+            let read = stage.reading(creator)?;
+            let (mut step, absent) =
+                (stage.bare_step(&read), checks::nothing_there(context, read.operation, &creator.noun));
+            checks::weigh(&mut step, absent, Weight::Guard, &self.say("not_there_yet", &[]));
+            stage.push(step);
+        }
         let rule = self.say("rule_unknown", &[]);
         let step = if role == Role::Read && self.promised(&[404]).is_empty() {
             let mut step = stage.step(&call, Prospect::Refusal);

@@ -42,9 +42,9 @@ pub(super) const ENV: Keys = &[
     "idempotency_header",
     "proxy",
     "ca",
+    "insecure",
     "client_cert",
     "client_key",
-    "insecure",
     "timezone",
 ];
 pub(super) const ENVELOPE: Keys = &["ok", "message", "expired", "broken"];
