@@ -4,7 +4,7 @@ use super::lexicon::WORDS;
 use crate::project::stem;
 use crate::words::split_words;
 
-/// `order_id`, `orderId` and `order-id` are all `orderid`.
+/// `book_id`, `bookId` and `book-id` are all `bookid`.
 pub(super) fn plain(name: &str) -> String {
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
