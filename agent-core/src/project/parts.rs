@@ -27,8 +27,16 @@ pub(crate) struct Target {
     pub headers: Map<String, Value>,
     pub idempotency_header: String,
     pub connection: Connection,
-    /// Of `now()`, and of a time that has no offset.
-    pub timezone: jiff::tz::TimeZone,
+    /// The environment's own; see [`Self::time_zone`].
+    pub timezone: Option<jiff::tz::TimeZone>,
+}
+
+impl Target {
+    /// Of `now()`, and of a time that has no offset. The machine's is looked up only when it is needed, since that
+    /// takes longer than a request on loopback.
+    pub(crate) fn time_zone(&self) -> jiff::tz::TimeZone {
+        self.timezone.clone().unwrap_or_else(jiff::tz::TimeZone::system)
+    }
 }
 
 /// How to reach a server; the target and the model each have their own.

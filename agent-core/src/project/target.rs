@@ -91,7 +91,7 @@ pub(super) fn select(
         headers: env.headers.clone(),
         idempotency_header: env.idempotency_header.clone().unwrap_or_else(|| "Idempotency-Key".to_owned()),
         connection: connection(env, environment, root)?,
-        timezone: env.timezone.clone().unwrap_or_else(jiff::tz::TimeZone::system),
+        timezone: env.timezone.clone(),
     };
     Ok(Selection { target, policy, services, vars: env.vars.clone(), known: servers.urls(None), warning })
 }

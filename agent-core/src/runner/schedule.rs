@@ -171,7 +171,8 @@ impl Runner {
             let (runner, rows_in_full) = (self.clone(), rows_in_full.clone());
             async move {
                 let case = case.into_case();
-                let mut outcome = runner.run(&case, position).await;
+                // The future is large, and would be copied several times on its way into a task.
+                let mut outcome = Box::pin(runner.run(&case, position)).await;
                 let is_long = |response: &ResponseRecord| response.body.is_some() && response.bytes > SHORT_RESPONSE;
                 if !case.columns.is_empty()
                     && outcome.steps.iter().any(|step| is_long(&step.response))

@@ -49,7 +49,7 @@ impl Variables for Environment<'_> {
     }
 
     fn time_zone(&self) -> jiff::tz::TimeZone {
-        self.0.project().target.timezone.clone()
+        self.0.project().target.time_zone()
     }
 
     fn redactor(&self) -> Option<&crate::secret::Redactor> {

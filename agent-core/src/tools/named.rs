@@ -67,7 +67,7 @@ impl Variables for ProjectVariables<'_> {
     }
 
     fn time_zone(&self) -> jiff::tz::TimeZone {
-        self.project.target.timezone.clone()
+        self.project.target.time_zone()
     }
 
     fn redactor(&self) -> Option<&Redactor> {

@@ -104,11 +104,13 @@ impl<'a> Designer<'a> {
     pub(super) fn refused(&self, stage: &mut Stage<'a>, call: &Call<'a>, statuses: &[u16], rule: &str) -> Step {
         let mut step = stage.step(call, Prospect::Refusal);
         let listed = self.promised(statuses);
-        if listed.is_empty() {
-            let others: Vec<u16> = [401, 405, 429].into_iter().filter(|other| !statuses.contains(other)).collect();
+        if listed.is_empty() && statuses.contains(&403) && self.context.project.envelope.is_none() {
+            // A 400 does not show that anybody's permission was checked. A 404 may be how a thing is hidden.
+            checks::weigh(&mut step, [checks::status(&[401, 403, 404])], Weight::Full, rule);
+        } else if listed.is_empty() {
             checks::weigh(&mut step, [checks::outcome("rejected")], Weight::Full, rule);
             if !statuses.contains(&401) {
-                checks::add(&mut step, checks::not_for_another_reason(self.context, &others));
+                checks::add(&mut step, checks::not_for_another_reason(self.context, &[]));
             }
         } else {
             checks::weigh(&mut step, [checks::status(statuses)], Weight::Full, rule);
@@ -217,7 +219,7 @@ impl<'a> Designer<'a> {
         let mut step = stage.step(call, Prospect::Either);
         checks::add(&mut step, checks::not_broken());
         if self.context.login_body(call.operation).is_none() {
-            checks::add(&mut step, checks::not_for_another_reason(self.context, &[401, 405, 429]));
+            checks::add(&mut step, checks::not_for_another_reason(self.context, &[]));
         }
         step
     }

@@ -8,6 +8,9 @@ use crate::check::{Check, Comparison, Expr, JsonPath, Subject, Test};
 use crate::outcome::Basis;
 use crate::project::{Catalogue, Operation};
 
+/// The statuses with which services turn down what a request holds or names.
+const REFUSALS: [u16; 9] = [400, 403, 404, 409, 410, 412, 413, 415, 422];
+
 pub(super) fn add(step: &mut Step, checks: impl IntoIterator<Item = Check>) {
     weigh(step, checks, Weight::Full, "");
 }
@@ -68,7 +71,8 @@ pub(super) fn succeeds(operation: &Operation) -> Check {
     if statuses.iter().any(|status| *status >= 300) { status(&statuses) } else { outcome("ok") }
 }
 
-/// That a refusal is none of `others`, nor about a dead token: those say nothing of the input that was varied.
+/// That a refusal has one of the usual statuses but none of `others`, and is not about a dead token. A 405, a 429 or
+/// a proxy's 407 says nothing of the input that was varied.
 pub(super) fn not_for_another_reason(context: &Context<'_>, others: &[u16]) -> Vec<Check> {
     let expired = context.project.envelope.iter().flat_map(|envelope| &envelope.expired);
     let negated = expired.filter_map(|check| {
@@ -80,7 +84,8 @@ pub(super) fn not_for_another_reason(context: &Context<'_>, others: &[u16]) -> V
         let absent = Check { test: Test::Missing, ..check.clone() };
         Some(Check::parse("http_status != 200").ok()?.or(Check { test, ..check.clone() }).or(absent))
     });
-    let statuses = on(Subject::HttpStatus, Test::In { negated: true, list: Expr::Literal(others.into()) });
+    let usual: Vec<u16> = REFUSALS.into_iter().filter(|status| !others.contains(status)).collect();
+    let statuses = on(Subject::HttpStatus, Test::Compare(Comparison::Lt, Expr::Literal(400.into()))).or(status(&usual));
     std::iter::once(statuses).chain(negated).collect()
 }
 
@@ -91,11 +96,11 @@ pub(super) fn nothing_there(context: &Context<'_>, reader: &Operation, noun: &st
     let listed = documented(reader, &[404, 410]);
     match &context.project.envelope {
         Some(_) if place != "$" => {
-            empty.into_iter().chain(not_broken()).chain(not_for_another_reason(context, &[401])).collect()
+            empty.into_iter().chain(not_broken()).chain(not_for_another_reason(context, &[])).collect()
         }
         // Some services do not tell a stranger whether a thing exists.
         None if !listed.is_empty() => vec![status(&[listed, documented(reader, &[403])].concat())],
-        _ => [outcome("rejected")].into_iter().chain(not_for_another_reason(context, &[401, 405, 429])).collect(),
+        _ => [outcome("rejected")].into_iter().chain(not_for_another_reason(context, &[])).collect(),
     }
 }
 

@@ -89,8 +89,7 @@ impl<'a> Designer<'a> {
             &self.say(rule, &[("field", &variation.field)]),
         );
         if self.context.login_body(call.operation).is_none() {
-            let others =
-                [401, 403, 404, 405, 429].into_iter().filter(|status| *status != 404 || !variation.may_be_absent);
+            let others = [403, 404].into_iter().filter(|status| *status != 404 || !variation.may_be_absent);
             checks::add(&mut step, checks::not_for_another_reason(self.context, &others.collect::<Vec<_>>()));
         }
         self.as_documented(&mut step, &self.promised(&INVALID), true, with_body);
