@@ -11,7 +11,8 @@ use crate::template::as_text;
 use crate::words::{is_id_name, split_words};
 
 /// A POST whose path ends in one of these changes something that is there already.
-const CHANGING: &str = "delete del remove destroy cancel update edit modify disable enable close refund revoke reset";
+const CHANGING: &str = "delete del remove destroy cancel update edit modify disable enable close refund revoke reset \
+                        clear flush purge wipe shutdown restart";
 /// A small number may be written as a word: "the third page", 第三页.
 const NUMBERS: [&str; 10] = [
     "one first once 一",

@@ -11,8 +11,8 @@ use crate::words::{is_id_name, singular, split_words};
 /// The first request that may change something which these steps did not create.
 pub(crate) fn foreign_write(project: &Project, steps: &[Step]) -> Option<String> {
     let (task, mut before) = (Task::default(), Vec::new());
-    for step in steps {
-        let view = View { project, task: &task, before: &before, step };
+    for step in steps.iter().flat_map(|step| plan::flows::spelt_out(project, step)) {
+        let view = View { project, task: &task, before: &before, step: &step };
         if let Some(request) = step.request().filter(|_| view.writes()) {
             let path = parts::segments(&request.target);
             let nouns: Vec<String> =
@@ -29,7 +29,7 @@ pub(crate) fn foreign_write(project: &Project, steps: &[Step]) -> Option<String>
                 return Some(format!("{} {}", request.method, request.path()));
             }
         }
-        before.extend(plan::flows::spelt_out(project, step).into_iter().map(|step| Planned { step, quote: None }));
+        before.push(Planned { step, quote: None });
     }
     None
 }

@@ -60,10 +60,14 @@ fn a_topic_that_names_nothing_or_an_expectation_beside_it_never_passes() {
 
 #[test]
 fn a_model_adds_cases_but_none_that_changes_what_exists() {
-    let point = |title: &str, task: &str| json!({"requirements": ["delete_order"], "kind": "state", "title": title, "quote": "DELETE /api/orders", "task": task});
+    let point = |title: &str, task: &str| {
+        let quote = "DELETE /api/orders";
+        json!({"requirements": ["delete_order"], "kind": "state", "title": title, "quote": quote, "task": task})
+    };
     let points = [
         point("Unknown", "Deleting an unknown one must be refused"),
         point("Seeded", "Delete the order ORDER1001. Deleting must be refused"),
+        point("By a flow", "Delete the order ORDER1002. Deleting must be refused"),
     ];
     let llm = ScriptedModel::qualified(move |request| {
         if let Some(shown) = Shown::of(request) {
@@ -72,15 +76,23 @@ fn a_model_adds_cases_but_none_that_changes_what_exists() {
         if request.get("tools").is_none() {
             return model::text(json!({"points": points, "notes": []}).to_string());
         }
-        let id = if model::last_message(request).contains("the order ORDER1001.") { "ORDER1001" } else { "${unique}" };
+        let is_about = |id: &str| model::last_message(request).contains(&format!("the order {id}."));
+        let id = if is_about("ORDER1001") { "ORDER1001" } else { "${unique}" };
         let checks = json!([{"check": "outcome == \"rejected\"", "quote": "must be refused"}]);
         let call = json!({"request": format!("DELETE /api/orders/{id}"), "quote": "Deleting", "checks": checks});
-        model::tool_calls([("call", call), ("finish", Value::Object(Default::default()))])
+        let flow = json!({"use": "remove", "with": {"id": "ORDER1002"}, "quote": "Deleting"});
+        let first = is_about("ORDER1002").then_some(("call", flow));
+        model::tool_calls(first.into_iter().chain([("call", call), ("finish", json!({}))]))
     });
     let mock = Mock::start();
-    let run = shop(&mock).command(["run", "test the delete order API", "--format", "json"]).envs(llm.env()).run();
-    assert!(names(&run).contains(&"Unknown".to_owned()) && !names(&run).contains(&"Seeded".to_owned()), "{run}");
-    run.assert_stdout_has("DELETE /api/orders/ORDER1001 would change data that the case did not create");
+    let sandbox = shop(&mock);
+    sandbox.write("flows/remove.yaml", "flow: remove\nsteps:\n  - request: DELETE /api/orders/${id}\n");
+    let run = sandbox.command(["run", "test the delete order API", "--format", "json"]).envs(llm.env()).run();
+    let by_model: Vec<String> = names(&run).into_iter().filter(|name| !name.starts_with("DELETE")).collect();
+    assert_eq!(by_model, ["Unknown"]);
+    for id in ["ORDER1001", "ORDER1002"] {
+        run.assert_stdout_has(&format!("DELETE /api/orders/{id} would change data that the case did not create"));
+    }
 }
 
 #[test]
