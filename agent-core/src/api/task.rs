@@ -111,7 +111,11 @@ impl Tester {
         let runner = Runner::unrecorded(self.project.clone(), self.workspace().lang_of(task), self.monitor.clone())
             .map_err(Error::usage)?;
         if let Some(selection) = agent::library::select(&self.workspace(), task, &models, options).await? {
-            let Selection { cases, notes, uncovered, .. } = selection;
+            let Selection { cases, notes, mut uncovered, .. } = selection;
+            for case in cases.iter().filter(|case| case.skip.is_none()) {
+                uncovered
+                    .extend(case.uncovered.iter().map(|why| runner.redactor().text(&format!("{}: {why}", case.name))));
+            }
             let case = agent::saving::shown(&self.project, &cases).text();
             let notes = notes.iter().map(|note| runner.redactor().text(note)).collect();
             return Ok(Plan { case, complete: uncovered.is_empty(), uncovered, notes });

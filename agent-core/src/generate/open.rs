@@ -3,13 +3,17 @@
 use serde_json::json;
 
 use super::SAY;
+use super::output::{GeneratedFile, file_stem};
 use super::requirements::{Document, Requirement};
+use crate::agent::{CaseFile, Saving};
+use crate::case::Case;
 use crate::llm::{Conversation, Model, Purpose};
 use crate::phrases::Lang;
 use crate::plan::{ReaderPlan, describe};
 use crate::project::{Catalogue, Operation, Project};
 use crate::prompts::Prompts;
 use crate::task::{self, Reading};
+use crate::text::{one_line, printable};
 
 static PROMPTS: Prompts = Prompts::new(include_str!("../../data/prompts/open.toml"));
 
@@ -22,18 +26,38 @@ pub(crate) struct Subject<'a> {
     /// How they were chosen.
     pub notes: Vec<String>,
     /// The topics for which no operation was found.
-    pub uncovered: Vec<String>,
+    pub gaps: Vec<Gap>,
+}
+
+/// Something that the task asks for and that no case tests.
+pub(crate) struct Gap {
+    what: String,
+    why: String,
+}
+
+impl Gap {
+    pub(crate) fn new(what: &str, why: String) -> Self {
+        Self { what: one_line(&printable(what)), why: one_line(&printable(&why)) }
+    }
+
+    /// A case with no steps, which is INCONCLUSIVE whenever it runs.
+    pub(crate) fn file(&self, saving: &mut Saving<'_>) -> GeneratedFile {
+        let case = Case { name: self.what.clone(), uncovered: vec![self.why.clone()], ..Case::default() };
+        let name = format!("not-tested-{}.yaml", file_stem(&self.what));
+        GeneratedFile { name, text: saving.file([&case]).printed(CaseFile::text) }
+    }
 }
 
 /// What the task asks to have tested; `None` unless it is open.
 pub(crate) fn topics(project: &Project, reading: &Reading) -> Option<Vec<String>> {
     let operations = &project.catalogue.operations;
-    let read = ReaderPlan::of(reading);
-    let is_settled = read.is_whole() && read.plan.steps.iter().any(|planned| !planned.step.checks.is_empty());
     let is_name = |topic: &str| {
         operations.iter().flat_map(|one| one.tags.iter().chain([&one.summary])).any(|name| name.contains(topic))
     };
-    if is_settled || operations.is_empty() { None } else { task::open_topics(&reading.task, is_name) }
+    let topics = task::open_topics(&reading.task, is_name).filter(|_| !operations.is_empty())?;
+    let read = ReaderPlan::of(reading);
+    let is_settled = read.is_whole() && read.plan.steps.iter().any(|planned| !planned.step.checks.is_empty());
+    (!is_settled).then_some(topics)
 }
 
 /// `None` if no topic names an operation. The model is asked only about a topic that code cannot find.
@@ -43,14 +67,16 @@ pub(crate) async fn subject<'a>(
     model: Option<&Model>,
     lang: Lang,
 ) -> Option<Subject<'a>> {
-    let mut subject = Subject { operations: Vec::new(), notes: Vec::new(), uncovered: Vec::new() };
+    let mut subject = Subject { operations: Vec::new(), notes: Vec::new(), gaps: Vec::new() };
     for topic in topics {
         let mut found = if topic.is_empty() { catalogue.operations.iter().collect() } else { catalogue.about(topic) };
         if let Some(model) = model.filter(|_| found.is_empty() && !topic.contains(" /")) {
             found = chosen_by(model, catalogue, topic).await.unwrap_or_default();
             subject.notes.extend((!found.is_empty()).then(|| SAY.say(lang, "topic_by_model", &[("topic", topic)])));
         }
-        subject.uncovered.extend(found.is_empty().then(|| SAY.say(lang, "no_such_topic", &[("topic", topic)])));
+        subject
+            .gaps
+            .extend(found.is_empty().then(|| Gap::new(topic, SAY.say(lang, "no_such_topic", &[("topic", topic)]))));
         found.retain(|operation| subject.operations.iter().all(|known| known.id != operation.id));
         subject.operations.extend(found);
     }

@@ -3,7 +3,7 @@
 //! A manifest in the folder holds a hash of each file as it was written. A file that no longer has that hash, or that
 //! the manifest does not know, is the user's.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Component, Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -163,6 +163,20 @@ pub(crate) fn file_stem(text: &str) -> String {
     if stem.is_empty() { "case".to_owned() } else { stem.trim_end_matches('-').to_owned() }
 }
 
+/// The names that the files of one folder have been given.
+#[derive(Default)]
+pub(crate) struct FileNames(HashSet<String>);
+
+impl FileNames {
+    /// `wanted`, or `a-2.yaml` if `a.yaml` is taken.
+    pub(crate) fn take(&mut self, wanted: &str) -> String {
+        let (stem, ending) = wanted.split_at(wanted.rfind('.').unwrap_or(wanted.len()));
+        let mut names =
+            std::iter::once(wanted.to_owned()).chain((2..).map(|number| format!("{stem}-{number}{ending}")));
+        names.find(|name| self.0.insert(name.clone())).unwrap_or_default()
+    }
+}
+
 impl Written {
     pub(crate) fn absorb(&mut self, other: Self) {
         self.created.extend(other.created);
@@ -185,8 +199,11 @@ impl Written {
                 ("removed", &self.removed.len()),
             ],
         );
-        let kept = self.kept.iter().map(|name| SAY.say(lang, "kept", &[("file", &folder.join(name).display())]));
-        std::iter::once(counts).chain(kept).collect::<Vec<_>>().join("\n")
+        std::iter::once(counts).chain(self.notes_on_kept(folder, lang)).collect::<Vec<_>>().join("\n")
+    }
+
+    pub(crate) fn notes_on_kept(&self, folder: &Path, lang: Lang) -> impl Iterator<Item = String> {
+        self.kept.iter().map(move |name| SAY.say(lang, "kept", &[("file", &folder.join(name).display())]))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Tasks that name operations and expect nothing.
 
-use e2e::{Mock, Output, Sandbox, ScriptedModel, Shown, Value, json, model};
+use e2e::{Mock, Output, Reply, Sandbox, ScriptedModel, Shown, Value, json, model};
 
 use crate::support::shop;
 
@@ -42,7 +42,62 @@ fn without_leave_to_write_it_says_what_was_left_out_and_does_not_pass() {
     let mock = Mock::start();
     let sandbox = shop(&mock);
     sandbox.write("test-agent.toml", sandbox.read("test-agent.toml").replace("writes = true", ""));
-    sandbox.run(["run", "test the orders API"]).assert_code(4).assert_stdout_has("Cases that write were not run");
+    let run = sandbox.run(["run", "test the create order API", "--save", "kept"]);
+    run.assert_code(4).assert_stdout_has("Cases that write were not run");
+    sandbox.run(["test", "kept"]).assert_code(3).assert_stdout_has("--allow-writes");
+    sandbox.run(["test", "kept", "--allow-writes"]).assert_code(0);
+}
+
+/// The task and its saved folder are both INCONCLUSIVE, and both say `why`.
+fn assert_gap(sandbox: &Sandbox, run: &Output, why: &str) {
+    let replay = sandbox.run(["test", "kept", "--format", "json"]);
+    for output in [run, &replay] {
+        let report = output.assert_code(4).json();
+        let mut reasons = report["cases"].as_array().unwrap().iter().map(|case| case["reason"].as_str().unwrap());
+        assert!(reasons.any(|reason| reason.contains(why)), "{output}");
+    }
+}
+
+#[test]
+fn what_was_not_tested_is_saved_with_the_cases() {
+    let mock = Mock::start();
+    let (sandbox, task) = (shop(&mock), "test the catalog and wishlist APIs");
+    assert_gap(&sandbox, &ask(&sandbox, task, &["--save", "kept"]), "No operation matches “wishlist”");
+    ask(&sandbox, task, &["--dry-run"]).assert_code(4);
+
+    let sandbox = shop(&mock);
+    let project = sandbox.read("test-agent.toml");
+    sandbox.write("test-agent.toml", project.replace("writes = true", "writes = true\ndeny = 'GET /api/orders'"));
+    assert_gap(&sandbox, &ask(&sandbox, "test the catalog and list orders APIs", &["--save", "kept"]), "`deny`");
+    // The file of a gap goes when the gap does.
+    sandbox.write("test-agent.toml", project);
+    ask(&sandbox, "test the catalog and list orders APIs", &["--save", "kept"]).assert_code(0);
+    sandbox.run(["test", "kept"]).assert_code(0);
+}
+
+#[test]
+fn with_a_model_the_cases_of_the_spec_alone_earn_no_pass() {
+    let mock = Mock::start();
+    let run = |llm: &ScriptedModel, flags: &[&str]| {
+        let sandbox = shop(&mock);
+        let task = ["run", "test the delete order API", "--save", "kept", "--format", "json"];
+        let output = sandbox.command(task).args(flags).envs(llm.env()).run();
+        (sandbox, output)
+    };
+    let failing = ScriptedModel::qualified(|_| Reply::status(400));
+    let (sandbox, output) = run(&failing, &[]);
+    assert_gap(&sandbox, &output, "the model added no cases");
+    run(&failing, &["--planner", "offline"]).1.assert_code(0);
+
+    let designing = |design: Value| ScriptedModel::qualified(move |_| model::text(design.to_string()));
+    let misquoted =
+        json!({"requirements": ["delete_order"], "kind": "state", "title": "T", "quote": "?!", "task": "t"});
+    for points in [json!([]), json!([misquoted])] {
+        let (sandbox, output) = run(&designing(json!({"points": points, "notes": []})), &[]);
+        assert_gap(&sandbox, &output, "no case that could be used");
+    }
+    let nothing_to_add = json!({"requirement": "delete_order", "standing": "background", "reason": "It has no rule."});
+    run(&designing(json!({"points": [], "notes": [nothing_to_add]})), &[]).1.assert_code(0);
 }
 
 #[test]

@@ -11,7 +11,7 @@ mod trace;
 pub(crate) use clean_up::without_added_clean_up;
 pub(crate) use document::{Document, Requirement};
 pub(crate) use points::design;
-pub(crate) use trace::Trace;
+pub(crate) use trace::{Trace, Unfit};
 
 pub(crate) static SAY: crate::phrases::Phrases =
     crate::phrases::Phrases::new(include_str!("../../../data/phrases/requirements.toml"));

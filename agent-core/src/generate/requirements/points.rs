@@ -46,6 +46,13 @@ pub(crate) struct Note {
     pub reason: String,
 }
 
+impl Note {
+    /// It says why the item has no test. One that is at odds with the spec is still to be tested.
+    pub(super) fn excuses(&self, item: &Requirement) -> bool {
+        self.requirement == item.id && self.standing != "at_odds"
+    }
+}
+
 #[derive(Debug, Default, Deserialize)]
 pub(crate) struct Design {
     pub points: Vec<Point>,

@@ -1,7 +1,5 @@
 //! Traceability: what became of each requirement, and what of the API no case reaches.
 
-use std::collections::HashSet;
-
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -11,7 +9,7 @@ use super::points::{Design, Note, Point};
 use crate::agent::{Attempt, CaseFile, Saving};
 use crate::case::Case;
 use crate::generate::coverage::{self, Reach};
-use crate::generate::output::{self, GeneratedFile};
+use crate::generate::output::{self, FileNames, GeneratedFile};
 use crate::guard;
 use crate::outcome::{RunOutcome, Verdict};
 use crate::phrases::Lang;
@@ -29,6 +27,14 @@ pub(crate) struct Trace {
     reach: Vec<Reach>,
     /// Cases with no steps, each with its file, for what should have had a case and has none.
     placeholders: Vec<(String, Case)>,
+}
+
+/// What [`Trace::take_unfit`] dropped.
+pub(crate) struct Unfit {
+    /// Why each point was dropped, and what the model could not test.
+    pub reasons: Vec<String>,
+    /// The places of the items that should have a case, and are left with none.
+    pub unserved: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -54,11 +60,9 @@ impl Trace {
         attempts: Vec<Attempt>,
         lang: Lang,
     ) -> Self {
-        let (mut points, mut placeholders, mut taken) = (Vec::<Traced>::new(), Vec::new(), HashSet::new());
+        let (mut points, mut placeholders, mut names) = (Vec::<Traced>::new(), Vec::new(), FileNames::default());
         let mut file_for = |ids: &[String], title: &str| {
-            let stem = output::file_stem(&format!("{} {title}", ids.join(" ")));
-            let mut names = std::iter::once(format!("{stem}.yaml")).chain((2..).map(|n| format!("{stem}-{n}.yaml")));
-            names.find(|name| taken.insert(name.clone())).unwrap_or_default()
+            names.take(&format!("{}.yaml", output::file_stem(&format!("{} {title}", ids.join(" ")))))
         };
         for (point, attempt) in design.points.into_iter().zip(attempts) {
             let has_check = attempt.case.steps.iter().any(|step| !step.checks.is_empty());
@@ -81,8 +85,7 @@ impl Trace {
             points.push(Traced { point, file, shortfall, disagreements: attempt.disagreements, verdict: None, case });
         }
         let is_dealt_with = |item: &&Requirement| {
-            let is_excused = |note: &Note| note.requirement == item.id && note.standing != "at_odds";
-            design.notes.iter().any(is_excused)
+            design.notes.iter().any(|note| note.excuses(item))
                 || points.iter().any(|traced| traced.point.requirements.contains(&item.id))
         };
         for item in document.requirements.iter().filter(|item| !is_dealt_with(item)) {
@@ -101,10 +104,14 @@ impl Trace {
         Self { lang, document, notes: design.notes, points, reach, placeholders }
     }
 
-    /// For points that no person asked for: drops those that are unfinished or may change what exists, and says why.
-    pub(crate) fn take_unfit(&mut self, project: &Project) -> Vec<String> {
+    /// For points that no person asked for: drops those that are unfinished or may change what exists.
+    pub(crate) fn take_unfit(&mut self, project: &Project) -> Unfit {
         self.placeholders.clear();
-        let mut gaps = Vec::new();
+        let needs_a_case = |item: &&Requirement| {
+            self.points_of(item).next().is_some() || !self.notes.iter().any(|note| note.excuses(item))
+        };
+        let mut unserved: Vec<Requirement> = self.document.requirements.iter().filter(needs_a_case).cloned().collect();
+        let mut reasons = Vec::new();
         self.points.retain(|traced| {
             let case = traced.case.as_ref().filter(|case| case.skip.is_none());
             let why = match case.map(|case| guard::foreign_write(project, &case.steps)) {
@@ -112,12 +119,13 @@ impl Trace {
                 Some(Some(request)) => SAY.say(self.lang, "open_foreign_write", &[("request", &request)]),
                 None => traced.shortfall.join(" "),
             };
-            gaps.push(one_line(&format!("{}: {why}", traced.point.title)));
+            reasons.push(one_line(&format!("{}: {why}", traced.point.title)));
             false
         });
         let notes = self.notes.iter().filter(|note| note.standing != "background");
-        gaps.extend(notes.map(|note| one_line(&note.reason)));
-        gaps
+        reasons.extend(notes.map(|note| one_line(&note.reason)));
+        unserved.retain(|item| self.points_of(item).next().is_none());
+        Unfit { reasons, unserved: unserved.into_iter().map(|item| item.place).collect() }
     }
 
     /// How many cases have checks.

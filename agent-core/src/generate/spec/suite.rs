@@ -16,7 +16,7 @@ use super::{SAY, cases, roles};
 use crate::agent::{CaseFile, saving};
 use crate::case::Method;
 use crate::case::{Body, Case, Part};
-use crate::generate::output::{GeneratedFile, file_stem};
+use crate::generate::output::{FileNames, GeneratedFile, file_stem};
 use crate::phrases::Lang;
 use crate::project::{Access, Operation, Project, route};
 use crate::secret::{Secret, is_secret_name};
@@ -225,12 +225,10 @@ impl Suite {
                 Some((own, all.find(|it| it.id == wanted.id && it.service == wanted.service)?))
             })
         };
-        let mut taken = HashSet::new();
+        let mut names = FileNames::default();
         let entries = operations.into_iter().filter_map(on_its_service).map(|(context, operation)| {
             let (cases, obstacle) = cases::design(context, operation);
-            let stem = file_stem(&operation.id);
-            let mut names = std::iter::once(stem.clone()).chain((2..).map(|number| format!("{stem}-{number}")));
-            let file = names.find(|name| taken.insert(name.clone())).unwrap_or_default() + ".yaml";
+            let file = names.take(&format!("{}.yaml", file_stem(&operation.id)));
             OperationCases { request: operation.request(), file, cases, obstacle }
         });
         Self { entries: entries.collect(), lang }
