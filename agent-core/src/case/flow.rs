@@ -7,6 +7,7 @@ use serde_json::{Map, Value};
 
 use super::find::{near, yaml_files};
 use super::{Action, Case, Problem, Repetition, Step};
+use crate::check::Check;
 use crate::template;
 use crate::text::nearest;
 
@@ -238,6 +239,8 @@ fn variables(step: &Step, owner: &Step) -> Vec<String> {
     names.extend(template::names_in(&sent.to_value()).unwrap_or_default());
     names.extend(step.checks.iter().flat_map(|expectation| expectation.check.variables()));
     names.extend(step.captures.iter().flat_map(|capture| capture.from.variables()));
+    let conditions = step.captures.iter().flat_map(|capture| &capture.when).flat_map(Check::variables);
+    names.extend(conditions.filter(|name| step.captures.iter().all(|capture| capture.name != *name)));
     for repetition in step.repetition.iter().chain(&owner.repetition) {
         names.retain(|name| match repetition {
             Repetition::Repeat(_) => name != "index",

@@ -12,8 +12,6 @@ const MAX_NESTING: usize = 48;
 #[error("{message}")]
 pub(crate) struct ParseError {
     pub message: String,
-    /// In characters from the start of the check.
-    pub column: usize,
 }
 
 pub(super) type Parsed<T> = Result<T, ParseError>;
@@ -40,7 +38,6 @@ pub(super) enum Context {
 /// Cheap to copy, which is how the parsers look ahead.
 #[derive(Clone, Copy)]
 pub(super) struct Cursor<'a> {
-    text: &'a str,
     pub rest: &'a str,
     pub context: Context,
     depth: usize,
@@ -48,12 +45,11 @@ pub(super) struct Cursor<'a> {
 
 impl<'a> Cursor<'a> {
     pub(super) fn new(text: &'a str) -> Self {
-        Self { text, rest: text, context: Context::Response, depth: 0 }
+        Self { rest: text, context: Context::Response, depth: 0 }
     }
 
     pub(super) fn fail<T>(&self, message: impl Into<String>) -> Parsed<T> {
-        let column = self.text.strip_suffix(self.rest).unwrap_or_default().chars().count();
-        Err(ParseError { message: message.into(), column })
+        Err(ParseError { message: message.into() })
     }
 
     pub(super) fn peek(&self) -> Option<char> {

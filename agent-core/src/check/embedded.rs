@@ -10,7 +10,7 @@ use super::compute::Evaluator;
 use super::cursor::{Context, Cursor, Parsed};
 use super::failure::Stop;
 use super::parse_value::expression;
-use super::scope::{Observation, Scope, Unreadable};
+use super::scope::{NotJson, Observation, Scope, Unreadable};
 use crate::phrases::Lang;
 use crate::template::Variables;
 
@@ -61,7 +61,7 @@ impl Check {
 }
 
 fn without_response<T>(variables: &dyn Variables, evaluate: impl FnOnce(&Scope<'_>) -> T) -> T {
-    let nothing = || "there is no response here".to_owned();
+    let nothing = || NotJson::because("there is no response here");
     let observation = Observation {
         status: None,
         headers: Vec::new(),

@@ -40,7 +40,7 @@ pub(super) fn blame_look_alike(text: &str, error: ParseError) -> ParseError {
     let mut open_quote = None;
     let mut escaped = false;
     let unpaired = ['"', '\''].map(|quote| (text.matches(quote).count() % 2 == 1).then_some(quote));
-    for (column, c) in text.chars().enumerate() {
+    for c in text.chars() {
         let plain = plain_form(c);
         let is_smart_quote = plain.as_deref() == Some("\"");
         // In a string that plain quotes close, smart ones are ordinary text.
@@ -50,7 +50,7 @@ pub(super) fn blame_look_alike(text: &str, error: ParseError) -> ParseError {
         });
         match plain.filter(|_| open_quote.is_none() || closes) {
             Some(plain) => {
-                first = first.or(Some((c, column, is_smart_quote)));
+                first = first.or(Some((c, is_smart_quote)));
                 mended.push_str(&plain);
             }
             None => mended.push(c),
@@ -62,10 +62,10 @@ pub(super) fn blame_look_alike(text: &str, error: ParseError) -> ParseError {
         }
         escaped = c == '\\' && !escaped;
     }
-    let Some((c, column, is_smart_quote)) = first else { return error };
+    let Some((c, is_smart_quote)) = first else { return error };
     let kind = if is_smart_quote { "a smart quote" } else { "a full-width or typographic character" };
     let message = format!("`{c}` (U+{:04X}) is {kind}; write it in ASCII: {}", u32::from(c), shorten(&mended, 200));
-    ParseError { message, column }
+    ParseError { message }
 }
 
 fn functions() -> impl Iterator<Item = &'static str> {

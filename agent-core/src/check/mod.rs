@@ -37,5 +37,5 @@ pub(crate) use envelope::{Envelope, Reported};
 pub(crate) use path::{JsonPath, Segment};
 pub(crate) use pattern::regex;
 pub(crate) use rejection::Rejection;
-pub(crate) use scope::{Judgement, NoSchema, Observation, Scope, Unreadable};
+pub(crate) use scope::{Judgement, NoSchema, NotJson, Observation, Scope, Unreadable};
 pub(crate) use suspicion::{Suspicion, Wrapping};

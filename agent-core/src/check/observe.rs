@@ -152,7 +152,7 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(super) fn root(&self) -> Result<&'a Value, Unreadable> {
-        self.scope.observation.json.as_ref().map_err(|why| Unreadable::Body(why.clone()))
+        self.scope.observation.json.as_ref().map_err(|why| Unreadable::Body(why.to_string()))
     }
 
     /// Follows `path`, from the element in hand if the path goes through it.

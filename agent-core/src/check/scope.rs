@@ -17,8 +17,18 @@ pub(crate) struct Observation {
     pub bytes: bytes::Bytes,
     /// The body, decoded.
     pub text: String,
-    /// The body as JSON, or why it cannot be read as JSON.
-    pub json: Result<Value, String>,
+    pub json: Result<Value, NotJson>,
+}
+
+/// Why a body cannot be read as JSON. It keeps only the words of its cause, which is of a layer that checks do not know.
+#[derive(Debug, Clone, Default, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub(crate) struct NotJson(String);
+
+impl NotJson {
+    pub(crate) fn because(cause: impl std::fmt::Display) -> Self {
+        Self(cause.to_string())
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -58,9 +68,8 @@ pub(crate) enum NoSchema {
     Dangling(String),
     #[error("`body conforms` needs one response of an operation in the spec")]
     NoOperation,
-    /// Why the body cannot be read as JSON.
-    #[error("{0}")]
-    NoJson(String),
+    #[error(transparent)]
+    NoJson(NotJson),
     #[error("`body conforms` is for JSON, and this body is events, lines or a table")]
     Converted,
     #[error("a reply has no schema")]

@@ -11,7 +11,6 @@ use super::{SAY, chains};
 use crate::case::{As, Case, Expectation, Step};
 use crate::check::Check;
 use crate::generate::output::file_stem;
-use crate::outcome::Basis;
 use crate::phrases::Lang;
 use crate::text::{one_line, printable, shorten};
 
@@ -155,8 +154,7 @@ impl Builder<'_> {
             && !step.checks.iter().any(names_status)
         {
             let clause = Some(SAY.say(self.lang, "any_status", &[]));
-            step.checks
-                .insert(0, Expectation { check, clause, basis: Basis::File, weight: Default::default(), line: None });
+            step.checks.insert(0, Expectation { clause, ..Expectation::new(check) });
         }
     }
 }

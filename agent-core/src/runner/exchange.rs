@@ -67,7 +67,7 @@ impl Exchange {
         if let (Ok(observation), Some(_), false) = (&mut self.result, &self.sent, self.gathered || self.is_open)
             && http::is_plain(&observation.headers)
         {
-            (observation.text, observation.json, self.shed) = (String::new(), Err(String::new()), true);
+            (observation.text, observation.json, self.shed) = (String::new(), Err(Default::default()), true);
         }
     }
 

@@ -92,7 +92,7 @@ fn turn_page(
 ) -> Result<Option<Outgoing>, StepError> {
     let number = gathered.pages.len() + 1;
     let fault = |key, n: usize| context.fault(ErrorKind::Pagination, key, &[("n", &n), ("path", &paginate.items)]);
-    let body = observation.json.as_ref().map_err(|detail| context.unreadable_body(detail))?;
+    let body = observation.json.as_ref().map_err(|detail| context.unreadable_body(&detail.to_string()))?;
     let items: Vec<Value> = match paginate.items.select(body).as_slice() {
         [Value::Array(items)] => items.clone(),
         [Value::Null] => Vec::new(),

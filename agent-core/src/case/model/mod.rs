@@ -177,3 +177,16 @@ impl Step {
         self.request()?.stream.as_ref()?.until.as_ref()
     }
 }
+
+impl Expectation {
+    /// As a person writes it in a file: with no clause, and counting in full.
+    pub(crate) fn new(check: Check) -> Self {
+        Self { check, clause: None, basis: Basis::File, weight: Weight::Full, line: None }
+    }
+}
+
+impl Capture {
+    pub(crate) fn new(name: String, from: Expr) -> Self {
+        Self { name, from, regex: None, secret: false, when: Vec::new(), optional: false }
+    }
+}

@@ -26,7 +26,7 @@ pub(super) fn status(node: &Node, what: &str, faults: &mut Faults) -> Option<Exp
         several => format!("http_status in [{}]", several.join(", ")),
     };
     let check = memo::parse(&check).ok().or_else(|| node.mismatch(what, wanted, faults))?;
-    Some(Expectation { check, clause: None, basis: Basis::File, weight: Weight::Full, line: node.place() })
+    Some(Expectation { line: node.place(), ..Expectation::new(check) })
 }
 
 pub(super) fn expectations(node: &Node, _: &str, faults: &mut Faults) -> Option<Vec<Expectation>> {
@@ -41,7 +41,7 @@ fn expectation(node: &Node, faults: &mut Faults) -> Option<Expectation> {
         if entries.iter().any(|entry| nearest(&entry.key, keys::CHECK.iter().copied()).is_some()));
     if !is_annotated {
         let check = check(node, "a check", faults)?;
-        return Some(Expectation { check, clause: None, basis: Basis::File, weight: Weight::Full, line: node.place() });
+        return Some(Expectation { line: node.place(), ..Expectation::new(check) });
     }
     let fields = node.fields("a check", keys::CHECK, faults)?;
     let weights = [("lenient", Weight::Lenient), ("guard", Weight::Guard), ("premise", Weight::Premise)];
@@ -145,14 +145,7 @@ pub(in crate::case) fn capture(name: &str, node: &Node, faults: &mut Faults) -> 
     values::check_name(name, node.line, faults);
     if !node.is_map() {
         let from = parsed(node, name, Expr::parse_capture, faults)?;
-        return Some(Capture {
-            name: name.to_owned(),
-            from,
-            regex: None,
-            secret: false,
-            when: Vec::new(),
-            optional: false,
-        });
+        return Some(Capture::new(name.to_owned(), from));
     }
     let fields =
         node.fields_with_hints("a capture", keys::CAPTURE, &[("path", "from"), ("pattern", "regex")], faults)?;

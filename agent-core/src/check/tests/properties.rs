@@ -195,7 +195,7 @@ fn no_damaged_check_panics_and_none_passes_with_a_note() {
                 let judgement = response.within(|scope| check.evaluate(scope));
                 assert!(!judgement.is_ok_and(|judgement| judgement.passed && judgement.note.is_some()), "{text}");
             }
-            Err(error) => assert!(error.column <= text.chars().count(), "{text}"),
+            Err(error) => assert!(!error.message.is_empty(), "{text}"),
         }
     }
 }

@@ -23,7 +23,7 @@ impl Response {
             duration: Duration::from_millis(120),
             bytes: body.to_owned().into(),
             text: body.to_owned(),
-            json: json::parse(body).map_err(|error| error.to_string()),
+            json: json::parse(body).map_err(crate::check::NotJson::because),
         };
         Self { observation, variables: Map::new(), root: PathBuf::new(), violations: Ok(Vec::new()) }
     }

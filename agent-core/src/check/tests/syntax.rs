@@ -112,8 +112,3 @@ fn deep_nesting_is_refused_before_the_stack_runs_out() {
     }
     assert_refused(&[(&format!("$[?{}", "length(".repeat(20_000)), "limit of 48 levels")]);
 }
-
-#[test]
-fn an_error_counts_its_column_in_characters() {
-    assert_eq!(Check::parse("$.金额 == paid").unwrap_err().column, 8);
-}

@@ -46,15 +46,7 @@ pub(super) fn suggested(answer: &Answer) -> Vec<Expectation> {
         None => {}
     }
     let checks = checks.iter().filter_map(|text| Check::parse(text).ok());
-    checks
-        .map(|check| Expectation {
-            check,
-            clause: None,
-            basis: Basis::Recording,
-            weight: Default::default(),
-            line: None,
-        })
-        .collect()
+    checks.map(|check| Expectation { basis: Basis::Recording, ..Expectation::new(check) }).collect()
 }
 
 /// The types of the outer fields. What a list holds depends on the data of the day.

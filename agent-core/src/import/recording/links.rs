@@ -233,14 +233,7 @@ fn capture(given: &mut Given, secret: bool, names: &mut HashMap<String, usize>, 
         };
         let name = fresh(&wanted, names);
         let (from, regex) = (given.from.clone().into(), given.regex.map(str::to_owned));
-        calls.get_mut(given.call)?.step.captures.push(Capture {
-            name: name.clone(),
-            from,
-            regex,
-            secret,
-            when: Vec::new(),
-            optional: false,
-        });
+        calls.get_mut(given.call)?.step.captures.push(Capture { regex, secret, ..Capture::new(name.clone(), from) });
         given.variable = Some(name);
     }
     given.variable.clone()

@@ -11,7 +11,6 @@ use crate::case::{Capture, Expectation};
 use crate::check::{Check, Expr};
 use crate::import::source::{Call, Source, Uncovered};
 use crate::import::{SAY, status};
-use crate::outcome::Basis;
 use crate::phrases::Lang;
 use crate::shape::child_path;
 use crate::template::as_text;
@@ -55,9 +54,7 @@ pub(super) fn add(row: &Row<'_>, call: &mut Call, source: &mut Source, lang: Lan
     }
     source.assertions += found.checks.len() + usize::from(!found.prose.is_empty());
     source.translated += found.checks.len();
-    let expectation =
-        |check| Expectation { check, clause: None, basis: Basis::File, weight: Default::default(), line: None };
-    call.step.checks = found.checks.into_iter().map(expectation).collect();
+    call.step.checks = found.checks.into_iter().map(Expectation::new).collect();
     if !found.prose.is_empty() {
         let (text, reason) = (found.prose.join("\n"), SAY.say(lang, "prose_left", &[]));
         call.uncovered.push(Uncovered { name: None, task: Some(text.clone()), text, reason });
@@ -267,7 +264,7 @@ fn captures(cell: &str) -> Option<Vec<Capture>> {
     };
     let capture = |(name, from): (String, String)| {
         let from = Expr::parse_capture(&subject(&from)?).ok().filter(|_| crate::template::is_name(&name))?;
-        Some(Capture { name, from, regex: None, secret: false, when: Vec::new(), optional: false })
+        Some(Capture::new(name, from))
     };
     pairs.into_iter().map(capture).collect()
 }

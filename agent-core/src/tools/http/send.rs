@@ -16,7 +16,7 @@ use super::coding::{CodingError, Inflater};
 use super::payload::Payload;
 use super::records::RecordKind;
 use super::stream::{self, Until};
-use crate::check::Observation;
+use crate::check::{NotJson, Observation};
 use crate::outcome::ErrorKind;
 use crate::tools::net::root_cause;
 
@@ -126,7 +126,7 @@ pub(super) fn whole(head: Observation, inflater: Inflater, started: Instant) -> 
     let bytes = inflater.finish().map_err(|error| Broken::undecodable(&error, head.status))?;
     let duration = started.elapsed();
     let (text, value) = body::read(&bytes, &head.headers);
-    let json = value.map_err(|error| error.to_string());
+    let json = value.map_err(NotJson::because);
     Ok(Received { observation: Observation { duration, bytes: bytes.into(), text, json, ..head }, is_open: false })
 }
 

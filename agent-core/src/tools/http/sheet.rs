@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 use super::body::{self, BodyError, Format};
 use super::records::MOST_RECORDS;
 use super::send::header;
-use crate::check::Observation;
+use crate::check::{NotJson, Observation};
 use crate::table::{self, Table};
 
 pub(super) const MOST_CELLS: usize = 2_000_000;
@@ -33,7 +33,7 @@ pub(super) fn is_announced(subtype: &str, headers: &[(String, String)]) -> bool 
 /// Gives a table its `$`. That is asked for separately, because most downloads are only counted or compared.
 pub(crate) fn read_rows(observation: &mut Observation) {
     if Format::of(&observation.headers) == Format::Table && body::is_converted(observation) {
-        observation.json = rows(observation).map_err(|error| error.to_string());
+        observation.json = rows(observation).map_err(NotJson::because);
     }
 }
 

@@ -10,7 +10,7 @@ use super::body::{self, BodyError, Format};
 use super::coding::Inflater;
 use super::records::{RecordKind, Records, first_line};
 use super::send::{Broken, Received, whole};
-use crate::check::Observation;
+use crate::check::{NotJson, Observation};
 
 /// A check reads all that has come, so trying it after every record of a long stream would fall behind.
 const TRIED_ONE_BY_ONE: usize = 1000;
@@ -104,7 +104,7 @@ impl Progress {
             if let Ok(value) = &mut self.seen.json
                 && let Err(error) = record.and_then(|record| kind.append(value, record))
             {
-                self.seen.json = Err(error.to_string());
+                self.seen.json = Err(NotJson::because(&error));
             }
             self.complete = self.read;
             return true;
@@ -119,7 +119,7 @@ impl Progress {
             self.seen.text += &self.encoding.decode_without_bom_handling(new).0;
         } else {
             let (text, value) = body::read(bytes, &self.seen.headers);
-            (self.seen.text, self.seen.json) = (text, value.map_err(|error| error.to_string()));
+            (self.seen.text, self.seen.json) = (text, value.map_err(NotJson::because));
         }
         self.seen.bytes = bytes.to_vec().into();
         &self.seen

@@ -8,7 +8,6 @@ use crate::check::{self, Check, Subject};
 use crate::import::SAY;
 use crate::import::postman::value::{Form, Val};
 use crate::import::source::Uncovered;
-use crate::outcome::Basis;
 use crate::text::{one_line, shorten};
 
 /// Of the script that a model is shown beside an assertion.
@@ -113,13 +112,7 @@ impl Machine {
             }
         }
         let Some(call) = self.current.and_then(|current| self.source.calls.get_mut(current)) else { return };
-        let expectation = |check| Expectation {
-            check,
-            clause: test.name.clone(),
-            basis: Basis::File,
-            weight: Default::default(),
-            line: None,
-        };
+        let expectation = |check| Expectation { clause: test.name.clone(), ..Expectation::new(check) };
         call.step.checks.extend(simplified(test.checks).into_iter().map(expectation));
     }
 
@@ -176,13 +169,7 @@ impl Machine {
         let Some(step) = call.map(|call| &mut call.step).filter(|step| !step.checks.is_empty()) else { return };
         let checks: Vec<Check> = step.checks.iter().map(|own| own.check.clone()).collect();
         let clause = Some(SAY.say(self.lang, "script_reads", &[]));
-        let expectation = |check| Expectation {
-            check,
-            clause: clause.clone(),
-            basis: Basis::File,
-            line: None,
-            weight: Default::default(),
-        };
+        let expectation = |check| Expectation { clause: clause.clone(), ..Expectation::new(check) };
         step.checks.extend(presence(&touched, &checks).into_iter().map(expectation));
     }
 

@@ -99,14 +99,7 @@ impl Machine {
     /// Captures a variable if the checks hold on the response in hand, and gives the check that `test`s for it.
     fn flag(&mut self, when: Vec<Check>, test: &str) -> Option<Check> {
         let name = self.store.fresh_capture(if test == "exists" { "go_on" } else { "passed_over" });
-        let capture = Capture {
-            name: name.clone(),
-            from: Expr::Subject(Subject::HttpStatus),
-            regex: None,
-            secret: false,
-            optional: false,
-            when,
-        };
+        let capture = Capture { when, ..Capture::new(name.clone(), Expr::Subject(Subject::HttpStatus)) };
         self.source.calls.get_mut(self.current?)?.step.captures.push(capture);
         Check::parse_condition(&format!("{name} {test}")).ok()
     }

@@ -73,7 +73,7 @@ impl Machine {
             return None;
         }
         captures.retain(|own| own.name != name);
-        captures.push(Capture { name: name.clone(), from, regex: None, secret: false, optional: false, when });
+        captures.push(Capture { when, ..Capture::new(name.clone(), from) });
         let variable = captured(&name, call, term);
         Some(match value {
             Val::Json(_) => Val::Json(Rc::new(variable)),
@@ -105,14 +105,7 @@ impl Machine {
             .find(|own| own.from == from && own.when.is_empty() && self.helpers.contains(&own.name));
         let name = same.map(|own| own.name.clone()).unwrap_or_else(|| {
             let name = self.store.fresh_capture(key);
-            step.captures.push(Capture {
-                name: name.clone(),
-                from,
-                regex: None,
-                secret: false,
-                optional: false,
-                when: Vec::new(),
-            });
+            step.captures.push(Capture::new(name.clone(), from));
             name
         });
         self.helpers.insert(name.clone());
