@@ -288,12 +288,4 @@ mod tests {
         let shape = Shape::of(None, page, &[("set-cookie".to_owned(), "sid=abc; HttpOnly".to_owned())]);
         assert_eq!(shape.to_string(), "no JSON body; form fields: _csrf; headers: set-cookie; cookies: sid");
     }
-
-    #[test]
-    fn identifiers_split_into_words() {
-        assert_eq!(
-            split_words("getHTTPStatus_v2 关闭issue IDs"),
-            ["get", "http", "status", "v2", "关闭", "issue", "ids"]
-        );
-    }
 }

@@ -8,11 +8,8 @@ use super::view::View;
 use crate::case::{Action, Body, Method, Request};
 use crate::plan::parts;
 use crate::template::as_text;
-use crate::words::{is_id_name, split_words};
+use crate::words::{Verb, is_id_name, split_words};
 
-/// A POST whose path ends in one of these changes something that is there already.
-const CHANGING: &str = "delete del remove destroy cancel update edit modify disable enable close refund revoke reset \
-                        clear flush purge wipe shutdown restart";
 /// A small number may be written as a word: "the third page", 第三页.
 const NUMBERS: [&str; 10] = [
     "one first once 一",
@@ -86,10 +83,11 @@ fn may_be_read(view: View<'_>, id: &str) -> bool {
     is_spelt || (id.len() >= 6 && id.bytes().all(|digit| digit == b'9'))
 }
 
+/// By its method, or by a verb in the last segment of its path.
 pub(super) fn changes_what_exists(request: &Request) -> bool {
     let last = parts::segments(&request.target).pop().map(|last| split_words(&last)).unwrap_or_default();
     ![Method::POST, Method::GET].contains(&request.method)
-        || CHANGING.split(' ').any(|verb| last.iter().any(|w| w == verb))
+        || [Verb::Update, Verb::Delete, Verb::Alter].iter().any(|kind| last.iter().any(|word| kind.has(word)))
 }
 
 /// For a change with no id: the spec says that there is one such thing, or the task names the path's last word.

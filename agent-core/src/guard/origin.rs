@@ -8,13 +8,12 @@ use crate::check::{Segment, Subject};
 use crate::plan::{flows, parts};
 use crate::project::Project;
 use crate::template;
-use crate::words::{is_id_name, singular, split_words};
+use crate::words::{Verb, is_id_name, singular, split_words};
 
 /// Fields that APIs wrap their answer in.
 const ENVELOPES: [&str; 5] = ["data", "result", "payload", "body", "item"];
 /// The last word of a field that says which thing a record is.
 const ID_WORDS: &str = "id uid uuid guid pk key name slug number no code sku index url href self username login token";
-const CREATING: [&str; 5] = ["create", "add", "new", "save", "insert"];
 
 /// From the least that is known of an id to the most.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -165,7 +164,7 @@ pub(super) fn is_same_collection(step: &Step, words: &[String]) -> bool {
 fn collection_of(step: &Step) -> Vec<String> {
     let path = step.request().map(|request| parts::segments(&request.target)).unwrap_or_default();
     let nouns = |segment: &String| -> Vec<String> {
-        let words = split_words(segment).into_iter().filter(|word| !CREATING.contains(&word.as_str()));
+        let words = split_words(segment).into_iter().filter(|word| !Verb::Create.has(word));
         words.map(|word| singular(&word)).collect()
     };
     let literal = path.iter().rev().take(2).take_while(|segment| !segment.contains("${"));

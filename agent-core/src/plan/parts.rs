@@ -7,6 +7,7 @@ use crate::case::Method;
 use crate::case::{Action, Repetition, Step};
 use crate::check::{Check, Expr, JsonPath, Subject};
 use crate::project::{Access, Operation, Project};
+use crate::words::sounds_like_a_write;
 
 /// From this length on, a text is there for its length, which no model can be trusted to count.
 const LONG_TEXT: usize = 16;
@@ -57,8 +58,8 @@ pub(crate) fn operation<'a>(project: &'a Project, step: &Step) -> Option<&'a Ope
 pub(crate) fn writes(project: &Project, step: &Step) -> bool {
     match &step.action {
         Action::Request(request) if [Method::GET, Method::HEAD, Method::OPTIONS].contains(&request.method) => {
-            let unlisted = Operation { path: segments(&request.target).join("/"), ..Operation::default() };
-            operation(project, step).unwrap_or(&unlisted).sounds_like_a_write()
+            let by_path = || sounds_like_a_write(&segments(&request.target).join("/"));
+            operation(project, step).map_or_else(by_path, Operation::sounds_like_a_write)
         }
         Action::Request(request) => project.access_of(request) != Access::Read,
         Action::Tool(tool) => tool.kind.traits().may_write,

@@ -3,13 +3,10 @@
 
 use crate::case::Method;
 use crate::project::{Access, Operation, Project};
-use crate::words::split_words;
+use crate::words::{Verb, split_words};
 
-const READING: [&str; 12] =
-    ["list", "page", "search", "query", "find", "get", "detail", "info", "count", "select", "filter", "lookup"];
-const READING_ZH: [&str; 6] = ["查询", "分页", "搜索", "检索", "列表", "详情"];
-const WRITING: &str = "create add new save insert update edit modify set delete remove send submit import token code \
-                       创建 新建 新增 添加 保存 修改 更新 编辑 删除 发送 提交 导入 验证码";
+const READING: [Verb; 2] = [Verb::List, Verb::LookUp];
+const WRITING: [Verb; 5] = [Verb::Create, Verb::Update, Verb::Delete, Verb::Send, Verb::SideEffect];
 const MOST: usize = 50;
 
 /// The `safe` line for those that are still taken for writes; `None` if there are none.
@@ -30,11 +27,13 @@ fn sounds_like_a_read(operation: &Operation) -> bool {
     let has = |word: &str| {
         last.iter().chain(&summary).any(|own| if word.is_ascii() { own == word } else { own.contains(word) })
     };
-    let by_path = [last.first(), last.last()].into_iter().flatten().any(|word| READING.contains(&word.as_str()));
-    let by_summary = READING_ZH.iter().any(|word| operation.summary.starts_with(word));
+    let reading = || READING.into_iter().flat_map(Verb::words);
+    let is_at_an_end = |verb: &str| [last.first(), last.last()].into_iter().flatten().any(|word| word == verb);
+    let by_path = reading().any(|verb| verb.is_ascii() && is_at_an_end(verb));
+    let by_summary = reading().any(|verb| !verb.is_ascii() && operation.summary.starts_with(verb));
     operation.method == Method::POST
         && (by_path || by_summary)
         && operation.responses.iter().all(|response| response.status != "201")
         && !operation.sounds_like_a_write()
-        && !WRITING.split_whitespace().any(has)
+        && !WRITING.into_iter().flat_map(Verb::words).any(has)
 }

@@ -6,10 +6,21 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 
 use super::names::plain;
-use crate::words::split_words;
+use crate::words::{Verb, split_words};
 
-pub(super) static WORDS: LazyLock<Lexicon> =
-    LazyLock::new(|| toml::from_str(include_str!("../../../data/lexicon/design.toml")).unwrap_or_default());
+pub(super) static WORDS: LazyLock<Lexicon> = LazyLock::new(|| {
+    let mut words: Lexicon = toml::from_str(include_str!("../../../data/lexicon/design.toml")).unwrap_or_default();
+    for (list, shared) in [
+        (&mut words.create, Verb::Create),
+        (&mut words.read, Verb::Show),
+        (&mut words.list, Verb::List),
+        (&mut words.update, Verb::Update),
+        (&mut words.delete, Verb::Delete),
+    ] {
+        list.0.extend(shared.words().map(str::to_owned));
+    }
+    words
+});
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -18,6 +29,7 @@ pub(super) struct Lexicon {
     pub read: List,
     pub list: List,
     pub update: List,
+    #[serde(skip)]
     pub delete: List,
     pub act: List,
     pub filler: List,

@@ -9,9 +9,6 @@ use crate::case::Method;
 use crate::check::Check;
 use crate::json::JsonKind;
 
-const WRITING_VERBS: &str = "logout signout logoff delete del remove reset clear flush purge shutdown restart send add \
-                             create save update edit cancel enable disable revoke unsubscribe";
-
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Operation {
     /// Unique, and fit to be a tool's name (`^[a-zA-Z][a-zA-Z0-9_-]{2,63}$`): the `operationId` where that fits.
@@ -121,10 +118,19 @@ impl Operation {
     /// Services have GETs that end a session or delete a record, so a request that nobody asked for by name goes by
     /// more than its method.
     pub(crate) fn sounds_like_a_write(&self) -> bool {
-        let last = self.path.rsplit('/').find(|segment| !segment.is_empty() && !segment.contains('{'));
-        let words = crate::words::split_words(last.unwrap_or_default());
-        let starts = [1, 2].map(|count| words.iter().take(count).map(String::as_str).collect::<String>());
-        WRITING_VERBS.split_whitespace().any(|verb| starts.iter().any(|start| start == verb))
+        crate::words::sounds_like_a_write(&self.path)
+    }
+
+    /// What the method alone says that the operation does, in the words that a tester would search for.
+    pub(super) fn verbs(&self) -> &'static str {
+        match self.method {
+            Method::GET if self.path.ends_with('}') => "get",
+            Method::GET => "get list",
+            Method::POST => "create",
+            Method::PUT | Method::PATCH => "update edit",
+            Method::DELETE => "delete",
+            _ => "",
+        }
     }
 
     pub(crate) fn parameters_in(&self, place: Place) -> impl Iterator<Item = &Parameter> {

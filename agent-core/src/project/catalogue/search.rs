@@ -5,7 +5,6 @@ use std::collections::HashMap;
 use super::keywords::{list, members};
 use super::terms::{Concept, Vocabulary};
 use super::{Catalogue, Operation};
-use crate::case::Method;
 use crate::text;
 
 /// What a term counts for, by where the operation has it.
@@ -86,7 +85,7 @@ impl Catalogue {
         add(&resource, NAME);
         let texts = [
             (operation.id.clone(), VERB),
-            (format!("{} {}", operation.method, verbs(&operation.method, path)), VERB),
+            (format!("{} {}", operation.method, operation.verbs()), VERB),
             (format!("{} {}", fixed.join(" "), operation.tags.join(" ")), CONTEXT),
             (format!("{} {}", operation.summary, text::shorten(&operation.description, LONGEST_TEXT)), DETAIL),
             (self.inputs(operation).join(" "), DETAIL),
@@ -105,15 +104,6 @@ impl Catalogue {
             }
         }
         names
-    }
-}
-
-fn verbs(method: &Method, path: &str) -> &'static str {
-    match *method {
-        Method::GET if !path.ends_with('}') => "list",
-        Method::POST => "create",
-        Method::PUT | Method::PATCH => "update edit",
-        _ => "",
     }
 }
 

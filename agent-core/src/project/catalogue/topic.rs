@@ -2,7 +2,6 @@
 
 use super::terms::{Concept, Vocabulary};
 use super::{Catalogue, Operation};
-use crate::case::Method;
 
 impl Catalogue {
     /// Empty unless every word of `topic` is found in an operation's name, path or tags.
@@ -43,22 +42,10 @@ impl Catalogue {
             return module;
         }
         let is_described = |operation: &&Operation| {
-            let text = format!("{} {} {} {}", place(operation), operation.id, operation.summary, verbs(operation));
+            let text = format!("{} {} {} {}", place(operation), operation.id, operation.summary, operation.verbs());
             covers(&words(&text), &asked)
         };
         self.search(topic, 5).into_iter().filter(is_described).take(1).collect()
-    }
-}
-
-/// What the method alone says that the operation does.
-fn verbs(operation: &Operation) -> &'static str {
-    match operation.method {
-        Method::GET if operation.path.ends_with('}') => "get",
-        Method::GET => "get list",
-        Method::POST => "create",
-        Method::PUT | Method::PATCH => "update",
-        Method::DELETE => "delete",
-        _ => "",
     }
 }
 

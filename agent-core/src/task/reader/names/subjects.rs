@@ -1,6 +1,6 @@
 //! The operations that an id alone can settle on: reading one thing, or doing one thing to it.
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use percent_encoding::utf8_percent_encode;
 use serde_json::{Map, Value, json};
 
 use super::fields::{inflections, project_words};
@@ -9,12 +9,7 @@ use crate::project::{Access, Operation, Parameter, Place, Project};
 use crate::task::Call;
 use crate::task::reader::words::lexicon::{LEXICON, key, name_key};
 use crate::template;
-use crate::words::split_words;
-
-const SEGMENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
-
-/// The last segment of a path that reads one thing by an id in its query or body, as `/book/detail?bookId=7` does.
-const READING: [&str; 9] = ["get", "detail", "details", "info", "view", "show", "find", "query", "fetch"];
+use crate::words::{Verb, split_words};
 
 /// An operation whose only input is one id: in its path, its query or its JSON body.
 pub(crate) struct ById<'a> {
@@ -125,7 +120,7 @@ fn in_path<'a>(operation: &'a Operation, name: &str, project: &Project) -> Optio
     let (collection, action) = operation.path.split_once(&format!("/{{{name}}}"))?;
     let verbs = match (operation.method.as_str(), action.trim_matches(['/', ':'])) {
         _ if action.contains('{') || collection.contains('{') => return None,
-        ("GET", "") => Vec::new(),
+        ("GET", "") if !operation.sounds_like_a_write() => Vec::new(),
         ("DELETE", "") => verbs("delete", project),
         ("POST" | "PUT" | "PATCH", action) if !action.is_empty() && !action.contains('/') => verbs(action, project),
         _ => return None,
@@ -148,7 +143,7 @@ fn in_field<'a>(operation: &'a Operation, name: &str, project: &Project) -> Opti
     let reads = project.access_to(operation) == Access::Read && !operation.sounds_like_a_write();
     match operation.method.as_str() {
         // The spec may call the thing otherwise than its path does, as in `/product/detail?skuId=`.
-        _ if READING.contains(&last) => {
+        _ if Verb::Show.has(last) => {
             (reads && !parent.is_empty() && (is_about(parent) || is_its_own(operation, name, project)))
                 .then(|| (parent, Vec::new()))
         }
@@ -167,7 +162,7 @@ fn is_its_own(operation: &Operation, name: &str, project: &Project) -> bool {
 }
 
 pub(crate) fn segment(id: &str) -> String {
-    utf8_percent_encode(id, SEGMENT).to_string()
+    utf8_percent_encode(id, template::IN_VALUE).to_string()
 }
 
 /// The letters that an id such as `ORDER1001` or `bk-7` starts with.

@@ -33,3 +33,16 @@ pub(crate) fn singular(noun: &str) -> String {
 pub(crate) fn is_id_name(name: &str) -> bool {
     split_words(name).last().is_some_and(|last| ["id", "ids", "uid", "uuid", "no"].contains(&last.as_str()))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn identifiers_split_into_words() {
+        assert_eq!(
+            split_words("getHTTPStatus_v2 关闭issue IDs"),
+            ["get", "http", "status", "v2", "关闭", "issue", "ids"]
+        );
+    }
+}
