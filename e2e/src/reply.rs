@@ -52,6 +52,11 @@ impl Reply {
         Self { body: Arc::new(bytes.into()), ..Self::default() }
     }
 
+    /// Keeps the client waiting for as long as the test lasts.
+    pub fn never() -> Self {
+        Self::hang_up().delay(Duration::MAX)
+    }
+
     /// Closes the connection without a word.
     pub fn hang_up() -> Self {
         Self::default()

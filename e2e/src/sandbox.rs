@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::{Invocation, Output};
+use crate::{Invocation, Output, repo_dir};
 
 /// A temporary folder, removed when dropped. File names are relative to it.
 pub struct Sandbox {
@@ -35,6 +35,13 @@ impl Sandbox {
                 sandbox.write(&name, fs::read(folder.as_ref().join(&name)).expect("a readable file"));
             }
         }
+        sandbox
+    }
+
+    /// A copy of the built-in project whose requests do not time out, for a test that acts while one is under way.
+    pub fn patient_orders() -> Self {
+        let sandbox = Self::copy_of(repo_dir().join("agent-core/data/orders"));
+        sandbox.write("test-agent.toml", sandbox.read("test-agent.toml").replace(r#""2s""#, r#""10m""#));
         sandbox
     }
 

@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 use std::fs::File;
 use std::io::Write;
-use std::time::Duration;
+use std::path::Path;
+use std::time::{Duration, Instant};
 
 use e2e::{ClosedPort, Fetch, Invocation, Mock, Reply, Request, Sandbox, ScriptedModel, Server, Value, json, model};
 
@@ -22,17 +23,17 @@ fn logging_mock(sandbox: &Sandbox) -> Mock {
     Mock::builder().log_file(sandbox.path("logs/app.log")).start()
 }
 
-/// A service that writes `entry` to its log after `delay`, and answers 500 at once.
-fn failing_service(sandbox: &Sandbox, delay: Duration, entry: fn(&Request) -> String) -> Server {
+/// A service that writes `entry` to its log, and answers 500.
+fn failing_service(sandbox: &Sandbox, entry: fn(&Request) -> String) -> Server {
     let log = sandbox.write("logs/app.log", "10:00:00 ERROR an old failure of GET /api/orders/A0\n");
     Server::start(move |request| {
-        let (mut log, entry) = (File::options().append(true).open(&log).unwrap(), entry(request));
-        let write = std::thread::spawn(move || (std::thread::sleep(delay), log.write_all(entry.as_bytes())));
-        if delay.is_zero() {
-            write.join().unwrap().1.unwrap();
-        }
+        append(&log, &entry(request));
         Reply::json(500, json!({"message": "Internal Server Error"}))
     })
+}
+
+fn append(log: &Path, entry: &str) {
+    File::options().append(true).open(log).unwrap().write_all(entry.as_bytes()).unwrap();
 }
 
 fn trace_id(request: &Request) -> &str {
@@ -140,11 +141,26 @@ fn with_eight_jobs_each_failure_quotes_its_own_lines_and_causes_are_grouped() {
 #[test]
 fn a_late_stack_trace_is_quoted_whole() {
     const TRACE: &str = "Traceback (most recent call last):\n  File \"shop.py\", line 7, in total\n    rate = rates[sku]\nKeyError: 'TEA'";
-    let sandbox = project(&format!("{LOGS}{NO_RETRIES}"));
-    let entry =
-        |request: &Request| format!("10:00:01 ERROR [{}] failed\n{TRACE}\n10:00:02 INFO idle\n", trace_id(request));
-    let server = failing_service(&sandbox, Duration::from_millis(150), entry);
-    let found = diagnoses(suite(&sandbox, server.url(), &[("/a", "$.a == 1")]));
+    // Diagnosis waits only so long, so a try counts only if this machine wrote the entry in time.
+    let attempt = |_| {
+        let sandbox = project(&format!("{LOGS}{NO_RETRIES}"));
+        let log = sandbox.write("logs/app.log", "");
+        let (written, lateness) = std::sync::mpsc::channel();
+        let server = Server::start(move |request| {
+            let entry = format!("10:00:01 ERROR [{}] failed\n{TRACE}\n10:00:02 INFO idle\n", trace_id(request));
+            let (log, written, asked) = (log.clone(), written.clone(), Instant::now());
+            std::thread::spawn(move || {
+                std::thread::sleep(Duration::from_millis(150));
+                append(&log, &entry);
+                written.send(asked.elapsed())
+            });
+            Reply::json(500, json!({"message": "Internal Server Error"}))
+        });
+        let found = diagnoses(suite(&sandbox, server.url(), &[("/a", "$.a == 1")]));
+        server.wait_for_requests(1);
+        (lateness.recv().unwrap() < Duration::from_secs(1)).then_some(found)
+    };
+    let found = (0..20).find_map(attempt).unwrap();
     assert_eq!(found[0]["summary"], "The service's code failed: KeyError: 'TEA'");
     assert!(quoted(&found[0])[0].ends_with(TRACE), "{}", found[0]);
 }
@@ -166,7 +182,7 @@ fn the_id_that_the_server_returns_is_followed() {
 #[test]
 fn a_log_without_ids_is_matched_by_path_unless_two_requests_could_be_meant() {
     let sandbox = project(LOGS);
-    let server = failing_service(&sandbox, Duration::ZERO, |request| format!("ERROR {} broke\n", request.line()));
+    let server = failing_service(&sandbox, |request| format!("ERROR {} broke\n", request.line()));
     let cases = ["A0", "A01", "B", "B"].map(|id| (format!("/api/orders/{id}"), "$.a == 1"));
     let found = diagnoses(suite(&sandbox, server.url(), &cases));
     assert_eq!(quoted(&found[0]), ["ERROR GET /api/orders/A0 broke"]);
@@ -183,7 +199,7 @@ fn secrets_and_escape_codes_in_a_log_stay_off_the_screen() {
             trace_id(request)
         )
     };
-    let server = failing_service(&sandbox, Duration::ZERO, entry);
+    let server = failing_service(&sandbox, entry);
     let run = suite(&sandbox, server.url(), &[("/a", "$.a == 1")]).env("DEPLOY_TOKEN", SECRET).run();
     run.assert_stdout_has("KeyError").assert_lacks("9c2ab7").assert_lacks("hunter22").assert_lacks("\x1b");
 }
@@ -248,7 +264,7 @@ fn a_failing_model_and_an_unreachable_database_are_notes_and_the_model_sees_no_s
     let query = format!("[database.main]\nurl = '{url}'\n[query.row]\ndatabase = 'main'\nsql = 'select 1'\n");
     let sandbox = project(&format!("{LOGS}{NO_RETRIES}{query}"));
     let entry = |request: &Request| format!("ERROR {} \x1b[31mKeyError: {SECRET}\n", trace_id(request));
-    let server = failing_service(&sandbox, Duration::ZERO, entry);
+    let server = failing_service(&sandbox, entry);
     let llm = ScriptedModel::replies([model::tool_call("run_query", json!({"name": "row"}))]);
     let found = &investigate(&sandbox, server.url(), "A1", &llm)["diagnosis"];
     let notes = found["notes"].to_string();

@@ -119,18 +119,20 @@ impl LogSearch {
         for delay_ms in FLUSH_DELAYS_MS {
             let left_ms = (last_ms + delay_ms).saturating_sub(now_ms()).min(delay_ms);
             tokio::time::sleep(Duration::from_millis(left_ms)).await;
+            let read_ms = now_ms();
             if search.open(runner, if is_resumed { Reach::All } else { Reach::Run }).await {
                 search.read(runner, cases, failures).await;
             }
-            if search.logs.is_empty() || !failures.iter().any(|failure| search.awaits(failure)) {
+            if search.logs.is_empty() || !failures.iter().any(|failure| search.awaits(failure, read_ms)) {
                 break;
             }
         }
         search
     }
 
-    fn awaits(&self, failure: &Failure<'_>) -> bool {
-        let is_fresh = |step| ended_ms(step) + FLUSH_DELAYS_MS.into_iter().max().unwrap_or(0) > now_ms();
+    /// Whether an entry may still come. `read_ms` is when the logs were opened, since a slow read misses what follows.
+    fn awaits(&self, failure: &Failure<'_>, read_ms: u64) -> bool {
+        let is_fresh = |step| ended_ms(step) + FLUSH_DELAYS_MS.into_iter().max().unwrap_or(0) > read_ms;
         let is_lacking =
             |found: &CaseQuotes| if failure.is_breakdown() { !found.has_error() } else { found.quotes.is_empty() };
         failure.received().is_some_and(is_fresh) && self.by_case.get(&failure.index).is_none_or(is_lacking)

@@ -59,13 +59,13 @@ fn a_key_that_the_provider_echoes_is_hidden() {
 #[test]
 fn a_resumed_task_does_not_pay_for_its_plan_twice() {
     let order = Reply::json(200, json!({"code": 200, "data": {"order_id": "ORDER7", "amount": 5}}));
-    let target = Server::replies([Reply::status(200).delay(Duration::from_secs(20)), order]);
+    let target = Server::replies([Reply::never(), order]);
     let arguments = || json!({"order_id": "ORDER7"});
     let llm = ScriptedModel::start(move |request| match request["messages"].as_array().unwrap().len() {
         2 => model::tool_call("query_order_detail", arguments()),
         _ => model::text("Done."),
     });
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::patient_orders();
     let flags = ["--base-url", target.url(), "--planner", "tool-calling"];
     let running = sandbox.command(["run", "Look up order ORDER7"]).args(flags).envs(llm.env()).spawn();
     target.wait_for_requests(1);

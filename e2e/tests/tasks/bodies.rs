@@ -27,7 +27,7 @@ fn a_plan_with_a_file_pages_or_a_stream_passes_and_its_saved_case_replays() {
         (json!({"request": "POST /blob", "multipart": {"m": {"json": {"a": 1}}}}), "$.size > 50", "json"),
         (json!({"request": "POST /list", "json": {"page": 1}, "paginate": pages}), "$.items == [1, 2]", "paginate"),
         (
-            json!({"request": "GET /feed", "timeout": "5s", "stream": {"until": "count($.events) == 1"}}),
+            json!({"request": "GET /feed", "timeout": "100s", "stream": {"until": "count($.events) == 1"}}),
             "$.events[-1].data.n == 41",
             "(waits until) count($.events) == 1",
         ),

@@ -20,7 +20,7 @@ fn the_five_cases_end_as_they_should_offline_and_with_a_model_on_the_mock_and_on
         for (order, code, requests, kind) in CASES {
             for (with_model, on_mock) in [(false, false), (false, true), (true, false), (true, true)] {
                 let mock_url = mock.url();
-                scope.spawn(move || {
+                let run = scope.spawn(move || {
                     let (sandbox, server, llm) =
                         (Sandbox::new(), bare_orders(), ScriptedModel::replies([whole_plan(order)]));
                     let url = if on_mock { mock_url } else { server.url() };
@@ -33,12 +33,18 @@ fn the_five_cases_end_as_they_should_offline_and_with_a_model_on_the_mock_and_on
                     assert_eq!(step["tool"], "query_order_detail");
                     assert_eq!((step["success"] == true, step["error"]["kind"].as_str()), (kind.is_none(), kind));
                     assert_eq!(step["attempts"].as_array().unwrap().len(), requests);
-                    assert_eq!(server.requests().len(), if on_mock { 0 } else { requests });
+                    let received = if on_mock { 0 } else { requests };
+                    server.wait_for_requests(received);
+                    assert_eq!(server.requests().len(), received);
                     assert_eq!(report["model"]["calls"], u8::from(with_model));
                     let own = step["checks"].as_array().unwrap().iter().filter(|check| check["basis"] == "verified");
                     let passed = if kind.is_some() { json!(null) } else { json!(code == 0) };
                     assert_eq!(own.map(|check| &check["passed"]).collect::<Vec<_>>(), [&passed, &passed]);
                 });
+                // Only those that wait out timeouts run side by side, so that no other is kept waiting for the CPU.
+                if kind != Some("timeout") {
+                    run.join().unwrap();
+                }
             }
         }
     });

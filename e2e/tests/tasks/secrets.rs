@@ -100,10 +100,7 @@ fn a_conversation_and_an_evaluation_keep_no_typed_secret() {
 
 #[test]
 fn a_resumed_task_takes_its_secret_from_the_environment() {
-    let server = Server::replies([
-        Reply::json(200, json!({})).delay(std::time::Duration::from_secs(5)),
-        Reply::json(200, json!({})),
-    ]);
+    let server = Server::replies([Reply::never(), Reply::json(200, json!({}))]);
     let sandbox = writable(server.url());
     let running = sandbox.command(["run", "GET /keys?api_key=PLANTED-7x9q returns 200"]).spawn();
     server.wait_for_requests(1);

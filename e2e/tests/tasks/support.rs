@@ -30,9 +30,7 @@ pub fn bare_orders() -> Server {
             Reply::json(200, json!({"code": 200, "message": "success", "data": data}))
         }
         Some("SERVER_ERROR") => Reply::json(500, json!({"message": "Internal Server Error"})),
-        Some("SLOW") => {
-            Reply::json(404, json!({"message": "Order not found"})).delay(std::time::Duration::from_secs(4))
-        }
+        Some("SLOW") => Reply::never(),
         _ => Reply::json(404, json!({"message": "Order not found"})),
     })
 }
