@@ -165,11 +165,16 @@ impl Chat {
             turns.push(text::shorten(input, LONGEST_TURN).into_owned());
         }
         turns.drain(..turns.len().saturating_sub(TURNS_REMEMBERED));
+        // A step that failed or never ran leaves its variable as it was, perhaps naming somebody else's record.
+        let Earlier { created, variables, .. } = &self.earlier;
+        let is_new =
+            |name: &String| attempt.variables.get(name).is_some_and(|value| variables.get(name) != Some(value));
+        let planned = guard::created(&self.workspace.project, created, &attempt.case.steps);
+        self.earlier.created = planned.into_iter().filter(|name| created.contains(name) || is_new(name)).collect();
         let all =
             std::mem::take(&mut self.earlier.variables).into_iter().chain(attempt.variables).collect::<Map<_, _>>();
         let excess = all.len().saturating_sub(VARIABLES_REMEMBERED);
         self.earlier.variables = all.into_iter().skip(excess).collect();
-        self.earlier.created = guard::created(&self.workspace.project, &self.earlier.created, &attempt.case.steps);
 
         self.waiting = attempt.asks.then(|| reading.task.clone());
         let lacks_subject =

@@ -5,9 +5,9 @@ use super::origin::{Origin, is_same_collection};
 use super::refusal::{Code, Refusal, refuse};
 use super::sending;
 use super::view::View;
-use crate::case::Method;
-use crate::case::{Request, Step};
+use crate::case::{Method, Request, Step};
 use crate::plan::parts;
+use crate::words::is_id_name;
 
 /// The step of `view` is also the last of its `before`.
 pub(super) fn guard(view: View<'_>) -> Result<(), Refusal> {
@@ -25,7 +25,7 @@ pub(super) fn guard(view: View<'_>) -> Result<(), Refusal> {
 
 fn is_tied(view: View<'_>, step: &Step, undoing: &Request) -> bool {
     let is_own = |id: &Id| id.origin(view) == Origin::Own;
-    let (in_path, in_fields) = (ids::in_path(view, undoing), ids::in_fields(undoing));
+    let (in_path, in_fields) = (ids::in_path(view, undoing), ids::in_fields(view, undoing, is_id_name));
     match in_path.as_slice() {
         // The `Location` of the new thing.
         [url] if !undoing.target.starts_with('/') => url.origin(view) >= Origin::Returned && is_own_capture(step, url),

@@ -2,12 +2,13 @@
 
 use serde_json::Value;
 
-use super::ids::{self, Id};
+use super::ids;
 use super::refusal::{Code, Refusal, refuse};
 use super::view::View;
 use crate::case::{Action, FlowStep, Step};
 use crate::plan::{Planned, flows, parts};
 use crate::template;
+use crate::words::is_id_name;
 
 /// `opened` is `view.before`, and then the steps of the flow.
 pub(super) fn guard(view: View<'_>, opened: &[Planned]) -> Result<(), Refusal> {
@@ -56,7 +57,8 @@ fn step(view: View<'_>, written: &Step, chosen: &[String], call: &FlowStep) -> R
         }
     }
     let in_path = ids::in_path(View { step: written, ..view }, request);
-    let texts = in_path.into_iter().chain(ids::in_fields(request)).map(|Id { text, .. }| text);
+    let in_fields = ids::fields(request).into_iter().filter(|(name, _)| is_id_name(name)).map(|(_, text)| text);
+    let texts = in_path.into_iter().map(|id| id.text).chain(in_fields);
     let (of_model, of_author): (Vec<_>, Vec<_>) = texts.partition(|text| is_chosen(&text.as_str().into(), chosen));
     if of_model.is_empty() {
         return Ok(());

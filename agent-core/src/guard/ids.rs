@@ -1,5 +1,6 @@
 //! No id is made up, and a write goes only to what the task names or the run created.
 
+use indexmap::IndexMap;
 use serde_json::Value;
 
 use super::origin::{Origin, origin};
@@ -53,11 +54,10 @@ pub(super) fn guard(view: View<'_>) -> Result<(), Refusal> {
     let changes = view.writes() && changes_what_exists(request);
     let mut ids = in_path(view, request);
     if changes && ids.is_empty() {
-        ids = in_fields(request);
+        ids = in_fields(view, request, is_id_name);
     } else if let Some(operation) = operation {
         let is_required = |name: &str| operation.parameters.iter().any(|one| one.name == name && one.required);
-        let fields = fields(request).into_iter().filter(|(name, _)| is_id_name(name) && is_required(name));
-        ids.extend(fields.map(|(_, text)| Id { text, collection: parts::segments(path) }));
+        ids.extend(in_fields(view, request, |name| is_id_name(name) && is_required(name)));
     }
 
     // Whatever lies beneath a thing of this run is the run's too: the first issue of a new repository is number 1.
@@ -133,10 +133,14 @@ pub(super) fn in_path(view: View<'_>, request: &Request) -> Vec<Id> {
     path.iter().enumerate().filter_map(id).collect()
 }
 
-/// The ids of a request that carries them in its query or body, as `POST /thing/cancel {"thingId": 7}` does.
-pub(super) fn in_fields(request: &Request) -> Vec<Id> {
-    let ids = fields(request).into_iter().filter(|(name, _)| is_id_name(name));
-    ids.map(|(_, text)| Id { text, collection: parts::segments(&request.target) }).collect()
+/// The ids in the query or the body, as in `POST /thing/cancel {"thingId": 7}`: one for each field that `is_id` picks.
+/// A list stands or falls with its least known item, so that an id of this run does not vouch for those beside it.
+pub(super) fn in_fields(view: View<'_>, request: &Request, is_id: impl Fn(&str) -> bool) -> Vec<Id> {
+    let mut lists: IndexMap<String, Vec<Id>> = IndexMap::new();
+    for (name, text) in fields(request).into_iter().filter(|(name, _)| is_id(name)) {
+        lists.entry(name).or_default().push(Id { text, collection: parts::segments(&request.target) });
+    }
+    lists.into_values().filter_map(|ids| ids.into_iter().min_by_key(|id| id.origin(view))).collect()
 }
 
 /// The scalars of the query and of the top of the body, each item of a list apart.

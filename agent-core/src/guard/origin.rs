@@ -35,7 +35,8 @@ pub(super) fn origin(view: View<'_>, id: &str, collection: &[String]) -> Origin 
     if !id.contains("${") {
         return of_literal(view, id);
     }
-    if id.contains("${unique}") || id.contains("${uuid()}") {
+    // `7,${unique}` is a list of two ids.
+    if (id.contains("${unique}") || id.contains("${uuid()}")) && !id.contains(',') {
         return Origin::Own;
     }
     // Digits beside a variable, or arithmetic on it, give another thing's id.

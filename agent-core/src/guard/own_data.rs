@@ -1,6 +1,6 @@
 //! A task that a model wrote cannot give leave to change what exists, so its plan writes only to what it creates.
 
-use super::ids::{self, Id};
+use super::ids;
 use super::origin::Origin;
 use super::view::View;
 use crate::case::Step;
@@ -21,9 +21,8 @@ pub(crate) fn foreign_write(project: &Project, steps: &[Step]) -> Option<String>
             let is_target = |name: &str| {
                 is_id_name(name) && split_words(name).iter().rev().skip(1).all(|word| nouns.contains(&singular(word)))
             };
-            let fields = ids::fields(request).into_iter().filter(|(name, _)| is_target(name));
             let mut targets = ids::in_path(view, request);
-            targets.extend(fields.map(|(_, text)| Id { text, collection: path.clone() }));
+            targets.extend(ids::in_fields(view, request, is_target));
             let only_adds = !ids::changes_what_exists(request) && (targets.is_empty() || step.cleanup.is_some());
             if !only_adds && targets.iter().all(|id| id.origin(view) < Origin::Returned) {
                 return Some(format!("{} {}", request.method, request.path()));

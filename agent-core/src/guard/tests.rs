@@ -75,6 +75,31 @@ fn a_write_goes_to_what_the_task_names_or_the_run_created() {
 }
 
 #[test]
+fn an_id_of_the_run_does_not_vouch_for_the_others_in_its_list() {
+    let delete = |ids: Value| {
+        let create = json!({"request": "POST /things", "capture": {"id": "$.id"}});
+        let list = json!({"request": "GET /things", "capture": {"first": "$[0].id"}});
+        verdict("thing 7", json!([create, list, {"request": "POST /things/delete", "json": {"ids": ids}}]))
+    };
+    assert_eq!(delete(json!(["${id}", 7])), "ok");
+    assert_eq!(delete(json!(["${id}", 8])), "made_up_id");
+    assert_eq!(delete(json!(["${id}", "${first}"])), "foreign_write");
+    assert_eq!(delete(json!(["${first}", 7])), "foreign_write");
+    assert_eq!(delete(json!("8,${unique}")), "made_up_id");
+
+    let designed = |ids: Value| {
+        let steps = [
+            json!({"request": "POST /things", "capture": {"id": "$.id"}}),
+            json!({"request": "POST /things/delete", "json": {"ids": ids}}),
+        ];
+        let steps = steps.map(|step| Step::from_value(&step).unwrap());
+        super::foreign_write(&Project::for_test(Some(PROJECT), None), &steps)
+    };
+    assert_eq!(designed(json!(["${id}"])), None);
+    assert_eq!(designed(json!(["${id}", 7])).as_deref(), Some("POST /things/delete"));
+}
+
+#[test]
 fn a_check_must_be_able_to_fail() {
     let check = |check: &str| verdict("", json!([{"request": "GET /a", "expect": [check]}]));
     for idle in [

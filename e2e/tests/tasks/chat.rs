@@ -95,6 +95,26 @@ fn what_a_turn_creates_stays_for_the_next_unless_it_asks_for_clean_up() {
 }
 
 #[test]
+fn a_creation_that_failed_does_not_make_an_older_id_the_conversations_own() {
+    let llm = ScriptedModel::qualified(|request| {
+        let call = match (Shown::of(request), model::last_message(request).rsplit("<task>").next().unwrap()) {
+            (Some(shown), _) => return model::text(shown.approval().to_string()),
+            (_, task) if task.contains("Nab") => json!({"request": "GET /notes", "capture": {"id": "$[0].id"}}),
+            (_, task) if task.contains("Jot") => {
+                json!({"request": "POST /notes", "quote": "Jot", "capture": {"id": "$.id"}})
+            }
+            _ => json!({"request": "DELETE /notes/${id}", "quote": "Scrap it"}),
+        };
+        model::tool_calls([("call", call), finish()])
+    });
+    let server = Server::replies([Reply::json(200, json!([{"id": 7}])), Reply::status(501)]);
+    let lines = "Nab the first note\nJot down another\nScrap it\n";
+    writable(server.url()).command(["chat", "--no-explain"]).envs(llm.env()).stdin(lines).run().assert_code(0);
+    assert_eq!(server.lines(), ["GET /notes", "POST /notes"]);
+    assert!(llm.transcript().contains("foreign_write"));
+}
+
+#[test]
 fn a_value_that_an_earlier_turn_captured_stays_text() {
     let llm = ScriptedModel::qualified(|request| {
         let call = match (Shown::of(request), model::last_message(request).contains("Echo")) {
@@ -124,7 +144,7 @@ mod terminal {
 
     #[test]
     fn a_person_edits_chinese_answers_a_question_refuses_a_write_and_stops_a_turn() {
-        let (sandbox, server) = (Sandbox::new(), bare_orders());
+        let (sandbox, server) = (Sandbox::patient_orders(), bare_orders());
         let master = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap();
         grantpt(&master).and_then(|()| unlockpt(&master)).unwrap();
         let path = ptsname(&master, Vec::new()).unwrap().into_string().unwrap();
