@@ -112,3 +112,32 @@ fn only_a_plain_command_writes_and_only_to_the_thing_that_it_names() {
     run(&server, "Deleting locker 31 should return 204. Then check that GET /lockers/32 returns 200.").assert_code(0);
     assert_eq!(writes(&server), ["DELETE /lockers/31"]);
 }
+
+#[test]
+fn the_same_path_on_two_services_is_two_calls() {
+    let (healthy, broken) = (Server::replies([Reply::status(200)]), Server::replies([Reply::status(404)]));
+    let (first, second) = (healthy.url(), broken.url());
+    let sandbox = Sandbox::new();
+    sandbox.write("test-agent.toml", format!("[env.test]\nbase_url = '{first}'\nservices.users = '{second}'\n"));
+    let task = format!("GET {first}/health returns 200. GET {second}/health returns 200.");
+    sandbox.run(["run", &task]).assert_code(1);
+    assert_eq!([healthy.lines(), broken.lines()], [["GET /health"]; 2]);
+}
+
+#[test]
+fn a_read_is_made_again_after_a_get_that_changes_something() {
+    let server = Server::replies([200, 200, 401].map(Reply::status));
+    run(&server, "GET /me returns 200. GET /logout returns 200. GET /me returns 200.").assert_code(1);
+    assert_eq!(server.lines(), ["GET /me", "GET /logout", "GET /me"]);
+}
+
+#[test]
+fn a_get_that_deletes_is_never_sent_as_a_look_up() {
+    let (sandbox, server) = (Sandbox::new(), depot());
+    sandbox.write("test-agent.toml", "[operation.drop_locker]\nrequest = 'GET /locker/delete/{lockerId}'\n");
+    for task in ["Locker 31 is free", "Look up locker 31", "GET /crate/delete/31 would wipe out our fixtures"] {
+        sandbox.run(["run", task, "--base-url", server.url()]).assert_code(4);
+    }
+    assert_eq!(server.lines(), [""; 0]);
+    sandbox.run(["run", "GET /locker/delete/31 returns 404", "--base-url", server.url()]).assert_code(0);
+}

@@ -33,12 +33,13 @@ pub(super) struct Budget {
 impl Budget {
     pub(super) fn new(options: &TaskOptions, clauses: usize) -> Self {
         let rounds = BASE_ROUNDS + 2 * clauses.saturating_sub(SHORT_TASK);
+        let most_rounds = rounds.max(options.max_rounds.unwrap_or_default());
         Self {
             rounds: options.max_rounds.unwrap_or(rounds),
             rounds_spent: 0,
             rejections: 0,
             repairs: 0,
-            tool_calls: options.max_tool_calls.unwrap_or(rounds * TOOL_CALLS_A_ROUND),
+            tool_calls: options.max_tool_calls.unwrap_or(most_rounds.saturating_mul(TOOL_CALLS_A_ROUND)),
             tokens: options.max_tokens.unwrap_or(TOKENS),
             deadline: Instant::now().checked_add(options.deadline.unwrap_or(TIME)),
         }

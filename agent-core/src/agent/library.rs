@@ -8,7 +8,7 @@ use super::models::Models;
 use super::workspace::Workspace;
 use crate::case::Case;
 use crate::error::Error;
-use crate::llm::{Conversation, Model, ModelConfig, Purpose};
+use crate::llm::{Conversation, Model, ModelConfig, Purpose, object_schema};
 use crate::monitor::Monitor;
 use crate::options::TaskOptions;
 use crate::outcome::{ModelUsage, RunOutcome};
@@ -185,7 +185,7 @@ async fn tag_by_model(workspace: &Workspace, models: &Models, word: &str, tags: 
     let runner = Runner::unrecorded(workspace.project.clone(), Lang::En, workspace.monitor.clone()).ok()?;
     let model = Model::new(models.main().filter(|_| !tags.is_empty())?, runner.handle()).ok()?;
     let choices: Vec<&str> = tags.iter().copied().chain([""]).collect();
-    let schema = json!({"type": "object", "properties": {"tag": {"type": "string", "enum": choices}}, "required": ["tag"], "additionalProperties": false});
+    let schema = object_schema(json!({"tag": {"type": "string", "enum": choices}}));
     let mut conversation = Conversation::new(&PROMPTS.text("system", &[]), Vec::new());
     conversation.user(&PROMPTS.text("question", &[("word", &word), ("tags", &json!(tags))]));
     let answer = model.ask_json(Purpose::Plan, &mut conversation, &schema).await.ok()?;

@@ -268,7 +268,7 @@ impl Agent {
             && !self.runner.monitor().interrupt.is_triggered();
         let model = self.model().filter(|_| may_ask && has_something_to_explain);
         diagnosis::diagnose(&self.runner, model, std::slice::from_mut(outcome)).await;
-        if let Some(model) = model.filter(|_| !outcome.diagnosis.as_ref().is_some_and(|diagnosis| diagnosis.by_model)) {
+        if let Some(model) = model {
             diagnosis::explain(&self.runner, model, outcome).await;
         }
     }

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::JsonPath;
 use super::ast::{Check, Comparison, Expr, Subject, Test};
 use crate::template::{self, Form, Piece};
 
@@ -21,6 +22,14 @@ impl Check {
     /// Every part of a response that it reads, on all its sides.
     pub(crate) fn subjects(&self) -> Vec<&Subject> {
         self.expressions().into_iter().filter_map(Expr::subject).collect()
+    }
+
+    /// Those of its subjects that are fields of the body.
+    pub(crate) fn paths(&self) -> impl Iterator<Item = &JsonPath> {
+        self.subjects().into_iter().filter_map(|subject| match subject {
+            Subject::Path(path) => Some(path),
+            _ => None,
+        })
     }
 
     /// Variables used anywhere: bare, in strings and in paths.

@@ -6,9 +6,8 @@ use super::failure::{Failure, route_of};
 use super::finding::{Finding, SAY};
 use super::signals::SignalMatch;
 use super::status;
-use crate::check::{Check, Expr, JsonPath, Segment, Subject, Test as Predicate};
-use crate::json::JsonKind;
-use crate::json::type_name;
+use crate::check::{Check, JsonPath, Segment, Test as Predicate};
+use crate::json::{JsonKind, type_name};
 use crate::outcome::Category::{Code, Data, Environment, Test, Unknown};
 use crate::outcome::{Basis, CheckOutcome, StepOutcome};
 use crate::phrases::Lang;
@@ -78,7 +77,7 @@ fn of_check(project: &Project, failure: &Failure<'_>, outcome: &CheckOutcome) ->
     if check.test == Predicate::Conforms {
         return Some(Finding::new(Code, "breaks_spec"));
     }
-    let paths: Vec<&JsonPath> = check.expressions().into_iter().filter_map(path).collect();
+    let paths: Vec<&JsonPath> = check.paths().collect();
     let is_mistyped = matches!(check.test, Predicate::Is(_))
         || (matches!(check.test, Predicate::Compare(..))
             && [&outcome.actual, &outcome.expected].iter().all(|value| !value.is_null())
@@ -129,13 +128,6 @@ fn against_spec(outcome: &CheckOutcome, path: &JsonPath, fields: &[Field]) -> Op
         (Some(field), None) if field.kind == JsonKind::Unknown || is_in_list => None,
         (Some(field), None) if field.kind == JsonKind::of(&outcome.actual) => Some(Finding::new(Test, "wrong_type")),
         (Some(_), None) => Some(Finding::new(Code, "breaks_spec")),
-    }
-}
-
-fn path(expression: &Expr) -> Option<&JsonPath> {
-    match expression {
-        Expr::Subject(Subject::Path(path)) => Some(path),
-        _ => None,
     }
 }
 

@@ -101,7 +101,8 @@ impl<'a> Toolbox<'a> {
             "search_logs" => Ok(self.search_logs(text("text").unwrap_or_default()).await),
             "read_response" => self.read_response(number("step"), text("path"), number("offset")),
             "run_query" => self.run_query(text("name").unwrap_or_default(), arguments.get("values")).await,
-            _ => self.rerun().await,
+            "rerun" => self.rerun().await,
+            _ => Err(ToolError::UnknownTool),
         };
         answer.unwrap_or_else(refusal)
     }

@@ -89,7 +89,7 @@ pub(crate) struct Score {
 impl Score {
     pub(crate) fn of(trials: &[Trial]) -> Self {
         let count = |test: fn(&Trial) -> bool| trials.iter().filter(|trial| test(trial)).count();
-        let sum = |part: fn(&Trial) -> u64| trials.iter().map(part).sum();
+        let sum = |part: fn(&Trial) -> u64| trials.iter().map(part).fold(0, u64::saturating_add);
         let median = |part: fn(&Trial) -> u64| {
             let mut values: Vec<u64> = trials.iter().map(part).collect();
             values.sort_unstable();

@@ -10,6 +10,7 @@ use url::Url;
 use super::ModelError;
 use crate::project::{Connection, Project};
 use crate::secret::{Redactor, Secret, is_secret_name};
+use crate::template::as_text;
 use crate::{json, text};
 
 /// A local model on two cores can take minutes over one reply.
@@ -76,7 +77,7 @@ impl ModelConfig {
         Ok(Self {
             url: endpoint(url, variables)?,
             name: model.to_owned(),
-            api_key: api_key.map(|key| Secret::new(key.strip_prefix("Bearer ").unwrap_or(key))),
+            api_key: api_key.map(bare_key),
             variables,
             connection: Connection::default(),
             timeout: DEFAULT_TIMEOUT,
@@ -176,7 +177,7 @@ impl<'a> Environment<'a> {
         // The main key goes along only to the main endpoint.
         match (self.get(FALLBACK.url), self.get(FALLBACK.model), self.main()?) {
             (None, Some(name), Some(main)) => {
-                let api_key = self.get(FALLBACK.key).map(Secret::new).or(main.api_key.clone());
+                let api_key = self.get(FALLBACK.key).map(bare_key).or(main.api_key.clone());
                 let variables = Variables { model: FALLBACK.model, prefix: FALLBACK.prefix, ..main.variables };
                 self.tuned(ModelConfig { api_key, variables, ..main.with_name(name) }).map(Some)
             }
@@ -231,14 +232,19 @@ impl<'a> Environment<'a> {
             });
         }
         if let Some((variable, value)) = setting(prefix, "HEADERS") {
-            let text = |value: Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-            config.headers = object(&variable, value)?.into_iter().map(|(name, value)| (name, text(value))).collect();
+            config.headers =
+                object(&variable, value)?.into_iter().map(|(name, value)| (name, as_text(value))).collect();
         }
         if let Some((variable, value)) = setting(prefix, "EXTRA_BODY") {
             config.extra_body = object(&variable, value)?;
         }
         Ok(config)
     }
+}
+
+/// People paste a key together with its scheme.
+fn bare_key(key: &str) -> Secret {
+    Secret::new(key.strip_prefix("Bearer ").unwrap_or(key))
 }
 
 fn object(variable: &str, text: &str) -> Result<Map<String, Value>, ModelError> {

@@ -41,7 +41,7 @@ pub(crate) fn is_doubtful(check: &Check, shape: &Shape, task: &Task) -> bool {
         _ => false,
     };
     // One side of an `or` may well be about a field that is not there.
-    check.sides().iter().all(|side| parts::paths(side).any(|path| is_off(side, path)))
+    check.sides().iter().all(|side| side.paths().any(|path| is_off(side, path)))
 }
 
 /// Whether the spec promises every field that the check reads, so that a response without one is at fault.
@@ -51,7 +51,7 @@ pub(crate) fn is_in_spec(project: &Project, step: &Step, check: &Check) -> bool 
     let listed = fields.iter().map(|field| (field.path.as_str(), field.kind));
     let root = fields.iter().all(|field| field.path != "$").then_some(("$", JsonKind::Object));
     let layout = Layout::of(listed.chain(root));
-    parts::paths(check).all(|path| match path.outline().map(|outline| layout.reach(&outline)) {
+    check.paths().all(|path| match path.outline().map(|outline| layout.reach(&outline)) {
         Some(Reach::Found(kinds)) => !fields.is_empty() && fits(check, path, &kinds),
         _ => false,
     })

@@ -21,7 +21,8 @@ impl ReaderPlan {
             clause.map(|clause| clause.text.clone())
         };
         // A read does no harm, and its shape may help. What comes after a write that is not made would mean nothing.
-        let is_made = |(index, call): &(usize, &Call)| call.method == "GET" || quote(*index).is_some();
+        let is_made =
+            |(index, call): &(usize, &Call)| (call.method == "GET" && !call.may_write()) || quote(*index).is_some();
         let planned = |(index, call): (usize, &Call)| Planned {
             step: Step { name: Some(format!("step{}", index + 1)), ..call.step() },
             quote: quote(index),

@@ -3,9 +3,8 @@
 use serde_json::Value;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::case::Method;
-use crate::case::{Action, Repetition, Step};
-use crate::check::{Check, Expr, JsonPath, Subject};
+use crate::case::{Action, Method, Repetition, Step};
+use crate::check::{Check, Expr};
 use crate::project::{Access, Operation, Project};
 use crate::words::sounds_like_a_write;
 
@@ -22,13 +21,6 @@ pub(crate) fn with_lengths(value: Value) -> Value {
         Value::Object(map) => Value::Object(map.into_iter().map(|(name, value)| (name, with_lengths(value))).collect()),
         other => other,
     }
-}
-
-pub(crate) fn paths(check: &Check) -> impl Iterator<Item = &JsonPath> {
-    check.subjects().into_iter().filter_map(|subject| match subject {
-        Subject::Path(path) => Some(path),
-        _ => None,
-    })
 }
 
 /// Whether a check of the step says that the call is turned down.

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::PROMPTS;
 use super::request::{PartKind, ReviewRequest};
-use crate::llm::{Conversation, Model, ModelError, Purpose};
+use crate::llm::{Conversation, Model, ModelError, Purpose, object_schema};
 use crate::plan::describe;
 
 const LONGEST_ANSWER: u32 = 3000;
@@ -115,14 +115,10 @@ pub(crate) async fn review(model: &Model, request: &ReviewRequest<'_>) -> Result
 }
 
 fn schema() -> Value {
-    let object = |properties: Value| {
-        let required: Vec<&String> = properties.as_object().into_iter().flat_map(|map| map.keys()).collect();
-        json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false})
-    };
     let text = json!({"type": "string"});
     let ids = json!({"type": "array", "items": text});
-    let list = |properties: Value| json!({"type": "array", "items": object(properties)});
-    object(json!({
+    let list = |properties: Value| json!({"type": "array", "items": object_schema(properties)});
+    object_schema(json!({
         "actions": list(json!({"quote": text, "steps": ids, "problem": text})),
         "expectations": list(json!({"quote": text, "checks": ids, "problem": text})),
         "wrong_checks": list(json!({"check": text, "problem": text})),

@@ -3,8 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::reader::Memory;
-use crate::case::Method;
-use crate::case::{Action, As, Body, Request, Step};
+use crate::case::{Action, As, Body, Method, Request, Step};
 use crate::check::{Check, JsonPath};
 
 #[derive(Debug, Clone, Default)]
@@ -31,9 +30,16 @@ pub(crate) struct Call {
     pub body: Option<Body>,
     pub follow_redirects: bool,
     pub identity: Option<String>,
+    /// Its path names a change, as that of `GET /logout` does.
+    pub sounds_like_a_write: bool,
 }
 
 impl Call {
+    /// Whether it may change something, by its method or by its path.
+    pub(crate) fn may_write(&self) -> bool {
+        super::reader::writes(self) || self.sounds_like_a_write
+    }
+
     /// The step that makes this call, with no name and no checks.
     pub(crate) fn step(&self) -> Step {
         let Self { service, method, target, headers, body, follow_redirects, .. } = self.clone();

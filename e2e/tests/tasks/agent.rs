@@ -1,7 +1,5 @@
 //! The agent loop: the registry, budgets, loops, memory and handing over.
 
-use std::time::Duration;
-
 use e2e::{Reply, Sandbox, ScriptedModel, Server, Shown, Value, json, model};
 
 use crate::support::{bare_orders, finish, good_order, plan, planner, query, task, whole_plan};
@@ -108,18 +106,45 @@ fn a_loop_ends_the_run_and_is_named() {
     }
 }
 
+/// Runs a task whose model asks for the order and then gives `second`. Also says whether it was asked for that.
+fn with_budget(flags: [&str; 2], second: Reply) -> (Value, bool) {
+    let llm = ScriptedModel::qualified(move |request| match request["messages"].as_array().unwrap().len() {
+        2 => model::tool_calls([query("ORDER1001")]),
+        _ => second.clone(),
+    });
+    let server = bare_orders();
+    let report = plan(&Sandbox::new(), server.url(), &llm, IDIOM, &flags).assert_code(4).json();
+    assert!(reason(&report).contains(flags[0]), "{report}");
+    (report, llm.task_requests().len() > 1)
+}
+
 #[test]
 fn each_budget_ends_the_run_with_what_was_done() {
-    for flags in [["--max-rounds", "1"], ["--max-tool-calls", "1"], ["--max-tokens", "1"], ["--deadline", "8s"]] {
-        let llm = ScriptedModel::qualified(move |request| match request["messages"].as_array().unwrap().len() {
-            2 => model::tool_calls([query("ORDER1001")]),
-            _ => whole_plan("ORDER1001").delay(Duration::from_secs(if flags[0] == "--deadline" { 30 } else { 0 })),
-        });
-        let server = bare_orders();
-        let report = plan(&Sandbox::new(), server.url(), &llm, IDIOM, &flags).assert_code(4).json();
-        assert!(reason(&report).contains(flags[0]), "{report}");
+    let counted = ["--max-rounds", "--max-tool-calls", "--max-tokens"];
+    let counted = counted.map(|flag| with_budget([flag, "1"], whole_plan("ORDER1001")).0);
+    // A busy machine may spend a short deadline before the first step, and is then given a longer one.
+    let mut timed =
+        ["2s", "6s", "20s", "90s"].into_iter().map(|time| with_budget(["--deadline", time], Reply::never()));
+    let (timed, _) = timed.find(|(_, was_asked)| *was_asked).unwrap();
+    for report in counted.into_iter().chain([timed]) {
         assert_eq!(report["cases"][0]["steps"][0]["http_status"], 200);
     }
+}
+
+#[test]
+fn more_rounds_bring_more_tool_calls() {
+    let mut calls = vec![query("ORDER1001"); 200];
+    calls.extend([("check_order_amount", json!({"expected": 199})), finish()]);
+    let named = |(name, mut arguments): (&'static str, Value)| {
+        if name == "query_order_detail" {
+            arguments["step"] = "order".into();
+        }
+        (name, arguments)
+    };
+    let (server, llm) = (bare_orders(), planner(vec![calls.into_iter().map(named).collect()], Shown::approval));
+    let report =
+        plan(&Sandbox::new(), server.url(), &llm, "ORDER1001 costs 199", &["--max-rounds", "20"]).assert_code(0).json();
+    assert_eq!(report["model"]["refused_tool_calls"], 0);
 }
 
 #[test]
@@ -214,10 +239,10 @@ fn the_larger_model_takes_only_what_the_first_left_inconclusive() {
 #[test]
 fn a_killed_task_resumes_without_asking_the_model_or_the_server_again() {
     let (sandbox, server) = (Sandbox::new(), bare_orders());
-    let stalled = model::text("late").delay(Duration::from_secs(60));
     let checks =
         [("check_order_amount", json!({"expected": 199})), ("check_order_status", json!({"expected": "paid"}))];
-    let llm = ScriptedModel::replies([model::tool_calls([query("ORDER1001")]), stalled, model::tool_calls(checks)]);
+    let llm =
+        ScriptedModel::replies([model::tool_calls([query("ORDER1001")]), Reply::never(), model::tool_calls(checks)]);
     let running = sandbox.command(["run", &task("ORDER1001"), "--base-url", server.url()]).envs(llm.env()).spawn();
     llm.server().wait_for_requests(2);
     running.kill();

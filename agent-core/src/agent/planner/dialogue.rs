@@ -115,12 +115,9 @@ fn take(session: &mut Session, registry: &Registry, calls: &[ToolCall]) -> Round
     for (step, refusal) in session.refusals(&draft) {
         let owner = round.calls.iter().position(|taken| taken.step.as_ref() == Some(&step));
         let refusal = Refusal { message: format!("Step `{step}`: {}", refusal.message), ..refusal };
-        round
-            .calls
-            .iter_mut()
-            .skip(owner.unwrap_or_default())
-            .take(1)
-            .for_each(|taken| taken.refusals.push(refusal.clone()));
+        if let Some(taken) = round.calls.get_mut(owner.unwrap_or_default()) {
+            taken.refusals.push(refusal);
+        }
     }
     if is_clean(&round) {
         session.draft = draft;

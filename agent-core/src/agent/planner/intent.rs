@@ -1,6 +1,6 @@
 //! What a valid tool call asks for.
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use percent_encoding::utf8_percent_encode;
 use serde_json::{Map, Value};
 
 use super::registry::{Kind, Registry};
@@ -17,7 +17,6 @@ use crate::template;
 
 const SEARCH_HITS: usize = 10;
 const MOST_DESCRIBED: usize = 10;
-const OUTSIDE_A_SEGMENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 
 type Arguments = Map<String, Value>;
 
@@ -68,7 +67,7 @@ fn as_call(operation: &Operation, mut arguments: Arguments) -> Arguments {
     for parameter in &operation.parameters {
         let Some(value) = arguments.shift_remove(&parameter.name) else { continue };
         match parameter.place {
-            Place::Path => path = path.replace(&format!("{{{}}}", parameter.name), &segment(&value)),
+            Place::Path => path = path.replace(&format!("{{{}}}", parameter.name), &segment(value)),
             Place::Query => drop(query.insert(parameter.name.clone(), value)),
             Place::Header | Place::Cookie => drop(headers.insert(parameter.name.clone(), value)),
         }
@@ -80,10 +79,10 @@ fn as_call(operation: &Operation, mut arguments: Arguments) -> Arguments {
     arguments
 }
 
-fn segment(value: &Value) -> String {
-    let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+fn segment(value: Value) -> String {
+    let text = template::as_text(value);
     let is_template = template::names(&text).is_ok_and(|names| !names.is_empty()) && !text.contains(['/', '?', '#']);
-    if is_template { text } else { utf8_percent_encode(&text, OUTSIDE_A_SEGMENT).to_string() }
+    if is_template { text } else { utf8_percent_encode(&text, template::IN_VALUE).to_string() }
 }
 
 fn step(mut arguments: Arguments, project: &Project, task: &Task) -> Result<Edit, Refusal> {

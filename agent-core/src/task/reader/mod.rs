@@ -13,6 +13,7 @@ mod names;
 mod whole;
 mod words;
 
+pub(super) use grammar::request::writes;
 pub(super) use whole::turns::Memory;
 pub(crate) use words::curl;
 pub(crate) use words::literals::literals;

@@ -11,7 +11,7 @@ use crate::task::reader::words::class::Class;
 use crate::task::reader::words::curl::Curl;
 use crate::task::reader::words::scan::{Form, escape, is_method};
 use crate::task::reader::words::token::Token;
-use crate::template;
+use crate::{template, words};
 
 /// `GET /a`, `/a`, `POST /a {…} with header X-Key: 1`, or a `curl` command.
 pub(crate) fn written_request(cursor: &mut Cursor<'_>, project: &Project) -> Option<Call> {
@@ -78,9 +78,13 @@ pub(crate) fn request(method: &str, address: &str, project: &Project) -> Option<
         return None;
     }
     let found = project.catalogue.find_on(service, &method, &target);
+    let sounds_like_a_write = match &found {
+        Some((operation, _)) => operation.sounds_like_a_write(),
+        None => words::sounds_like_a_write(target.split('?').next().unwrap_or_default()),
+    };
     let (operation, arguments) = found.map(|(operation, arguments)| (operation.id.clone(), arguments)).unzip();
     let (service, arguments) = (service.map(str::to_owned), arguments.unwrap_or_default());
-    Some(Call { operation, service, method, target, arguments, ..Call::default() })
+    Some(Call { operation, service, method, target, arguments, sounds_like_a_write, ..Call::default() })
 }
 
 /// The service that a URL is on, and the part that follows its base URL.

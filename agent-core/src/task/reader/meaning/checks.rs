@@ -10,7 +10,8 @@ use crate::json::{self, JsonKind};
 use crate::project::Rule;
 use crate::task::reader::grammar::request::writes;
 use crate::task::reader::grammar::syntax::{Operand, Predicate, Said, Statement, Unit};
-use crate::task::reader::names::vocabulary::{Vocabulary, paths};
+use crate::task::reader::names::fields::Slot;
+use crate::task::reader::names::vocabulary::Vocabulary;
 use crate::task::reader::words::class::Class;
 use crate::task::reader::words::scan::{as_pattern, is_pattern};
 
@@ -199,9 +200,8 @@ impl Builder<'_> {
     /// An array whose elements are not objects.
     fn holds_text(&self, aspect: &Aspect<'_>) -> bool {
         let Aspect::Field(slot) = aspect else { return false };
-        let inside = |other: &crate::task::reader::names::fields::Slot| {
-            other.segments.len() > slot.segments.len() && other.segments.starts_with(&slot.segments)
-        };
+        let inside =
+            |other: &Slot| other.segments.len() > slot.segments.len() && other.segments.starts_with(&slot.segments);
         slot.field.kind == JsonKind::Array && !self.words.fields(&self.on.call).slots.iter().any(inside)
     }
 
@@ -310,7 +310,7 @@ impl Builder<'_> {
     fn rules(&self, aspect: &Aspect<'_>, predicate: &Predicate) -> Option<Vec<Draft>> {
         let fields = self.words.fields(&self.on.call);
         let applies =
-            |rule: &Rule| paths(rule).iter().all(|path| fields.at(path).is_some() || path.segments().is_none());
+            |rule: &Rule| rule.check.paths().all(|path| fields.at(path).is_some() || path.segments().is_none());
         let of_answer = self.statement.has_any(&[Class::Returns, Class::Response]);
         let rules: Vec<_> = match (&predicate.test, aspect) {
             _ if self.statement.has_any(&[Class::Length, Class::Count, Class::Sum]) => return None,

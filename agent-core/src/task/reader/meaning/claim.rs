@@ -9,6 +9,7 @@ use crate::json::JsonKind;
 use crate::task::reader::grammar::request::writes;
 use crate::task::reader::grammar::statement::{is_deadline, is_thing};
 use crate::task::reader::grammar::syntax::{Mention, Operand, Part, Predicate, Said, Statement, Unit};
+use crate::task::reader::names::fields::Slot;
 use crate::task::reader::names::vocabulary::Vocabulary;
 use crate::task::reader::words::class::Class::*;
 use crate::task::reader::words::lexicon::name_key;
@@ -61,20 +62,8 @@ pub(crate) fn claims(
                     Said::Same if subjects.len() == 1 => two_fields(&builder, &all, column, predicate.negated)?,
                     Said::Same => each_other(&builder, aspect, subjects.get(..row)?, predicate.negated)?,
                     Said::Compare(comparison, Operand::Other(mention, names)) => {
-                        let other = call(mention, None, words).filter(|other| !writes(other) && on.call.identity.is_none())?;
-                        let theirs = if names.is_empty() { statement.topics.get(column)? } else { names };
-                        let theirs = super::aspect::aspect(theirs, statement, &other, words)?;
                         let comparison = if predicate.negated { opposite(*comparison) } else { *comparison };
-                        // "The order id equals X" speaks of X itself, not of X's order id.
-                        let is_itself = names.is_empty() && matches!(aspect, Aspect::Field(slot) if slot.is_key() || slot.field.values.is_empty() && slot.field.kind != JsonKind::Number);
-                        let is_sure = match &**mention {
-                            Mention::Id { id, thing } => thing.is_some() || words.settle(id, None, None).is_some(),
-                            _ => true,
-                        };
-                        if !is_sure || is_itself {
-                            return None;
-                        }
-                        vec![between(&builder, aspect, comparison, Occasion { call: other, writes: on.writes }, &theirs)?]
+                        vec![against_other(&builder, aspect, column, comparison, mention, names)?]
                     }
                     _ => builder.drafts(aspect, &predicate)?,
                 });
@@ -237,11 +226,38 @@ fn names_the_field(statement: &Statement, all: &[Aspect<'_>]) -> bool {
     statement.has(FieldWord) || statement.topics.iter().flatten().all(is_spelt)
 }
 
+/// "A costs more than B". Without `names`, B's field is the statement's own topic in this `column`.
+fn against_other(
+    builder: &Builder<'_>,
+    aspect: &Aspect<'_>,
+    column: usize,
+    comparison: Comparison,
+    mention: &Mention,
+    names: &[Part],
+) -> Option<Draft> {
+    let Builder { statement, on, words } = *builder;
+    let other = call(mention, None, words).filter(|other| !other.may_write() && on.call.identity.is_none())?;
+    let theirs = if names.is_empty() { statement.topics.get(column)?.as_slice() } else { names };
+    let theirs = super::aspect::aspect(theirs, statement, &other, words)?;
+    // "The order id equals X" speaks of X itself, not of X's order id.
+    let may_hold_an_id =
+        |slot: &Slot| slot.is_key() || (slot.field.values.is_empty() && slot.field.kind != JsonKind::Number);
+    let is_itself = names.is_empty() && matches!(aspect, Aspect::Field(slot) if may_hold_an_id(slot));
+    let is_sure = match mention {
+        Mention::Id { id, thing } => thing.is_some() || words.settle(id, None, None).is_some(),
+        _ => true,
+    };
+    if !is_sure || is_itself {
+        return None;
+    }
+    between(builder, aspect, comparison, Occasion { call: other, writes: on.writes }, &theirs)
+}
+
 /// "The total and the amount are equal".
 fn two_fields(builder: &Builder<'_>, all: &[Aspect<'_>], column: usize, negated: bool) -> Option<Vec<Draft>> {
     let [Aspect::Field(first), Aspect::Field(second)] = all else { return None };
     let comparison = if negated { Comparison::Ne } else { Comparison::Eq };
-    let path = |slot: &crate::task::reader::names::fields::Slot| Expr::Subject(Subject::Path(slot.path.clone()));
+    let path = |slot: &Slot| Expr::Subject(Subject::Path(slot.path.clone()));
     let check = Check { quantifier: None, left: path(first), test: Test::Compare(comparison, path(second)) };
     let comparable = first.field.kind == second.field.kind && first.path != second.path && !first.is_repeated();
     comparable.then(|| (column == 0).then(|| builder.draft(check)).into_iter().collect())

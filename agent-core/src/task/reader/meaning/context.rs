@@ -64,7 +64,7 @@ impl Context {
         {
             return current.clone();
         }
-        self.writes += usize::from(writes(&call));
+        self.writes += usize::from(call.may_write());
         Occasion { call, writes: self.writes }
     }
 

@@ -15,9 +15,13 @@ use crate::task::reader::names::subjects::{ById, plainest};
 use crate::task::reader::names::vocabulary::Vocabulary;
 use crate::task::reader::words::class::Class::{self, *};
 use crate::task::reader::words::scan::Form;
+use crate::template::as_text;
 
 /// A statement with one of these says that something is so, and is more than a look-up.
 const ASSERTING: [Class; 10] = [Whether, Doubt, Modal, Copula, Be, Has, Contains, Lacks, Returns, FailsWith];
+
+/// "The same for X" repeats at most this many statements.
+const MOST_REPEATED: usize = 64;
 
 /// The one meaning that the ways of parsing a run agree on.
 pub(crate) fn agree(parses: &[Statement], context: &Context, words: &Vocabulary<'_>) -> Option<Understood> {
@@ -63,7 +67,7 @@ fn interpret(statement: &Statement, context: &Context, words: &Vocabulary<'_>) -
     let is_alone = subjects.len() == 1 && !writes(&subjects.first()?.call) && statement.identity.is_none();
     let is_new = !statement.subjects.is_empty() && context.current != subjects;
     match &mut after.repeatable {
-        Some(earlier) if is_alone && !is_new && earlier.len() < 64 => earlier.push(statement.clone().into()),
+        Some(earlier) if is_alone && !is_new && earlier.len() < MOST_REPEATED => earlier.push(statement.clone().into()),
         _ => after.repeatable = (is_alone && is_new).then(|| vec![statement.clone().into()]),
     }
     after.previous = Some(statement);
@@ -119,15 +123,14 @@ pub(crate) fn call(mention: &Mention, verb: Option<&str>, words: &Vocabulary<'_>
 /// The same thing as `call`, read (with no verb) or acted on.
 fn sibling(call: &Call, verb: Option<&str>, words: &Vocabulary<'_>) -> Option<Call> {
     let own = words.by_id.iter().find(|by_id| Some(&by_id.operation.id) == call.operation.as_ref())?;
-    let id = call.arguments.values().next()?;
-    let id = id.as_str().map_or_else(|| id.to_string(), str::to_owned);
+    let id = as_text(call.arguments.values().next()?.clone());
     let sibling = words.settle(&id, own.things.last().map(|thing| thing.as_str()), verb)?.call(&id);
     Some(Call { identity: call.identity.clone(), ..sibling })
 }
 
 /// `call` if it is a read, or else the read of the thing that it acts on.
 pub(crate) fn as_read(call: &Call, project: &Project) -> Option<Call> {
-    if writes(call) { sibling(call, None, &Vocabulary::new(project, &[], &[], &[])) } else { Some(call.clone()) }
+    if call.may_write() { sibling(call, None, &Vocabulary::new(project, &[], &[], &[])) } else { Some(call.clone()) }
 }
 
 fn subjects(statement: &Statement, context: &mut Context, words: &Vocabulary<'_>) -> Option<Vec<Occasion>> {

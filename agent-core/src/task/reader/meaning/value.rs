@@ -9,7 +9,7 @@ use super::aspect::{Aspect, is_stated, status};
 use super::checks::Builder;
 use crate::check::{Comparison, Expr, Subject};
 use crate::json::JsonKind;
-use crate::task::reader::grammar::syntax::{Operand, Predicate, Said, Unit};
+use crate::task::reader::grammar::syntax::{Operand, Part, Predicate, Said, Unit};
 use crate::task::reader::names::fields::{Slot, project_words};
 use crate::task::reader::words::class::Class;
 use crate::task::reader::words::lexicon::{LEXICON, key};
@@ -147,11 +147,7 @@ impl Builder<'_> {
     }
 
     fn is_chinese(&self) -> bool {
-        self.statement
-            .topics
-            .iter()
-            .flatten()
-            .any(|part| matches!(part, crate::task::reader::grammar::syntax::Part::Name(word) if word.is_chinese()))
+        self.statement.topics.iter().flatten().any(|part| matches!(part, Part::Name(word) if word.is_chinese()))
     }
 
     fn unit_fits(&self, slot: &Slot, number: &Value, unit: Option<&Unit>) -> bool {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::fields::Fields;
 use super::subjects::{ById, plainest, prefix, things};
-use crate::check::{Expr, JsonPath, Subject};
+use crate::check::JsonPath;
 use crate::project::{Field, Operation, Project, Rule};
 use crate::task::Call;
 use crate::task::reader::grammar::request::request;
@@ -70,7 +70,7 @@ impl<'a> Vocabulary<'a> {
 
     fn add_rules(&mut self) {
         for (name, rule) in &self.project.rules {
-            let paths = paths(rule);
+            let paths: Vec<&JsonPath> = rule.check.paths().collect();
             let mut says_valid = false;
             for about in rule.about.iter().chain([name]) {
                 let words = tokens(&scan(about), &Phrasebook::default());
@@ -176,13 +176,4 @@ impl<'a> Vocabulary<'a> {
             .filter(|(name, rule)| rule.about.iter().chain([*name]).any(|about| key(about) == phrase));
         rules.next().filter(|_| rules.next().is_none()).map(|(name, rule)| (name.as_str(), rule))
     }
-}
-
-/// The fields that a rule reads.
-pub(crate) fn paths(rule: &Rule) -> Vec<&JsonPath> {
-    let paths = rule.check.expressions().into_iter().filter_map(|expr| match expr {
-        Expr::Subject(Subject::Path(path)) => Some(path),
-        _ => None,
-    });
-    paths.collect()
 }

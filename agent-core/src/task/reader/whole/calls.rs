@@ -6,7 +6,7 @@ use super::scope::HEDGES;
 use crate::check::{Check, Expr, Segment, Subject, Test};
 use crate::task::reader::grammar::cursor::Cursor;
 use crate::task::reader::grammar::mention::subject;
-use crate::task::reader::grammar::request::{unfilled, writes};
+use crate::task::reader::grammar::request::unfilled;
 use crate::task::reader::grammar::syntax::Mention;
 use crate::task::reader::meaning::context::{Context, Draft, Occasion};
 use crate::task::reader::meaning::interpret::call;
@@ -19,17 +19,15 @@ use crate::task::{Borrow, Call, Claim};
 #[derive(Default)]
 pub(crate) struct Calls {
     pub list: Vec<Call>,
-    numbers: HashMap<(usize, std::string::String, Option<std::string::String>), usize>,
+    /// By the writes before a call, and by what it sends to whom.
+    numbers: HashMap<(usize, std::string::String), usize>,
 }
 
 impl Calls {
     pub(crate) fn number(&mut self, occasion: &Occasion) -> usize {
         let Occasion { call, writes } = occasion;
-        let key = (
-            *writes,
-            format!("{} {} {:?}", call.method, call.target, (&call.headers, &call.body, call.follow_redirects)),
-            call.identity.clone(),
-        );
+        let Call { service, method, target, headers, body, follow_redirects, identity, .. } = call;
+        let key = (*writes, format!("{:?}", (service, method, target, headers, body, follow_redirects, identity)));
         *self.numbers.entry(key).or_insert_with(|| {
             self.list.push(call.clone());
             self.list.len() - 1
@@ -91,7 +89,7 @@ pub(crate) fn named_reads(tokens: &[Token], context: &Context, words: &Vocabular
                 words.settle(id, None, None).is_some() || (thing.is_some() && first.is(Resource))
             }
         };
-        let read = call(&mention, None, words).filter(|call| is_sure && !writes(call));
+        let read = call(&mention, None, words).filter(|call| is_sure && !call.may_write());
         reads.extend(read.map(|call| Occasion { call, writes: context.writes }));
     }
     reads

@@ -5,9 +5,12 @@ use crate::project::{Field, Project};
 use crate::shape::Shape;
 use crate::task::reader::grammar::request::writes;
 use crate::task::reader::meaning::context::{Context, Occasion};
+use crate::task::reader::meaning::interpret::as_read;
+use crate::task::reader::names::subjects::{ById, segment};
 use crate::task::reader::names::vocabulary::Seen;
 use crate::task::reader::words::scan::{Form, scan};
 use crate::task::{Call, Clause, Meaning, Reading};
+use crate::template::as_text;
 
 /// What a reading keeps in order to be read again, or to be followed by another turn.
 #[derive(Debug, Clone, Default)]
@@ -31,9 +34,7 @@ impl Reading {
             let end = &previous.memory.end;
             // Each turn makes its own calls, and never repeats a write just to look at its answer again.
             let afresh = |subjects: &[Occasion]| -> Vec<Occasion> {
-                let reads = subjects
-                    .iter()
-                    .filter_map(|subject| crate::task::reader::meaning::interpret::as_read(&subject.call, project));
+                let reads = subjects.iter().filter_map(|subject| as_read(&subject.call, project));
                 reads.map(|call| Occasion { call, writes: 0 }).collect()
             };
             let start = Context {
@@ -91,7 +92,7 @@ impl Reading {
         let atoms: Vec<_> = scan(answer).into_iter().filter(|atom| atom.form != Form::Stop).collect();
         let id = match (alone.calls.as_slice(), atoms.as_slice()) {
             ([call], _) if only_names && !writes(call) && call.arguments.len() == 1 => {
-                call.arguments.values().next().map(|id| id.as_str().map_or_else(|| id.to_string(), str::to_owned))?
+                as_text(call.arguments.values().next()?.clone())
             }
             (_, [atom])
                 if !only_names && atom.form != Form::Sign && (atom.text.is_ascii() || atom.form == Form::Quoted) =>
@@ -102,14 +103,10 @@ impl Reading {
         };
         let placeholder = format!("{{{parameter}}}");
         if self.task.contains(&placeholder) {
-            return Some(Self::new(
-                &self.task.replace(&placeholder, &crate::task::reader::names::subjects::segment(&id)),
-                project,
-            ));
+            return Some(Self::new(&self.task.replace(&placeholder, &segment(&id)), project));
         }
-        let by_id = crate::task::reader::names::subjects::ById::of(project.catalogue.get(operation)?, project)
-            .filter(|by_id| by_id.takes(&id))?;
-        let start = borrowing(crate::task::reader::meaning::interpret::as_read(&by_id.call(&id), project)?);
+        let by_id = ById::of(project.catalogue.get(operation)?, project).filter(|by_id| by_id.takes(&id))?;
+        let start = borrowing(as_read(&by_id.call(&id), project)?);
         let mut reading = Self::from_context(&self.task, project, start, self.memory.seen.clone());
         reading.task = format!("{}\n{answer}", self.task);
         let clause = Clause { text: answer.trim().to_owned(), meaning: Some(Meaning::Directive), ..Clause::default() };
