@@ -60,6 +60,8 @@ pub(crate) enum Command {
     Doctor(setup::DoctorArgs),
     /// List or search the API's operations
     Operations(setup::OperationsArgs),
+    /// Serve coding agents over the Model Context Protocol, on standard input and output
+    Mcp,
     /// Print a completion script for a shell
     Completions {
         /// The shell

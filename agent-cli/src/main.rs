@@ -48,6 +48,7 @@ async fn dispatch(cli: Cli) -> Result<u8, Failure> {
         Some(Command::Resume(args)) => commands::suite::resume(args, &context).await,
         Some(Command::Merge(args)) => commands::report::merge(args, &context).await,
         Some(Command::Approve(args)) => commands::report::approve(&args, &context),
+        Some(Command::Mcp) => commands::mcp::serve(&context).await,
         Some(Command::Completions { shell }) => {
             output::print(&Cli::completions(shell));
             Ok(0)

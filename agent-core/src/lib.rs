@@ -13,6 +13,7 @@ mod guard;
 mod import;
 mod json;
 mod llm;
+mod mcp;
 mod monitor;
 mod options;
 mod outcome;

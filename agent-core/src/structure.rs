@@ -14,7 +14,7 @@ const LAYERS: [(&str, &str); 9] = [
     ("Reports", "report"),
     ("Models", "llm"),
     ("Planning", "task plan guard review diagnosis agent"),
-    ("Features", "scenario generate import eval setup"),
+    ("Features", "scenario generate import eval setup mcp"),
     ("Public", "api"),
 ];
 

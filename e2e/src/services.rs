@@ -24,7 +24,7 @@ pub struct Services {
     pub mariadb_url: String,
     /// The same in MySQL. Both run in the time zone of New York.
     pub mysql_url: String,
-    /// A Python that has pytest, LangGraph and Schemathesis. Their commands lie beside it.
+    /// A Python that has pytest, LangGraph, Schemathesis and the MCP client. Their commands lie beside it.
     pub python: PathBuf,
 }
 

@@ -16,6 +16,7 @@ pub(super) enum Planner {
 /// Gives `None` at the end of the plan.
 pub(super) async fn run(session: &mut Session, planner: Planner) -> Result<Option<Setback>, Stop> {
     let Some(plan) = session.accepted.as_ref().map(|accepted| accepted.plan.clone()) else { return Ok(None) };
+    session.screen(&plan)?;
     session.progress.align(&plan);
     for (index, planned) in plan.steps.iter().enumerate() {
         session.fixed = Some(index.max(session.fixed.unwrap_or_default()));

@@ -10,13 +10,14 @@ use crate::plan::{Plan, ReaderPlan, parts};
 pub(super) async fn run(session: &mut Session) -> Result<(), Stop> {
     session.may_go_on()?;
     let mut read = ReaderPlan::of(&session.reading);
+    session.screen(&read.plan)?;
     session.progress.align(&read.plan);
     let (mut index, mut result) = (0, Ok(()));
     while let Some(planned) = read.plan.steps.get(index).filter(|_| result.is_ok()) {
         result = session.put(index, planned.step.clone()).await;
         index += 1;
         let again = ReaderPlan::of(&session.reading);
-        if keeps(&again.plan, &read.plan, index) {
+        if keeps(&again.plan, &read.plan, index) && session.screen(&again.plan).is_ok() {
             read = again;
         }
         read.plan

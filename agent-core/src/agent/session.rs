@@ -104,6 +104,7 @@ impl Session {
         if self.fixed.is_some() || self.progress.is_dry() {
             return Ok(());
         }
+        self.screen(&self.draft)?;
         self.progress.align(&self.draft);
         for (index, planned) in self.draft.clone().steps.into_iter().enumerate() {
             // Without its check, a refusal that the step expects would be retried.
@@ -140,6 +141,13 @@ impl Session {
             self.reading.learn(project, call, shape);
         }
         Ok(())
+    }
+
+    /// Whoever made the plan, it does no more than the task's author may.
+    pub(super) fn screen(&self, plan: &Plan) -> Result<(), Stop> {
+        let project = self.runner.project();
+        let objection = project.screen.and_then(|screen| screen(project, plan.clone().into_steps()));
+        objection.map_or(Ok(()), |objection| Err(Stop::Screened(objection)))
     }
 
     pub(super) fn may_go_on(&self) -> Result<(), Stop> {

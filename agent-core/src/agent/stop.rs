@@ -33,6 +33,8 @@ pub(super) enum Stop {
     NoReview(String),
     /// Under `--strict`, the reader did not reach the same plan.
     Strict,
+    /// Why the author of the task may not have this plan run.
+    Screened(String),
     Model(ModelError),
     Interrupted,
 }
@@ -82,6 +84,7 @@ impl Stop {
             Self::Incomplete => ("incomplete", String::new()),
             Self::NoReview(problem) => ("no_review", quote(problem)),
             Self::Strict => ("strict", String::new()),
+            Self::Screened(objection) => return objection.clone(),
             Self::Model(error) => return error.to_string(),
             Self::Interrupted => ("interrupted", String::new()),
         };

@@ -5,6 +5,7 @@ mod chat;
 mod eval;
 mod generate;
 mod import;
+mod mcp;
 mod open_task;
 mod report;
 mod requirements;

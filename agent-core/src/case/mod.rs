@@ -15,7 +15,7 @@ mod tool;
 mod write;
 
 pub(crate) use approve::approve;
-pub(crate) use data::{Rows, without_cells};
+pub(crate) use data::{Rows, Source, without_cells};
 pub(crate) use file::{MAX_BYTES, Problem, parse, parse_file, read, read_text};
 pub(crate) use find::{Found, near, yaml_files};
 pub(crate) use flow::{Flow, FlowStep, Flows};

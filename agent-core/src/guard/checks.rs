@@ -15,12 +15,17 @@ pub(super) fn guard(view: View<'_>) -> Result<(), Refusal> {
     }
     for check in view.step.checks.iter().map(|expectation| &expectation.check).chain(conditions) {
         sending::reach(view, &check.variables(), check.subjects())?;
-        let sides = check.sides();
-        if sides.iter().any(|side| cannot_fail(view, side) || sides.iter().any(|other| is_opposite(side, other))) {
+        if holds_anyway(check, &|name| view.capture(name).is_some() || view.task.earlier.variables.contains_key(name)) {
             return refuse(Code::CannotFail, &[("check", check)]);
         }
     }
     Ok(())
+}
+
+/// Whether no response could fail the check. `is_observed` tells the variables that come from a response.
+pub(crate) fn holds_anyway(check: &Check, is_observed: &dyn Fn(&str) -> bool) -> bool {
+    let sides = check.sides();
+    sides.iter().any(|side| cannot_fail(side, is_observed) || sides.iter().any(|other| is_opposite(side, other)))
 }
 
 /// Whether one of the two holds wherever the other does not.
@@ -37,9 +42,8 @@ fn is_opposite(one: &Check, other: &Check) -> bool {
         }
 }
 
-fn cannot_fail(view: View<'_>, check: &Check) -> bool {
-    let is_observed = |name: &String| view.capture(name).is_some() || view.task.earlier.variables.contains_key(name);
-    if check.subjects().is_empty() && !check.variables().iter().any(is_observed) {
+fn cannot_fail(check: &Check, is_observed: &dyn Fn(&str) -> bool) -> bool {
+    if check.subjects().is_empty() && !check.variables().iter().any(|name| is_observed(name)) {
         return true;
     }
     match &check.test {

@@ -14,7 +14,9 @@ mod sending;
 mod tests;
 mod view;
 
+pub(crate) use checks::holds_anyway;
 pub(crate) use origin::created;
 pub(crate) use own_data::foreign_write;
 pub(crate) use refusal::{Code, Refusal};
+pub(crate) use sending::is_forbidden_header;
 pub(crate) use view::{Guards, missing_quote};

@@ -10,9 +10,12 @@ use crate::plan::parts;
 use crate::{secret, template};
 
 const MOST_ROUNDS: usize = 200;
-/// These choose the host or dodge the policy on methods.
-const FORBIDDEN_HEADERS: [&str; 5] =
-    ["host", "x-forwarded-host", "x-http-method-override", "x-http-method", "x-method-override"];
+/// These choose the host, or dodge the policy on methods and paths.
+const FORBIDDEN_HEADERS: &str = "host x-forwarded-host forwarded x-original-url x-rewrite-url x-http-method-override x-http-method x-method-override";
+
+pub(crate) fn is_forbidden_header(name: &str) -> bool {
+    name.contains("${") || FORBIDDEN_HEADERS.split(' ').any(|forbidden| name.trim().eq_ignore_ascii_case(forbidden))
+}
 
 pub(super) fn guard(view: View<'_>) -> Result<(), Refusal> {
     let (project, step) = (view.project, view.step);
@@ -70,8 +73,7 @@ fn request(view: View<'_>, request: &Request) -> Result<(), Refusal> {
     if request.signer.is_some() {
         return refuse(Code::SignerNamed, &[]);
     }
-    let is_forbidden = |name: &&String| FORBIDDEN_HEADERS.contains(&&*name.to_lowercase()) || name.contains("${");
-    if let Some(header) = request.headers.keys().find(is_forbidden) {
+    if let Some(header) = request.headers.keys().find(|name| is_forbidden_header(name)) {
         return refuse(Code::ForbiddenHeader, &[("header", header)]);
     }
     request.files().into_iter().try_for_each(|name| file(view, name))?;

@@ -26,6 +26,13 @@ impl Project {
         })
     }
 
+    /// The same project, which will read its flows again.
+    pub(crate) fn with_flows_unread(&self) -> Self {
+        let mut project = self.clone();
+        project.flows = Arc::default();
+        project
+    }
+
     /// The same project, which also has the flows among the cases of a suite.
     pub(crate) fn for_suite(&self, paths: Vec<PathBuf>) -> Self {
         let mut project = self.clone();

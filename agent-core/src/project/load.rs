@@ -24,6 +24,9 @@ const FILE_LIMIT: u64 = 1 << 20;
 const BUILTIN_PROJECT: &str = include_str!("../../data/orders/test-agent.toml");
 const BUILTIN_SPEC: &str = include_str!("../../data/orders/openapi.json");
 
+/// Says why the steps of a plan may not run.
+type Screen = fn(&Project, Vec<crate::case::Step>) -> Option<String>;
+
 /// Strings that the user wrote stay templates (`${env.X}`), filled when used: an unset variable of an identity or
 /// database that the run never uses is no error.
 #[derive(Clone)]
@@ -59,6 +62,8 @@ pub(crate) struct Project {
     /// The process environment over the `.env` file.
     pub environment: IndexMap<String, String>,
     pub warnings: Vec<String>,
+    /// Set for a task that does not come from the user, but from a client of the MCP server.
+    pub screen: Option<Screen>,
     pub(super) flows: Arc<super::flows::LazyFlows>,
     pub(super) policy: Policy,
     declared: Vec<Declared>,
@@ -172,6 +177,7 @@ impl Project {
             vars,
             environment,
             warnings,
+            screen: None,
             flows: Arc::default(),
             policy: selection.policy,
             declared: file.operations,

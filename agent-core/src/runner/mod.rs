@@ -61,6 +61,6 @@ pub(crate) use journal::Journal;
 pub(crate) use problems::problems;
 pub(crate) use queued::Queued;
 pub(crate) use run::{Runner, RunnerError};
-pub(crate) use secrets::project_redactor;
+pub(crate) use secrets::{is_secret_subject, project_redactor};
 
 static SAY: crate::phrases::Phrases = crate::phrases::Phrases::new(include_str!("../../data/phrases/runner.toml"));

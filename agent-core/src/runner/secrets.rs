@@ -90,7 +90,7 @@ pub(super) fn learn_request(request: &Request, variables: &dyn Variables, redact
 }
 
 /// Whether what `subject` reads is a secret by its name.
-pub(super) fn is_secret_subject(subject: &Subject) -> bool {
+pub(crate) fn is_secret_subject(subject: &Subject) -> bool {
     match subject {
         Subject::Header(name) => is_secret_name(name) && !name.eq_ignore_ascii_case("set-cookie"),
         Subject::Form(name) => is_secret_name(name),

@@ -1,0 +1,7 @@
+//! `test-agent mcp` through the real binary.
+
+mod official;
+mod protocol;
+mod rules;
+mod support;
+mod tools;
