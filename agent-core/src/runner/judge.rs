@@ -273,8 +273,9 @@ impl<'a> Judge<'a> {
             let text = as_text(value);
             let groups = crate::check::regex(pattern).ok().and_then(|regex| regex.captures(&text));
             let found = groups.and_then(|groups| groups.get(usize::from(groups.len() > 1)));
-            value =
-                found.filter(|found| !found.is_empty()).ok_or_else(|| nothing("capture_unmatched"))?.as_str().into();
+            let found = found.filter(|found| !found.is_empty()).ok_or_else(|| nothing("capture_unmatched"))?;
+            self.context.redactor().learn_if_cut(&text, found.range());
+            value = found.as_str().into();
         }
         if *secret || is_secret_name(name) {
             learn_all(&value, self.context.redactor());

@@ -37,6 +37,14 @@ impl Redactor {
         }
     }
 
+    /// Learns that part of `text` if it has only a piece of a secret, which would not be recognised by itself.
+    pub(crate) fn learn_if_cut(&self, text: &str, part: Range<usize>) {
+        let cuts =
+            |secret: &Range<usize>| [part.start, part.end].iter().any(|at| secret.start < *at && *at < secret.end);
+        let is_cut = self.read().find(text).iter().any(cuts);
+        text.get(part).into_iter().filter(|_| is_cut).for_each(|piece| self.learn(piece));
+    }
+
     /// Learns the strings that `value` holds under secret names, so that an echo under another name is hidden too.
     pub(crate) fn learn_fields(&self, value: &Value) {
         match value {
