@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use crate::exit::Exit;
-use crate::secret::Redacted;
+use crate::secret::{self, Redacted};
 
 /// The work could not start, or its result could not be written: bad settings, a bad file, nothing selected.
 /// The message names the cause and the fix. What goes wrong *in* a test is a verdict, not an `Error`.
@@ -40,11 +40,11 @@ impl ErrorKind {
 
 impl Error {
     pub(crate) fn usage(message: impl Display) -> Self {
-        Self { message: Redacted::by_form(message.to_string()), kind: ErrorKind::Usage }
+        Self { message: secret::for_error(message.to_string()), kind: ErrorKind::Usage }
     }
 
     pub(crate) fn environment(message: impl Display) -> Self {
-        Self { message: Redacted::by_form(message.to_string()), kind: ErrorKind::Environment }
+        Self { message: secret::for_error(message.to_string()), kind: ErrorKind::Environment }
     }
 
     pub(crate) fn interrupted(self) -> Self {

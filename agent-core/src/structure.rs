@@ -74,6 +74,35 @@ fn the_manual_has_the_same_layers() {
     }
 }
 
+/// The places that write a file, or vouch for a value, without a redactor; each with why no secret leaves there.
+const PAST_THE_REDACTOR: [(&str, &str); 12] = [
+    ("text.rs", "the one writer of whole files, which takes a `Redacted`"),
+    ("runner/journal", "the journal, whose entries are redacted on the way in"),
+    ("runner/history.rs", "an empty lock file"),
+    ("review/results.rs", "an empty lock file, and a score"),
+    ("project/load.rs", "a fixed .gitignore"),
+    ("tools/logs", "what a log's command prints, in a temporary folder"),
+    ("generate/output.rs", "names and hashes of files"),
+    ("import/secrets.rs", ".env itself, and files whose secrets have become variables"),
+    ("api/approve.rs", "the user's own file, with one more line"),
+    ("api/report.rs", "an outcome that was redacted when it was stored"),
+    ("api/stored.rs", "a run's settings, without the secret ones"),
+    ("secret/", "the redactor itself"),
+];
+
+#[test]
+fn nothing_else_is_written_without_being_redacted() {
+    let way_round = r"as_is\(|Redactor::default\(\)\s*\.redact|fs::write\(|File::(create|options)|OpenOptions|println!";
+    let way_round = Regex::new(way_round).unwrap();
+    let is_listed =
+        |path: &PathBuf| PAST_THE_REDACTOR.iter().any(|(place, _)| path.starts_with(format!("src/{place}")));
+    let has_one =
+        |text: &str| text.lines().any(|line| !line.trim_start().starts_with("//") && way_round.is_match(line));
+    let found = sources().into_iter().filter(|(path, text)| !is_listed(path) && has_one(text));
+    let found: Vec<_> = found.map(|(path, _)| path).collect();
+    assert!(found.is_empty(), "give `text::write_atomically` what a run's redactor has made: {found:?}");
+}
+
 fn keys() -> HashSet<String> {
     let data = [files("data/phrases/*.toml"), files("data/prompts/*.toml")].concat();
     let data: Vec<_> = data.into_iter().filter(|(path, _)| !path.ends_with("diagnose-tools.toml")).collect();

@@ -8,6 +8,8 @@ use std::time::Duration;
 
 use encoding_rs::{Encoding, GB18030, UTF_8, UTF_16BE, UTF_16LE};
 
+use crate::secret::Redacted;
+
 /// Longer waits are slips of the pen, and would overflow a deadline.
 const LONGEST_DURATION: Duration = Duration::from_secs(366 * 24 * 3600);
 
@@ -175,7 +177,11 @@ pub(crate) fn print_duration(duration: Duration) -> String {
 }
 
 /// Writes through a temporary file and a rename, making parent folders.
-pub(crate) fn write_atomically(path: &Path, content: &[u8]) -> std::io::Result<()> {
+pub(crate) fn write_atomically(path: &Path, content: &Redacted<impl AsRef<[u8]>>) -> std::io::Result<()> {
+    write_bytes(path, (**content).as_ref())
+}
+
+fn write_bytes(path: &Path, content: &[u8]) -> std::io::Result<()> {
     static WRITES: AtomicU64 = AtomicU64::new(0);
     let existing = std::fs::metadata(path).ok();
     // A rename would replace a device or a pipe, such as /dev/stdout.
@@ -255,8 +261,8 @@ mod tests {
     fn a_written_file_is_read_up_to_the_limit() {
         let folder = tempfile::tempdir().unwrap();
         let file = folder.path().join("新 folder/a.txt");
-        write_atomically(&file, b"old").unwrap();
-        write_atomically(&file, &[b'a'; 1025]).unwrap();
+        write_atomically(&file, &Redacted::as_is("old")).unwrap();
+        write_atomically(&file, &Redacted::as_is([b'a'; 1025])).unwrap();
         assert_eq!(read(&file, 1025).unwrap().len(), 1025);
         assert!(read(&file, 1024).unwrap_err().to_string().ends_with("a.txt: it is over the limit of 1 KiB"));
         assert_eq!(std::fs::read_dir(file.parent().unwrap()).unwrap().count(), 1);

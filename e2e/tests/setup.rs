@@ -110,6 +110,58 @@ fn init_finds_the_spec_and_writes_a_project_that_works() {
     assert_eq!(sandbox.read(".gitignore"), ".env\n");
 }
 
+/// One read, which needs the token `good`. `refusal` is what any other caller gets.
+fn secured(is_declared: bool, refusal: fn() -> Reply) -> Server {
+    let security = if is_declared { json!([{"token": []}]) } else { json!([]) };
+    let paths = json!({"/me": {"get": {"security": security, "responses": {"200": {"description": ""}}}}});
+    let components = json!({"securitySchemes": {"token": {"type": "http", "scheme": "bearer"}}});
+    let spec = json!({"openapi": "3.0.0", "paths": paths, "components": components});
+    Server::start(move |request| match (request.path.as_str(), request.header("authorization")) {
+        ("/openapi.json", _) => Reply::json(200, spec.clone()),
+        ("/me", Some("Bearer good")) => Reply::json(200, json!({"code": 0, "msg": "ok", "data": {}})),
+        ("/me", _) => refusal(),
+        _ => Reply::status(404),
+    })
+}
+
+#[test]
+fn the_first_case_passes_where_every_read_needs_an_identity() {
+    let inside_a_200 = || Reply::json(200, json!({"code": 40100, "msg": "not logged in", "data": null}));
+    let refusals: [fn() -> Reply; 3] = [|| Reply::status(401), || Reply::status(403), inside_a_200];
+    for (is_declared, refusal) in [true, false].into_iter().flat_map(|is| refusals.map(|refusal| (is, refusal))) {
+        let server = secured(is_declared, refusal);
+        let sandbox = Sandbox::new();
+        sandbox.run(["init", "--base-url", server.url()]).assert_code(0);
+        sandbox.run(["test", "cases"]).assert_code(0).assert_has("turns away a caller with no credentials");
+        let open = Server::start(|_| Reply::json(200, json!({"code": 0, "msg": "ok", "openapi": "3.0.0"})));
+        sandbox.run(["test", "cases", "--base-url", open.url()]).assert_code(1);
+
+        let sandbox = Sandbox::new();
+        sandbox.write(".env", "API_TOKEN=good");
+        sandbox.run(["init", "--base-url", server.url()]).assert_code(0);
+        sandbox.run(["test", "cases"]).assert_code(0).assert_has("The service answers");
+    }
+}
+
+#[test]
+fn a_first_case_from_a_spec_alone_expects_a_secured_read_to_be_refused() {
+    let (sandbox, server) = (Sandbox::new(), secured(true, || Reply::status(403)));
+    let spec = "openapi: 3.0.0\nsecurity: [{token: []}]\npaths: {/me: {get: {}}}\n";
+    sandbox.write("api.yaml", spec);
+    sandbox.run(["init", "--spec", "api.yaml"]).assert_code(0);
+    sandbox.run(["test", "cases", "--base-url", server.url()]).assert_code(0);
+}
+
+#[test]
+fn a_faulty_agent_table_does_not_stop_saved_cases() {
+    let (sandbox, server) = (Sandbox::new(), Server::start(|_| Reply::status(200)));
+    sandbox.write("cases/a.yaml", "steps:\n  - request: GET /a\n    http_status: 200\n");
+    for keys in ["", "colour = 1", "command = 'python bot.py'", "url = '${'", "system = 'a'\ntools = 3"] {
+        sandbox.write("test-agent.toml", format!("[agent.bot]\n{keys}\n[env.test]\nbase_url = '{}'", server.url()));
+        sandbox.run(["test", "cases"]).assert_code(0);
+    }
+}
+
 #[test]
 fn init_replaces_only_the_project_file_and_only_when_told() {
     let sandbox = Sandbox::new();

@@ -3,15 +3,13 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use agent_core::EvalOptions;
+use agent_core::{ErrorKind, EvalOptions};
 use clap::Args;
 
 use super::run::PlanningArgs;
 use crate::args::OutputFormat;
 use crate::context::{Context, Failure};
 use crate::output;
-
-const ERROR: u8 = 3;
 
 #[derive(Args)]
 pub(crate) struct EvalArgs {
@@ -74,8 +72,8 @@ pub(crate) async fn eval(args: EvalArgs, context: &Context) -> Result<u8, Failur
             .parent()
             .map_or(Ok(()), std::fs::create_dir_all)
             .and_then(|()| std::fs::write(path, evaluation.to_json()));
-        written
-            .map_err(|error| Failure { message: format!("cannot write {}: {error}", path.display()), code: ERROR })?;
+        let code = ErrorKind::Environment.exit_code();
+        written.map_err(|error| Failure { message: format!("cannot write {}: {error}", path.display()), code })?;
     }
     Ok(evaluation.exit_code())
 }

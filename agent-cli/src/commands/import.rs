@@ -38,6 +38,6 @@ pub(crate) async fn import(args: ImportArgs, context: &Context) -> Result<u8, Fa
     options.environments = args.environments;
     options.data = args.data;
     options.planning = args.planning.options();
-    let tester = context.watched(Tester::open_for_import(context.settings())?);
+    let tester = context.watched(Tester::open_for_setup(context.settings())?);
     Ok(show(&tester.import(&args.files, &args.out, &options).await?, context))
 }

@@ -21,7 +21,7 @@ pub(crate) struct InitArgs {
 
 pub(crate) async fn init(args: InitArgs, context: &Context) -> Result<u8, Failure> {
     if let Some(document) = &args.docs {
-        let tester = context.watched(Tester::open_for_import(context.settings())?);
+        let tester = context.watched(Tester::open_for_setup(context.settings())?);
         return Ok(show(&tester.init_from_docs(document, args.force).await?, context));
     }
     Ok(show(&Tester::init(&context.settings(), args.force).await?, context))

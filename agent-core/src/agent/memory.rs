@@ -56,9 +56,11 @@ impl Memory {
 
     /// A plan that cannot be stored is simply made again next time.
     pub(super) fn keep(&self, file: &Redacted<CaseFile>, read_by: ReadBy) {
-        let case = file.text();
-        let stored = Stored { format: FORMAT, digest: digest(&[&self.key, &case]), case, read_by };
-        let (Some(file), Ok(content)) = (&self.file, serde_json::to_vec(&stored)) else { return };
+        let content = file.printed(|file| {
+            let case = file.text();
+            serde_json::json!(Stored { format: FORMAT, digest: digest(&[&self.key, &case]), case, read_by }).to_string()
+        });
+        let Some(file) = &self.file else { return };
         if let Err(error) = text::write_atomically(file, &content) {
             tracing::debug!("cannot remember the plan in {}: {error}", file.display());
         }

@@ -9,10 +9,11 @@ use crate::outcome::ErrorKind;
 use crate::plan::{Plan, flows, parts};
 use crate::project::Access;
 use crate::runner::{Execution, Runner, StepView};
+use crate::secret::Redacted;
 use crate::shape::Shape;
 
 /// Asks the user whether a write, given as `METHOD /path`, may be sent.
-pub(crate) type Consent = Arc<dyn Fn(&str) -> bool + Send + Sync>;
+pub(crate) type Consent = Arc<dyn Fn(&Redacted<String>) -> bool + Send + Sync>;
 
 pub(super) struct Progress {
     runner: Runner,
@@ -116,7 +117,7 @@ impl Progress {
         let Some(consent) = self.consent.take_if(|_| needs_it) else { return false };
         let body = step.to_value().get("json").map(Value::to_string).unwrap_or_default();
         let write = crate::case::on_service(step.service(), format!("{} {} {body}", request.method, request.target));
-        let write = self.runner.redactor().text(write.trim_end());
-        tokio::task::spawn_blocking(move || consent(&crate::text::printable(&write))).await.unwrap_or(false)
+        let write = self.runner.redactor().redact_line(&crate::text::printable(write.trim_end()));
+        tokio::task::spawn_blocking(move || consent(&write)).await.unwrap_or(false)
     }
 }

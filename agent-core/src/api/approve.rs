@@ -9,7 +9,7 @@ use super::{Error, Printout, Settings, Tester};
 use crate::exit::Exit;
 use crate::phrases::Phrases;
 use crate::runner::library::Library;
-use crate::secret::Redactor;
+use crate::secret::{Redacted, Redactor};
 use crate::{case, text};
 
 static SAY: Phrases = Phrases::new(include_str!("../../data/phrases/approve.toml"));
@@ -32,7 +32,7 @@ impl Tester {
         let (mut lines, mut listed) = (Vec::new(), Vec::new());
         for (path, approved) in &files {
             let file = path.display().to_string();
-            text::write_atomically(path, &approved.bytes)
+            text::write_atomically(path, &Redacted::as_is(&approved.bytes))
                 .map_err(|error| Error::environment(format!("cannot write {file}: {error}")))?;
             let key = if approved.checks == 1 { "approved_one" } else { "approved" };
             lines.push(SAY.say(lang, key, &[("file", &text::printable(&file)), ("n", &approved.checks)]));

@@ -27,7 +27,7 @@ impl Chat {
     /// turn may write. It may block. Without it, such writes are refused.
     #[must_use]
     pub fn with_consent(mut self, ask: impl Fn(&str) -> bool + Send + Sync + 'static) -> Self {
-        self.0.consent = Some(Arc::new(ask));
+        self.0.consent = Some(Arc::new(move |write| ask(write)));
         self
     }
 

@@ -10,6 +10,8 @@ use crate::eval::{self, Labelled, Score, Trial};
 use crate::exit::Exit;
 use crate::llm::ModelConfig;
 use crate::phrases::Lang;
+use crate::runner::project_redactor;
+use crate::secret::{Redacted, Redactor};
 
 const REGRESSION_FILE: &str = "tasks.jsonl";
 
@@ -38,7 +40,7 @@ pub struct EvalOptions {
 /// How a planner did on labelled tasks.
 #[derive(Debug, Clone)]
 pub struct Evaluation {
-    trials: Vec<Trial>,
+    trials: Redacted<Vec<Trial>>,
     model: Option<String>,
     lang: Lang,
     min_right: Option<f64>,
@@ -91,7 +93,8 @@ impl Tester {
     ) -> Result<Evaluation, Error> {
         let kept = options.regressions.as_deref().filter(|folder| folder.exists()).map(eval::read).transpose();
         let kept = kept.map_err(Error::usage)?.unwrap_or_default();
-        let tasks = select(self, path, &kept, options)?;
+        let redactor = project_redactor(&self.project);
+        let tasks = select(self, &redactor, path, &kept, options)?;
         let planning = TaskOptions { no_cache: true, no_explain: true, save: None, ..options.task.clone() };
         let model = match planning.planner {
             Planner::Offline => None,
@@ -119,6 +122,7 @@ impl Tester {
         while let Some(ended) = runs.next().await {
             match ended {
                 Ok(Some(trial)) => {
+                    let trial = redactor.redact(trial);
                     progress(&eval::progress(&trial, trials.len() + 1, tasks.len().saturating_mul(rounds), lang));
                     trials.push(trial);
                 }
@@ -131,6 +135,7 @@ impl Tester {
                 }
             }
         }
+        let trials: Redacted<Vec<Trial>> = trials.into_iter().collect();
         let interrupted = self.monitor.interrupt.is_triggered();
         let unsaved = options
             .regressions
@@ -141,7 +146,13 @@ impl Tester {
     }
 }
 
-fn select(tester: &Tester, path: &Path, kept: &[Labelled], options: &EvalOptions) -> Result<Vec<Labelled>, Error> {
+fn select(
+    tester: &Tester,
+    redactor: &Redactor,
+    path: &Path,
+    kept: &[Labelled],
+    options: &EvalOptions,
+) -> Result<Vec<Labelled>, Error> {
     let all = eval::read(path).map_err(Error::usage)?;
     let is_wanted = |task: &&Labelled| options.service.is_none() || task.service == options.service;
     let mut tasks: Vec<_> = all.iter().filter(is_wanted).take(options.limit.unwrap_or(usize::MAX)).cloned().collect();
@@ -165,7 +176,10 @@ fn select(tester: &Tester, path: &Path, kept: &[Labelled], options: &EvalOptions
         }));
     }
     // The regression folder has its tasks without their secrets.
-    let as_kept = |task: &Labelled| tester.clone().take_secrets(&task.task).unwrap_or_default();
+    let as_kept = |labelled: &Labelled| {
+        let task = tester.clone().take_secrets(&labelled.task).unwrap_or_default();
+        redactor.redact(Labelled { task, ..labelled.clone() }).into_inner().task
+    };
     let mut known: HashSet<String> = tasks.iter().flat_map(|task| [task.task.clone(), as_kept(task)]).collect();
     tasks.extend(kept.iter().filter(is_wanted).filter(|task| known.insert(task.task.clone())).cloned());
     for task in &tasks {
@@ -176,10 +190,12 @@ fn select(tester: &Tester, path: &Path, kept: &[Labelled], options: &EvalOptions
     Ok(tasks)
 }
 
-fn keep_wrong(folder: &Path, kept: &[Labelled], trials: &[Trial]) -> Result<(), Error> {
+fn keep_wrong(folder: &Path, kept: &[Labelled], trials: &Redacted<Vec<Trial>>) -> Result<(), Error> {
     let mut known: HashSet<&str> = kept.iter().map(|task| task.task.as_str()).collect();
-    let wrong = trials.iter().filter(|trial| !trial.is_right() && !trial.is_outage).map(|trial| &trial.labelled);
-    let new: Vec<_> = wrong.filter(|task| known.insert(&task.task)).collect();
+    let new: Redacted<Vec<_>> = trials.printed(|trials| {
+        let wrong = trials.iter().filter(|trial| !trial.is_right() && !trial.is_outage).map(|trial| &trial.labelled);
+        wrong.filter(|task| known.insert(&task.task)).cloned().collect()
+    });
     if new.is_empty() {
         return Ok(());
     }

@@ -1,14 +1,11 @@
 //! `import`.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use super::{Error, Planner, Printout, Settings, TaskOptions, Tester};
+use super::{Error, Planner, Printout, TaskOptions, Tester};
 use crate::agent::{Agent, Models};
 use crate::import::input::{self, Inputs};
 use crate::import::{Destination, Suite};
-use crate::monitor::Monitor;
-use crate::project::Project;
 use crate::runner::Runner;
 
 /// What goes with the files of an import.
@@ -24,12 +21,6 @@ pub struct ImportOptions {
 }
 
 impl Tester {
-    /// Loads the project and sends nothing, so a spec at a URL is left out. With no project file, it has no operations.
-    pub fn open_for_import(settings: Settings) -> Result<Self, Error> {
-        let project = Project::load_or_blank(&settings).map_err(Error::usage)?;
-        Ok(Self { project: Arc::new(project), settings, monitor: Monitor::default() })
-    }
-
     /// Writes cases from `files` into `folder`, their secrets into `.env`, and a project file if there is none. Nothing
     /// is sent to the target. The exit code is 4 unless everything was carried over.
     pub async fn import(&self, files: &[PathBuf], folder: &Path, options: &ImportOptions) -> Result<Printout, Error> {

@@ -7,7 +7,7 @@ use crate::outcome::{self, RunOutcome, Verdict};
 use crate::phrases::Lang;
 use crate::report::terminal::{self, Look};
 use crate::report::{allure, github, html, json, junit, markdown};
-use crate::secret::{Redacted, Redactor};
+use crate::secret::Redacted;
 use crate::text;
 
 const REPORT_LIMIT: u64 = 2 << 30;
@@ -49,12 +49,22 @@ impl Report {
 
     /// An outcome from a journal or a report, which was redacted when it was written.
     pub(super) fn stored(outcome: RunOutcome) -> Self {
-        Self { outcome: Redactor::default().redact(outcome) }
+        Self { outcome: Redacted::as_is(outcome) }
     }
 
     /// The verdict of the whole run.
     pub fn verdict(&self) -> Verdict {
         self.outcome.verdict()
+    }
+
+    /// The verdict of each case, in order.
+    pub fn verdicts(&self) -> Vec<Verdict> {
+        self.outcome.each_case().map(|case| case.verdict).collect()
+    }
+
+    /// The planner that was used, if the run was planned.
+    pub fn planner(&self) -> Option<&str> {
+        self.outcome.planner.as_deref()
     }
 
     /// 0 for a pass, 1 for a failure, 3 for an error, 4 when inconclusive and 130 when interrupted.
@@ -64,13 +74,17 @@ impl Report {
 
     /// The report in that format.
     pub fn render(&self, format: Format) -> String {
-        match format {
-            Format::Text => terminal::render(&self.outcome, Look::default()),
-            Format::Json => json::render(&self.outcome),
-            Format::Junit => junit::render(&self.outcome),
-            Format::Markdown => markdown::render(self.outcome.whole()),
-            Format::Html => html::render(self.outcome.whole()),
-        }
+        self.printed(format).into_inner()
+    }
+
+    fn printed(&self, format: Format) -> Redacted<String> {
+        self.outcome.printed(|outcome| match format {
+            Format::Text => terminal::render(outcome, Look::default()),
+            Format::Json => json::render(outcome),
+            Format::Junit => junit::render(outcome),
+            Format::Markdown => markdown::render(outcome.whole()),
+            Format::Html => html::render(outcome.whole()),
+        })
     }
 
     /// The terminal view with ANSI colours. `verbose` shows passing cases in full and folds nothing away.
@@ -85,14 +99,14 @@ impl Report {
 
     /// Writes the report whole or not at all, making the folders on the way.
     pub fn write(&self, format: Format, path: &Path) -> Result<(), Error> {
-        text::write_atomically(path, self.render(format).as_bytes())
+        text::write_atomically(path, &self.printed(format))
             .map_err(|error| Error::environment(format!("cannot write the report {}: {error}", path.display())))
     }
 
     /// Adds a result for each case to a folder of Allure results, and leaves alone whatever else is in it.
     pub fn write_allure(&self, folder: &Path) -> Result<(), Error> {
-        allure::files(&self.outcome)
-            .try_for_each(|file| text::write_atomically(&folder.join(file.name), file.text.as_bytes()))
+        (self.outcome.printed(allure::files).each())
+            .try_for_each(|file| text::write_atomically(&folder.join(&file.name), &file.printed(|file| &file.text)))
             .map_err(|error| Error::environment(format!("cannot write the report {}: {error}", folder.display())))
     }
 }

@@ -91,7 +91,7 @@ impl StoredRun {
             config: stored.config,
             env: stored.env,
             base_url: given.base_url.clone().or(stored.base_url),
-            spec: stored.spec,
+            spec: given.spec.clone().or(stored.spec),
             allow_writes: stored.allow_writes || given.allow_writes,
             vars: kept.filter_map(|(name, value)| Some((name, value?))).chain(given.vars.iter().cloned()).collect(),
             lang: Some(self.past.header.lang),
@@ -112,13 +112,12 @@ impl Tester {
         let absolute = |path: &PathBuf| std::path::absolute(path).unwrap_or_else(|_| path.clone());
         let spec = settings.spec.as_ref().map(|spec| match !is_web_url(spec) && PathBuf::from(spec).exists() {
             true => absolute(&spec.into()).to_string_lossy().into_owned(),
-            false => runner.redactor().text(spec),
+            false => runner.redactor().text(&project.spec_place(spec).text),
         });
         let stored = StoredSettings {
             config: project.file.as_ref().map(absolute),
             env: project.target.name.clone().filter(|_| project.file.is_some()),
-            base_url: Some(project.target.base_url.to_string())
-                .filter(|_| project.target.base_url.password().is_none()),
+            base_url: Some(project.target.base_url.to_string()).filter(|url| project.naming_secrets(url) == *url),
             spec,
             allow_writes: settings.allow_writes,
             vars: settings.vars.iter().map(variable).collect(),

@@ -7,10 +7,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Error, Report, TaskOptions, Tester};
-use crate::agent::library::Selection;
 use crate::agent::{self, Agent, Attempt, CaseFile, Models, Saving};
-use crate::exit::Exit;
-use crate::outcome::{RunKind, Verdict};
+use crate::outcome::RunKind;
 use crate::plan::Earlier;
 use crate::project::Project;
 use crate::runner::Runner;
@@ -23,36 +21,6 @@ const LARGEST_TASK: usize = 64 * 1024;
 /// Reads a time as files and flags write it: `500ms`, `90s`, `5m`.
 pub fn parse_duration(time: &str) -> Result<Duration, Error> {
     text::parse_duration(time).map_err(Error::usage)
-}
-
-/// A case that was planned and not run.
-#[derive(Debug, Clone)]
-#[non_exhaustive]
-pub struct Plan {
-    /// In the case file format.
-    pub case: String,
-    /// The words of the task that it does not test.
-    pub uncovered: Vec<String>,
-    /// Why planning ended early, and anything else worth knowing.
-    pub notes: Vec<String>,
-    /// It has a check, and leaves nothing untested.
-    pub complete: bool,
-}
-
-impl Plan {
-    /// 0 if it is complete, and 4 if not.
-    pub fn exit_code(&self) -> u8 {
-        if self.complete { Exit::Success } else { Exit::Inconclusive }.code()
-    }
-
-    /// As one JSON object, with a `format` version.
-    pub fn to_json(&self) -> String {
-        let Self { case, uncovered, notes, complete } = self;
-        format!(
-            "{:#}",
-            serde_json::json!({ "format": 1, "complete": complete, "uncovered": uncovered, "notes": notes, "case": case })
-        )
-    }
 }
 
 /// What the journal keeps, so that `resume` can make the same run again.
@@ -96,58 +64,6 @@ impl Tester {
         let request = Request { tasks, options: options.clone() };
         let runner = tester.begin(RunKind::Task, serde_json::to_value(&request).unwrap_or_default(), lang)?;
         tester.carry_out(runner, models, request).await
-    }
-
-    /// Plans a task, and sends nothing to the target.
-    pub async fn plan(&self, task: &str, options: &TaskOptions) -> Result<Plan, Error> {
-        admit(task)?;
-        let mut tester = self.clone();
-        let task = tester.take_secrets(task)?;
-        tester.plan_without_secrets(&task, options).await
-    }
-
-    async fn plan_without_secrets(&self, task: &str, options: &TaskOptions) -> Result<Plan, Error> {
-        let models = Models::configured(&self.project, options.planner)?;
-        let runner = Runner::unrecorded(self.project.clone(), self.workspace().lang_of(task), self.monitor.clone())
-            .map_err(Error::usage)?;
-        if let Some(selection) = agent::library::select(&self.workspace(), task, &models, options).await? {
-            let Selection { cases, notes, mut uncovered, .. } = selection;
-            for case in cases.iter().filter(|case| case.skip.is_none()) {
-                uncovered
-                    .extend(case.uncovered.iter().map(|why| runner.redactor().text(&format!("{}: {why}", case.name))));
-            }
-            let case = agent::saving::shown(&self.project, &cases).text();
-            let notes = notes.iter().map(|note| runner.redactor().text(note)).collect();
-            return Ok(Plan { case, complete: uncovered.is_empty(), uncovered, notes });
-        }
-        let agent = Agent::new(runner.clone(), models, options.clone())?;
-        let Attempt { case, outcome, .. } = agent.plan(Reading::new(task, &self.project), Earlier::default()).await;
-        if let Some(error) = outcome.error {
-            return Err(Error::environment(runner.redactor().known(&error.message)));
-        }
-        let has_check = case.steps.iter().any(|step| !step.checks.is_empty());
-        let redact = |texts: Vec<String>| texts.iter().map(|text| runner.redactor().known(text)).collect();
-        let mut saving = Saving::new(&runner, task);
-        let file = saving.file([&case]);
-        let advice = saving.advice().filter(|_| options.save.is_some());
-        let plan = Plan {
-            case: file.text(),
-            complete: has_check && case.uncovered.is_empty(),
-            uncovered: redact(case.uncovered),
-            notes: redact(outcome.stopped.into_iter().chain(outcome.warnings).chain(advice).collect()),
-        };
-        options.save.as_deref().map(|path| save(path, &file)).transpose()?;
-        Ok(plan)
-    }
-
-    /// The project file in use, if there is one.
-    pub fn project_file(&self) -> Option<&Path> {
-        self.project.file.as_deref()
-    }
-
-    /// Whether a base URL was given, by a setting, the environment or the project file.
-    pub fn has_base_url(&self) -> bool {
-        self.project.target.explicit
     }
 
     /// `task` with a variable in the place of each secret. From now on this tester knows the variables.
@@ -197,18 +113,6 @@ impl Tester {
     }
 }
 
-impl Report {
-    /// The verdict of each case, in order.
-    pub fn verdicts(&self) -> Vec<Verdict> {
-        self.outcome.each_case().map(|case| case.verdict).collect()
-    }
-
-    /// The planner that was used, if the run was planned.
-    pub fn planner(&self) -> Option<&str> {
-        self.outcome.planner.as_deref()
-    }
-}
-
 pub(super) fn admit(task: &str) -> Result<(), Error> {
     if task.len() > LARGEST_TASK {
         return Err(too_long());
@@ -226,6 +130,6 @@ fn too_long() -> Error {
 }
 
 pub(super) fn save(path: &Path, file: &Redacted<CaseFile>) -> Result<(), Error> {
-    text::write_atomically(path, file.text().as_bytes())
+    text::write_atomically(path, &file.printed(CaseFile::text))
         .map_err(|error| Error::environment(format!("cannot save the case to {}: {error}", path.display())))
 }

@@ -2,9 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use indexmap::IndexSet;
 use serde_json::{Map, Value, json};
 
 use crate::outcome::Verdict;
+use crate::secret::{Redact, Redacted, Redactor, is_distinctive};
 use crate::{json, text};
 
 const LARGEST_FILE: u64 = 64 * 1024 * 1024;
@@ -50,6 +52,22 @@ pub(crate) struct Labelled {
     pub service: Option<String>,
     pub file: PathBuf,
     pub line: usize,
+}
+
+/// A credential of the project becomes a variable, as a typed one does, so that the task can be run again. A password
+/// that is also a word stays, since the task means that word.
+impl Redact for Labelled {
+    fn hide_secrets(&mut self, redactor: &Redactor) {
+        let Self { task, label: _, pair: _, service: _, file: _, line: _ } = self;
+        let mut seen = IndexSet::new();
+        *task = redactor.replace_known(task, |secret| match secret.expose() {
+            word if !is_distinctive(word) => word.to_owned(),
+            secret => match seen.insert_full(secret.to_owned()).0 {
+                0 => "${typed_credential}".to_owned(),
+                earlier => format!("${{typed_credential_{}}}", earlier + 1),
+            },
+        });
+    }
 }
 
 /// Names each bad line and its fix.
@@ -138,19 +156,19 @@ fn required<'a>(entry: &'a Map<String, Value>, key: &'static str) -> Result<&'a 
 }
 
 /// Adds `tasks` to the end of `file`, leaving what is there as it is.
-pub(crate) fn append(file: &Path, tasks: &[&Labelled]) -> Result<(), LabelError> {
+pub(crate) fn append(file: &Path, tasks: &Redacted<Vec<Labelled>>) -> Result<(), LabelError> {
     let existing = file.exists().then(|| text::read(file, LARGEST_FILE)).transpose();
     let mut content = existing.map_err(|error| LabelError(error.to_string()))?.unwrap_or_default();
     if !content.is_empty() && !content.ends_with('\n') {
         content.push('\n');
     }
-    for task in tasks {
+    let line = |task: &Labelled| {
         let mut entry = json!({ "format": FORMAT, "verdict": task.label.name(), "task": task.task });
         if let (Some(entry), Some(service)) = (entry.as_object_mut(), &task.service) {
             entry.insert("service".to_owned(), service.as_str().into());
         }
-        content.push_str(&format!("{entry}\n"));
-    }
-    text::write_atomically(file, content.as_bytes())
+        format!("{entry}\n")
+    };
+    text::write_atomically(file, &tasks.printed(|tasks| content + &tasks.iter().map(line).collect::<String>()))
         .map_err(|error| LabelError(format!("cannot write {}: {error}", file.display())))
 }

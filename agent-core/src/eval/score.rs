@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::labels::{Label, Labelled};
 use crate::outcome::{ErrorKind, ModelUsage, RunOutcome, Verdict};
+use crate::secret::{Redact, Redactor};
 
 /// These say that the target or the model was not there, and nothing about the planner.
 const OUTAGES: [ErrorKind; 4] = [ErrorKind::ConnectionRefused, ErrorKind::Dns, ErrorKind::Tls, ErrorKind::Model];
@@ -23,6 +24,15 @@ pub(crate) struct Trial {
     pub model: ModelUsage,
     pub duration_ms: u64,
     pub is_outage: bool,
+}
+
+impl Redact for Trial {
+    fn hide_secrets(&mut self, redactor: &Redactor) {
+        let Self { labelled, reason, round: _, verdict: _, run: _, planner: _, model: _, duration_ms: _, is_outage: _ } =
+            self;
+        labelled.hide_secrets(redactor);
+        reason.hide_secrets(redactor);
+    }
 }
 
 impl Trial {

@@ -5,6 +5,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::score::{Score, Trial};
 use crate::phrases::{Lang, Phrases};
+use crate::secret::Redacted;
 use crate::text::shorten;
 
 static SAY: Phrases = Phrases::new(include_str!("../../data/phrases/eval.toml"));
@@ -29,7 +30,7 @@ fn judgement(trial: &Trial) -> &'static str {
 }
 
 /// One line for a task that has just ended.
-pub(crate) fn progress(trial: &Trial, done: usize, total: usize, lang: Lang) -> String {
+pub(crate) fn progress(trial: &Redacted<Trial>, done: usize, total: usize, lang: Lang) -> String {
     let judgement = SAY.say(lang, judgement(trial), &[]);
     format!("[{done}/{total}] {judgement} ({}): {}", trial.verdict.label(), one_line(&trial.labelled.task))
 }

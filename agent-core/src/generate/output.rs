@@ -70,7 +70,7 @@ pub(crate) fn write(folder: &Path, source: &str, files: &[GeneratedFile]) -> Res
     let mut written = Written::default();
     let outcome = manifest.apply(folder, source, files, &mut written);
     // Also after a failure, or the files that were written would count as the user's from now on.
-    let saved = save(&folder.join(MANIFEST), &format!("{:#}\n", serde_json::json!(manifest)));
+    let saved = save(&folder.join(MANIFEST), &Redacted::as_is(format!("{:#}\n", serde_json::json!(manifest))));
     outcome.and(saved).map(|()| written)
 }
 
@@ -136,8 +136,8 @@ fn stays_inside(name: &str) -> bool {
     !name.is_empty() && Path::new(name).components().all(|part| matches!(part, Component::Normal(_)))
 }
 
-fn save(path: &Path, text: &str) -> Result<(), OutputError> {
-    text::write_atomically(path, text.as_bytes()).map_err(|cause| OutputError::Write { path: path.to_owned(), cause })
+fn save(path: &Path, text: &Redacted<String>) -> Result<(), OutputError> {
+    text::write_atomically(path, text).map_err(|cause| OutputError::Write { path: path.to_owned(), cause })
 }
 
 /// The hash of what is at `path`. Anything but a readable plain file gets one that nothing matches.
@@ -214,7 +214,7 @@ mod tests {
     fn files(texts: &[(&str, &str)]) -> Vec<GeneratedFile> {
         texts
             .iter()
-            .map(|(name, text)| GeneratedFile { name: (*name).to_owned(), text: Redacted::by_form((*text).to_owned()) })
+            .map(|(name, text)| GeneratedFile { name: (*name).to_owned(), text: Redacted::as_is((*text).to_owned()) })
             .collect()
     }
 
@@ -259,7 +259,7 @@ mod tests {
         assert!(matches!(write(&folder, "spec", &files(&[("../a", "1")])), Err(OutputError::Name(_))));
         std::fs::write(root.path().join("a"), "1").unwrap();
         let manifest = serde_json::json!({"format": 1, "files": {"../a": {"source": "spec", "sha256": hash(b"1")}}});
-        save(&folder.join(MANIFEST), &manifest.to_string()).unwrap();
+        save(&folder.join(MANIFEST), &Redacted::as_is(manifest.to_string())).unwrap();
         write(&folder, "spec", &[]).unwrap();
         assert!(root.path().join("a").exists());
     }

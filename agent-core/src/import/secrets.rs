@@ -10,7 +10,7 @@ use super::source::{Call, Credentials, Source, Variable};
 use super::{ascii_words, free_name};
 use crate::case::{As, Body, Part, PartContent};
 use crate::secret::{
-    MASK, Redacted, Redactor, Secret, find_typed, is_distinctive, is_ordinary, is_secret_name, is_secret_variable,
+    MASK, Redacted, Secret, find_typed, is_distinctive, is_ordinary, is_secret_name, is_secret_variable,
 };
 use crate::{template, text};
 
@@ -180,7 +180,7 @@ impl Secrets {
 
     /// The text of a file, whose secrets have become `${env.NAME}`. Masking would spoil it: a password may be `123`.
     pub(super) fn cleared(text: &str) -> Redacted<String> {
-        Redactor::default().redact(text.to_owned())
+        Redacted::as_is(text.to_owned())
     }
 
     /// Drops those that no written file refers to.

@@ -100,7 +100,8 @@ impl<'a> Suite<'a> {
         self.store_secrets(&mut summary)?;
         if project.file.is_none() {
             let file = project.root.join(FILE_NAME);
-            text::write_atomically(&file, tables.text.as_bytes()).map_err(|cause| unwritable(&file, &cause))?;
+            text::write_atomically(&file, &Secrets::cleared(&tables.text))
+                .map_err(|cause| unwritable(&file, &cause))?;
             summary.project = Some(file);
         } else if let Some(first) = self.sources.first() {
             let name = format!("{}/{ADDITIONS}", first.stem);
@@ -172,7 +173,8 @@ impl<'a> Suite<'a> {
             summary.notes.insert(SAY.say(self.lang, "secrets_kept", &[("names", &differing.join(", "))]));
         }
         if !added.is_empty() && !ignore.exists() {
-            text::write_atomically(&ignore, b".env\n").map_err(|cause| unwritable(&ignore, &cause))?;
+            text::write_atomically(&ignore, &Secrets::cleared(".env\n"))
+                .map_err(|cause| unwritable(&ignore, &cause))?;
         } else if !added.is_empty() && !std::fs::read_to_string(&ignore).is_ok_and(|lines| lines.contains(".env")) {
             summary.notes.insert(SAY.say(self.lang, "ignore_env", &[]));
         }

@@ -49,7 +49,7 @@ pub(crate) struct ModelConfig {
     pub(super) timeout: Duration,
     /// Unset, a stream is asked for once the endpoint turns out to need it.
     pub(super) stream: Option<bool>,
-    headers: Vec<(String, String)>,
+    headers: Vec<(String, Secret)>,
     /// Fields of one vendor, such as `enable_thinking`, added to every request.
     pub(super) extra_body: Map<String, Value>,
 }
@@ -140,17 +140,22 @@ impl ModelConfig {
             ModelError::Config(format!("{key} or LLM_HEADERS holds a character that a header cannot; copy it again"))
         };
         let mut headers = HeaderMap::new();
-        for (name, value) in credential.iter().chain(&self.headers) {
-            let mut value = HeaderValue::from_str(value).ok().filter(|_| value.is_ascii()).ok_or_else(invalid)?;
+        for (name, value) in credential.into_iter().chain(self.own_headers()) {
+            let mut value = HeaderValue::from_str(&value).ok().filter(|_| value.is_ascii()).ok_or_else(invalid)?;
             value.set_sensitive(true);
             headers.insert(HeaderName::from_bytes(name.as_bytes()).map_err(|_| invalid())?, value);
         }
         Ok(headers)
     }
 
+    fn own_headers(&self) -> impl Iterator<Item = (String, String)> {
+        self.headers.iter().map(|(name, value)| (name.clone(), value.expose().to_owned()))
+    }
+
     pub(super) fn teach(&self, redactor: &Redactor) {
+        self.connection.proxy.iter().for_each(|proxy| redactor.learn_password_of(proxy.expose()));
         let query = self.url.query_pairs().map(|(name, value)| (name.into_owned(), value.into_owned()));
-        let named = query.chain(self.headers.clone()).filter(|(name, _)| name == "key" || is_secret_name(name));
+        let named = query.chain(self.own_headers()).filter(|(name, _)| name == "key" || is_secret_name(name));
         let secrets = named
             .map(|(_, value)| value)
             .chain(self.api_key.iter().map(|key| key.expose().to_owned()))
@@ -216,7 +221,7 @@ impl<'a> Environment<'a> {
         };
         // How to reach the outside is shared by both models; headers and body fields belong to one vendor.
         let shared = |name: &str| setting(prefix, name).or_else(|| setting(LLM.prefix, name));
-        config.connection.proxy = shared("PROXY").map(|(_, value)| value.to_owned());
+        config.connection.proxy = shared("PROXY").map(|(_, value)| Secret::new(value));
         config.connection.ca = shared("CA").map(|(_, value)| value.into());
         if let Some((variable, value)) = shared("TIMEOUT") {
             let timeout = value.parse().map(Duration::from_secs).or_else(|_| text::parse_duration(value)).ok();
@@ -232,8 +237,10 @@ impl<'a> Environment<'a> {
             });
         }
         if let Some((variable, value)) = setting(prefix, "HEADERS") {
-            config.headers =
-                object(&variable, value)?.into_iter().map(|(name, value)| (name, as_text(value))).collect();
+            config.headers = object(&variable, value)?
+                .into_iter()
+                .map(|(name, value)| (name, Secret::new(as_text(value))))
+                .collect();
         }
         if let Some((variable, value)) = setting(prefix, "EXTRA_BODY") {
             config.extra_body = object(&variable, value)?;

@@ -22,8 +22,8 @@ macro_rules! redact {
 
 // A packed case is a plain pass, and was redacted when it ended.
 redact!(RunOutcome:
-    hide [incomplete warnings cases]
-    keep [run kind started duration_ms lang base_url planner interrupted shard model packed]);
+    hide [base_url incomplete warnings cases]
+    keep [run kind started duration_ms lang planner interrupted shard model packed]);
 redact!(CaseOutcome:
     hide [name task reason uncovered background skipped stopped error steps left_behind warnings diagnosis explanation]
     keep [file line position tags verdict flaky read_by history trials duration_ms]);

@@ -16,7 +16,7 @@ use super::{Command, Identity, LogSource, Query, Rule, Service, Signer, Target, 
 use crate::case::ToolKind;
 use crate::check::{Check, Envelope};
 use crate::options::Settings;
-use crate::secret::Secret;
+use crate::secret::{Secret, hide_from_errors, is_secret_variable};
 use crate::text;
 
 pub(crate) const FILE_NAME: &str = "test-agent.toml";
@@ -143,6 +143,8 @@ impl Project {
 
     pub(super) fn assemble(sources: Sources, settings: &Settings, spec: Option<&str>) -> Result<Self, ProjectError> {
         let Sources { file: path, root, text, environment, mut warnings } = sources;
+        let variables = environment.iter().chain(settings.vars.iter().map(|(name, value)| (name, value)));
+        variables.filter(|(name, _)| is_secret_variable(name)).for_each(|(_, value)| hide_from_errors(value));
         let builtin = text.is_none();
         let text = text.unwrap_or_else(|| BUILTIN_PROJECT.to_owned());
         let file = ProjectFile::parse(&text, &label(path.as_deref()))?;

@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use serde_json::{Map, Value};
+use serde_json::Value;
 use url::Url;
 
 use crate::case::Step;
 use crate::check::Check;
-use crate::secret::Secret;
+use crate::secret::{Secret, SecretFields};
 
 /// The selected environment, after flags and variables.
 #[derive(Clone)]
@@ -24,7 +24,7 @@ pub(crate) struct Target {
     pub retries: usize,
     pub identity: Option<String>,
     pub signer: Option<String>,
-    pub headers: Map<String, Value>,
+    pub headers: SecretFields,
     pub idempotency_header: String,
     pub connection: Connection,
     /// The environment's own; see [`Self::time_zone`].
@@ -40,9 +40,10 @@ impl Target {
 }
 
 /// How to reach a server; the target and the model each have their own.
-#[derive(Debug, Clone, Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Connection {
-    pub proxy: Option<String>,
+    /// A URL, which may hold a password.
+    pub proxy: Option<Secret>,
     pub ca: Option<PathBuf>,
     pub client_cert: Option<PathBuf>,
     pub client_key: Option<PathBuf>,
@@ -50,12 +51,11 @@ pub(crate) struct Connection {
     pub insecure: bool,
 }
 
-/// It has no `Debug`, because its headers, query and cookies are credentials too.
 #[derive(Clone, Default)]
 pub(crate) struct Identity {
-    pub headers: Map<String, Value>,
-    pub query: Map<String, Value>,
-    pub cookies: Map<String, Value>,
+    pub headers: SecretFields,
+    pub query: SecretFields,
+    pub cookies: SecretFields,
     pub basic: Option<(String, Secret)>,
     /// Its captures are secret variables of `headers`, `query` and `cookies`; its cookies are kept.
     pub login: Option<Step>,
@@ -65,6 +65,13 @@ pub(crate) struct Identity {
     /// Stated, or taken from `basic` or the log-in: `${identity.NAME.user}` and `${identity.NAME.password}`.
     pub user: Option<String>,
     pub password: Option<Secret>,
+}
+
+impl Identity {
+    /// Its headers, query parameters and cookies, exposed.
+    pub(crate) fn fields(&self) -> impl Iterator<Item = (&String, &Value)> {
+        [&self.headers, &self.query, &self.cookies].into_iter().flat_map(SecretFields::expose)
+    }
 }
 
 #[derive(Clone, Default)]

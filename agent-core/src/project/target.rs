@@ -15,6 +15,7 @@ use super::policy::Policy;
 use super::service::ServiceError;
 use super::{Connection, ProjectError, Service, Target};
 use crate::options::Settings;
+use crate::secret::Secret;
 use crate::text;
 
 const BASE_URL_VARIABLE: &str = "TEST_API_BASE_URL";
@@ -88,7 +89,7 @@ pub(super) fn select(
         retries: env.retries.unwrap_or(DEFAULT_RETRIES),
         identity: env.identity.clone(),
         signer: env.signer.clone(),
-        headers: env.headers.clone(),
+        headers: env.headers.clone().into(),
         idempotency_header: env.idempotency_header.clone().unwrap_or_else(|| "Idempotency-Key".to_owned()),
         connection: connection(env, environment, root)?,
         timezone: env.timezone.clone(),
@@ -189,7 +190,7 @@ fn connection(env: &Env, environment: &Environment, root: &Path) -> Result<Conne
         |key, text: &Option<String>| text.as_ref().map(|text| filled(env, key, text, environment)).transpose();
     let file = |key, text| Ok::<_, ProjectError>(setting(key, text)?.map(|path| root.join(path)));
     Ok(Connection {
-        proxy: setting("proxy", &env.proxy)?.filter(|proxy| !proxy.is_empty()),
+        proxy: setting("proxy", &env.proxy)?.filter(|proxy| !proxy.is_empty()).map(Secret::new),
         ca: file("ca", &env.ca)?,
         client_cert: file("client_cert", &env.client_cert)?,
         client_key: file("client_key", &env.client_key)?,

@@ -10,7 +10,7 @@ use std::sync::{Arc, LazyLock};
 use regex::Regex;
 
 use super::Project;
-use crate::secret::{self, Redactor, Secret, Typed};
+use crate::secret::{self, Secret, Typed};
 use crate::words::split_words;
 
 const PREFIX: &str = "typed_";
@@ -25,21 +25,6 @@ static PLACEHOLDER: LazyLock<Option<Regex>> =
 pub(crate) struct UnsetSecret(String);
 
 impl Project {
-    /// The environment variables that hold a secret which is unlike a word, with their values.
-    pub(crate) fn environment_secrets(&self) -> impl Iterator<Item = (&String, &String)> {
-        self.environment
-            .iter()
-            .filter(|(name, value)| secret::is_secret_variable(name) && secret::is_distinctive(value))
-    }
-
-    /// For what is made from a spec, with no request sent. It knows no password that is also a word, since the password
-    /// `user` must not turn the path `/user` into `/***`.
-    pub(crate) fn environment_redactor(&self) -> Redactor {
-        let redactor = Redactor::default();
-        self.environment_secrets().for_each(|(_, value)| redactor.learn(value));
-        redactor
-    }
-
     /// Replaces each secret in `text` by a variable, and gives the project a copy of itself that has the variables.
     pub(crate) fn take_secrets(project: &mut Arc<Self>, text: &str) -> Result<String, UnsetSecret> {
         let mut replacements: Vec<(Range<usize>, String)> = Vec::new();

@@ -5,7 +5,7 @@ use super::causes::{self, Cause};
 use super::terminal::render_case;
 use super::words::{self, Words};
 use crate::outcome::{CaseOutcome, CheckOutcome, RunOutcome, Verdict};
-use crate::text::{printable, shorten};
+use crate::text::{one_line, shorten};
 
 /// In bytes. A comment on GitHub holds 65,536 characters.
 const SIZE_LIMIT: usize = 60_000;
@@ -128,7 +128,7 @@ fn mark(verdict: Verdict) -> &'static str {
 }
 
 fn code(text: &str) -> String {
-    let line = printable(text).split_whitespace().collect::<Vec<_>>().join(" ");
+    let line = one_line(text);
     let line = shorten(&line, SPAN_LIMIT);
     match longest_backticks(&line) {
         0 if !line.is_empty() => format!("`{line}`"),

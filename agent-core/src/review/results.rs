@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::qualification::Qualification;
 use crate::monitor::Monitor;
+use crate::secret::Redacted;
 use crate::text;
 
 const FORMAT: u32 = 1;
@@ -57,7 +58,7 @@ impl Results {
         let (Some(file), Ok(content)) = (&self.file, serde_json::to_vec(&Stored { format: FORMAT, result })) else {
             return;
         };
-        if let Err(error) = text::write_atomically(file, &content) {
+        if let Err(error) = text::write_atomically(file, &Redacted::as_is(content)) {
             tracing::debug!("cannot remember the qualification in {}: {error}", file.display());
         }
     }

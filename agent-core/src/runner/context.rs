@@ -43,7 +43,7 @@ impl Context {
     }
 
     pub(super) fn say(&self, key: &str, values: &[(&str, &dyn Display)]) -> String {
-        self.redactor().known(&SAY.say(self.lang(), key, values))
+        SAY.say(self.lang(), key, values)
     }
 
     pub(super) fn fault(&self, kind: ErrorKind, key: &str, values: &[(&str, &dyn Display)]) -> StepError {

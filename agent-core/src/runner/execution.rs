@@ -154,7 +154,7 @@ impl Execution {
     /// Also gives its number, which the steps of a flow count towards.
     pub(crate) async fn step(&mut self, step: &Step) -> (usize, StepView) {
         if let Some(request) = step.request() {
-            self.runner.progress(self.runner.redactor().text(&format!("{} {}", request.method, request.target)));
+            self.runner.progress(format!("{} {}", request.method, request.target));
         }
         let refusal = misplaced_password(step).map(|problem| self.runner.context().unbuildable(&problem));
         self.take(step, refusal, true).await;
@@ -374,7 +374,7 @@ impl Execution {
             skipped: outcome.skipped,
             error: error.map(|error| error.kind),
             failed_status: outcome.http_status.filter(|status| by_status && *status >= 300),
-            problem: problem.map(|problem| self.runner.redactor().known(&problem)),
+            problem,
             shape: round.shape.clone(),
         }
     }

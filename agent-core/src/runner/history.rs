@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
@@ -10,6 +11,7 @@ use super::SAY;
 use crate::outcome::{CaseOutcome, RunOutcome, Verdict};
 use crate::phrases::Lang;
 use crate::project::Project;
+use crate::secret::{MASK, Redact, Redactor};
 
 const FORMAT: u32 = 1;
 const RESULTS_KEPT: usize = 10;
@@ -22,6 +24,9 @@ const FAILED: char = 'x';
 pub(super) struct History {
     format: u32,
     cases: BTreeMap<String, Record>,
+    /// The keys with a hidden secret in them.
+    #[serde(skip)]
+    masked: OnceLock<Vec<String>>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -41,7 +46,31 @@ impl History {
     }
 
     pub(super) fn failed_last(&self, key: &str) -> bool {
-        self.cases.get(key).is_some_and(|record| record.streak > 0)
+        // The record has `***` where the case's name holds a secret, and a password can be a word such as "admin".
+        let masked = self.masked.get_or_init(|| self.cases.keys().filter(|key| key.contains(MASK)).cloned().collect());
+        let mut keys = masked.iter().map(String::as_str).filter(|masked| could_be(masked, key)).chain([key]);
+        keys.any(|key| self.cases.get(key).is_some_and(|record| record.streak > 0))
+    }
+}
+
+/// Whether hiding some parts of `plain` could give `masked`.
+fn could_be(masked: &str, plain: &str) -> bool {
+    let Some((before, last)) = masked.rsplit_once(MASK) else { return false };
+    let mut pieces = before.split(MASK);
+    let first = pieces.next().unwrap_or_default();
+    let middle = plain.strip_prefix(first).and_then(|rest| rest.strip_suffix(last));
+    middle.and_then(|middle| pieces.try_fold(middle, |rest, piece| Some(rest.split_once(piece)?.1))).is_some()
+}
+
+/// Only the names of cases: the environment and the file must stay, for `--failed` to find them.
+impl Redact for History {
+    fn hide_secrets(&mut self, redactor: &Redactor) {
+        let hide = |(key, record): (String, Record)| {
+            let mut parts: Vec<String> = key.splitn(3, '|').map(str::to_owned).collect();
+            parts.last_mut().into_iter().for_each(|name| name.hide_secrets(redactor));
+            (parts.join("|"), record)
+        };
+        self.cases = std::mem::take(&mut self.cases).into_iter().map(hide).collect();
     }
 }
 
@@ -76,7 +105,7 @@ pub(super) fn key(project: &Project, file: Option<&Path>, name: &str) -> String 
 }
 
 /// Notes on each failure how it has fared, and keeps the results of the run.
-pub(super) fn update(project: &Project, run: &mut RunOutcome) {
+pub(super) fn update(project: &Project, redactor: &Redactor, run: &mut RunOutcome) {
     let result = |case: &CaseOutcome| match case.verdict {
         Verdict::Skipped => None,
         Verdict::Pass => Some(if case.flaky { PASSED_ON_RETRY } else { PASSED }),
@@ -113,9 +142,11 @@ pub(super) fn update(project: &Project, run: &mut RunOutcome) {
         }
     }
     history.cases.retain(|_, record| record.results.contains([FAILED, PASSED_ON_RETRY]));
-    let saved = match serde_json::to_vec(&history) {
-        Ok(bytes) if !history.cases.is_empty() => crate::text::write_atomically(&path, &bytes),
-        _ => fs::remove_file(&path),
+    let saved = if history.cases.is_empty() {
+        fs::remove_file(&path)
+    } else {
+        let content = redactor.redact(history).printed(|history| serde_json::json!(history).to_string());
+        crate::text::write_atomically(&path, &content)
     };
     if let Err(error) = saved {
         run.warnings.push(SAY.say(run.lang, "history_lost", &[("detail", &error)]));

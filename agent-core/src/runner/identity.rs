@@ -16,7 +16,7 @@ use super::variables::{CaseState, Lookup};
 use crate::case::As;
 use crate::outcome::{ErrorKind, StepError};
 use crate::project::{Identity, Project};
-use crate::secret::{Secret, is_secret_name};
+use crate::secret::{Secret, SecretFields, is_secret_name};
 use crate::template::{self, TemplateError, Variables};
 use crate::tools::http::Jar;
 
@@ -140,13 +140,13 @@ impl Authenticator<'_> {
 fn inline(context: &Context, who: Option<&As>, variables: &dyn Variables) -> Result<Credentials, TemplateError> {
     let mut identity = Identity::default();
     match who {
-        Some(As::Bearer(token)) => identity.headers = bearer(token),
+        Some(As::Bearer(token)) => identity.headers = bearer(token).into(),
         Some(As::Basic { user, password }) => identity.basic = Some((user.clone(), Secret::new(password))),
-        Some(As::Headers(headers)) => identity.headers.clone_from(headers),
+        Some(As::Headers(headers)) => identity.headers = headers.clone().into(),
         Some(As::Named(_)) | None => {}
     }
     // An inline password is often a deliberately wrong one, and a word that should stay readable.
-    for value in identity.headers.values().filter_map(|value| template::fill_value(value, variables).ok()) {
+    for value in identity.headers.expose().values().filter_map(|value| template::fill_value(value, variables).ok()) {
         secrets::learn_after_scheme(&template::as_text(value), context.redactor());
     }
     fill_identity(context, &identity, true, variables)
@@ -166,12 +166,12 @@ pub(super) fn fill_identity(
         context.redactor().learn_if_distinctive(&password);
         own = basic(context, &user, &password);
     }
-    own.extend(identity.headers.clone());
+    own.extend(identity.headers.expose().clone());
     let is_kept =
         |name: &String| (trusted || !is_secret_name(name)) && !own.keys().any(|it| it.eq_ignore_ascii_case(name));
-    let shared = context.project().target.headers.iter().filter(|(name, _)| is_kept(name));
+    let shared = context.project().target.headers.expose().iter().filter(|(name, _)| is_kept(name));
     let (fresh_headers, headers) = by_freshness(shared.chain(&own));
-    let (fresh_query, query) = by_freshness(identity.query.iter());
+    let (fresh_query, query) = by_freshness(identity.query.expose().iter());
     let mut fresh = Fresh { headers: fresh_headers, query: fresh_query, variables: Map::new() };
     for value in fresh.headers.values().chain(fresh.query.values()) {
         for name in template::names_in(value)? {
@@ -180,7 +180,7 @@ pub(super) fn fill_identity(
     }
     let mut credentials = Credentials { query: fill_pairs(&query, variables)?, fresh, ..Credentials::default() };
     fill_headers(&headers, variables, &mut credentials.headers)?;
-    for (name, value) in fill_pairs(&identity.cookies, variables)? {
+    for (name, value) in fill_pairs(identity.cookies.expose(), variables)? {
         credentials.cookies.set(name, value);
     }
     credentials.identifying = !identity.headers.is_empty()
@@ -209,15 +209,15 @@ pub(super) fn bearer(token: &str) -> Map<String, Value> {
 fn invalid_identity(project: &Project) -> Identity {
     let default = project.target.identity.as_ref().and_then(|name| project.identities.get(name));
     let mut real = default.or(project.identities.values().next()).cloned().unwrap_or_default();
-    let of_environment = project.target.headers.iter().filter(|(name, _)| is_secret_name(name));
+    let of_environment = project.target.headers.expose().iter().filter(|(name, _)| is_secret_name(name));
     real.headers.extend(of_environment.map(|(name, value)| (name.clone(), value.clone())));
-    let spoil = |fields: &Map<String, Value>| -> Map<String, Value> {
+    let spoil = |fields: &SecretFields| -> SecretFields {
         let wrong = |value: &Value| match value.as_str().and_then(|text| text.split_once(' ')) {
             Some((scheme, _)) if scheme.chars().all(char::is_alphabetic) => format!("{scheme} {WRONG}"),
             _ => WRONG.to_owned(),
         };
-        let credentials = fields.iter().filter(|(name, _)| !is_ordinary_header(name));
-        credentials.map(|(name, value)| (name.clone(), wrong(value).into())).collect()
+        let credentials = fields.expose().iter().filter(|(name, _)| !is_ordinary_header(name));
+        credentials.map(|(name, value)| (name.clone(), wrong(value).into())).collect::<Map<_, _>>().into()
     };
     let mut wrong = Identity {
         headers: spoil(&real.headers),
@@ -227,7 +227,7 @@ fn invalid_identity(project: &Project) -> Identity {
         ..Identity::default()
     };
     if wrong.headers.is_empty() && wrong.query.is_empty() && wrong.cookies.is_empty() && wrong.basic.is_none() {
-        wrong.headers = bearer(WRONG);
+        wrong.headers = bearer(WRONG).into();
     }
     wrong
 }

@@ -93,7 +93,7 @@ impl<'a> Authenticator<'a> {
         };
         let grant = grant.map_err(failed)?;
         grant.variables.values().for_each(|value| self.context.redactor().learn(&template::as_text(value.clone())));
-        let places = [&identity.headers, &identity.query];
+        let places = [identity.headers.expose(), identity.query.expose()];
         if identity.oauth2.is_some() && !places.iter().flat_map(|place| place.values()).any(uses_token) {
             identity.headers.extend(bearer(&format!("${{{TOKEN}}}")));
         }

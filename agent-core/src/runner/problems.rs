@@ -195,8 +195,12 @@ impl<'a> Inspection<'a> {
             return self.named("identity", name, names, line);
         }
         let is_stranger = identity.is_none() && name != UNNAMED;
-        let shared =
-            project.target.headers.iter().filter(|(name, _)| !is_stranger || !crate::secret::is_secret_name(name));
+        let shared = project
+            .target
+            .headers
+            .expose()
+            .iter()
+            .filter(|(name, _)| !is_stranger || !crate::secret::is_secret_name(name));
         let shared = shared.flat_map(|(_, value)| template::names_in(value).unwrap_or_default());
         for variable in identity.map(variables_of_identity).unwrap_or_default().into_iter().chain(shared) {
             if variable.starts_with("env.") && !self.is_configured(&variable) {
@@ -278,7 +282,7 @@ impl<'a> Inspection<'a> {
 }
 
 fn variables_of_identity(identity: &Identity) -> Vec<String> {
-    let fields = identity.headers.values().chain(identity.query.values()).chain(identity.cookies.values());
+    let fields = identity.fields().map(|(_, value)| value);
     let texts = (identity.basic.iter().flat_map(|(user, password)| [user.as_str(), password.expose()])).chain(
         identity
             .oauth2

@@ -152,7 +152,7 @@ impl Runner {
 
     /// Says what is being waited for, in one short line.
     pub(crate) fn progress(&self, line: String) {
-        self.monitor().progress(&self.redactor().redact(line));
+        self.monitor().progress(&self.redactor().redact_line(&line));
     }
 
     pub(crate) fn handle(&self) -> RunHandle {
@@ -182,9 +182,9 @@ impl Runner {
         if let Some(reason) = &case.skip {
             // What a case from requirements leaves untested is missing from the suite, even while it is skipped.
             let uncovered = if case.covers.is_empty() { Vec::new() } else { case.uncovered.clone() };
-            let heading = self.redactor().redact(CaseOutcome { uncovered, ..self.heading(case, position) });
+            let heading = CaseOutcome { uncovered, ..self.heading(case, position) };
             let reason = if reason == NO_REASON { self.lang().translate_error(reason) } else { reason.clone() };
-            return self.skip(heading.into_inner(), reason);
+            return self.skip(heading, reason);
         }
         loop {
             let mut execution = self.start(case, position);

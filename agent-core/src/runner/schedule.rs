@@ -206,7 +206,7 @@ impl Runner {
         }
         // The resumed run will count these cases.
         if !outcome.interrupted {
-            history::update(self.project(), &mut outcome);
+            history::update(self.project(), self.redactor(), &mut outcome);
         }
         outcome
     }

@@ -7,7 +7,7 @@ use crate::case::{Body, Request};
 use crate::check::{Check, Expr, Function, Subject};
 use crate::outcome::CheckOutcome;
 use crate::project::{Identity, Project, Signer};
-use crate::secret::{MASK, Redactor, Secret, is_secret_name, is_secret_variable};
+use crate::secret::{MASK, Redactor, is_secret_name, is_secret_variable};
 use crate::template::{self, Variables};
 
 /// An identity may set these beside its credentials.
@@ -27,14 +27,11 @@ pub(super) fn learn_project(project: &Project, redactor: &Redactor) {
     for name in project.vars.keys().filter(|name| is_secret_variable(name)) {
         lookup.get(name).into_iter().for_each(|value| redactor.learn(&template::as_text(value)));
     }
-    for (_, value) in project.target.headers.iter().filter(|(name, _)| is_secret_name(name)) {
+    for (_, value) in project.target.headers.expose().iter().filter(|(name, _)| is_secret_name(name)) {
         learn_credential(value, &lookup, redactor);
     }
-    for url in project.databases.values().map(Secret::expose).chain(project.target.connection.proxy.as_deref()) {
-        let url = template::fill_text(url, &lookup).ok().and_then(|url| url::Url::parse(&url).ok());
-        if let Some(password) = url.as_ref().and_then(url::Url::password) {
-            redactor.learn(&percent_encoding::percent_decode_str(password).decode_utf8_lossy());
-        }
+    for url in project.databases.values().chain(&project.target.connection.proxy) {
+        template::fill_text(url.expose(), &lookup).iter().for_each(|url| redactor.learn_password_of(url));
     }
     // A signing key need not have a name that says so.
     let keys = project.signers.values().flat_map(Signer::inputs).filter(|name| name.starts_with("env."));
@@ -43,7 +40,7 @@ pub(super) fn learn_project(project: &Project, redactor: &Redactor) {
 }
 
 pub(super) fn learn_identity(identity: &Identity, variables: &dyn Variables, redactor: &Redactor) {
-    let fields = identity.headers.iter().chain(&identity.query).chain(&identity.cookies);
+    let fields = identity.fields();
     for (_, value) in fields.filter(|(name, _)| !is_ordinary_header(name)) {
         learn_credential(value, variables, redactor);
     }

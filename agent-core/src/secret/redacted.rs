@@ -21,20 +21,29 @@ impl Redactor {
         value.hide_secrets(self);
         Redacted(value)
     }
-}
 
-impl Redacted<String> {
-    /// For an error's message, which is often made where no secret is known yet. It hides what is plainly one by its
-    /// form, such as the key in `/spec?api_key=k-81f2`.
-    pub(crate) fn by_form(mut message: String) -> Self {
+    /// For a sentence of ours that may quote a file. Besides the known secrets, it hides what is plainly one by its
+    /// form: the key in `/spec?api_key=k-81f2`, and not the line in `reset_password.yaml:12`.
+    pub(crate) fn redact_message(&self, mut message: String) -> Redacted<String> {
+        self.hide_known(&mut message);
         find_unmistakable(&message).into_iter().rev().for_each(|typed| message.replace_range(typed.range, MASK));
-        Self(message)
+        Redacted(message)
+    }
+
+    /// For a line that shows a request: as [`Redactor::text`], it hides whatever follows a secret's name too.
+    pub(crate) fn redact_line(&self, line: &str) -> Redacted<String> {
+        Redacted(self.text(line))
     }
 }
 
 impl<T> Redacted<T> {
+    /// For a value that cannot hold a secret, or that masking would spoil. `structure.rs` lists each use with its reason.
+    pub(crate) fn as_is(value: T) -> Self {
+        Self(value)
+    }
+
     /// The same value as text or JSON. `print` may add our own words, and nothing that a user or a service wrote.
-    pub(crate) fn printed<U>(&self, print: impl FnOnce(&T) -> U) -> Redacted<U> {
+    pub(crate) fn printed<'a, U>(&'a self, print: impl FnOnce(&'a T) -> U) -> Redacted<U> {
         Redacted(print(&self.0))
     }
 
@@ -49,6 +58,19 @@ impl<T> Deref for Redacted<T> {
 
     fn deref(&self) -> &T {
         &self.0
+    }
+}
+
+/// A value that is printed as several, such as a report of many files.
+impl<I: Iterator> Redacted<I> {
+    pub(crate) fn each(self) -> impl Iterator<Item = Redacted<I::Item>> {
+        self.0.map(Redacted)
+    }
+}
+
+impl<T> FromIterator<Redacted<T>> for Redacted<Vec<T>> {
+    fn from_iter<I: IntoIterator<Item = Redacted<T>>>(parts: I) -> Self {
+        Self(parts.into_iter().map(Redacted::into_inner).collect())
     }
 }
 

@@ -45,6 +45,15 @@ impl Redactor {
         text.get(part).into_iter().filter(|_| is_cut).for_each(|piece| self.learn(piece));
     }
 
+    /// Learns the password in `scheme://user:password@host`, if there is one.
+    pub(crate) fn learn_password_of(&self, url: &str) {
+        // A proxy is often written without its scheme.
+        let url = if url.contains("://") { url.to_owned() } else { format!("http://{url}") };
+        if let Some(password) = url::Url::parse(&url).ok().as_ref().and_then(url::Url::password) {
+            self.learn(&percent_encoding::percent_decode_str(password).decode_utf8_lossy());
+        }
+    }
+
     /// Learns the strings that `value` holds under secret names, so that an echo under another name is hidden too.
     pub(crate) fn learn_fields(&self, value: &Value) {
         match value {

@@ -15,6 +15,8 @@ use super::value::Secret;
 const ORDINARY: &str = "wrong bad invalid incorrect expired bogus fake missing required optional empty blank none null \
                         true false string test admin password secret token bearer basic";
 const SCHEMES: [&str; 6] = ["bearer", "basic", "token", "apikey", "api-key", "key"];
+/// In a query these name a credential, although in a body they are ordinary fields.
+const KEY_PARAMETERS: [&str; 5] = ["key", "sig", "signature", "auth", "pass"];
 const QUOTES: [(&str, &str); 7] =
     [("\"", "\""), ("\\\"", "\\\""), ("'", "'"), ("`", "`"), ("“", "”"), ("‘", "’"), ("「", "」")];
 
@@ -90,6 +92,13 @@ pub(super) fn find_unmistakable(text: &str) -> Vec<Typed> {
 /// Whether `value` is a word that is never taken for a secret.
 pub(crate) fn is_ordinary(value: &str) -> bool {
     ORDINARY.split(' ').any(|word| word.eq_ignore_ascii_case(value))
+}
+
+/// Whether a parameter of a URL's query gives access: `api_key=…`, `key=…`, `sig=…`, or any long random value.
+pub(crate) fn is_secret_parameter(name: &str, value: &str) -> bool {
+    let is_named = is_secret_name(name) || KEY_PARAMETERS.iter().any(|key| key.eq_ignore_ascii_case(name));
+    let is_random = value.split(['-', '_', '.', '/', ' ']).any(|run| looks_random(run, 16));
+    !is_reference(value) && (is_named || is_random)
 }
 
 fn values_of(text: &str, place: Range<usize>) -> Option<Vec<Typed>> {

@@ -130,39 +130,12 @@ impl Doctor {
     /// The finding on the target, and one on the spec when the target does not know its paths.
     async fn target(&self) -> (Finding, Option<Finding>) {
         let target = &self.project().target;
-        let url = target.base_url.as_str().trim_end_matches('/');
-        let Some(path) = probe::plain_path(self.project(), None) else {
-            let message = self.say("target_unprobed", &[("url", &url)]);
-            return (Finding { status: Health::Warning, ..Finding::ok("target", message) }, None);
-        };
-        let answer = self.get(None, path, "anonymous").await;
-        let misplaced = (matches!(answer, Ok(404)) && path != "/").then(|| {
+        let fix = self.say("fix_target", &[]);
+        let (finding, unknown) = services::try_out(&self.runner, None, &target.base_url, target.protected, fix).await;
+        let misplaced = unknown.map(|path| {
             let message = self.say("spec_misplaced", &[("request", &format!("GET {path}"))]);
             Finding::warning("spec", message, self.say("fix_base_path", &[]))
         });
-        let finding = match answer {
-            Ok(status @ 500..) => {
-                let message = self.say("target_unwell", &[("url", &url), ("status", &status)]);
-                let finding = if status == 500 { Finding::warning } else { Finding::problem };
-                finding("target", message, self.say("fix_gateway", &[]))
-            }
-            Ok(_) => {
-                let policy = match (target.protected, target.writes) {
-                    (true, _) => "policy_protected",
-                    (_, true) => "policy_writes",
-                    _ => "policy_read_only",
-                };
-                Finding::ok("target", self.say("target_answers", &[("url", &url), ("policy", &self.say(policy, &[]))]))
-            }
-            Err(Unanswered { kind, message }) => {
-                let fix = match kind {
-                    Some(ErrorKind::Tls) => "fix_tls",
-                    Some(ErrorKind::InvalidRequest) => "fix_variable",
-                    _ => "fix_target",
-                };
-                Finding::problem("target", format!("{url}: {message}"), self.say(fix, &[]))
-            }
-        };
         (finding, misplaced)
     }
 

@@ -115,6 +115,12 @@ impl Draft {
         }
     }
 
+    /// The check of `expired`, if this answer has that code.
+    pub(super) fn expiry_in(&self, answer: &Answer) -> Option<String> {
+        let mut fields = answer.body.as_object()?.iter();
+        self.expired.clone().filter(|check| fields.any(|(name, code)| *check == format!("{} == {code}", path_of(name))))
+    }
+
     /// The lines of the table called `table`.
     pub(super) fn lines(&self, table: &str) -> String {
         let line = |key: &str, value: Option<&String>, comment: &str| {

@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use reqwest::{RequestBuilder, StatusCode};
-use serde_json::{Map, Value};
 use url::Url;
 
 use crate::project::{FillError, Project, SPEC_LIMIT, without_query};
+use crate::secret::SecretFields;
 use crate::text;
 use crate::tools::net;
 
@@ -43,7 +43,7 @@ pub(crate) async fn fetch_spec(project: &Project, url: &Url) -> Result<String, F
 
 async fn download(project: &Project, url: &Url) -> Result<String, Cause> {
     let target = &project.target;
-    let client = net::client(url, &target.connection)?;
+    let (client, url) = (net::client(url, &target.connection)?, project.with_query_filled(url)?);
     let request = || {
         let request = client.get(url.clone()).timeout(target.timeout.max(SHORTEST_WAIT));
         with_headers(request, &target.headers, project)
@@ -71,13 +71,11 @@ async fn download(project: &Project, url: &Url) -> Result<String, Cause> {
 }
 
 /// A header that needs a log-in or an unset variable is left out.
-fn with_headers(request: RequestBuilder, headers: &Map<String, Value>, project: &Project) -> RequestBuilder {
-    let filled = headers.iter().filter_map(|(name, value)| Some((name, project.fill(value.as_str()?).ok()?)));
+fn with_headers(request: RequestBuilder, headers: &SecretFields, project: &Project) -> RequestBuilder {
+    let filled = headers.expose().iter().filter_map(|(name, value)| Some((name, project.fill(value.as_str()?).ok()?)));
     filled.fold(request, |request, (name, value)| request.header(name, value))
 }
 
 fn cause(error: reqwest::Error) -> Cause {
-    let error = error.without_url();
-    let deepest = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source()).last();
-    Cause::NoAnswer(deepest.unwrap_or(&error).to_string())
+    Cause::NoAnswer(net::root_cause(&error.without_url()))
 }

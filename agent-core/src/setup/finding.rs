@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::{SAY, columns};
 use crate::exit::Exit;
 use crate::phrases::Lang;
-use crate::secret::{Redact, Redacted, Redactor};
+use crate::secret::{Redact, Redactor};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -47,7 +47,7 @@ pub(crate) struct Examination {
 impl Redact for Examination {
     fn hide_secrets(&mut self, redactor: &Redactor) {
         for Finding { message, subject: _, status: _, fix: _ } in &mut self.findings {
-            *message = Redacted::by_form(redactor.known(message)).into_inner();
+            *message = redactor.redact_message(std::mem::take(message)).into_inner();
         }
     }
 }

@@ -7,16 +7,17 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::envelope::{self, Draft};
+use super::probe::{self, Answer};
 use super::sign_in::{self, SignIn, quoted};
-use super::{SAY, fetch_spec, probe, reading_posts};
+use super::{SAY, fetch_spec, first_case, reading_posts};
 use crate::error::Error;
 use crate::monitor::Monitor;
 use crate::options::Settings;
 use crate::phrases::Lang;
-use crate::project::{BASE_URL, FILE_NAME, Project, is_web_url};
+use crate::project::{BASE_URL, FILE_NAME, Project, SpecPlace, is_web_url};
 use crate::runner::Runner;
 use crate::secret::{Redact, Redacted, Redactor};
-use crate::{template, text, yaml};
+use crate::{template, text};
 
 /// Where frameworks serve their spec.
 const USUAL_PLACES: [&str; 24] = [
@@ -53,6 +54,8 @@ pub(crate) struct Started {
     operations: usize,
     /// The variables that the drafted identity still lacks.
     unset: Vec<&'static str>,
+    /// Those that must hold the secrets of the spec's URL.
+    unset_for_spec: Vec<String>,
     proposals: Proposals,
 }
 
@@ -65,8 +68,8 @@ struct Proposals {
 impl Redact for Started {
     fn hide_secrets(&mut self, redactor: &Redactor) {
         // Proposals hold paths and business codes, and no other value of an answer.
-        let Self { spec, proposals: _, files: _, operations: _, unset: _ } = self;
-        *spec = spec.as_deref().map(|place| redactor.text(place));
+        let Self { spec, proposals: _, files: _, operations: _, unset: _, unset_for_spec: _ } = self;
+        spec.hide_secrets(redactor);
     }
 }
 
@@ -97,37 +100,38 @@ pub(super) async fn write_project(
     let sign_in = sign_in::draft(&project.catalogue);
     let mut unset: Vec<&str> = sign_in.iter().flat_map(|sign_in| sign_in.variables).copied().collect();
     unset.retain(|name| !project.environment.contains_key(*name));
+    let has_identity = sign_in.is_some() && unset.is_empty();
 
     project.target.retries = 0;
-    let project = Arc::new(project);
-    let envelope = Draft::best(stated, draft_envelope(&project).await?);
+    let (redactor, project) = (project.environment_redactor(), Arc::new(project));
+    let answers = sample_answers(&project).await?;
+    let operations: Vec<_> = project.catalogue.operations.iter().collect();
+    let envelope = Draft::best(stated, envelope::draft(&project.catalogue, &operations, &answers));
+    let case = first_case::draft(&project, &answers, envelope.as_ref(), has_identity);
     let proposals = Proposals { envelope, safe: reading_posts::line(&project) };
-    let text = project_file(&project, settings, spec.as_deref(), sign_in.as_ref(), unset.is_empty(), &proposals);
+    let (spec, unset_for_spec) = spec.map(|SpecPlace { text, unset }| (text, unset)).unzip();
+    let unset_for_spec = unset_for_spec.unwrap_or_default();
+    let text = project_file(&project, settings, spec.as_deref(), sign_in.as_ref(), has_identity, &proposals);
     let mut files = vec![(file.clone(), text)];
-    files.extend(first_case(&project).map(|case| (folder.join(FIRST_CASE), case)).filter(|(path, _)| !path.exists()));
-    let ignore = folder.join(".gitignore");
-    if sign_in.is_some() && !ignore.exists() {
-        files.push((ignore, ".env\n".to_owned()));
-    }
+    let ignore = (sign_in.is_some() || !unset_for_spec.is_empty()).then(|| ".env\n".to_owned());
+    let others = [(FIRST_CASE, case), (".gitignore", ignore)].into_iter();
+    files.extend(others.filter_map(|(name, text)| Some((folder.join(name), text?))).filter(|(path, _)| !path.exists()));
     for (path, text) in &files {
-        text::write_atomically(path, text.as_bytes())
+        text::write_atomically(path, &redactor.redact(text.clone()))
             .map_err(|error| Error::environment(format!("cannot write {}: {error}", path.display())))?;
     }
     let files = files.into_iter().map(|(path, _)| path).collect();
-    let started = Started { files, spec, operations: project.catalogue.operations.len(), unset, proposals };
-    Ok(project.environment_redactor().redact(started))
+    Ok(redactor.redact(Started { files, spec, operations: operations.len(), unset, unset_for_spec, proposals }))
 }
 
-async fn draft_envelope(project: &Arc<Project>) -> Result<Option<Draft>, Error> {
+/// The default address is nobody's choice, so nothing is sent there.
+async fn sample_answers(project: &Arc<Project>) -> Result<Vec<Answer>, Error> {
     let runner = Runner::unrecorded(project.clone(), Lang::En, Monitor::default()).map_err(Error::usage)?;
-    // The default address is nobody's choice, so nothing is sent there.
-    let answers = if project.target.explicit { probe::sample_answers(&runner, None).await } else { Vec::new() };
-    let operations: Vec<_> = project.catalogue.operations.iter().collect();
-    Ok(envelope::draft(&project.catalogue, &operations, &answers))
+    Ok(if project.target.explicit { probe::sample_answers(&runner, None).await } else { Vec::new() })
 }
 
 /// The project that the flags alone describe, and its spec as the project file should name it.
-async fn survey(settings: &Settings, folder: &Path) -> Result<(Project, Option<String>), Error> {
+async fn survey(settings: &Settings, folder: &Path) -> Result<(Project, Option<SpecPlace>), Error> {
     let mut settings = Settings { env: None, ..settings.clone() };
     let spec_url = settings.spec.as_deref().filter(|place| is_web_url(place)).and_then(|url| Url::parse(url).ok());
     settings.base_url = settings.base_url.or(spec_url.map(|url| url.origin().ascii_serialization()));
@@ -135,14 +139,16 @@ async fn survey(settings: &Settings, folder: &Path) -> Result<(Project, Option<S
     let base = project.target.base_url.as_str().trim_end_matches('/').to_owned();
     let named =
         |url: &Url| url.as_str().strip_prefix(&base).map_or(url.to_string(), |path| format!("{BASE_URL}{path}"));
+    let plain = |text| SpecPlace { text, unset: Vec::new() };
 
     if let Some(url) = project.spec_url() {
         let text = fetch_spec(&project, &url).await.map_err(Error::environment)?;
         project.add_spec(&text).map_err(Error::usage)?;
-        return Ok((project, Some(named(&url))));
+        let place = project.spec_place(&named(&url));
+        return Ok((project, Some(place)));
     }
     if let Some(file) = &settings.spec {
-        return Ok((project, Some(seen_from(folder, Path::new(file)))));
+        return Ok((project, Some(plain(seen_from(folder, Path::new(file))))));
     }
     // The default address is nobody's choice, so nothing is sent there.
     let mut bases = vec![base.clone(), project.target.base_url.origin().ascii_serialization()];
@@ -156,7 +162,7 @@ async fn survey(settings: &Settings, folder: &Path) -> Result<(Project, Option<S
     let answers = futures_util::future::join_all(urls.iter().map(|url| fetch_spec(&project, url))).await;
     let found =
         urls.iter().zip(answers).find(|(_, text)| text.as_ref().is_ok_and(|text| project.add_spec(text).is_ok()));
-    Ok((project, found.map(|(url, _)| named(url))))
+    Ok((project, found.map(|(url, _)| plain(named(url)))))
 }
 
 /// `file`, which was given from the current folder, as a path from `folder`.
@@ -179,11 +185,12 @@ fn project_file(
     settings: &Settings,
     spec: Option<&str>,
     sign_in: Option<&SignIn>,
-    ready: bool,
+    has_identity: bool,
     proposals: &Proposals,
 ) -> String {
     let env = settings.env.as_deref().unwrap_or("test");
     let key = if env.chars().all(|c| c.is_ascii_alphanumeric()) { env.to_owned() } else { quoted(env) };
+    let base_url = template::escape(project.target.base_url.as_str().trim_end_matches('/'));
     let mut lines = vec![
         "format = 1".to_owned(),
         spec.map_or("# spec = \"openapi.json\"".to_owned(), |spec| format!("spec = {}", toml::Value::from(spec))),
@@ -196,12 +203,12 @@ fn project_file(
     lines.extend(proposals.envelope.iter().map(|draft| format!("{about}\n{}\n", draft.lines("envelope"))));
     lines.extend([
         format!("[env.{key}]"),
-        format!("base_url = {}", quoted(project.target.base_url.as_str().trim_end_matches('/'))),
+        format!("base_url = {}", toml::Value::from(project.naming_secrets(&base_url))),
         format!("writes = {} # true lets tests create, change and delete data here", settings.allow_writes),
     ]);
     lines.push(match sign_in {
         Some(sign_in) => {
-            let (off, variables) = (if ready { "" } else { "# " }, sign_in.variables.join(" and "));
+            let (off, variables) = (if has_identity { "" } else { "# " }, sign_in.variables.join(" and "));
             format!(
                 "{off}identity = \"tester\" # needs {variables}, exported or in .env\n\n[identity.tester]\n{}",
                 sign_in.lines
@@ -210,16 +217,6 @@ fn project_file(
         None => "# identity = \"tester\"\n\n# [identity.tester]\n# bearer = \"${env.API_TOKEN}\"".to_owned(),
     });
     format!("{}\n{}", lines.join("\n"), include_str!("../../data/starter.toml"))
-}
-
-/// A read that is likely to pass as it stands.
-fn first_case(project: &Project) -> Option<String> {
-    let (operation, path) =
-        probe::ready_reads(project, None).into_iter().min_by_key(|(operation, _)| operation.secured)?;
-    let status = operation.responses.iter().find_map(|r| r.status.parse().ok().filter(|s| (200..300).contains(s)));
-    let request = format!("GET {}", template::escape(&path));
-    let step = json!({"request": request, "http_status": status.unwrap_or(200_u16), "expect": ["outcome == \"ok\""]});
-    Some(yaml::print(&json!({"name": "The service answers", "tags": ["smoke"], "steps": [step]})))
 }
 
 impl Started {
@@ -231,6 +228,10 @@ impl Started {
             None => SAY.say(lang, "init_no_spec", &[]),
         });
         lines.push(format!("\n{}", SAY.say(lang, "init_next", &[])));
+        if !self.unset_for_spec.is_empty() {
+            let variables = self.unset_for_spec.join(", ");
+            lines.push(format!("  {}", SAY.say(lang, "init_spec_secrets", &[("variables", &variables)])));
+        }
         if let Some(file) = self.files.first().filter(|_| !self.unset.is_empty()) {
             let values: [(_, &dyn std::fmt::Display); 2] =
                 [("variables", &self.unset.join(", ")), ("file", &file.display())];
@@ -252,12 +253,13 @@ impl Started {
 
     pub(crate) fn json(&self) -> Value {
         let files: Value = self.files.iter().map(|file| file.display().to_string()).collect();
+        let unset: Value = self.unset_for_spec.iter().map(String::as_str).chain(self.unset.iter().copied()).collect();
         json!({
             "format": 1,
             "files": files,
             "spec": self.spec,
             "operations": self.operations,
-            "unset": self.unset,
+            "unset": unset,
             "envelope": self.proposals.envelope.as_ref().map(|draft| draft.lines("envelope")),
             "safe": self.proposals.safe,
         })

@@ -5,6 +5,7 @@ mod doctor;
 mod envelope;
 mod fetch;
 mod finding;
+mod first_case;
 mod init;
 mod listing;
 mod model_probe;

@@ -71,6 +71,8 @@ fn with_examples(operation: &Operation) -> Option<String> {
 }
 
 pub(super) struct Answer {
+    /// What was asked for, with its query.
+    pub path: String,
     pub status: u16,
     pub body: Value,
     /// The failure that the project's envelope finds in it, and what the service said of that.
@@ -113,7 +115,7 @@ pub(super) async fn get(
             let body = step.response.body.unwrap_or_default();
             let envelope = runner.project().envelope_of(service);
             let reported = envelope.and_then(|envelope| envelope.reported_in(status, &step.response.headers, &body));
-            Ok(Answer { status, body, reported: reported.zip(error.map(|error| error.message)) })
+            Ok(Answer { path: path.to_owned(), status, body, reported: reported.zip(error.map(|error| error.message)) })
         }
         (_, Some(error)) => Err(Unanswered { kind: Some(error.kind), message: error.message }),
         _ => Err(Unanswered { kind: None, message: outcome.reason }),

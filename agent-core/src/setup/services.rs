@@ -1,4 +1,6 @@
-//! `doctor`'s findings on the services beside the default one.
+//! `doctor`'s findings on whether each service answers, and serves its spec.
+
+use url::Url;
 
 use super::finding::{Finding, Health};
 use super::probe::{self, Unanswered};
@@ -22,27 +24,40 @@ pub(super) async fn fetch_specs(project: &mut Project, lang: Lang) -> Vec<Findin
     findings
 }
 
-/// Whether the service answers a harmless read.
 pub(super) async fn examine(runner: &Runner, name: &str, service: &Service) -> Finding {
-    let (project, lang, subject) = (runner.project(), runner.lang(), &format!("service.{name}"));
-    let fix = SAY.say(lang, "fix_service", &[("name", &name)]);
-    let url = match &service.base_url {
-        Ok(url) => url.as_str().trim_end_matches('/'),
+    let fix = SAY.say(runner.lang(), "fix_service", &[("name", &name)]);
+    match &service.base_url {
+        Ok(url) => try_out(runner, Some(name), url, service.is_protected(), fix).await.0,
         // Only runs that use a service need its URL.
-        Err(why) => return Finding::warning(subject, why.to_string(), fix),
-    };
-    let Some(path) = probe::plain_path(project, Some(name)) else {
+        Err(why) => Finding::warning(&format!("service.{name}"), why.to_string(), fix),
+    }
+}
+
+/// Whether a service answers a harmless read; and that read's path, if the spec has it and the service does not.
+/// `fix` is for a service that cannot be reached.
+pub(super) async fn try_out<'a>(
+    runner: &'a Runner,
+    service: Option<&str>,
+    url: &Url,
+    is_protected: bool,
+    fix: String,
+) -> (Finding, Option<&'a str>) {
+    let (project, lang, url) = (runner.project(), runner.lang(), url.as_str().trim_end_matches('/'));
+    let subject = &service.map_or("target".to_owned(), |name| format!("service.{name}"));
+    let Some(path) = probe::plain_path(project, service) else {
         let message = SAY.say(lang, "target_unprobed", &[("url", &url)]);
-        return Finding { status: Health::Warning, ..Finding::ok(subject, message) };
+        return (Finding { status: Health::Warning, ..Finding::ok(subject, message) }, None);
     };
-    match probe::get(runner, Some(name), path, "anonymous").await.map(|answer| answer.treated_as()) {
+    let answer = probe::get(runner, service, path, "anonymous").await.map(|answer| answer.treated_as());
+    let unknown = (matches!(answer, Ok(404)) && path != "/").then_some(path);
+    let finding = match answer {
         Ok(status @ 500..) => {
             let message = SAY.say(lang, "target_unwell", &[("url", &url), ("status", &status)]);
             let finding = if status == 500 { Finding::warning } else { Finding::problem };
             finding(subject, message, SAY.say(lang, "fix_gateway", &[]))
         }
         Ok(_) => {
-            let policy = match (service.is_protected(), project.target.writes) {
+            let policy = match (is_protected, project.target.writes) {
                 (true, _) => "policy_protected",
                 (_, true) => "policy_writes",
                 _ => "policy_read_only",
@@ -58,5 +73,6 @@ pub(super) async fn examine(runner: &Runner, name: &str, service: &Service) -> F
             };
             Finding::problem(subject, format!("{url}: {message}"), fix)
         }
-    }
+    };
+    (finding, unknown)
 }

@@ -59,7 +59,7 @@ impl Route {
             // Losing a race to another thread is fine: all that matters is that there is one.
             let _ = provider().install_default();
         }
-        let proxy = connection.proxy.as_deref().filter(|_| !is_loopback(url));
+        let proxy = connection.proxy.as_ref().map(|proxy| proxy.expose()).filter(|_| !is_loopback(url));
         let encrypted = url.scheme() == "https" || proxy.is_some_and(|proxy| proxy.starts_with("https:"));
         Ok(Self {
             proxy: proxy.map(Proxy::all).transpose().map_err(|_| NetError::Proxy)?,

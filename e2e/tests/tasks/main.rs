@@ -11,5 +11,6 @@ mod orders;
 mod qualification;
 mod review;
 mod secrets;
+mod secrets_in_settings;
 mod shared_flows;
 mod support;

@@ -4,7 +4,7 @@ use e2e::{Output, Reply, Request, Sandbox, Server, Shown, json, model};
 
 use crate::support::{finish, plan, planner, writable};
 
-const SECRET: &str = "PLANTED-7x9q";
+pub const SECRET: &str = "PLANTED-7x9q";
 const LOG_IN: &str = r#"POST /login {"user": "al", "password": "PLANTED-7x9q"} returns 200"#;
 
 /// Answers 200 to a request that holds the secret, and repeats all that it heard.
@@ -14,7 +14,7 @@ fn echo(request: &Request) -> Reply {
 }
 
 /// Looks at both streams of each run, and at every file that the test did not write itself.
-fn assert_nowhere(sandbox: &Sandbox, runs: &[&Output]) {
+pub fn assert_nowhere(sandbox: &Sandbox, runs: &[&Output]) {
     let files = sandbox.files("").into_iter().filter(|name| !name.iter().any(|part| part == "input"));
     let files = files.map(|name| format!("{}\n{}", name.display(), sandbox.read(&name)));
     for text in runs.iter().map(|run| format!("{}{}", run.stdout, run.stderr)).chain(files) {
@@ -226,8 +226,7 @@ fn a_key_in_the_address_of_a_spec_is_in_no_summary_and_no_error() {
     };
     let missing = ["operations", "doctor", "init"].map(|command| with_spec(command, "/gone"));
     assert_nowhere(&sandbox, &missing.each_ref().map(|run| run.assert_code(3)));
-    let found = ["doctor", "generate --out made", "init --config input/test-agent.toml"]
-        .map(|command| with_spec(command, "/spec"));
+    let found = ["doctor", "generate --out made", "init"].map(|command| with_spec(command, "/spec"));
     assert_nowhere(&sandbox, &found.each_ref());
     found[2].assert_code(0);
 }

@@ -257,7 +257,7 @@ fn the_body_and_a_file_are_compared_by_their_bytes() {
     response.observation.bytes = vec![0xff, b'\n'].into();
     for (name, bytes) in [("project/same", [0xff, b'\n']), ("project/other", [0xfe, b'\n']), ("outside", [0xff, b'\n'])]
     {
-        crate::text::write_atomically(&folder.path().join(name), &bytes).unwrap();
+        crate::text::write_atomically(&folder.path().join(name), &crate::secret::Redacted::as_is(bytes)).unwrap();
     }
     response
         .passes(&[r#"body == file("same")"#, r#"sha256(body) == sha256(file("same"))"#, r#"length(file("same")) == 2"#])

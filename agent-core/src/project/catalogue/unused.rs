@@ -90,7 +90,7 @@ impl UnusedKeywords {
                 0 | 1 => first,
                 count => SAY.say(lang, "more_places", &[("first", &first), ("count", &(count - 1))]),
             };
-            text::one_line(&text::printable(&SAY.say(lang, why.key(), &[("keyword", keyword), ("place", &place)])))
+            text::one_line(&SAY.say(lang, why.key(), &[("keyword", keyword), ("place", &place)]))
         };
         self.0.iter().map(line).collect()
     }

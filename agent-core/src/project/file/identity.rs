@@ -40,9 +40,9 @@ pub(super) fn read(name: &str, setting: &Setting<'_>, services: &[String], signe
         table.optional(key, Setting::template).or(of_basic.cloned()).or_else(|| login_field(login.as_ref()?, fields))
     };
     Some(Identity {
-        headers,
-        query: table.templates("query"),
-        cookies: table.templates("cookies"),
+        headers: headers.into(),
+        query: table.templates("query").into(),
+        cookies: table.templates("cookies").into(),
         oauth2: table.optional("oauth2", oauth2),
         signer: table.optional("signer", |setting| signer::chosen(setting, signers)),
         user: credential("user", basic.as_ref().map(|(user, _)| user), &USER_FIELDS),

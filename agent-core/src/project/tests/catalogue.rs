@@ -111,8 +111,9 @@ fn field_paths_are_written_as_checks_print_them() {
 #[test]
 fn references_reach_neighbouring_files_and_nothing_else() {
     let folder = tempfile::tempdir().unwrap();
-    let write =
-        |name: &str, text: &str| crate::text::write_atomically(&folder.path().join(name), text.as_bytes()).unwrap();
+    let write = |name: &str, text: &str| {
+        crate::text::write_atomically(&folder.path().join(name), &crate::secret::Redacted::as_is(text)).unwrap()
+    };
     let absolute = folder.path().join("secret.json").display().to_string();
     let outside = ["http://a.test/x.json", absolute.as_str(), "../secret.txt"];
     let mut properties = json!({"tag": {"$ref": "#/Tag"}, "owner": {"$ref": "../api.yaml#/Owner"}});

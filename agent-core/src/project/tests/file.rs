@@ -19,7 +19,7 @@ fn every_key_is_read_and_unused_variables_need_not_be_set() {
     assert_eq!(project.target.base_url.as_str(), "http://library.test:8080/");
     assert_eq!((project.target.timeout, project.target.retries), (Duration::from_secs(2), 0));
     assert_eq!(Value::Object(project.vars).to_string(), r#"{"price":0.10,"big":9007199254740993,"shelf":"B"}"#);
-    assert_eq!(project.identities["admin"].headers["Authorization"], "Bearer ${env.API_TOKEN}");
+    assert_eq!(project.identities["admin"].headers.expose()["Authorization"], "Bearer ${env.API_TOKEN}");
     let alice = &project.identities["alice"];
     assert_eq!(
         (alice.user.as_deref(), alice.password.as_ref().map(crate::secret::Secret::expose)),

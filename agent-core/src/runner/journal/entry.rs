@@ -73,8 +73,11 @@ impl Header {
             kind,
             lang,
             started: format!("{now:.3}"),
-            base_url: address(&project.target.base_url),
-            services: project.base_urls().filter_map(|(name, url)| Some((name?.to_owned(), address(url)))).collect(),
+            base_url: address(project, &project.target.base_url),
+            services: project
+                .base_urls()
+                .filter_map(|(name, url)| Some((name?.to_owned(), address(project, url))))
+                .collect(),
             request,
         }
     }
@@ -83,7 +86,9 @@ impl Header {
     pub(crate) fn moved_service(&self, project: &Project) -> Option<String> {
         let named = self.services.iter().map(|(name, url)| (Some(name.as_str()), url));
         let mut all = std::iter::once((None, &self.base_url)).chain(named);
-        let (name, url) = all.find(|(name, url)| !project.base_url(*name).is_ok_and(|now| address(now) == **url))?;
+        let (name, url) = all.find(|(name, url)| {
+            !project.base_url(*name).is_ok_and(|now| address(project, now) == **url || plain(now) == **url)
+        })?;
         Some(crate::case::on_service(name, url.clone()))
     }
 
@@ -95,8 +100,12 @@ impl Header {
     }
 }
 
-/// The base URL without any user name and password.
-fn address(url: &url::Url) -> String {
+/// A base URL may have a token in its path.
+fn address(project: &Project, url: &url::Url) -> String {
+    project.naming_secrets(&plain(url))
+}
+
+fn plain(url: &url::Url) -> String {
     url.origin().ascii_serialization() + url.path().trim_end_matches('/')
 }
 

@@ -22,6 +22,7 @@ use crate::options::Settings;
 use crate::phrases::Lang;
 use crate::prompts::Prompts;
 use crate::runner::Runner;
+use crate::secret::Redacted;
 use crate::text;
 
 static PROMPTS: Prompts = Prompts::new(include_str!("../../../data/prompts/api-document.toml"));
@@ -37,7 +38,8 @@ pub(crate) async fn initialise_from(
     model: &Model,
 ) -> Result<(String, Value), Error> {
     let lang = settings.lang.unwrap_or_default();
-    let document = Document::read(file, &runner.project().environment_redactor()).map_err(Error::usage)?;
+    let redactor = runner.project().environment_redactor();
+    let document = Document::read(file, &redactor).map_err(Error::usage)?;
     let unfinished = |cause: ModelError| {
         let error = Error::environment(format!("{cause}\nNothing was written."));
         if runner.monitor().interrupt.is_triggered() { error.interrupted() } else { error }
@@ -51,7 +53,8 @@ pub(crate) async fn initialise_from(
     let missed = verify::missed_paths(&answer, &document.text);
     let title = file.file_stem().unwrap_or_default().to_string_lossy();
     let project_file = project_file_of(settings);
-    let spec = save(project_file.parent().unwrap_or(Path::new("")), &title, &openapi::of(&answer, &title))?;
+    let spec = redactor.redact(openapi::of(&answer, &title));
+    let spec = save(project_file.parent().unwrap_or(Path::new("")), &title, &spec)?;
 
     let mut lines =
         vec![SAY.say(lang, "docs_drafted", &[("file", &spec.display()), ("count", &answer.operations.len())])];
@@ -95,14 +98,14 @@ async fn ask(document: &Document, runner: &Runner, model: &Model, lang: Lang) ->
 }
 
 /// Under the first name that is free, since an earlier draft may have been edited.
-fn save(folder: &Path, title: &str, spec: &Value) -> Result<PathBuf, Error> {
-    let (stem, content) = (file_stem(title), format!("{spec:#}\n"));
+fn save(folder: &Path, title: &str, spec: &Redacted<Value>) -> Result<PathBuf, Error> {
+    let (stem, content) = (file_stem(title), spec.printed(|spec| format!("{spec:#}\n")));
     let numbered = (2..).map(|number: u32| format!("{stem}-{number}"));
     let mut files =
         std::iter::once(stem.clone()).chain(numbered).map(|stem| folder.join(format!("{stem}.openapi.json")));
-    let is_free = |file: &PathBuf| !file.exists() || std::fs::read_to_string(file).is_ok_and(|old| old == content);
+    let is_free = |file: &PathBuf| !file.exists() || std::fs::read_to_string(file).is_ok_and(|old| old == *content);
     let file = files.find(is_free).unwrap_or_default();
-    text::write_atomically(&file, content.as_bytes())
+    text::write_atomically(&file, &content)
         .map_err(|error| Error::environment(format!("cannot write {}: {error}", file.display())))?;
     Ok(file)
 }
