@@ -110,6 +110,17 @@ fn init_finds_the_spec_and_writes_a_project_that_works() {
     assert_eq!(sandbox.read(".gitignore"), ".env\n");
 }
 
+#[test]
+fn init_keeps_the_address_of_a_spec_that_only_begins_like_the_base_url() {
+    let server = Server::start(|request| match request.path.as_str() {
+        "/api-json" => Reply::text(200, SPEC),
+        _ => Reply::status(404),
+    });
+    let sandbox = Sandbox::new();
+    sandbox.run(["init", "--base-url", &format!("{}/api", server.url())]).assert_code(0);
+    assert_eq!(ids(&sandbox.run(["operations", "--format", "json"])), ["get_books"]);
+}
+
 /// One read, which needs the token `good`. `refusal` is what any other caller gets.
 fn secured(is_declared: bool, refusal: fn() -> Reply) -> Server {
     let security = if is_declared { json!([{"token": []}]) } else { json!([]) };

@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use serde_json::{Map, Value};
-use sha2::{Digest, Sha256};
 use url::Url;
 
 use super::AgentSettings;
@@ -270,12 +269,7 @@ impl Project {
     pub(crate) fn fingerprint(&self) -> String {
         let vars = Value::Object(self.vars.clone()).to_string();
         let own = [&self.text, &vars, self.catalogue.prefix(), self.target.name.as_deref().unwrap_or_default()];
-        let mut hash = Sha256::new();
-        for part in own.into_iter().chain(self.catalogue.texts()) {
-            hash.update(part.len().to_le_bytes());
-            hash.update(part);
-        }
-        hash.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
+        text::digest(&own.into_iter().chain(self.catalogue.texts()).collect::<Vec<_>>())
     }
 
     /// For tests: a project file's text with a spec's text, or with neither the built-in project.

@@ -137,8 +137,11 @@ async fn survey(settings: &Settings, folder: &Path) -> Result<(Project, Option<S
     settings.base_url = settings.base_url.or(spec_url.map(|url| url.origin().ascii_serialization()));
     let mut project = Project::without_file(&settings, folder).map_err(Error::usage)?;
     let base = project.target.base_url.as_str().trim_end_matches('/').to_owned();
-    let named =
-        |url: &Url| url.as_str().strip_prefix(&base).map_or(url.to_string(), |path| format!("{BASE_URL}{path}"));
+    // Below `/api` lies `/api/docs`, and not `/api-docs`.
+    let named = |url: &Url| {
+        let path = url.as_str().strip_prefix(&base).filter(|path| path.starts_with('/'));
+        path.map_or(url.to_string(), |path| format!("{BASE_URL}{path}"))
+    };
     let plain = |text| SpecPlace { text, unset: Vec::new() };
 
     if let Some(url) = project.spec_url() {

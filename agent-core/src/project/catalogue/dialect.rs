@@ -36,12 +36,25 @@ pub(super) fn translate(document: &Document, schema: &Value) -> Translation {
     Translation { schema: json!({"allOf": [root], "$defs": definitions}), dangling }
 }
 
+/// Whether any body could fail to conform.
 pub(super) fn asserts_something(document: &Document, schema: &Value) -> bool {
     let mut translator = Translator { document, references: IndexSet::new() };
-    translator
-        .schema(document.follow(schema).unwrap_or(schema), &[])
-        .as_object()
-        .is_some_and(|keywords| !keywords.is_empty())
+    let translated = translator.schema(document.follow(schema).unwrap_or(schema), &[]);
+    translated.is_object() && rules_out_a_value(&translated)
+}
+
+/// A `$ref` inside the schema is taken to.
+fn rules_out_a_value(translated: &Value) -> bool {
+    let Some(keywords) = translated.as_object() else { return *translated == false };
+    keywords.iter().any(|(keyword, part)| match (keyword.as_str(), part) {
+        ("allOf", Value::Array(parts)) => parts.iter().any(rules_out_a_value),
+        ("anyOf", Value::Array(parts)) => parts.iter().all(rules_out_a_value),
+        ("required", Value::Array(names)) => !names.is_empty(),
+        ("properties", Value::Object(fields)) => fields.values().any(rules_out_a_value),
+        ("then" | "else" | "items" | "additionalProperties", _) => rules_out_a_value(part),
+        ("if", _) => false,
+        _ => true,
+    })
 }
 
 /// Whether the translation makes use of this keyword of `source`.

@@ -52,6 +52,18 @@ fn nothing_conforms_to_a_schema_that_is_not_there() {
 }
 
 #[test]
+fn nothing_conforms_to_a_schema_that_every_body_would_fit() {
+    for schema in [
+        json!({"nullable": true}),
+        json!({"anyOf": [{}, {"type": "null"}]}),
+        json!({"allOf": [{"description": "x"}]}),
+        json!({"properties": {"a": {}}, "required": [], "additionalProperties": true}),
+    ] {
+        assert!(violations(&schema, 200, &json!({"a": 1})).is_err(), "{schema}");
+    }
+}
+
+#[test]
 fn one_fault_in_many_elements_is_one_line_without_their_text() {
     let schema = json!({"items": {"properties": {"id": {"type": "integer"}}}});
     let found = violations(&schema, 200, &json!([{"id": "s3cret"}, {"id": "b"}])).unwrap();
