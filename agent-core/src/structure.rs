@@ -75,7 +75,7 @@ fn the_manual_has_the_same_layers() {
 }
 
 /// The places that write a file, or vouch for a value, without a redactor; each with why no secret leaves there.
-const PAST_THE_REDACTOR: [(&str, &str); 12] = [
+const PAST_THE_REDACTOR: [(&str, &str); 13] = [
     ("text.rs", "the one writer of whole files, which takes a `Redacted`"),
     ("runner/journal", "the journal, whose entries are redacted on the way in"),
     ("runner/history.rs", "an empty lock file"),
@@ -84,6 +84,7 @@ const PAST_THE_REDACTOR: [(&str, &str); 12] = [
     ("tools/logs", "what a log's command prints, in a temporary folder"),
     ("generate/output.rs", "names and hashes of files"),
     ("import/secrets.rs", ".env itself, and files whose secrets have become variables"),
+    ("mcp/saving.rs", "a client's own case for the length of its run, and a `Redacted` one that must be a new file"),
     ("api/approve.rs", "the user's own file, with one more line"),
     ("api/report.rs", "an outcome that was redacted when it was stored"),
     ("api/stored.rs", "a run's settings, without the secret ones"),

@@ -11,6 +11,7 @@ use super::admission::admit;
 use super::files::{descends, is_yaml};
 use super::variables::holds_a_secret;
 use super::{PROMPTS, refusal};
+use crate::agent::CaseFile;
 use crate::agent::saving::generated;
 use crate::case::{self, near};
 use crate::error::Error;
@@ -18,6 +19,7 @@ use crate::outcome::Basis;
 use crate::project::Project;
 use crate::runner::library::Library;
 use crate::runner::project_redactor;
+use crate::secret::Redacted;
 use crate::text;
 
 /// A case runs from a file like any other, so that `resume` can go on with it. The folder goes when it is dropped.
@@ -42,7 +44,7 @@ pub(crate) fn save(project: &Project, name: &str, text: &str, replace: bool) -> 
     for step in cases.iter_mut().flat_map(|case| &mut case.steps) {
         step.checks.iter_mut().for_each(|expectation| expectation.basis = Basis::Model);
     }
-    let written = generated(project, String::new(), &cases).text();
+    let written = generated(project, String::new(), &cases).printed(CaseFile::text);
     // What will run later is the file, and not the text that was judged.
     admit(project, &written)?;
 
@@ -53,7 +55,7 @@ pub(crate) fn save(project: &Project, name: &str, text: &str, replace: bool) -> 
     match &existing {
         Some(_) if !replace => return Err(refusal("file_exists", &[("name", &shown)])),
         Some(old) if !old.is_file() || !is_a_case() => return Err(refusal("not_replaceable", &[("name", &shown)])),
-        Some(_) => text::write_atomically(&file, written.as_bytes()),
+        Some(_) => text::write_atomically(&file, &written),
         None => create(&file, &written),
     }
     .map_err(|error| cannot_write(&file, &error))?;
@@ -62,7 +64,7 @@ pub(crate) fn save(project: &Project, name: &str, text: &str, replace: bool) -> 
 }
 
 /// Fails if the file is there, as it may be when two calls overlap.
-fn create(file: &Path, text: &str) -> io::Result<()> {
+fn create(file: &Path, text: &Redacted<String>) -> io::Result<()> {
     file.parent().map(fs::create_dir_all).transpose()?;
     fs::File::create_new(file)?.write_all(text.as_bytes()).inspect_err(|_| drop(fs::remove_file(file)))
 }

@@ -48,8 +48,7 @@ fn a_variable_in_a_specs_url_is_sent_as_one_value() {
     let (sandbox, key) = (Sandbox::new(), format!("{SECRET}&a=#1 +%41"));
     let flags = ["operations", "--base-url", server.url(), "--spec", "${base_url}/spec?t=${env.K}&v=a%2Bb"];
     sandbox.command(flags).env("K", &key).run().assert_code(0);
-    let request = &server.requests()[0];
-    assert_eq!((request.param("t"), request.param("v")), (Some(key.as_str()), Some("a+b")));
+    assert_eq!(server.lines(), [format!("GET /spec?t={SECRET}%26a%3D%231+%2B%2541&v=a%2Bb")]);
 }
 
 #[test]
