@@ -11,8 +11,8 @@ use rustyline::error::ReadlineError;
 
 use super::run::PlanningArgs;
 use crate::args::OutputFormat;
-use crate::context::{Context, Failure, told_to_leave};
-use crate::output;
+use crate::context::{Context, Failure};
+use crate::{output, signals};
 
 const HELP: &str = "Say what to test, in English or Chinese.  /save FILE keeps the checks so far as a case.  \
                     /quit or Ctrl-D ends.  Ctrl-C stops a turn.";
@@ -109,9 +109,9 @@ struct LeavingState {
 impl Leaving {
     fn watch() -> Self {
         let leaving = Self::default();
-        let shared = leaving.clone();
+        let (shared, told) = (leaving.clone(), signals::told_to_leave());
         tokio::spawn(async move {
-            told_to_leave().await;
+            told.await;
             let mut state = shared.state();
             state.is_told = true;
             match &state.turn {
@@ -147,11 +147,10 @@ fn next_turn(input: &Mutex<Input>) -> Option<String> {
 async fn turn(chat: &mut Chat, line: &str, leaving: &Leaving) -> Result<Report, agent_core::Error> {
     let interrupt = Interrupt::default();
     leaving.state().turn = Some(interrupt.clone());
-    let trigger = interrupt.clone();
+    let (trigger, ctrl_c) = (interrupt.clone(), signals::ctrl_c());
     let watcher = tokio::spawn(async move {
-        if tokio::signal::ctrl_c().await.is_ok() {
-            trigger.trigger();
-        }
+        ctrl_c.await;
+        trigger.trigger();
     });
     let report = chat.say(line, interrupt).await;
     watcher.abort();

@@ -1,8 +1,9 @@
 //! Clean-up runs, in reverse, for what the run may have made and for nothing else.
 
-use std::time::Duration;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use e2e::{Reply, Server, json};
+use e2e::{Reply, Server, json, wait_until};
 
 use crate::support::{Store, case, project, run_steps};
 
@@ -93,14 +94,20 @@ fn what_is_already_gone_counts_as_removed() {
 #[test]
 fn ctrl_c_waits_for_a_write_cleans_up_and_writes_the_report() {
     let store = Store::default();
-    let slow = store.clone();
-    let server = Server::start(move |request| slow.answer(request).delay(Duration::from_millis(500)));
+    let is_stopping = Arc::new(AtomicBool::new(false));
+    let (held, gate) = (store.clone(), is_stopping.clone());
+    let server = Server::start(move |request| {
+        wait_until("the run is stopping", || gate.load(Ordering::SeqCst));
+        held.answer(request)
+    });
     let sandbox = project(server.url(), "writes = true");
     let wait = "  - request: GET /things/${id}\n    poll: {until: '$.id == \"\"', every: 60s, timeout: 100s}\n";
     sandbox.write("a.yaml", format!("name: a\nsteps:\n{}{wait}---\nname: b\nsteps:\n{}", make("a"), make("b")));
     let running = sandbox.command(["test", "a.yaml", "--jobs", "1", "--report-json", "r.json"]).spawn();
     server.wait_for_requests(1);
     running.interrupt();
+    running.wait_for("Stopping and cleaning up");
+    is_stopping.store(true, Ordering::SeqCst);
     running.wait().assert_code(130);
     assert_eq!(deletions(&server), ["id-a"]);
     assert!(store.ids().is_empty());
