@@ -11,6 +11,7 @@ use crate::agent::Models;
 use crate::agent::library::{self as asked, SavedCases};
 use crate::case::{Case, Problem, near};
 use crate::diagnosis;
+use crate::generate::spec::set_aside_moot_cases;
 use crate::llm::{Model, ModelConfig};
 use crate::monitor::Monitor;
 use crate::outcome::{ModelUsage, RunKind, RunOutcome, Shard, Verdict};
@@ -186,6 +187,7 @@ fn carry_out(
         let model = diagnoser.map(|config| Model::new(config, runner.handle())).transpose().map_err(Error::usage)?;
         let (mut outcomes, mut packed) = runner.run_all(cases, &options).await;
         outcomes.iter_mut().filter(|_| options.strict).for_each(|case| case.tolerate_nothing(runner.lang()));
+        set_aside_moot_cases(&mut outcomes, &mut packed, runner.lang());
         // To tell whose a log entry is, diagnosis needs the passing cases too.
         let is_failure = |verdict| matches!(verdict, Verdict::Fail | Verdict::Error);
         if !runner.project().logs.is_empty() && outcomes.iter().any(|case| is_failure(case.verdict)) {

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::case::{Case, Step};
+use crate::case::{Case, Step, Weight};
 use crate::check::{Comparison, Expr, Subject, Test};
 use crate::project::Catalogue;
 
@@ -57,15 +57,16 @@ fn overlap(a: &str, b: &str) -> bool {
 
 /// A step that names no status, and no other outcome, expects a success.
 fn expected_statuses(step: &Step) -> Vec<String> {
-    let on_status = step.checks.iter().filter(|own| own.check.left == Expr::Subject(Subject::HttpStatus));
+    let checks = || step.checks.iter().filter(|own| own.weight != Weight::Premise);
+    let on_status = checks().filter(|own| own.check.left == Expr::Subject(Subject::HttpStatus));
     let named: Vec<String> = on_status
         .flat_map(|own| match &own.check.test {
             Test::Compare(Comparison::Eq, status) | Test::In { negated: false, list: status } => statuses(status),
             _ => Vec::new(),
         })
         .collect();
-    let expects_success = step.checks.iter().all(|own| own.check.left != Expr::Subject(Subject::Outcome))
-        || step.checks.iter().any(|own| own.check.test == Test::Compare(Comparison::Eq, Expr::Literal("ok".into())));
+    let expects_success = checks().all(|own| own.check.left != Expr::Subject(Subject::Outcome))
+        || checks().any(|own| own.check.test == Test::Compare(Comparison::Eq, Expr::Literal("ok".into())));
     if named.is_empty() && expects_success { vec!["2XX".to_owned()] } else { named }
 }
 

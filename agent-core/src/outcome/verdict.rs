@@ -101,6 +101,12 @@ impl StepOutcome {
         self.checks.iter().filter(|check| check.passed == Some(false))
     }
 
+    /// The premise that did not hold. It leaves all the step's checks unmade, and its note says so.
+    pub(crate) fn unmet_premise(&self) -> Option<&CheckOutcome> {
+        let premise = self.checks.iter().find(|check| check.automatic && check.is_undecided());
+        premise.filter(|_| self.checks.iter().all(|check| check.passed.is_none()))
+    }
+
     /// The call was tried and did not work.
     pub(crate) fn is_broken(&self) -> bool {
         self.status() == StepStatus::Broken
@@ -207,6 +213,10 @@ impl CaseOutcome {
         }
         if !gaps.is_empty() {
             return Some(gaps.join(&separator));
+        }
+        // Without the response's words, so that the cases that lack one thing have one reason.
+        if let Some(clause) = self.steps_of(Role::Test).find_map(|step| step.unmet_premise()?.clause.as_ref()) {
+            return Some(SAY.say(lang, "not_set_up", &[("clause", clause)]));
         }
         let checks = || self.steps_of(Role::Test).flat_map(|step| &step.checks);
         if let Some(check) = checks().find(|check| check.is_undecided()) {

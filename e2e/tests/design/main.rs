@@ -3,6 +3,7 @@
 mod findings;
 mod regenerating;
 mod safety;
+mod set_up;
 mod shapes;
 mod store;
 mod weights;

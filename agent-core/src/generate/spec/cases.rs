@@ -138,7 +138,8 @@ impl<'a> Designer<'a> {
 
     fn happy_path(&mut self) -> Option<Obstacle> {
         let mut stage = self.ready.clone();
-        let step = self.accepted(&mut stage, &self.call);
+        let mut step = self.accepted(&mut stage, &self.call);
+        stage.allow_for_made_up_values(&mut step, &self.call);
         stage.push_and_read_back(step, &self.call, Prospect::Success, None);
         let hold = stage.hold.clone();
         self.add(stage, "happy", "succeeds", &[]);
@@ -157,6 +158,7 @@ impl<'a> Designer<'a> {
             let accept = ("Accept".to_owned(), "application/json, */*;q=0.5".into());
             call.inputs.headers.extend(all.iter().any(|check| check.test == Test::Conforms).then_some(accept));
             let mut step = self.accepted(&mut stage, &call);
+            stage.rely_on(&mut step, operation);
             checks::add(&mut step, std::iter::once(checks::status(&statuses)).chain(all));
             stage.push(step);
             self.add(stage, "conformance", "conforms", &[]);

@@ -9,7 +9,7 @@ use crate::outcome::Basis;
 use crate::project::{Catalogue, Operation};
 
 /// The statuses with which services turn down what a request holds or names.
-const REFUSALS: [u16; 9] = [400, 403, 404, 409, 410, 412, 413, 415, 422];
+pub(super) const REFUSALS: [u16; 9] = [400, 403, 404, 409, 410, 412, 413, 415, 422];
 
 pub(super) fn add(step: &mut Step, checks: impl IntoIterator<Item = Check>) {
     weigh(step, checks, Weight::Full, "");
@@ -87,6 +87,16 @@ pub(super) fn not_for_another_reason(context: &Context<'_>, others: &[u16]) -> V
     let usual: Vec<u16> = REFUSALS.into_iter().filter(|status| !others.contains(status)).collect();
     let statuses = on(Subject::HttpStatus, Test::Compare(Comparison::Lt, Expr::Literal(400.into()))).or(status(&usual));
     std::iter::once(statuses).chain(negated).collect()
+}
+
+/// That the request was not refused with one of `statuses`; under an envelope, in any way. A dead token or a rate
+/// limit is no such refusal.
+pub(super) fn not_refused(context: &Context<'_>, statuses: &[u16]) -> Option<Check> {
+    let Some(envelope) = &context.project.envelope else {
+        return Some(on(Subject::HttpStatus, Test::In { negated: true, list: Expr::Literal(statuses.into()) }));
+    };
+    let accepted = on(Subject::Outcome, Test::Compare(Comparison::Ne, Expr::Literal("rejected".into())));
+    any([accepted, status(&[401, 429])].into_iter().chain(envelope.expired.iter().cloned()))
 }
 
 /// A read finds no such thing. Inside an envelope, a success without data says that too.

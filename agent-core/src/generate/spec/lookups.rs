@@ -90,6 +90,7 @@ impl<'a> Stage<'a> {
             let (mut step, name) =
                 (attempt.step(&call, Prospect::Success), attempt.free_name(&format!("listed_{noun}")));
             step.captures.push(checks::capture(&name, &from, true)?);
+            attempt.rely_on(&mut step, list.operation);
             attempt.push(step);
             attempt.condition = Some(Check::parse_condition(&format!("{name} exists")).ok()?);
             *self = attempt;

@@ -17,12 +17,14 @@ mod lifecycle;
 mod listings;
 mod lookups;
 mod misfits;
+mod moot;
 mod names;
 mod obstacle;
 mod ownership;
 mod parts;
 mod pattern;
 mod permissions;
+mod premises;
 mod read_back;
 mod resources;
 mod roles;
@@ -39,6 +41,7 @@ mod varied;
 
 use crate::phrases::Phrases;
 
+pub(crate) use moot::set_aside_moot_cases;
 pub(crate) use suite::Suite;
 pub(crate) use summary::Summary;
 

@@ -165,6 +165,7 @@ impl<'a> Stage<'a> {
         let (mut step, name) = (self.bare_step(&self.at_once(list.operation)?), self.free_name("earlier_ids"));
         step.captures.push(checks::capture(&name, &format!(r#"concat(",", join({}, ","), ",")"#, field.path), true)?);
         let check = Check::parse(&format!(r#"${{{name}}} missing or ${{{name}}} not contains concat(",", {id}, ",")"#));
+        self.rely_on(&mut step, list.operation);
         self.steps.push(step);
         // Some databases give the number of a deleted row to the next one, and another case may be deleting.
         self.serial |= field.kind == JsonKind::Number;

@@ -25,7 +25,8 @@ impl Designer<'_> {
             && conflict.is_some_and(|own| WORDS.duplicate.is_in(&own.description))
         {
             let mut stage = self.ready.clone();
-            let first = stage.step(&self.call, Prospect::Success);
+            let mut first = stage.step(&self.call, Prospect::Success);
+            stage.rely_on(&mut first, self.operation());
             stage.push(first);
             let second = self.refused(&mut stage, &self.call, &[409], &self.say("rule_duplicate", &[]));
             stage.push(second);

@@ -131,14 +131,19 @@ impl<'a> Stage<'a> {
     pub(super) fn create(&mut self, creator: &'a Creator<'a>) -> Result<(), Obstacle> {
         let call = self.prepare(creator.operation)?;
         self.bindings.shift_remove(&creator.address.item);
-        let step = self.step_as(&call, Prospect::Success, Some(creator));
+        let mut step = self.step_as(&call, Prospect::Success, Some(creator));
+        self.rely_on(&mut step, call.operation);
         self.push(step);
         self.creator_of(&creator.address.item).map(drop).ok_or_else(|| Obstacle::MayExist(creator.operation.request()))
     }
 
     pub(super) fn perform(&mut self, operation: &'a Operation) -> Result<(), Obstacle> {
         let call = self.prepare(operation)?;
-        let step = self.step(&call, Prospect::Success);
+        let mut step = self.step(&call, Prospect::Success);
+        // If the case cannot read its own thing, that is lost.
+        if !self.context.is_harmless(operation) {
+            self.rely_on(&mut step, operation);
+        }
         self.push(step);
         Ok(())
     }

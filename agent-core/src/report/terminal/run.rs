@@ -57,7 +57,11 @@ fn cases(screen: &mut Screen, run: &RunOutcome, words: Words) {
         }
     }
     let mut groups = run.faults();
-    groups.extend(run.cases.iter().filter(|case| case.verdict == Verdict::Inconclusive).map(|case| vec![case]));
+    for cause in causes::of(run).into_iter().filter(|cause| cause.first.verdict == Verdict::Inconclusive) {
+        // Each look-up has data of its own to show.
+        let (lookups, others): (Vec<_>, Vec<_>) = cause.cases.into_iter().partition(|case| case.is_lookup());
+        groups.extend(lookups.into_iter().map(|case| vec![case]).chain([others]));
+    }
     groups.sort_by_key(|group| group.first().map(|case| case.position));
     for (first, others) in groups.iter().filter_map(|group| group.split_first()) {
         in_full(screen, first, words);
