@@ -6,4 +6,5 @@ mod safety;
 mod set_up;
 mod shapes;
 mod store;
+mod values;
 mod weights;

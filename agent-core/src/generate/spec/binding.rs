@@ -9,6 +9,7 @@ use super::lexicon::WORDS;
 use super::names::{last_fixed, one_id, plain, singular};
 use super::obstacle::Obstacle;
 use super::roles::Role;
+use super::sample::example_in;
 use super::stage::{Binding, Origin, Stage};
 use crate::case::Method;
 use crate::project::keywords::list;
@@ -174,7 +175,7 @@ impl<'a> Stage<'a> {
     fn example(&self, operation: &Operation, address: &Address) -> Option<String> {
         let parameter = parameter(operation, address)?;
         let schema = self.context.project.catalogue.resolve(&parameter.schema);
-        let of_schema = || schema.get("example").or(list(&schema, "examples").next()).or(schema.get("default"));
+        let of_schema = || example_in(&schema).or(schema.get("default"));
         segment(parameter.example.as_ref().or_else(of_schema)?)
             .filter(|text| address.is_in_path() || !text.contains('%'))
     }

@@ -12,7 +12,7 @@ use super::lexicon::WORDS;
 use super::names::{is_id, one_id, plain, referent};
 use super::obstacle::Obstacle;
 use super::roles::Role;
-use super::sample::Sampler;
+use super::sample::{Sampler, example_in};
 use super::stage::{Binding, Origin, Stage};
 use super::suite::Context;
 use crate::case::Method;
@@ -199,7 +199,7 @@ impl<'a> Stage<'a> {
 /// The required parameters and the fields that the body is going to have, each with whether it has an example.
 fn references(context: &Context<'_>, operation: &Operation) -> Vec<(Field, bool)> {
     let catalogue = &context.project.catalogue;
-    let has_example = |schema: &Value| ["example", "examples"].iter().any(|key| schema.get(key).is_some());
+    let has_example = |schema: &Value| example_in(schema).is_some();
     let required =
         operation.parameters_in(Place::Query).filter(|parameter| parameter.required && is_id(&parameter.name));
     let mut all: Vec<_> = required

@@ -46,6 +46,7 @@ pub(super) struct Lexicon {
     pub plain_text: List,
     pub rewritten: List,
     pub phones: List,
+    pub images: List,
     pub supplies: List,
     pub endings: List,
     pub people: List,

@@ -2,6 +2,7 @@
 //! tested nothing, so it ends INCONCLUSIVE and says what to supply.
 
 use super::roles::Role;
+use super::sample::example_in;
 use super::stage::{Call, Stage};
 use super::{SAY, checks};
 use crate::case::{Step, Weight};
@@ -37,10 +38,7 @@ impl Stage<'_> {
     fn makes_up_values(&self, call: &Call<'_>) -> bool {
         let (context, operation) = (self.context, call.operation);
         let address = context.resources.field_address(operation).map(|address| &address.name);
-        let has_example = |schema| {
-            let schema = context.project.catalogue.resolve(schema);
-            ["example", "examples"].iter().any(|key| schema.get(key).is_some())
-        };
+        let has_example = |schema| example_in(&context.project.catalogue.resolve(schema)).is_some();
         let in_query = operation.parameters_in(Place::Query).any(|own| {
             own.required && Some(&own.name) != address && own.example.is_none() && !has_example(&own.schema)
         });

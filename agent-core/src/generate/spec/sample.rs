@@ -8,8 +8,9 @@ use serde_json::{Map, Value, json};
 use super::bounds::{length, within};
 use super::fresh::{self, NUMBERS, UNLIKELY_ID, is_fresh};
 use super::lexicon::WORDS;
-use super::names::{is_among, is_free_text, is_id, is_key, plain};
+use super::names::{is_among, is_free_text, is_id, is_key, plain, singular};
 use super::obstacle::Obstacle;
+use super::text::format_of;
 use crate::json::JsonKind;
 use crate::project::keywords::{flag, list, members, string};
 use crate::project::{Catalogue, schema_type};
@@ -59,8 +60,7 @@ impl Sampler<'_> {
             return Err(lacking());
         }
         let schema = self.catalogue.alternative(slot.schema, slot.example);
-        let own = || schema.get("example").or(list(&schema, "examples").next()).or(schema.get("x-example"));
-        let example = slot.example.or_else(own).filter(|example| fits(&schema, example));
+        let example = slot.example.or_else(|| example_in(&schema)).filter(|example| fits(&schema, example));
         let slot = Slot { schema: &schema, example, ..slot };
         let name = plain(slot.name);
         let is_own_id = slot.depth == 1 && self.own_id.contains(&name);
@@ -151,6 +151,10 @@ impl Sampler<'_> {
         if slot.depth == 0 && names.iter().all(|name| self.naming.is_some() && (is_id(name) || is_free_text(name))) {
             names.extend(self.most_telling(&properties));
         }
+        if slot.depth == 0 && slot.example.is_none() && !self.own_id.is_empty() {
+            let shown = properties.iter().filter(|(name, schema)| self.is_list_with_example(name, schema));
+            names.extend(shown.map(|(name, _)| name.as_str()));
+        }
         let mut fields = Map::new();
         for (name, schema) in properties.into_iter().filter(|(name, _)| names.contains(&name.as_str())) {
             let example = slot.example.and_then(|example| example.get(name));
@@ -169,6 +173,17 @@ impl Sampler<'_> {
         Ok(Value::Object(fields))
     }
 
+    /// A list that is left out is empty, and a new thing often needs an item there, such as a scope or a permission. Ids
+    /// and people in an example may be real ones.
+    fn is_list_with_example(&self, name: &str, schema: &Value) -> bool {
+        let schema = self.catalogue.resolve(schema);
+        let example = example_in(&schema).and_then(Value::as_array);
+        let is_words = example
+            .is_some_and(|items| !items.is_empty() && items.iter().all(|item| item.is_string() && *item != "string"));
+        let is_reference = is_id(name) || WORDS.people.is_in(&singular(name));
+        is_words && !is_reference && format_of(name, &schema).is_empty()
+    }
+
     /// For a body whose fields are all optional: the one that is safest to make up.
     fn most_telling<'p>(&self, properties: &[(&'p String, &Value)]) -> Option<&'p str> {
         let rank = |name: &str, schema: &Value| {
@@ -179,6 +194,8 @@ impl Sampler<'_> {
                 is_text && is_free_text(name),
                 ["example", "enum"].iter().any(|key| schema.get(key).is_some()) && !self.own_id.contains(&plain(name)),
                 is_text && self.naming.is_some() && plain(name).ends_with("name"),
+                // An upload without its file shows nothing.
+                is_text && ["binary", "byte"].contains(&format_of(name, schema).as_str()),
             ];
             ways.iter().position(|holds| *holds && !is_id)
         };
@@ -204,6 +221,10 @@ impl Sampler<'_> {
             .map(item)
             .collect()
     }
+}
+
+pub(super) fn example_in(schema: &Value) -> Option<&Value> {
+    schema.get("example").or(list(schema, "examples").next()).or(schema.get("x-example"))
 }
 
 /// Specs hold examples of the wrong type, and placeholders such as "string".

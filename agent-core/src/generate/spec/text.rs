@@ -13,6 +13,8 @@ use crate::template;
 use crate::words::split_words;
 
 pub(super) const LONGEST_TEXT: usize = 5000;
+/// A PNG of one pixel, in base64.
+const IMAGE: &str = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg==";
 const FORMATS: [(&str, &str); 10] = [
     ("date-time", "2099-01-01T00:00:00Z"),
     ("date", "2099-01-01"),
@@ -28,16 +30,18 @@ const FORMATS: [(&str, &str); 10] = [
 
 /// The format that the schema states, or that the name implies.
 pub(super) fn format_of(name: &str, schema: &Value) -> String {
-    let (stated, last) = (string(schema, "format"), split_words(name).pop().unwrap_or_default());
+    // The items of `redirect_uris` go by the name of their list.
+    let last = split_words(name).pop().unwrap_or_default();
+    let (stated, last) = (string(schema, "format"), last.strip_suffix('s').unwrap_or(&last));
     let is_decimal = || {
         let matches = |text| schema.get("pattern").and_then(|own| pattern::matches(own.as_str()?, text));
         matches("12.50") == Some(true) && matches("1a") == Some(false)
     };
-    match last.as_str() {
+    match last {
         _ if !stated.is_empty() => stated,
         _ if is_decimal() => "decimal".to_owned(),
-        "url" | "website" => "url".to_owned(),
-        "date" | "email" => last,
+        "url" | "uri" | "website" => "url".to_owned(),
+        "date" | "email" => last.to_owned(),
         _ if about(name, schema).contains("base64") => "byte".to_owned(),
         _ => stated,
     }
@@ -65,6 +69,7 @@ impl Sampler<'_> {
         let short = "t".repeat((*lengths.start()).clamp(1, LONGEST_TEXT).max(4).min(*lengths.end()));
         let candidates = match FORMATS.iter().find(|(known, _)| *known == format) {
             Some(("uuid", _)) if is_new => return Some(fresh::uuid(&self.suffix)),
+            Some(("byte", _)) if WORDS.images.is_in(name) => vec![IMAGE.to_owned()],
             // A period has to end after it starts.
             Some((_, value)) if WORDS.endings.is_in(name) => vec![value.replace("-01-01", "-01-02")],
             Some((_, value)) => vec![(*value).to_owned()],
