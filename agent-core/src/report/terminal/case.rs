@@ -114,7 +114,7 @@ impl CaseView<'_> {
         let mut held = 0;
         let is_shown = |check: &&CheckOutcome| match check.passed {
             Some(false) => true,
-            _ if verbose || check.basis.needs_review() => true,
+            _ if verbose || check.is_undecided() || check.basis.needs_review() => true,
             _ if check.automatic => false,
             None => true,
             Some(true) => {
@@ -130,7 +130,7 @@ impl CaseView<'_> {
         let (first, second) = (widest(0), widest(1));
         for (check, [lead, written, finding, review]) in rows {
             screen.line(4, [lead.padded(first), written.padded(second), finding, review]);
-            if check.passed == Some(false) {
+            if check.passed == Some(false) || (check.automatic && check.is_undecided()) {
                 if let Some(note) = &check.note {
                     screen.paragraph(6, Style::Plain, note);
                 }

@@ -99,7 +99,10 @@ fn same_cause(screen: &mut Screen, cases: &[&CaseOutcome], words: Words) {
         let place = words::place(case, words::failing_line(case)).unwrap_or_default();
         let label = Style::of(case.verdict).on(words::label(case));
         screen.line(4, [label, Style::Plain.on(words::title(case)), Style::Faint.on(place)]);
-        screen.line(6, [Style::Faint.on(shorten(&case.reason, REASON_LIMIT))]);
+        // Undecided cases are grouped by their reason, which the first has shown.
+        if case.verdict != Verdict::Inconclusive {
+            screen.line(6, [Style::Faint.on(shorten(&case.reason, REASON_LIMIT))]);
+        }
     }
     if cases.len() > LISTED_WITH_ONE_CAUSE {
         screen.line(4, [Style::Faint.on(words.number("and_more", cases.len() - LISTED_WITH_ONE_CAUSE))]);
