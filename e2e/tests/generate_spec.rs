@@ -185,9 +185,10 @@ fn most_of_giteas_issue_and_label_operations_get_a_happy_path_that_passes() {
     send("request: DELETE /api/v1/repos/${owner}/${repo}");
     let summary = &run.json()["summary"];
     assert!(summary["pass"].as_u64().unwrap() * 10 >= wanted.len() as u64 * 7, "{summary} of {}", wanted.len());
-    // The spec does not list the reactions, so a made-up one cannot be set up. Every other set-up and clean-up works.
+    assert_eq!(summary["error"], 0, "{run}");
+    // The spec does not list the reactions, so a made-up one cannot be set up. Every other set-up works.
     let report = run.json();
-    for case in items(&report["cases"]).filter(|case| case["verdict"] == "error") {
-        assert!(case["reason"].as_str().unwrap().contains("is not an allowed reaction"), "{case}");
+    for case in items(&report["cases"]).filter(|case| case["verdict"] == "inconclusive") {
+        assert!(case["reason"].as_str().unwrap().contains("/reactions must be accepted"), "{case}");
     }
 }

@@ -70,7 +70,9 @@ impl Tester {
             page(report.as_ref())?;
         }
         let mut json = summary.json();
-        json.as_object_mut().into_iter().for_each(|fields| drop(fields.insert("files".to_owned(), json!(written))));
+        if let Some(fields) = json.as_object_mut() {
+            fields.insert("files".to_owned(), json!(written));
+        }
         let text = format!("{}\n{}", written.describe(folder, lang), summary.text(&folder.join(COVERAGE_PAGE)));
         Ok(Generated { summary: Printout::new(&redactor, text, json, Exit::Success), report })
     }

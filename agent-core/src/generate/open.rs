@@ -13,7 +13,7 @@ use crate::plan::{ReaderPlan, describe};
 use crate::project::{Catalogue, Operation, Project};
 use crate::prompts::Prompts;
 use crate::task::{self, Reading};
-use crate::text::{one_line, printable};
+use crate::text::one_line;
 
 static PROMPTS: Prompts = Prompts::new(include_str!("../../data/prompts/open.toml"));
 
@@ -37,7 +37,7 @@ pub(crate) struct Gap {
 
 impl Gap {
     pub(crate) fn new(what: &str, why: String) -> Self {
-        Self { what: one_line(&printable(what)), why: one_line(&printable(&why)) }
+        Self { what: one_line(what), why: one_line(&why) }
     }
 
     /// A case with no steps, which is INCONCLUSIVE whenever it runs.

@@ -163,6 +163,17 @@ pub(crate) fn file_stem(text: &str) -> String {
     if stem.is_empty() { "case".to_owned() } else { stem.trim_end_matches('-').to_owned() }
 }
 
+/// Text that stays text in a Markdown table. The `_` inside a name such as `order_id` marks nothing, and is left as it is.
+pub(crate) fn cell(words: &str) -> String {
+    let chars: Vec<char> = text::one_line(words).chars().collect();
+    let is_letter = |at: Option<usize>| at.and_then(|at| chars.get(at)).is_some_and(|c| c.is_alphanumeric());
+    let escaped = |(at, c): (usize, &char)| {
+        let is_in_name = *c == '_' && is_letter(at.checked_sub(1)) && is_letter(Some(at + 1));
+        ("\\`*_[]<>|&!~".contains(*c) && !is_in_name).then_some('\\').into_iter().chain([*c])
+    };
+    chars.iter().enumerate().flat_map(escaped).collect()
+}
+
 /// The names that the files of one folder have been given.
 #[derive(Default)]
 pub(crate) struct FileNames(HashSet<String>);
@@ -250,6 +261,11 @@ mod tests {
         assert_eq!(write(folder.path(), "spec", &files(&[("a", "2")])).unwrap().kept, ["a"]);
         std::fs::write(folder.path().join(MANIFEST), r#"{"format": 2, "files": []}"#).unwrap();
         assert!(matches!(write(folder.path(), "spec", &[]), Err(OutputError::LaterFormat(_))));
+    }
+
+    #[test]
+    fn a_cell_holds_no_markup() {
+        assert_eq!(cell("_a_ order_id |\n<b>"), r"\_a\_ order_id \| \<b\>");
     }
 
     #[test]

@@ -9,7 +9,7 @@ use super::points::{Design, Note, Point};
 use crate::agent::{Attempt, CaseFile, Saving};
 use crate::case::Case;
 use crate::generate::coverage::{self, Reach};
-use crate::generate::output::{self, FileNames, GeneratedFile};
+use crate::generate::output::{self, FileNames, GeneratedFile, cell};
 use crate::guard;
 use crate::outcome::{RunOutcome, Verdict};
 use crate::phrases::Lang;
@@ -186,7 +186,7 @@ impl Trace {
         lines.extend([say("requirement_columns"), "| --- | --- | --- | --- | --- |".to_owned()]);
         for item in &self.document.requirements {
             let case = |traced: &Traced| {
-                let verdict = traced.verdict.map(|verdict| format!(" **{}**", format!("{verdict:?}").to_uppercase()));
+                let verdict = traced.verdict.map(|verdict| format!(" **{}**", verdict.label()));
                 Some(format!(
                     "[{}](<{}>) ({}){}",
                     cell(&traced.point.title),
@@ -294,16 +294,11 @@ impl Trace {
 /// Without it the folder would hold no sign of the missing case, and a later run of the rest would pass.
 fn placeholder(covers: &[String], title: &str, untested: &str, lang: Lang) -> Case {
     Case {
-        name: one_line(&text::printable(title)),
+        name: one_line(title),
         tags: vec!["requirements".to_owned()],
         covers: covers.to_vec(),
-        uncovered: vec![one_line(&text::printable(untested))],
+        uncovered: vec![one_line(untested)],
         skip: Some(SAY.say(lang, "unfinished", &[])),
         ..Case::default()
     }
-}
-
-/// Text that stays text in a Markdown table.
-fn cell(words: &str) -> String {
-    one_line(words).chars().flat_map(|c| "\\`*_[]<>|&!~".contains(c).then_some('\\').into_iter().chain([c])).collect()
 }

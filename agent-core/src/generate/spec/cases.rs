@@ -4,12 +4,12 @@ use std::fmt::Display;
 
 use serde_json::Value;
 
+use super::context::Context;
 use super::fresh::{self, UNIQUE, UNLIKELY_ID, UNLIKELY_UUID};
 use super::names::{is_among, last_fixed};
 use super::obstacle::Obstacle;
 use super::roles::Role;
 use super::stage::{self, Binding, Call, Origin, Prospect, Stage};
-use super::suite::Context;
 use super::{SAY, bounds, checks};
 use crate::case::{As, Case, Method, Step, Weight};
 use crate::check::Test;

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::suite::Context;
+use super::context::Context;
 use crate::case::{Capture, Expectation, Method, Step, Weight};
 use crate::check::{Check, Comparison, Expr, JsonPath, Subject, Test};
 use crate::outcome::Basis;

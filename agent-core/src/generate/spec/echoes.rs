@@ -3,12 +3,12 @@
 use serde_json::Value;
 
 use super::checks;
+use super::context::Context;
 use super::fresh::{UNIQUE, is_fresh};
 use super::inputs::Inputs;
 use super::lexicon::WORDS;
 use super::names::{is_free_text, is_id, is_key, is_state, plain};
 use super::roles::Role;
-use super::suite::Context;
 use crate::check::Check;
 use crate::json::JsonKind;
 use crate::project::{Field, Operation};

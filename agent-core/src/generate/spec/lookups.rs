@@ -2,11 +2,11 @@
 
 use super::addresses::{Address, in_path};
 use super::checks;
+use super::context::Context;
 use super::creators::Creator;
 use super::names::{id_names, last_fixed, plain, same_noun, singular};
 use super::roles::{self, Role};
 use super::stage::{Call, Prospect, Stage};
-use super::suite::Context;
 use crate::check::Check;
 use crate::json::JsonKind;
 use crate::project::{Field, Operation, route};

@@ -7,6 +7,7 @@ mod cases;
 mod changes;
 mod checks;
 mod contents;
+mod context;
 mod creators;
 mod echoes;
 mod flows;

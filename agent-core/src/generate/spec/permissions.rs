@@ -4,10 +4,10 @@ use serde_json::Value;
 
 use super::cases::Designer;
 use super::checks;
+use super::context::is_for_the_privileged;
 use super::fresh::UNIQUE;
 use super::lexicon::WORDS;
 use super::stage::Prospect;
-use super::suite::is_for_the_privileged;
 use crate::case::{As, Step, Weight};
 use crate::check::Check;
 use crate::project::Place;

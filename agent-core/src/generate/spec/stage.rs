@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 
 use super::addresses::in_path;
 use super::checks;
+use super::context::Context;
 use super::creators::{Creator, IdSource};
 use super::fresh::UNIQUE;
 use super::inputs::Inputs;
@@ -11,7 +12,6 @@ use super::lexicon::WORDS;
 use super::names::singular;
 use super::obstacle::Obstacle;
 use super::roles::{Role, last_words};
-use super::suite::Context;
 use crate::case::{Action, As, Step};
 use crate::check::Check;
 use crate::project::Operation;

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::SAY;
 use super::suite::{OperationCases, Suite};
 use crate::generate::coverage::{Reach, reach};
+use crate::generate::output::cell;
 use crate::outcome::{RunOutcome, Verdict};
 use crate::project::{Project, UnusedKeywords};
 use crate::text;
@@ -32,7 +33,7 @@ impl<'a> Summary<'a> {
     }
 
     /// The number of cases that are not skipped.
-    pub(crate) fn cases(&self) -> usize {
+    fn cases(&self) -> usize {
         self.suite.cases().filter(|case| case.skip.is_none()).count()
     }
 
@@ -115,7 +116,7 @@ impl<'a> Summary<'a> {
         for (entry, reach) in self.rows() {
             let mut counts = IndexMap::<_, usize>::new();
             for verdict in entry.cases.iter().filter_map(|case| verdicts.get(case.name.as_str())) {
-                *counts.entry(format!("{verdict:?}").to_uppercase()).or_default() += 1;
+                *counts.entry(verdict.label()).or_default() += 1;
             }
             let counts: Vec<String> = counts.iter().map(|(verdict, count)| format!("{count} {verdict}")).collect();
             let cases = match entry.cases.len() {
@@ -133,11 +134,4 @@ impl<'a> Summary<'a> {
         lines.extend(unused.iter().map(|line| format!("- {}", cell(line))));
         lines.join("\n") + "\n"
     }
-}
-
-/// Text from a spec that stays text in a Markdown table.
-fn cell(text: &str) -> String {
-    let escaped =
-        |c: char| "\\`*[]<>|&!".contains(c).then_some('\\').into_iter().chain([if c.is_control() { ' ' } else { c }]);
-    text.chars().flat_map(escaped).collect()
 }

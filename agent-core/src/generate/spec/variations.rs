@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::changes;
+use super::context::Context;
 use super::fresh::{UNLIKELY_ID, is_fresh};
 use super::inputs::{Encoding, Inputs, is_ours_to_send};
 use super::lexicon::WORDS;
@@ -11,7 +12,6 @@ use super::names::{is_id, is_state, plain};
 use super::roles::Role;
 use super::sample::{Sampler, Slot};
 use super::stage::Call;
-use super::suite::Context;
 use super::text::format_of;
 use crate::case::Method;
 use crate::json::JsonKind;
@@ -94,10 +94,7 @@ pub(super) fn of(context: &Context<'_>, call: &Call<'_>, sampler: &Sampler<'_>) 
             changes.insert(0, Change { kind: "missing", detail: String::new(), stance: Refuses, value: None });
         }
         let is_reference = is_id(&input.name) || sampler.known.contains_key(&plain(&input.name));
-        changes
-            .extend(unknown(input).filter(|_| {
-                is_reference && input.required && call.role != Role::Action || is_reference && is_harmless
-            }));
+        changes.extend(unknown(input).filter(|_| is_reference && (call.role != Role::Action || is_harmless)));
         let probe = probe(input, call, sampler).filter(|_| takes_probes && probes < PROBES);
         probes += usize::from(probe.is_some());
         changes.extend(probe);
@@ -161,7 +158,7 @@ fn is_safe(input: &Input, change: &Change, call: &Call<'_>, sampler: &Sampler<'_
     }
 }
 
-/// An id that nothing has.
+/// For a required input: an id that nothing has.
 fn unknown(input: &Input) -> Option<Change> {
     let value = super::cases::unlikely_id(&input.name, &input.schema)?;
     let value =

@@ -42,7 +42,11 @@ fn conversation(turn: &Turn, words: Words) -> Markup {
 }
 
 fn checks(step: &StepOutcome, words: Words) -> Markup {
-    let shown: Vec<_> = step.checks.iter().filter(|check| !check.automatic || check.passed == Some(false) || check.is_undecided()).collect();
+    let shown: Vec<_> = step
+        .checks
+        .iter()
+        .filter(|check| !check.automatic || check.passed == Some(false) || check.is_undecided())
+        .collect();
     let with_clauses = shown.iter().copied().chain(&step.tolerated).any(|check| check.clause.is_some());
     html! {
         @if !shown.is_empty() || !step.tolerated.is_empty() {
