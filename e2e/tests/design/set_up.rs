@@ -106,3 +106,13 @@ fn a_limit_that_is_refused_fails_where_the_happy_path_is_accepted() {
     let failed = named(generate(&project(&paths(), example), &store.server).assert_code(1), "fail");
     assert!(failed.contains(&"POST /things accepts size = 9, its maximum".to_owned()), "{failed:?}");
 }
+
+#[test]
+fn an_example_id_that_the_server_lacks_is_asked_for_and_a_given_one_must_be_there() {
+    let id = json!([{"name": "id", "in": "path", "schema": {"type": "integer"}, "example": 7}]);
+    let paths = json!({"/things/{id}": {"get": {"parameters": id, "responses": {"200": {}}}}});
+    let store = Store::start(&[json!({"id": 8})], |_, _| None);
+    generate(&project(&paths, ""), &store.server).assert_code(4).assert_stdout_has("--var thing_id=VALUE");
+    generate(&project(&paths, "vars.thing_id = 8"), &store.server).assert_code(0);
+    generate(&project(&paths, "vars.thing_id = 9"), &store.server).assert_code(1);
+}

@@ -71,9 +71,7 @@ impl<'a> Stage<'a> {
         parents.iter().rev().try_for_each(|address| self.bind(operation, address, outer))?;
         bound?;
         let is_ours = self.bindings.get(&own.item).is_some_and(Binding::is_ours);
-        let is_found = |address: &Address| {
-            self.bindings.get(&address.item).is_some_and(|binding| matches!(binding.origin, Origin::Found))
-        };
+        let is_found = |address: &Address| self.bindings.get(&address.item).is_some_and(Binding::may_be_somebodys);
         if (innermost == [Created] && !is_ours) || (!is_harmless && addresses.iter().any(is_found)) {
             return Err(Obstacle::NotOurs);
         }
@@ -108,7 +106,8 @@ impl<'a> Stage<'a> {
         }
         let name = one_id(&address.name);
         let qualified = format!("{}_{name}", singular(last_fixed(&address.family())));
-        let mut outcome = Err(Obstacle::NoId(if WORDS.generic_ids.has(&name) { &qualified } else { &name }.clone()));
+        let variable = if WORDS.generic_ids.has(&name) { &qualified } else { &name };
+        let mut outcome = Err(Obstacle::NoId(variable.clone()));
         for source in sources {
             let binding = match source {
                 Given => {
@@ -120,7 +119,9 @@ impl<'a> Stage<'a> {
                         }
                     })
                 }
-                Example => self.example(operation, address).map(|text| Binding { text, origin: Origin::Found }),
+                Example => self
+                    .example(operation, address)
+                    .map(|text| Binding { text, origin: Origin::Example(variable.clone()) }),
                 Listed => self.look_up(operation, address).map(|text| Binding { text, origin: Origin::Found }),
                 Created => {
                     if let Some(binding) = self.by_flow(address, &[&qualified, &name], true) {

@@ -155,7 +155,7 @@ impl<'a> Stage<'a> {
                 attempt.bindings.shift_remove(item);
             }
             attempt.bind(creator.operation, &creator.address, &[Source::Created]).ok()?;
-            let text = attempt.bindings.get(item).filter(|own| !matches!(own.origin, Origin::Found))?.text.clone();
+            let text = attempt.bindings.get(item).filter(|own| !own.may_be_somebodys())?.text.clone();
             // What exists is better than a case that is skipped.
             (attempt.hold == self.hold || !has_example).then_some(())?;
             used.push(item.clone());
@@ -166,7 +166,7 @@ impl<'a> Stage<'a> {
             let address = Address::of_field(&format!("/{}", referent(&one_id(&field.name))?), &field.name);
             let mut attempt = self.clone();
             let binding = attempt.by_flow(&address, &[&one_id(&field.name)], false)?;
-            (context.is_harmless(operation) || !matches!(binding.origin, Origin::Found)).then_some(())?;
+            (context.is_harmless(operation) || !binding.may_be_somebodys()).then_some(())?;
             *self = attempt;
             Some(binding.text)
         });

@@ -1,9 +1,10 @@
 //! A request that a case only builds on may be refused for a rule that the spec does not state. The case has then
 //! tested nothing, so it ends INCONCLUSIVE and says what to supply.
 
+use super::addresses::Address;
 use super::roles::Role;
 use super::sample::example_in;
-use super::stage::{Call, Stage};
+use super::stage::{Call, Origin, Stage};
 use super::{SAY, checks};
 use crate::case::{Step, Weight};
 use crate::project::keywords::members;
@@ -15,16 +16,31 @@ const BAD_VALUES: [u16; 3] = [400, 409, 422];
 impl Stage<'_> {
     /// For a step that sets the case up. Whether the operation is right to refuse is for its own happy path to say.
     pub(super) fn rely_on(&self, step: &mut Step, operation: &Operation) {
+        self.require_examples(step, operation);
         self.require_acceptance(step, operation, &checks::REFUSALS);
     }
 
     /// For the happy path. To refuse the spec's own example is a fault, and to refuse values that we made up may not be.
     pub(super) fn allow_for_made_up_values(&self, step: &mut Step, call: &Call<'_>) {
+        self.require_examples(step, call.operation);
         if self.makes_up_values(call) {
             // A made-up name may refer to nothing. After an update, a 404 would mean that the thing is lost.
             let unknown =
                 if call.role == Role::Create { checks::documented(call.operation, &[404]) } else { Vec::new() };
             self.require_acceptance(step, call.operation, &[&BAD_VALUES, unknown.as_slice()].concat());
+        }
+    }
+
+    /// The id in a spec's example seldom exists on the server that is tested.
+    fn require_examples(&self, step: &mut Step, operation: &Operation) {
+        let variable = |address: &Address| match &self.bindings.get(&address.item)?.origin {
+            Origin::Example(variable) => Some(format!("--var {variable}=VALUE")),
+            _ => None,
+        };
+        let flags: Vec<String> = self.context.resources.addresses(operation).iter().filter_map(variable).collect();
+        if !flags.is_empty() {
+            let clause = SAY.say(self.context.lang, "example_exists", &[("flags", &flags.join(" "))]);
+            checks::weigh(step, checks::not_refused(self.context, &[404]), Weight::Premise, &clause);
         }
     }
 

@@ -33,13 +33,19 @@ pub(super) enum Origin<'a> {
     Flow,
     /// A variable, or one of a parameter's listed values.
     Given,
-    /// An example, or an id from a list. It is somebody's, and is only ever read.
+    /// An id from a list. It is somebody's, and is only ever read.
     Found,
+    /// The spec's example, with the variable that would take its place. It may be somebody's, or nobody's.
+    Example(String),
 }
 
 impl<'a> Binding<'a> {
     pub(super) fn is_ours(&self) -> bool {
         matches!(self.origin, Origin::Made(..) | Origin::Flow)
+    }
+
+    pub(super) fn may_be_somebodys(&self) -> bool {
+        matches!(self.origin, Origin::Found | Origin::Example(_))
     }
 
     pub(super) fn creator(&self) -> Option<&'a Creator<'a>> {
