@@ -28,4 +28,4 @@ pub(crate) use tool::{ToolKind, ToolStep};
 
 pub(crate) use model::{DEFAULT_SERVICE, NO_SIGNER, on_service};
 /// Any HTTP method, since a spec may define its own. Those of cases and operations are in upper case.
-pub(crate) use reqwest::Method;
+pub(crate) use hyper::Method;

@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use reqwest::header::{CONTENT_TYPE, HeaderMap};
+use bytes::Bytes;
+use hyper::Method;
+use hyper::header::{CONTENT_TYPE, HeaderMap, HeaderValue};
 use serde_json::Value;
 use url::Url;
 
@@ -28,14 +30,14 @@ impl Answer {
 }
 
 pub(super) enum Transport {
-    Http(reqwest::Client, HeaderMap),
+    Http(net::Client, HeaderMap),
     #[cfg(test)]
     Scripted(Box<dyn Fn(&Value) -> Answer + Send + Sync>),
 }
 
 impl Transport {
     pub(super) fn http(config: &ModelConfig) -> Result<Self, ModelError> {
-        let client = net::client(&config.url, &config.connection)
+        let client = net::Client::new(&config.url, &config.connection)
             .map_err(|error| ModelError::Config(format!("{error} (the model's LLM_PROXY or LLM_CA)")))?;
         Ok(Self::Http(client, config.header_map()?))
     }
@@ -45,12 +47,14 @@ impl Transport {
     pub(super) async fn send(&self, url: Url, body: Option<&Value>, timeout: Duration) -> Result<Answer, Fault> {
         match self {
             Self::Http(client, headers) => {
-                let request = match body {
-                    Some(body) => client.post(url).header(CONTENT_TYPE, "application/json").body(body.to_string()),
-                    None => client.get(url),
-                };
+                let (mut headers, body) = (headers.clone(), body.map(|body| Bytes::from(body.to_string())));
+                if body.is_some() {
+                    headers.entry(CONTENT_TYPE).or_insert(HeaderValue::from_static("application/json"));
+                }
+                let method = if body.is_some() { Method::POST } else { Method::GET };
+                let request = net::Request { method: &method, url: &url, headers: &headers, body: body.as_ref() };
                 let late = |_| Fault::new(Kind::Timeout, &format!("no answer in {}", print_duration(timeout)));
-                tokio::time::timeout(timeout, exchange(request.headers(headers.clone()))).await.map_err(late)?
+                tokio::time::timeout(timeout, exchange(client, request)).await.map_err(late)?
             }
             #[cfg(test)]
             Self::Scripted(answer) => Ok(answer(body.unwrap_or(&Value::Null))),
@@ -58,12 +62,11 @@ impl Transport {
     }
 }
 
-async fn exchange(request: reqwest::RequestBuilder) -> Result<Answer, Fault> {
-    let broken = |error: reqwest::Error| {
-        let kind = if error.is_connect() { Kind::Unreachable } else { Kind::Passing };
-        Fault::new(kind, &net::root_cause(&error.without_url()))
+async fn exchange(client: &net::Client, request: net::Request<'_>) -> Result<Answer, Fault> {
+    let broken = |error: net::SendError| {
+        Fault::new(if error.may_have_arrived() { Kind::Passing } else { Kind::Unreachable }, &error.to_string())
     };
-    let mut response = request.send().await.map_err(broken)?;
+    let mut response = client.send(request).await.map_err(broken)?;
     let mut body = Vec::new();
     while let Some(chunk) = response.chunk().await.map_err(broken)? {
         body.extend_from_slice(&chunk);
@@ -71,6 +74,6 @@ async fn exchange(request: reqwest::RequestBuilder) -> Result<Answer, Fault> {
             return Err(Fault::new(Kind::Address, &format!("its answer is over {} MiB", BODY_LIMIT >> 20)));
         }
     }
-    let (status, headers) = (response.status().as_u16(), response.headers().clone());
+    let (status, headers) = (response.status.as_u16(), response.headers);
     Ok(Answer { status, headers, body: String::from_utf8_lossy(&body).into_owned() })
 }

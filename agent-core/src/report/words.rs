@@ -129,7 +129,7 @@ impl Words {
                 None => self.get("not_run"),
             },
             (Some(status), _) => {
-                let reason = reqwest::StatusCode::from_u16(status).ok().and_then(|code| code.canonical_reason());
+                let reason = hyper::StatusCode::from_u16(status).ok().and_then(|code| code.canonical_reason());
                 format!("{status} {}", reason.unwrap_or_default()).trim_end().to_owned()
             }
             (None, Some(error)) => self.term(&json_name(error.kind)),

@@ -2,8 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use reqwest::Method;
-use reqwest::header::CONTENT_TYPE;
+use hyper::Method;
+use hyper::header::CONTENT_TYPE;
 use serde_json::{Map, Value};
 
 use super::clients::Clients;

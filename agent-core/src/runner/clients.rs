@@ -2,10 +2,8 @@
 
 use std::collections::HashMap;
 
-use reqwest::Client;
-
 use crate::project::Project;
-use crate::tools::net::{ClientPair, NetError};
+use crate::tools::net::{Client, ClientPair, NetError};
 
 pub(super) struct Clients {
     default: ClientPair,

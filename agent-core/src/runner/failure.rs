@@ -102,7 +102,7 @@ impl Judge<'_> {
     pub(super) fn failure(&self) -> StepError {
         let context = self.context;
         let code = self.observation.status.unwrap_or_default();
-        let reason = reqwest::StatusCode::from_u16(code).ok().and_then(|status| status.canonical_reason());
+        let reason = hyper::StatusCode::from_u16(code).ok().and_then(|status| status.canonical_reason());
         let status = reason.map_or(code.to_string(), |reason| format!("{code} {reason}"));
         if let Some(location) = header(&self.observation.headers, "location").filter(|_| (300..400).contains(&code)) {
             return context.fault(ErrorKind::Redirect, "redirect", &[("status", &status), ("location", &location)]);

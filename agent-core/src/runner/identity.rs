@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use reqwest::header::HeaderMap;
+use hyper::header::HeaderMap;
 use serde_json::{Map, Value};
 
 use super::context::Context;

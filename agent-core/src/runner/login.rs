@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
-use reqwest::Method;
-use reqwest::header::HeaderMap;
+use hyper::Method;
+use hyper::header::HeaderMap;
 use serde_json::{Map, Value};
 use tokio::sync::Mutex;
 
@@ -207,7 +207,7 @@ impl<'a> Authenticator<'a> {
         let mut headers = HeaderMap::new();
         fill_headers(&fields, &lookup, &mut headers).map_err(unbuildable)?;
 
-        let client = net::client(&url, &target.connection).map_err(|error| self.context.unbuildable(&error))?;
+        let client = net::Client::new(&url, &target.connection).map_err(|error| self.context.unbuildable(&error))?;
         let payload = Some(Arc::new(payload));
         let outgoing = Outgoing { service: None, method: Method::POST, url, headers, payload, timeout: target.timeout };
         http::send(&client, &outgoing).await.map_err(|broken| explain(self.context, &broken, &outgoing, false))

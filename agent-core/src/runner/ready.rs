@@ -1,6 +1,6 @@
 //! What is added to a step's request for each attempt.
 
-use reqwest::header::{COOKIE, HeaderName, HeaderValue};
+use hyper::header::{COOKIE, HeaderName, HeaderValue};
 use serde_json::{Map, Value};
 
 use super::call::{Call, Purpose, Sender};

@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use reqwest::header::{HeaderMap, HeaderValue};
+use hyper::header::{HeaderMap, HeaderValue};
 use serde_json::{Map, Value};
 use url::Url;
 

@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use reqwest::{RequestBuilder, StatusCode};
+use hyper::header::{AUTHORIZATION, HeaderName, HeaderValue};
+use hyper::{HeaderMap, Method, StatusCode};
+use serde_json::Value;
 use url::Url;
 
 use crate::project::{FillError, Project, SPEC_LIMIT, without_query};
@@ -27,7 +29,9 @@ enum Cause {
     #[error(transparent)]
     Credentials(#[from] FillError),
     #[error("{0}. Check that the service is running at that address")]
-    NoAnswer(String),
+    NoAnswer(#[from] net::SendError),
+    #[error("no answer in {}. Check that the service is running at that address", text::print_duration(*.0))]
+    Late(Duration),
     #[error("the server answered {0}. Correct the URL, or save the spec and give the file")]
     Status(StatusCode),
     #[error("it is over the limit of {} MiB", SPEC_LIMIT >> 20)]
@@ -38,30 +42,30 @@ enum Cause {
 
 /// Asks without credentials first, and with those of the default identity if the server wants some.
 pub(crate) async fn fetch_spec(project: &Project, url: &Url) -> Result<String, FetchError> {
-    download(project, url).await.map_err(|why| FetchError { url: without_query(url), why })
+    let limit = project.target.timeout.max(SHORTEST_WAIT);
+    let downloaded = tokio::time::timeout(limit, download(project, url)).await.unwrap_or(Err(Cause::Late(limit)));
+    downloaded.map_err(|why| FetchError { url: without_query(url), why })
 }
 
 async fn download(project: &Project, url: &Url) -> Result<String, Cause> {
     let target = &project.target;
-    let (client, url) = (net::client(url, &target.connection)?, project.with_query_filled(url)?);
-    let request = || {
-        let request = client.get(url.clone()).timeout(target.timeout.max(SHORTEST_WAIT));
-        with_headers(request, &target.headers, project)
-    };
-    let mut response = request().send().await.map_err(cause)?;
+    let (client, url) = (net::Client::new(url, &target.connection)?, &project.with_query_filled(url)?);
+    let mut headers = filled(&target.headers, project);
+    let mut response = client.send(get(url, &headers)).await?;
     let identity = target.identity.as_ref().and_then(|name| project.identities.get(name));
-    if let (StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN, Some(identity)) = (response.status(), identity) {
-        let mut request = with_headers(request(), &identity.headers, project);
+    if let (StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN, Some(identity)) = (response.status, identity) {
+        headers.extend(filled(&identity.headers, project));
         if let Some((user, password)) = &identity.basic {
-            request = request.basic_auth(project.fill(user)?, Some(project.fill(password.expose())?));
+            let credentials = net::basic_credentials(&project.fill(user)?, &project.fill(password.expose())?);
+            headers.extend(credentials.map(|credentials| (AUTHORIZATION, credentials)));
         }
-        response = request.send().await.map_err(cause)?;
+        response = client.send(get(url, &headers)).await?;
     }
-    if !response.status().is_success() {
-        return Err(Cause::Status(response.status()));
+    if !response.status.is_success() {
+        return Err(Cause::Status(response.status));
     }
     let mut bytes = Vec::new();
-    while let Some(chunk) = response.chunk().await.map_err(cause)? {
+    while let Some(chunk) = response.chunk().await? {
         bytes.extend_from_slice(&chunk);
         if bytes.len() as u64 > SPEC_LIMIT {
             return Err(Cause::TooLarge);
@@ -71,11 +75,13 @@ async fn download(project: &Project, url: &Url) -> Result<String, Cause> {
 }
 
 /// A header that needs a log-in or an unset variable is left out.
-fn with_headers(request: RequestBuilder, headers: &SecretFields, project: &Project) -> RequestBuilder {
-    let filled = headers.expose().iter().filter_map(|(name, value)| Some((name, project.fill(value.as_str()?).ok()?)));
-    filled.fold(request, |request, (name, value)| request.header(name, value))
+fn filled(headers: &SecretFields, project: &Project) -> HeaderMap {
+    let fill = |(name, value): (&String, &Value)| {
+        Some((HeaderName::try_from(name).ok()?, HeaderValue::try_from(project.fill(value.as_str()?).ok()?).ok()?))
+    };
+    headers.expose().iter().filter_map(fill).collect()
 }
 
-fn cause(error: reqwest::Error) -> Cause {
-    Cause::NoAnswer(net::root_cause(&error.without_url()))
+fn get<'a>(url: &'a Url, headers: &'a HeaderMap) -> net::Request<'a> {
+    net::Request { method: &Method::GET, url, headers, body: None }
 }

@@ -9,6 +9,5 @@ pub(crate) mod net;
 pub(crate) mod process;
 pub(crate) mod sql;
 mod step;
-mod tls;
 
 pub(crate) use step::{implied_checks, run};

@@ -149,6 +149,6 @@ pub(super) fn is_ours_to_send(project: &Project, parameter: &Parameter) -> bool 
     let is_supplied =
         identities.chain([&project.target.headers]).flat_map(|fields| fields.keys()).any(|name| is_it(name));
     let is_the_clients = ["accept", "authorization", "content-type", "content-length", "host"].into_iter().any(is_it);
-    let is_fit = reqwest::header::HeaderName::from_bytes(parameter.name.as_bytes()).is_ok() && !is_the_clients;
+    let is_fit = hyper::header::HeaderName::from_bytes(parameter.name.as_bytes()).is_ok() && !is_the_clients;
     parameter.place != Place::Path && !is_supplied && (parameter.place != Place::Header || is_fit)
 }

@@ -1,6 +1,6 @@
 //! The `[agent.NAME]` tables.
 
-use reqwest::Method;
+use hyper::Method;
 use serde_json::json;
 
 use super::table::{Setting, Table};

@@ -1,6 +1,6 @@
 //! `[identity.NAME]`.
 
-use reqwest::header::HeaderName;
+use hyper::header::HeaderName;
 use serde_json::{Map, Value};
 
 use super::table::{Setting, Table, known_name};

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
-use reqwest::header::{COOKIE, HeaderMap, HeaderName, HeaderValue};
-use reqwest::{Client, Method};
+use hyper::header::{COOKIE, HeaderMap, HeaderName, HeaderValue};
+use hyper::Method;
 use serde_json::{Map, Value, json};
 use url::Url;
 
@@ -27,7 +27,7 @@ const BODY_QUOTED: usize = 300;
 
 pub(in crate::scenario) struct Service {
     runner: Runner,
-    client: Client,
+    client: net::Client,
     method: Method,
     url: String,
     headers: IndexMap<String, String>,

@@ -1,7 +1,7 @@
 //! A command line that repeats a request, with its secrets hidden.
 
-use reqwest::Method;
-use reqwest::header::{ACCEPT_ENCODING, CONTENT_TYPE, HeaderMap};
+use hyper::Method;
+use hyper::header::{ACCEPT_ENCODING, CONTENT_TYPE, HeaderMap};
 
 use super::payload::{FormPart, PartSource, Source, without_boundary};
 use super::send::{Outgoing, may_have_body};
@@ -178,7 +178,7 @@ mod tests {
             service: None,
             method: Method::POST,
             url: "http://localhost/a?b=1&token=t".parse().unwrap(),
-            headers: [(reqwest::header::AUTHORIZATION, "Bearer t".parse().unwrap())].into_iter().collect(),
+            headers: [(hyper::header::AUTHORIZATION, "Bearer t".parse().unwrap())].into_iter().collect(),
             payload: Some(Arc::new(Payload::json(json!({"note": "it's $(id)", "password": "p"})))),
             timeout: Duration::ZERO,
         };

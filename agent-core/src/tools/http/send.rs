@@ -1,13 +1,10 @@
 //! One attempt, under one deadline, and what went wrong with it.
 
-use std::error::Error;
-use std::io;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::time::Duration;
 
-use reqwest::header::{CONTENT_LENGTH, HeaderMap};
-use reqwest::{Client, Method};
+use hyper::{HeaderMap, Method};
 use tokio::time::{Instant, timeout_at};
 use url::Url;
 
@@ -18,7 +15,7 @@ use super::records::RecordKind;
 use super::stream::{self, Until};
 use crate::check::{NotJson, Observation};
 use crate::outcome::ErrorKind;
-use crate::tools::net::root_cause;
+use crate::tools::net::{Client, Request, Response, SendError};
 
 /// Adding any more to the clock could overflow it.
 const LONGEST_WAIT: Duration = Duration::from_secs(1 << 30);
@@ -53,8 +50,8 @@ impl Broken {
         Self { kind: ErrorKind::Timeout, detail: String::new(), status, reached: true }
     }
 
-    pub(super) fn cut_off(error: &reqwest::Error, status: Option<u16>) -> Self {
-        Self { kind: ErrorKind::TruncatedBody, detail: root_cause(error), status, reached: true }
+    pub(super) fn cut_off(error: &SendError, status: Option<u16>) -> Self {
+        Self { kind: ErrorKind::TruncatedBody, detail: error.to_string(), status, reached: true }
     }
 
     pub(super) fn undecodable(error: &CodingError, status: Option<u16>) -> Self {
@@ -88,12 +85,14 @@ pub(crate) async fn receive(client: &Client, outgoing: &Outgoing, wanted: Wanted
     let deadline = started + outgoing.timeout.min(LONGEST_WAIT);
     let mut status = None;
     let attempt = async {
-        let mut response = client.execute(request(outgoing)).await.map_err(|error| unanswered(&error))?;
-        status = Some(response.status().as_u16());
+        let Outgoing { method, url, headers, payload, .. } = outgoing;
+        let request = Request { method, url, headers, body: payload.as_ref().map(|payload| &payload.bytes) };
+        let mut response = client.send(request).await.map_err(|error| unanswered(&error))?;
+        status = Some(response.status.as_u16());
         let head = head(&response);
         let is_stream =
             matches!(wanted, Wanted::Stream(_)) || Format::of(&head.headers) == Format::Records(RecordKind::Event);
-        if is_stream && response.status().is_success() {
+        if is_stream && response.status.is_success() {
             return Ok(ControlFlow::Continue((response, head)));
         }
         let mut inflater = Inflater::new(&head.headers);
@@ -117,10 +116,6 @@ pub(crate) fn header<'a>(headers: &'a [(String, String)], name: &str) -> Option<
     headers.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
 }
 
-pub(super) fn may_have_body(method: &Method) -> bool {
-    matches!(*method, Method::POST | Method::PUT | Method::PATCH)
-}
-
 /// The response of a body that has ended.
 pub(super) fn whole(head: Observation, inflater: Inflater, started: Instant) -> Result<Received, Broken> {
     let bytes = inflater.finish().map_err(|error| Broken::undecodable(&error, head.status))?;
@@ -130,23 +125,12 @@ pub(super) fn whole(head: Observation, inflater: Inflater, started: Instant) -> 
     Ok(Received { observation: Observation { duration, bytes: bytes.into(), text, json, ..head }, is_open: false })
 }
 
-fn request(outgoing: &Outgoing) -> reqwest::Request {
-    let mut request = reqwest::Request::new(outgoing.method.clone(), outgoing.url.clone());
-    *request.headers_mut() = outgoing.headers.clone();
-    *request.body_mut() = outgoing.payload.as_ref().map(|payload| payload.bytes.clone().into());
-    // Some servers answer 411 to a request that could have a body and does not say that it has none.
-    if outgoing.payload.as_ref().map_or(may_have_body(&outgoing.method), |payload| payload.bytes.is_empty()) {
-        request.headers_mut().insert(CONTENT_LENGTH, 0.into());
-    }
-    request
-}
-
 /// A response without its body.
-fn head(response: &reqwest::Response) -> Observation {
-    let headers = (response.headers().iter())
+fn head(response: &Response<'_>) -> Observation {
+    let headers = (response.headers.iter())
         .map(|(name, value)| (name.as_str().to_owned(), String::from_utf8_lossy(value.as_bytes()).into_owned()));
     Observation {
-        status: Some(response.status().as_u16()),
+        status: Some(response.status.as_u16()),
         headers: headers.collect(),
         duration: Duration::ZERO,
         bytes: bytes::Bytes::new(),
@@ -155,56 +139,6 @@ fn head(response: &reqwest::Response) -> Observation {
     }
 }
 
-fn unanswered(error: &reqwest::Error) -> Broken {
-    let is_refused = |cause: &(dyn Error + 'static)| {
-        cause.downcast_ref::<io::Error>().is_some_and(|cause| cause.kind() == io::ErrorKind::ConnectionRefused)
-    };
-    let kind = if error.is_dns() {
-        ErrorKind::Dns
-    } else if causes(error).any(|cause| cause.is::<rustls::Error>()) {
-        ErrorKind::Tls
-    } else if causes(error).any(is_refused) {
-        ErrorKind::ConnectionRefused
-    } else if error.is_builder() {
-        ErrorKind::InvalidRequest
-    } else {
-        ErrorKind::Connection
-    };
-    Broken { kind, detail: root_cause(error), status: None, reached: !error.is_connect() && !error.is_builder() }
-}
-
-/// `source` passes over the error that an `io::Error` wraps, and that is where rustls puts its own.
-fn causes<'a>(error: &'a (dyn Error + 'static)) -> impl Iterator<Item = &'a (dyn Error + 'static)> {
-    std::iter::successors(Some(error), |&error| match error.downcast_ref::<io::Error>().and_then(io::Error::get_ref) {
-        Some(inner) => Some(inner as &(dyn Error + 'static)),
-        None => error.source(),
-    })
-}
-
-#[cfg(test)]
-mod tests {
-    use reqwest::dns::{Name, Resolve, Resolving};
-
-    use super::*;
-
-    struct NoSuchHost;
-
-    impl Resolve for NoSuchHost {
-        fn resolve(&self, _: Name) -> Resolving {
-            Box::pin(async { Err("no such host".into()) })
-        }
-    }
-
-    #[tokio::test]
-    async fn a_name_that_does_not_resolve_is_a_dns_error_that_reached_nobody() {
-        let url: Url = "http://shop.invalid/".parse().unwrap();
-        // For its side effect: reqwest needs a TLS provider.
-        crate::tools::net::client(&url, &Default::default()).unwrap();
-        let client = Client::builder().no_proxy().tls_certs_only([]).dns_resolver(NoSuchHost).build().unwrap();
-        let (headers, timeout) = (HeaderMap::new(), Duration::from_secs(60));
-        let broken =
-            send(&client, &Outgoing { service: None, method: Method::POST, url, headers, payload: None, timeout })
-                .await;
-        assert!(matches!(broken, Err(Broken { kind: ErrorKind::Dns, reached: false, .. })));
-    }
+fn unanswered(error: &SendError) -> Broken {
+    Broken { kind: error.kind(), detail: error.to_string(), status: None, reached: error.may_have_arrived() }
 }

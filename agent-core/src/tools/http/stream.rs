@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use encoding_rs::{Encoding, UTF_8};
-use reqwest::Response;
 use tokio::time::{Instant, timeout_at};
 
 use super::body::{self, BodyError, Format};
@@ -11,6 +10,7 @@ use super::coding::Inflater;
 use super::records::{RecordKind, Records, first_line};
 use super::send::{Broken, Received, whole};
 use crate::check::{NotJson, Observation};
+use crate::tools::net::Response;
 
 /// A check reads all that has come, so trying it after every record of a long stream would fall behind.
 const TRIED_ONE_BY_ONE: usize = 1000;
@@ -21,7 +21,7 @@ pub(crate) type Until<'a> = &'a (dyn Fn(&Observation) -> bool + Sync);
 
 /// Reads until `until` holds, the body ends or the deadline comes. `head` has the status and the headers.
 pub(super) async fn listen(
-    mut response: Response,
+    mut response: Response<'_>,
     head: Observation,
     until: Option<Until<'_>>,
     started: Instant,

@@ -127,7 +127,7 @@ fn found_in(value: &Val, pattern: Option<String>, in_filter: Option<String>) -> 
 
 /// The status whose usual reason phrase is `reason`.
 pub(super) fn status_named(reason: &Val) -> Cond {
-    let phrase = |code: &u16| reqwest::StatusCode::from_u16(*code).ok().and_then(|status| status.canonical_reason());
+    let phrase = |code: &u16| hyper::StatusCode::from_u16(*code).ok().and_then(|status| status.canonical_reason());
     match (100..600).find(|code| phrase(code).is_some() && phrase(code) == reason.as_str()) {
         Some(code) => Cond::of(format!("http_status == {code}"), [format!("http_status != {code}")]),
         None => Cond::Unknown,

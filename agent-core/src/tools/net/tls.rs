@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::client::{verify_server_cert_signed_by_trust_anchor, verify_server_name};
-use rustls::crypto::{CryptoProvider, WebPkiSupportedAlgorithms, verify_tls12_signature, verify_tls13_signature};
+use rustls::crypto::{WebPkiSupportedAlgorithms, verify_tls12_signature, verify_tls13_signature};
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer, ServerName, UnixTime};
 use rustls::server::ParsedCertificate;
@@ -32,7 +32,9 @@ pub(crate) enum TlsError {
     Library(#[from] Error),
 }
 
-pub(super) fn config(connection: &Connection, provider: Arc<CryptoProvider>) -> Result<ClientConfig, TlsError> {
+pub(super) fn config(connection: &Connection) -> Result<ClientConfig, TlsError> {
+    #[expect(deprecated, reason = "ring has no post-quantum key exchange, but it builds with only a C compiler")]
+    let provider = Arc::new(rustls::crypto::ring::default_provider());
     let given = connection.ca.as_deref().map(authorities).transpose()?.unwrap_or_default();
     let system = match (connection.insecure, given.is_empty()) {
         (true, _) => None,
