@@ -26,6 +26,6 @@ pub(crate) use model::{
 };
 pub(crate) use tool::{ToolKind, ToolStep};
 
-pub(crate) use model::{DEFAULT_SERVICE, NO_SIGNER, on_service};
 /// Any HTTP method, since a spec may define its own. Those of cases and operations are in upper case.
 pub(crate) use hyper::Method;
+pub(crate) use model::{DEFAULT_SERVICE, NO_SIGNER, on_service};

@@ -218,18 +218,14 @@ fn paginate(paginate: &Paginate) -> Mapping {
 
 /// The status, when `http_status: 201` says all that the check does.
 fn short_status(expectation: &Expectation) -> Option<u64> {
-    match expectation {
-        Expectation {
-            check:
-                Check {
-                    quantifier: None,
-                    left: Expr::Subject(Subject::HttpStatus),
-                    test: Test::Compare(Comparison::Eq, Expr::Literal(status)),
-                },
-            clause: None,
-            basis: Basis::File,
-            weight: Weight::Full,
-            ..
+    let Expectation { check, clause: None, basis: Basis::File, weight: Weight::Full, .. } = expectation else {
+        return None;
+    };
+    match &**check {
+        Check {
+            quantifier: None,
+            left: Expr::Subject(Subject::HttpStatus),
+            test: Test::Compare(Comparison::Eq, Expr::Literal(status)),
         } => status.as_u64().filter(|status| (100..600).contains(status)),
         _ => None,
     }

@@ -25,6 +25,7 @@ mod quantify;
 mod rejection;
 pub(crate) mod schema;
 mod scope;
+mod shared;
 mod suspicion;
 #[cfg(test)]
 mod tests;
@@ -38,4 +39,5 @@ pub(crate) use path::{JsonPath, Segment};
 pub(crate) use pattern::regex;
 pub(crate) use rejection::Rejection;
 pub(crate) use scope::{Judgement, NoSchema, NotJson, Observation, Scope, Unreadable};
+pub(crate) use shared::SharedCheck;
 pub(crate) use suspicion::{Suspicion, Wrapping};

@@ -8,16 +8,6 @@ use super::ast::{Check, Expr, Subject, Test, Word};
 use super::parse_value::is_member_char;
 use crate::text::print_duration;
 
-impl Check {
-    /// As `to_string`, with room reserved: each check of each request is printed.
-    pub(crate) fn text(&self) -> String {
-        let mut text = String::with_capacity(48);
-        // Writing to a string cannot fail.
-        let _ = fmt::write(&mut text, format_args!("{self}"));
-        text
-    }
-}
-
 impl Display for Check {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         if let Some(quantifier) = self.quantifier {

@@ -13,7 +13,7 @@ pub(super) fn guard(view: View<'_>) -> Result<(), Refusal> {
     if let Some(Repetition::Poll(poll)) = &view.step.repetition {
         conditions.extend(std::iter::once(&poll.until).chain(&poll.fail_if));
     }
-    for check in view.step.checks.iter().map(|expectation| &expectation.check).chain(conditions) {
+    for check in view.step.checks.iter().map(|expectation| &*expectation.check).chain(conditions) {
         sending::reach(view, &check.variables(), check.subjects())?;
         if holds_anyway(check, &|name| view.capture(name).is_some() || view.task.earlier.variables.contains_key(name)) {
             return refuse(Code::CannotFail, &[("check", check)]);

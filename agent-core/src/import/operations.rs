@@ -77,7 +77,7 @@ impl Operations {
 }
 
 fn expected_status(call: &Call) -> Option<u64> {
-    call.step.checks.iter().find_map(|expectation| match &expectation.check {
+    call.step.checks.iter().find_map(|expectation| match &*expectation.check {
         Check { left: Expr::Subject(Subject::HttpStatus), test: Test::Compare(Comparison::Eq, status), .. } => {
             match status {
                 Expr::Literal(status) => status.as_u64(),

@@ -48,7 +48,8 @@ fn move_from(case: &mut Case, folder: &str, stem: &str, secrets: &Secrets, files
         };
         let mut moved = case.steps.clone();
         for own in moved.iter_mut().flat_map(|step| &mut step.checks) {
-            own.check = own.check.sides().into_iter().map(in_file).reduce(Check::or).unwrap_or(own.check.clone());
+            own.check =
+                own.check.sides().into_iter().map(in_file).reduce(Check::or).map_or(own.check.clone(), Into::into);
         }
         if moved != case.steps
             && moved.iter().all(|step| !step.judged_with().contains(&name) && !step.inputs().contains(&name))

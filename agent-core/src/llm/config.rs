@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use indexmap::IndexMap;
 use hyper::header::{AUTHORIZATION, HeaderMap, HeaderName, HeaderValue};
+use indexmap::IndexMap;
 use serde_json::{Map, Value};
 use url::Url;
 

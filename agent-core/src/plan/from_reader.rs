@@ -71,14 +71,8 @@ fn add(claim: &Claim, clause: &str, plan: &mut Plan) {
         });
     }
     let Some(checks) = plan.steps.get_mut(claim.call).map(|planned| &mut planned.step.checks) else { return };
-    if checks.iter().all(|known| known.check != claim.check) {
+    if checks.iter().all(|known| *known.check != claim.check) {
         let basis = if claim.rule.is_some() { Basis::Rule } else { Basis::Verified };
-        checks.push(Expectation {
-            check: claim.check.clone(),
-            clause: Some(clause.to_owned()),
-            basis,
-            weight: Default::default(),
-            line: None,
-        });
+        checks.push(Expectation { clause: Some(clause.to_owned()), basis, ..Expectation::new(claim.check.clone()) });
     }
 }

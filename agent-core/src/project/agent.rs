@@ -1,7 +1,7 @@
 //! `[agent.NAME]`: how to reach an agent that scenarios test. Texts with `${…}` are filled when it is started.
 
-use indexmap::IndexMap;
 use hyper::Method;
+use indexmap::IndexMap;
 use serde_json::Value;
 
 use crate::check::JsonPath;

@@ -63,7 +63,7 @@ impl Execution {
         // An envelope that reports an error with a 200 may mean "exists already", and then the thing is not ours.
         let is_doubtful = round.outcome.failed_checks().any(|check| check.automatic)
             && !used.iter().any(|used| used == "unique" || is_own_capture(&used));
-        let has_held = |text: String| round.outcome.checks.iter().any(|c| c.check == text && c.passed == Some(true));
+        let has_held = |text: &str| round.outcome.checks.iter().any(|c| c.check == text && c.passed == Some(true));
         let is_unproven = of.checks.iter().any(|own| own.weight == Weight::Guard && !has_held(own.check.text()));
         let cause = self.obstacle(&step).or_else(|| match missing {
             Some(missing) => Some(runner.context().say("unknown_effect", &[("step", name), ("name", missing)])),

@@ -48,7 +48,7 @@ impl Judge<'_> {
     /// The first `premise` that does not hold. A service that broke down is never excused by one.
     pub(super) fn unmet_premise<'s>(&self, step: &'s Step) -> Option<&'s Check> {
         let premises = step.checks.iter().filter(|own| own.weight == Weight::Premise && self.status() < Some(500));
-        premises.map(|own| &own.check).find(|check| !self.holds(check))
+        premises.map(|own| &*own.check).find(|check| !self.holds(check))
     }
 
     /// Whether the step's checks decide, and not the failure. A `fail_if` says what is not wanted, so it has no say.
@@ -139,7 +139,7 @@ impl Judge<'_> {
 /// The step's checks, and its poll's `until`. A premise expects nothing.
 fn expectations(step: &Step) -> impl Iterator<Item = &Check> {
     let own = step.checks.iter().filter(|expectation| expectation.weight != Weight::Premise);
-    own.map(|expectation| &expectation.check).chain(poll_of(step).map(|poll| &poll.until))
+    own.map(|expectation| &*expectation.check).chain(poll_of(step).map(|poll| &poll.until))
 }
 
 /// What a response says went wrong, in one of the usual places.

@@ -89,9 +89,13 @@ pub(super) fn judge(
         Action::Tool(tool) => implied_checks(tool.kind),
         Action::Request(_) | Action::Flow(_) => Vec::new(),
     };
-    let own = step.checks.iter().map(|expectation| (&expectation.check, Some(expectation)));
+    let own = step.checks.iter().map(|expectation| (&*expectation.check, Some(expectation)));
     for (check, expectation) in implied.iter().map(|check| (check, None)).chain(own) {
-        let (mut outcome, error) = if is_moot { (judge.skipped(check), None) } else { judge.check(check) };
+        let (mut outcome, error) = match expectation {
+            _ if is_moot => (judge.skipped(check), None),
+            Some(own) => judge.check_with(check, own.check.text().to_owned(), &judge.lookup),
+            None => judge.check(check),
+        };
         if unmet == Some(check) {
             outcome.note = Some(context.say("premise_unmet", &[("said", &judge.said().unwrap_or_default())]));
         }
@@ -179,7 +183,7 @@ impl<'a> Judge<'a> {
 
     /// The check's outcome; skipped, with the reason, when it could not be made.
     pub(super) fn check(&self, check: &Check) -> (CheckOutcome, Option<StepError>) {
-        self.check_with(check, &self.lookup)
+        self.check_with(check, check.to_string(), &self.lookup)
     }
 
     pub(super) fn read(&self, subject: &Subject) -> Result<Option<Value>, StepError> {
@@ -200,7 +204,7 @@ impl<'a> Judge<'a> {
         let of_project = self.context.project().always.iter().filter(|_| is_json).map(|check| self.check(check));
         let of_operation = self.operation.iter().flat_map(|(operation, parameters)| {
             let lookup = Lookup { locals: Some(parameters), ..self.lookup };
-            operation.always.iter().map(move |check| self.check_with(check, &lookup))
+            operation.always.iter().map(move |check| self.check_with(check, check.to_string(), &lookup))
         });
         let mut first_error = None;
         let automatic = |(outcome, error): (CheckOutcome, Option<StepError>)| {
@@ -230,7 +234,7 @@ impl<'a> Judge<'a> {
         skipped(check, self.context.redactor())
     }
 
-    fn check_with(&self, check: &Check, variables: &dyn Variables) -> (CheckOutcome, Option<StepError>) {
+    fn check_with(&self, check: &Check, text: String, variables: &dyn Variables) -> (CheckOutcome, Option<StepError>) {
         let judgement = match self.within(variables, |scope| check.evaluate_in(scope, self.context.lang())) {
             Ok(judgement) => judgement,
             Err(Unreadable::Undecided(why)) => return (CheckOutcome { note: Some(why), ..self.skipped(check) }, None),
@@ -243,7 +247,7 @@ impl<'a> Judge<'a> {
             (note, None) => note,
         };
         let mut outcome = CheckOutcome {
-            check: check.text(),
+            check: text,
             passed: Some(judgement.passed),
             expected: judgement.expected.unwrap_or_default(),
             absent: judgement.actual.is_none(),
@@ -348,7 +352,7 @@ pub(super) fn poll_checks(step: &Step) -> impl Iterator<Item = &Check> {
 }
 
 pub(super) fn all_checks(step: &Step) -> impl Iterator<Item = &Check> {
-    step.checks.iter().map(|expectation| &expectation.check).chain(poll_checks(step)).chain(step.stream_until())
+    step.checks.iter().map(|expectation| &*expectation.check).chain(poll_checks(step)).chain(step.stream_until())
 }
 
 /// Whether the step looks into `$`.

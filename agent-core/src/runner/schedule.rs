@@ -166,6 +166,13 @@ impl Runner {
         cases: Vec<(usize, Queued)>,
         options: &SuiteOptions,
     ) -> (Vec<CaseOutcome>, Packed) {
+        // As a task, it runs on the threads that run the cases, and the end of each need not wake another.
+        let (runner, options, mut task) = (self.clone(), options.clone(), JoinSet::new());
+        task.spawn(async move { runner.run_queued(cases, &options).await });
+        task.join_all().await.pop().unwrap_or_default()
+    }
+
+    async fn run_queued(&self, cases: Vec<(usize, Queued)>, options: &SuiteOptions) -> (Vec<CaseOutcome>, Packed) {
         let rows_in_full = Arc::new(AtomicUsize::new(0));
         let run = |position, case: Queued| {
             let (runner, rows_in_full) = (self.clone(), rows_in_full.clone());

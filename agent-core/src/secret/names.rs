@@ -40,8 +40,10 @@ const ENDINGS: [&str; 32] = [
 ];
 /// What may follow `password` or `pwd` in a name, as in `password_old`.
 const QUALIFIERS: [&str; 9] = ["old", "new", "current", "confirm", "confirmation", "repeat", "again", "plain", "hash"];
-static LAST_LETTERS: LazyLock<Vec<u32>> =
-    LazyLock::new(|| ENDINGS.iter().chain(&QUALIFIERS).map(|ending| last_letters(ending)).collect());
+static LAST_LETTERS: LazyLock<[u32; ENDINGS.len() + QUALIFIERS.len()]> = LazyLock::new(|| {
+    let mut endings = ENDINGS.iter().chain(&QUALIFIERS);
+    std::array::from_fn(|_| endings.next().map_or(0, |ending| last_letters(ending)))
+});
 /// Tokens that only mark a place in a list, a model's counts of tokens, and a header of CORS.
 const HARMLESS: [&str; 14] = [
     "pagetoken",
@@ -64,7 +66,7 @@ const LONGEST_NAME: usize = 64;
 
 /// Whether a field, header or variable of this name is taken to hold a secret.
 pub(crate) fn is_secret_name(name: &str) -> bool {
-    let name = name.trim_end_matches(|c: char| c.is_ascii_digit());
+    let name = name.get(..name.len() - name.bytes().rev().take_while(u8::is_ascii_digit).count()).unwrap_or(name);
     // This runs on every field of every response, and the last three letters rule out nearly all.
     LAST_LETTERS.contains(&last_letters(name))
         && (ENDINGS.iter().any(|ending| ends_in(name, ending)) || is_password_name(name))
@@ -92,7 +94,14 @@ fn ends_in(name: &str, ending: &str) -> bool {
 
 /// The last three, as one number.
 fn last_letters(name: &str) -> u32 {
-    letters_backwards(name).take(3).fold(0, |letters, letter| letters << 8 | u32::from(letter))
+    let mut letters = 0;
+    for letter in letters_backwards(name) {
+        letters = letters << 8 | u32::from(letter);
+        if letters >> 16 != 0 {
+            break;
+        }
+    }
+    letters
 }
 
 fn letters_backwards(name: &str) -> impl Iterator<Item = u8> {

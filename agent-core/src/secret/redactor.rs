@@ -1,6 +1,7 @@
 //! Hides secrets in text, JSON and headers.
 
 use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard};
 
 use serde_json::Value;
@@ -19,6 +20,8 @@ const SHORTEST_BY_NAME: usize = 8;
 #[derive(Clone, Default)]
 pub(crate) struct Redactor {
     known: Arc<RwLock<Known>>,
+    /// Saves the lock, which every string of every record would take.
+    knows_any: Arc<AtomicBool>,
 }
 
 impl Redactor {
@@ -26,6 +29,7 @@ impl Redactor {
     pub(crate) fn learn(&self, secret: &str) {
         let secret = secret.trim();
         if !secret.is_empty() && secret != MASK && !self.read().contains(secret) {
+            self.knows_any.store(true, Ordering::SeqCst);
             self.known.write().unwrap_or_else(PoisonError::into_inner).add(secret);
         }
     }
@@ -73,30 +77,30 @@ impl Redactor {
 
     /// Hides known secrets, and the values of well-known secret names (`password=…`, `"token": "…"`, `Bearer …`).
     pub(crate) fn text(&self, text: &str) -> String {
-        let mut ranges = self.read().find(text);
+        let mut ranges = self.find(text);
         ranges.extend(names::find(text));
         hide(text, ranges)
     }
 
     /// Hides known secrets only; for prompts and case files, where `"password": "${…}"` must survive.
     pub(crate) fn known(&self, text: &str) -> String {
-        hide(text, self.read().find(text))
+        hide(text, self.find(text))
     }
 
     /// Puts what `stand_in` gives in the place of each known secret.
     pub(crate) fn replace_known(&self, text: &str, stand_in: impl FnMut(Secret) -> String) -> String {
-        let ranges = self.read().find(text);
+        let ranges = self.find(text);
         replace(text, ranges, stand_in)
     }
 
     /// The known secrets that `text` holds, as it spells them.
     pub(crate) fn found_in(&self, text: &str) -> Vec<Secret> {
-        self.read().find(text).into_iter().filter_map(|range| text.get(range).map(Secret::new)).collect()
+        self.find(text).into_iter().filter_map(|range| text.get(range).map(Secret::new)).collect()
     }
 
     /// [`Redactor::known`] in place, which costs nothing when there is nothing to hide.
     pub(super) fn hide_known(&self, text: &mut String) {
-        let ranges = self.read().find(text);
+        let ranges = self.find(text);
         if !ranges.is_empty() {
             *text = hide(text, ranges);
         }
@@ -109,7 +113,7 @@ impl Redactor {
 
     /// Whether a number spells a secret, such as a PIN.
     pub(crate) fn is_secret_number(&self, value: &Value) -> bool {
-        value.as_number().is_some_and(|number| !self.read().find(number.as_str()).is_empty())
+        value.as_number().is_some_and(|number| !self.find(number.as_str()).is_empty())
     }
 
     /// [`Redactor::text`] on every string, and all that stands under a secret name hidden.
@@ -166,6 +170,10 @@ impl Redactor {
                 .collect(),
             _ => value.clone(),
         }
+    }
+
+    fn find(&self, text: &str) -> Vec<Range<usize>> {
+        if self.knows_any.load(Ordering::SeqCst) { self.read().find(text) } else { Vec::new() }
     }
 
     fn read(&self) -> RwLockReadGuard<'_, Known> {

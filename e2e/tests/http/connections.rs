@@ -20,8 +20,9 @@ fn read_head(stream: &mut impl BufRead) -> bool {
     stream.lines().map_while(Result::ok).any(|line| line.is_empty())
 }
 
-/// A server whose certificate is its own authority, as `openssl req -x509` makes it; and that certificate.
-fn self_signed(names: &[&str], common_name: &str, last_year: i32) -> (String, String) {
+/// A server's settings with a certificate that is its own authority, as `openssl req -x509` makes it; and that
+/// certificate.
+pub(crate) fn own_authority(names: &[&str], common_name: &str, last_year: i32) -> (ServerConfig, String) {
     let mut params = CertificateParams::new(names.iter().map(ToString::to_string).collect::<Vec<_>>()).unwrap();
     params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
     params.distinguished_name.push(DnType::CommonName, common_name);
@@ -32,7 +33,13 @@ fn self_signed(names: &[&str], common_name: &str, last_year: i32) -> (String, St
     let provider = Arc::new(rustls::crypto::ring::default_provider());
     let config = ServerConfig::builder_with_provider(provider).with_safe_default_protocol_versions().unwrap();
     let key = PrivateKeyDer::Pkcs8(key.serialize_der().into());
-    let config = Arc::new(config.with_no_client_auth().with_single_cert(vec![certificate.der().clone()], key).unwrap());
+    (config.with_no_client_auth().with_single_cert(vec![certificate.der().clone()], key).unwrap(), certificate.pem())
+}
+
+/// A server's URL, and its certificate.
+fn self_signed(names: &[&str], common_name: &str, last_year: i32) -> (String, String) {
+    let (config, certificate) = own_authority(names, common_name, last_year);
+    let config = Arc::new(config);
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let url = format!("https://{}", listener.local_addr().unwrap());
     std::thread::spawn(move || {
@@ -44,7 +51,7 @@ fn self_signed(names: &[&str], common_name: &str, last_year: i32) -> (String, St
             std::io::copy(&mut stream.get_mut().sock, &mut std::io::sink()).ok();
         }
     });
-    (url, certificate.pem())
+    (url, certificate)
 }
 
 #[test]
@@ -114,8 +121,7 @@ fn a_write_never_goes_on_a_connection_that_the_server_may_have_given_up() {
 fn reads_share_one_connection() {
     let server = Server::replies([ok()]);
     run_step(&project(server.url(), ""), &format!("{READ}, repeat: 30")).assert_code(0);
-    // One more may be opened while the first is on its way back to the pool.
-    assert!(server.connections() < 10, "{}", server.connections());
+    assert_eq!(server.connections(), 1);
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod connections;
 mod curl;
 mod encodings;
 mod pages;
+mod routes;
 mod statuses;
 mod streams;
 mod support;

@@ -120,7 +120,7 @@ fn check(arguments: &Arguments, task: &Task) -> Result<Expectation, Refusal> {
 fn quoted(check: Check, arguments: &Arguments, task: &Task) -> Result<Expectation, Refusal> {
     let quote = Some(text(arguments, "quote")).filter(|quote| !quote.is_empty());
     let clause = quote.map(|quote| task.quote(&quote).ok_or_else(|| not_a_quote(&quote))).transpose()?;
-    Ok(Expectation { check, clause, basis: Basis::Model, weight: Default::default(), line: None })
+    Ok(Expectation { clause, basis: Basis::Model, ..Expectation::new(check) })
 }
 
 fn not_a_quote(quote: &str) -> Refusal {

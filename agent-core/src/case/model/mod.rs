@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 
 use super::data::Data;
 use super::{FlowStep, ToolStep};
-use crate::check::{Check, Expr};
+use crate::check::{Check, Expr, SharedCheck};
 use crate::outcome::Basis;
 
 pub(crate) use repetition::{MarkerPlace, NextPage, Paginate, Poll, Repetition};
@@ -85,11 +85,18 @@ pub(crate) enum As {
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Expectation {
-    pub check: Check,
+    pub check: SharedCheck,
     pub clause: Option<String>,
     pub basis: Basis,
     pub weight: Weight,
     pub line: Option<usize>,
+}
+
+impl Expectation {
+    /// As a person writes it in a file: with no clause, and counting in full.
+    pub(crate) fn new(check: impl Into<SharedCheck>) -> Self {
+        Self { check: check.into(), clause: None, basis: Basis::File, weight: Weight::Full, line: None }
+    }
 }
 
 /// What a check counts for.
@@ -175,13 +182,6 @@ impl Step {
     /// What its stream is read until.
     pub(crate) fn stream_until(&self) -> Option<&Check> {
         self.request()?.stream.as_ref()?.until.as_ref()
-    }
-}
-
-impl Expectation {
-    /// As a person writes it in a file: with no clause, and counting in full.
-    pub(crate) fn new(check: Check) -> Self {
-        Self { check, clause: None, basis: Basis::File, weight: Weight::Full, line: None }
     }
 }
 

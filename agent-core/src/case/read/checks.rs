@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::{memo, values};
 use crate::case::keys;
 use crate::case::model::{Capture, Expectation, Weight};
-use crate::check::{self, Check, Expr, ParseError, Subject};
+use crate::check::{self, Check, Expr, ParseError, SharedCheck, Subject};
 use crate::outcome::Basis;
 use crate::text::{nearest, shorten};
 use crate::yaml::{Content, Faults, MappingEntry, Node, quoted};
@@ -40,7 +40,7 @@ fn expectation(node: &Node, faults: &mut Faults) -> Option<Expectation> {
     let is_annotated = matches!(&node.content, Content::Map(entries)
         if entries.iter().any(|entry| nearest(&entry.key, keys::CHECK.iter().copied()).is_some()));
     if !is_annotated {
-        let check = check(node, "a check", faults)?;
+        let check = shared(node, "a check", faults)?;
         return Some(Expectation { line: node.place(), ..Expectation::new(check) });
     }
     let fields = node.fields("a check", keys::CHECK, faults)?;
@@ -59,7 +59,7 @@ fn expectation(node: &Node, faults: &mut Faults) -> Option<Expectation> {
         clause: fields.read("clause", faults, Node::label),
         basis: fields.read("basis", faults, basis).unwrap_or_default(),
         line: node.place(),
-        check: check(fields.require("check", faults)?, "check", faults)?,
+        check: shared(fields.require("check", faults)?, "check", faults)?,
     })
 }
 
@@ -70,6 +70,10 @@ fn basis(node: &Node, what: &str, faults: &mut Faults) -> Option<Basis> {
 }
 
 pub(super) fn check(node: &Node, what: &str, faults: &mut Faults) -> Option<Check> {
+    shared(node, what, faults).as_deref().cloned()
+}
+
+fn shared(node: &Node, what: &str, faults: &mut Faults) -> Option<SharedCheck> {
     if let Content::Map(entries) = &node.content
         && let Some(entry) = entries.first()
     {

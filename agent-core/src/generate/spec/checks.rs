@@ -5,7 +5,6 @@ use serde_json::Value;
 use super::context::Context;
 use crate::case::{Capture, Expectation, Method, Step, Weight};
 use crate::check::{Check, Comparison, Expr, JsonPath, Subject, Test};
-use crate::outcome::Basis;
 use crate::project::{Catalogue, Operation};
 
 /// The statuses with which services turn down what a request holds or names.
@@ -18,7 +17,7 @@ pub(super) fn add(step: &mut Step, checks: impl IntoIterator<Item = Check>) {
 /// `clause` says in words what the checks are about; failures and notes are grouped by it.
 pub(super) fn weigh(step: &mut Step, checks: impl IntoIterator<Item = Check>, weight: Weight, clause: &str) {
     let clause = (!clause.is_empty()).then(|| crate::text::printable(clause).replace(['\n', '\t'], " "));
-    let expectation = |check| Expectation { check, clause: clause.clone(), basis: Basis::File, weight, line: None };
+    let expectation = |check| Expectation { clause: clause.clone(), weight, ..Expectation::new(check) };
     step.checks.extend(checks.into_iter().map(expectation));
     // What the case is about comes first, since a failure is reported by its first check.
     step.checks.sort_by_key(|own| matches!(own.weight, Weight::Guard | Weight::Premise));

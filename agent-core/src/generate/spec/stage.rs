@@ -259,7 +259,7 @@ pub(super) fn variables(steps: &[Step]) -> Vec<String> {
     let of_step = |step: &Step| {
         let until =
             if let Some(crate::case::Repetition::Poll(poll)) = &step.repetition { Some(&poll.until) } else { None };
-        let checks = step.checks.iter().map(|own| &own.check).chain(until);
+        let checks = step.checks.iter().map(|own| &*own.check).chain(until);
         let captures = step.captures.iter().map(|capture| checks::exists(capture.from.clone()));
         let mut names = step.inputs();
         names.extend(checks.cloned().chain(captures).flat_map(|check| check.variables()));

@@ -176,8 +176,10 @@ impl Journal {
 
     fn write(&self, entry: &JournalLine<'_>) -> Result<(), WriteError> {
         let Some(kept) = &self.0 else { return Ok(()) };
-        let mut line = Vec::with_capacity(16 * 1024);
-        serde_json::to_writer(&mut line, entry).map_err(io::Error::from)?;
+        // JSON is written a few bytes at a time, which a `BufWriter` takes much more cheaply than a `Vec`.
+        let mut buffer = io::BufWriter::with_capacity(1024, Vec::with_capacity(8 * 1024));
+        serde_json::to_writer(&mut buffer, entry).map_err(io::Error::from)?;
+        let mut line = buffer.into_inner().map_err(io::Error::from)?;
         line.push(b'\n');
         let mut file = lock(&kept.file);
         let written = file.as_mut().map_err(|earlier| Arc::clone(earlier))?.write_all(&line).map_err(Arc::new);

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
+use hyper::Method;
+use hyper::header::{COOKIE, HeaderMap, HeaderName, HeaderValue};
 use indexmap::IndexMap;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
-use hyper::header::{COOKIE, HeaderMap, HeaderName, HeaderValue};
-use hyper::Method;
 use serde_json::{Map, Value, json};
 use url::Url;
 

@@ -4,11 +4,12 @@ use hyper::Method;
 use hyper::header::{ACCEPT_ENCODING, CONTENT_TYPE, HeaderMap};
 
 use super::payload::{FormPart, PartSource, Source, without_boundary};
-use super::send::{Outgoing, may_have_body};
+use super::send::Outgoing;
 use crate::project::Connection;
 use crate::secret::{MASK, Redactor, is_secret_name};
 use crate::template::as_text;
 use crate::text::printable;
+use crate::tools::net::may_have_body;
 
 /// In bytes. Systems limit the length of one argument.
 const LONGEST_BODY: usize = 64 << 10;

@@ -139,7 +139,9 @@ impl Client {
             _ => Uri::try_from([url.scheme(), "://", authority(url), target].concat())?,
         };
         let mut headers = headers.clone();
-        let mut add = |name, value: HeaderValue| drop(headers.entry::<header::HeaderName>(name).or_insert(value));
+        let mut add = |name: header::HeaderName, value: HeaderValue| {
+            headers.entry(name).or_insert(value);
+        };
         add(header::ACCEPT, ANYTHING);
         add(header::USER_AGENT, USER_AGENT);
         if let Some(credentials) = credentials_in(url) {

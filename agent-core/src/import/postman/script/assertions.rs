@@ -167,7 +167,7 @@ impl Machine {
         let touched = std::mem::take(&mut self.touched);
         let call = self.current.and_then(|current| self.source.calls.get_mut(current));
         let Some(step) = call.map(|call| &mut call.step).filter(|step| !step.checks.is_empty()) else { return };
-        let checks: Vec<Check> = step.checks.iter().map(|own| own.check.clone()).collect();
+        let checks: Vec<Check> = step.checks.iter().map(|own| Check::clone(&own.check)).collect();
         let clause = Some(SAY.say(self.lang, "script_reads", &[]));
         let expectation = |check| Expectation { clause: clause.clone(), ..Expectation::new(check) };
         step.checks.extend(presence(&touched, &checks).into_iter().map(expectation));
