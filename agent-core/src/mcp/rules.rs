@@ -105,7 +105,7 @@ impl Inspection<'_> {
         for step in steps_of(self.project, user).iter().flat_map(with_cleanup) {
             step.request().into_iter().flat_map(Request::files).for_each(|name| self.file(name));
             let poll = if let Some(Repetition::Poll(poll)) = &step.repetition { Some(poll) } else { None };
-            let checks = (step.checks.iter().map(|expectation| &expectation.check))
+            let checks = (step.checks.iter().map(|expectation| &*expectation.check))
                 .chain(poll.into_iter().flat_map(|poll| std::iter::once(&poll.until).chain(&poll.fail_if)))
                 .chain(step.stream_until())
                 .chain(step.captures.iter().flat_map(|capture| &capture.when));
