@@ -12,7 +12,8 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::Value;
 use tokio::sync::watch;
 
-use crate::context::{Context, Failure, told_to_leave};
+use crate::context::{Context, Failure};
+use crate::signals::{ctrl_c, told_to_leave};
 
 const BETWEEN_PROGRESS: Duration = Duration::from_millis(100);
 /// For a client that has stopped reading.
@@ -55,14 +56,14 @@ pub(crate) async fn serve(context: &Context) -> Result<u8, Failure> {
     let ended = tokio::select! {
         biased;
         () = told_to_leave() => None,
-        Ok(()) = tokio::signal::ctrl_c() => None,
+        () = ctrl_c() => None,
         ended = &mut serving => Some(ended),
     };
     closing.send_replace(true);
     // A host closes the input and sends SIGTERM soon after, so only Ctrl-C cuts the clean-up short.
     tokio::select! {
         () = closing.closed() => {}
-        Ok(()) = tokio::signal::ctrl_c() => return Ok(ErrorKind::Interrupted.exit_code()),
+        () = ctrl_c() => return Ok(ErrorKind::Interrupted.exit_code()),
     }
     match ended {
         Some(ended) => ended.map(|()| 0),
