@@ -6,6 +6,7 @@ mod context;
 mod demo;
 mod output;
 mod signals;
+mod wildcards;
 
 use std::process::ExitCode;
 
@@ -16,7 +17,17 @@ use context::{Context, Failure};
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
+/// What Linux and macOS give a main thread. Windows gives an eighth of it.
+const STACK_BYTES: usize = 8 << 20;
+
 fn main() -> ExitCode {
+    match std::thread::Builder::new().name("main".to_owned()).stack_size(STACK_BYTES).spawn(run) {
+        Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+        Err(_) => run(),
+    }
+}
+
+fn run() -> ExitCode {
     let cli = Cli::read();
     let outcome = tokio::runtime::Builder::new_multi_thread()
         .enable_all()

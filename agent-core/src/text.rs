@@ -32,7 +32,7 @@ pub(crate) fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, TextError> 
         Ok(size) if size as u64 > limit => Err(refuse(&format!("it is over the limit of {}", size_name(limit)))),
         Ok(_) => Ok(bytes),
         Err(error) if error.kind() == ErrorKind::NotFound => Err(refuse("there is no such file")),
-        Err(error) if error.kind() == ErrorKind::IsADirectory => Err(refuse("it is a folder; name a file")),
+        Err(_) if path.is_dir() => Err(refuse("it is a folder; name a file")),
         Err(error) => Err(refuse(&error.to_string())),
     }
 }
@@ -200,9 +200,34 @@ fn write_bytes(path: &Path, content: &[u8]) -> std::io::Result<()> {
         }
         file.write_all(content)
     });
-    written.and_then(|()| std::fs::rename(&temporary, path)).inspect_err(|_| {
+    written.and_then(|()| rename(&temporary, path)).inspect_err(|_| {
         std::fs::remove_file(&temporary).ok();
     })
+}
+
+/// Windows refuses while another program has either file open, as a virus scanner does for a moment after each write.
+fn rename(from: &Path, to: &Path) -> std::io::Result<()> {
+    const ACCESS_DENIED: i32 = 5;
+    const SHARING_VIOLATION: i32 = 32;
+    let mut pauses = [10, 40, 150, 300, 500].into_iter().filter(|_| cfg!(windows));
+    loop {
+        let renamed = std::fs::rename(from, to);
+        match (renamed.as_ref().err().and_then(std::io::Error::raw_os_error), pauses.next()) {
+            (Some(ACCESS_DENIED | SHARING_VIOLATION), Some(pause)) => std::thread::sleep(Duration::from_millis(pause)),
+            _ => return renamed,
+        }
+    }
+}
+
+/// With `/` between its parts on every system, for a path that is stored or that identifies something.
+pub(crate) fn portable(path: &Path) -> String {
+    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+/// Whether `name`, taken from `root`, is a Windows share or device such as `\\host\x`. Merely looking one up logs in there.
+pub(crate) fn leaves_this_machine(root: &Path, name: &str) -> bool {
+    let is_share = matches!(name.as_bytes(), [b'/' | b'\\', b'/' | b'\\', ..] | [b'\\', b'?', b'?', ..]);
+    cfg!(windows) && is_share && !Path::new(name).starts_with(root)
 }
 
 /// The existing file `name` of the folder `root`. Links are followed first, so none leads out of it.
@@ -211,11 +236,12 @@ pub(crate) fn inside(root: &Path, name: &str) -> Result<std::path::PathBuf, Text
     let resolve = |path: &Path| {
         path.canonicalize().map_err(|error| TextError(format!("cannot read {}: {error}", path.display())))
     };
-    let file = resolve(&root.join(name))?;
-    if !file.starts_with(resolve(root)?) {
-        return Err(TextError(format!("{name} is outside the project; keep it under {}", root.display())));
+    let outside = || TextError(format!("{name} is outside the project; keep it under {}", root.display()));
+    if leaves_this_machine(root, name) {
+        return Err(outside());
     }
-    Ok(file)
+    let file = resolve(&root.join(name))?;
+    if file.starts_with(resolve(root)?) { Ok(file) } else { Err(outside()) }
 }
 
 /// A short name for these texts together, fit for a file.

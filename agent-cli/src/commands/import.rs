@@ -8,6 +8,7 @@ use clap::Args;
 use super::run::PlanningArgs;
 use super::setup::show;
 use crate::context::{Context, Failure};
+use crate::wildcards;
 
 #[derive(Args)]
 #[command(after_help = "Examples:
@@ -39,5 +40,5 @@ pub(crate) async fn import(args: ImportArgs, context: &Context) -> Result<u8, Fa
     options.data = args.data;
     options.planning = args.planning.options();
     let tester = context.watched(Tester::open_for_setup(context.settings())?);
-    Ok(show(&tester.import(&args.files, &args.out, &options).await?, context))
+    Ok(show(&tester.import(&wildcards::expand(&args.files)?, &args.out, &options).await?, context))
 }

@@ -6,7 +6,7 @@ use agent_core::{Report, Tester};
 use clap::Args;
 
 use crate::context::{Context, Failure};
-use crate::output;
+use crate::{output, wildcards};
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  test-agent merge shard-*.json --report-html report.html --report-junit junit.xml")]
@@ -17,7 +17,7 @@ pub(crate) struct MergeArgs {
 }
 
 pub(crate) async fn merge(args: MergeArgs, context: &Context) -> Result<u8, Failure> {
-    output::report(&Report::merge(&args.reports, context.settings().lang)?, context)
+    output::report(&Report::merge(&wildcards::expand(&args.reports)?, context.settings().lang)?, context)
 }
 
 #[derive(Args)]
@@ -29,5 +29,5 @@ pub(crate) struct ApproveArgs {
 }
 
 pub(crate) fn approve(args: &ApproveArgs, context: &Context) -> Result<u8, Failure> {
-    Ok(super::setup::show(&Tester::approve(&args.paths, &context.settings())?, context))
+    Ok(super::setup::show(&Tester::approve(&wildcards::expand(&args.paths)?, &context.settings())?, context))
 }

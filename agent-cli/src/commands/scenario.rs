@@ -7,7 +7,7 @@ use clap::Args;
 
 use super::suite::SuiteArgs;
 use crate::context::{Context, Failure};
-use crate::output;
+use crate::{output, wildcards};
 
 #[derive(Args)]
 #[command(after_help = "Examples:
@@ -36,7 +36,7 @@ pub(crate) async fn scenario(args: ScenarioArgs, context: &Context) -> Result<u8
     options.agent = args.agent;
     options.repeat = args.repeat;
     options.min_pass_rate = args.min_pass_rate;
-    output::report(&context.tester().await?.scenarios(&args.paths, &options).await?, context)
+    output::report(&context.tester().await?.scenarios(&wildcards::expand(&args.paths)?, &options).await?, context)
 }
 
 fn share(text: &str) -> Result<f64, String> {

@@ -9,7 +9,7 @@ use clap::Args;
 
 use crate::args::OutputFormat;
 use crate::context::{Context, Failure};
-use crate::output;
+use crate::{output, wildcards};
 
 /// Selection and scheduling, for cases and for scenarios.
 #[derive(Args)]
@@ -89,7 +89,7 @@ pub(crate) async fn test(args: TestArgs, context: &Context) -> Result<u8, Failur
     options.rate = args.rate;
     options.diagnose = args.diagnose;
     options.strict = args.strict;
-    let report = context.tester().await?.test(&args.paths, &options).await?;
+    let report = context.tester().await?.test(&wildcards::expand(&args.paths)?, &options).await?;
     // The process is about to end, and freeing a large suite's results piece by piece would only delay that.
     output::report(&ManuallyDrop::new(report), context)
 }

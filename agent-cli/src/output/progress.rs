@@ -79,5 +79,6 @@ fn fitted(line: &str) -> String {
 
 fn write(text: &str) {
     // Progress is a courtesy; a closed stderr must not stop the run.
-    let _ = std::io::stderr().write_all(text.as_bytes());
+    // The wrapper makes an older Windows console obey escape codes.
+    let _ = anstream::AutoStream::always(std::io::stderr()).write_all(text.as_bytes());
 }

@@ -89,7 +89,7 @@ impl Tester {
             .into_iter()
             .map(|(name, text)| GeneratedFile { name: format!("{log}-{name}"), text: redactor.redact(text) })
             .collect();
-        let written = output::write(folder, &format!("conversations:{}", file.display()), &files)?;
+        let written = output::write(folder, &format!("conversations:{}", crate::text::portable(file)), &files)?;
         let json = json!({"format": 1, "summary": {"scenarios": files.len()}, "files": written});
         Ok(Generated {
             summary: Printout::new(&redactor, written.describe(folder, lang), json, Exit::Success),

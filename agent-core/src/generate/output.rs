@@ -157,8 +157,16 @@ fn hash(bytes: &[u8]) -> String {
     Sha256::digest(plain).iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
-/// Any text as part of a file's name: letters and digits of any language, in lower case, joined by `-`.
+/// Any text as part of a file's name. Windows keeps some names for devices, and git cannot check those out there.
 pub(crate) fn file_stem(text: &str) -> String {
+    let stem = slug(text);
+    let numbered = stem.strip_suffix(|c: char| c.is_ascii_digit() || "¹²³".contains(c));
+    let is_device = ["con", "prn", "aux", "nul"].contains(&stem.as_str()) || matches!(numbered, Some("com" | "lpt"));
+    if is_device { stem + "_" } else { stem }
+}
+
+/// Letters and digits of any language, in lower case, joined by `-`.
+pub(crate) fn slug(text: &str) -> String {
     let stem: String = crate::words::split_words(text).join("-").chars().take(LONGEST_STEM).collect();
     if stem.is_empty() { "case".to_owned() } else { stem.trim_end_matches('-').to_owned() }
 }

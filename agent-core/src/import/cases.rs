@@ -10,7 +10,7 @@ use super::source::{Call, Credentials, Source, Uncovered, Variable};
 use super::{SAY, chains};
 use crate::case::{As, Case, Expectation, Step};
 use crate::check::Check;
-use crate::generate::output::file_stem;
+use crate::generate::output::slug;
 use crate::phrases::Lang;
 use crate::text::{one_line, printable, shorten};
 
@@ -86,7 +86,7 @@ impl Builder<'_> {
 
     fn heading(&self, source: &Source, calls: &[Call]) -> Case {
         let tags = calls.iter().flat_map(|call| &call.folders).filter(|folder| folder.contains(char::is_alphanumeric));
-        let tags: IndexSet<String> = tags.map(|folder| file_stem(folder)).collect();
+        let tags: IndexSet<String> = tags.map(|folder| slug(folder)).collect();
         let heading = Case { tags: tags.into_iter().collect(), ..Case::default() };
         match calls {
             [only] => {

@@ -30,7 +30,7 @@ pub(super) fn environment(root: &Path) -> (Environment, Vec<String>) {
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum FillError {
-    #[error("the variable {0} is not set; export it, or put it in .env")]
+    #[error("the variable {0} is not set; set it in your shell, or put it in .env")]
     Unset(String),
     #[error("only `${{env.NAME}}` can be used here; did you mean `${{env.{0}}}`?")]
     NotEnv(String),

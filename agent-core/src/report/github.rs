@@ -53,7 +53,7 @@ fn annotation(case: &CaseOutcome, workspace: &Path, words: Words) -> String {
 fn in_workspace(file: &str, workspace: &Path) -> String {
     let inside =
         || Some(Path::new(file).canonicalize().ok()?.strip_prefix(workspace.canonicalize().ok()?).ok()?.to_owned());
-    inside().map_or_else(|| file.to_owned(), |path| path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
+    inside().map_or_else(|| file.to_owned(), |path| crate::text::portable(&path))
 }
 
 fn command(level: &str, properties: &[(&str, String)], message: &str) -> String {

@@ -99,9 +99,11 @@ impl Record {
 /// The same from whichever folder the case is run. Each environment has its own history.
 pub(super) fn key(project: &Project, file: Option<&Path>, name: &str) -> String {
     let file = file.and_then(|file| file.canonicalize().ok()).unwrap_or_default();
-    let file = file.strip_prefix(&project.root).unwrap_or(&file);
+    // On Windows a resolved path begins with `\\?\`, and the root does not.
+    let from_resolved_root = || file.strip_prefix(project.root.canonicalize().ok()?).ok();
+    let file = file.strip_prefix(&project.root).ok().or_else(from_resolved_root).unwrap_or(&file);
     let name = crate::case::without_cells(name);
-    format!("{}|{}|{name}", project.target.name.as_deref().unwrap_or_default(), file.display())
+    format!("{}|{}|{name}", project.target.name.as_deref().unwrap_or_default(), crate::text::portable(file))
 }
 
 /// Notes on each failure how it has fared, and keeps the results of the run.

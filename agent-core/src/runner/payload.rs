@@ -96,10 +96,14 @@ fn content(context: &Context, path: &str) -> Result<Vec<u8>, TemplateError> {
 /// A file to upload. It lies inside the project, and is none of its hidden files, where `.env` is.
 pub(super) fn upload(root: &Path, path: &str) -> Result<PathBuf, TemplateError> {
     let refuse = |cause: &dyn Display| TemplateError::Invalid(format!("cannot upload `{path}`: {cause}"));
+    let outside = || refuse(&"it is outside the project's folder");
+    if crate::text::leaves_this_machine(root, path) {
+        return Err(outside());
+    }
     let root = root.canonicalize().map_err(|error| refuse(&error))?;
     let missing = |error| refuse(&format!("{error}; the path is read from {}", root.display()));
     let file = root.join(path).canonicalize().map_err(missing)?;
-    let inside = file.strip_prefix(&root).map_err(|_| refuse(&"it is outside the project's folder"))?;
+    let inside = file.strip_prefix(&root).map_err(|_| outside())?;
     if inside.iter().any(|part| part.as_encoded_bytes().starts_with(b".")) {
         return Err(refuse(&"hidden files are never sent"));
     }

@@ -161,7 +161,7 @@ impl<'a> Inspection<'a> {
 
     fn undefined(&self, name: &str) -> String {
         if let Some(variable) = name.strip_prefix("env.") {
-            return format!("the environment variable {variable} is not set; export it, or put it in .env");
+            return format!("the environment variable {variable} is not set; set it in your shell, or put it in .env");
         }
         if name.starts_with("identity.") {
             return format!(

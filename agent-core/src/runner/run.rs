@@ -207,7 +207,7 @@ impl Runner {
         let heading = CaseOutcome {
             name: case.name.clone(),
             task: case.task.clone(),
-            file: case.file.as_ref().map(|file| file.to_string_lossy().into_owned()),
+            file: case.file.as_deref().map(crate::text::portable),
             line: case.line,
             position,
             tags: case.tags.clone(),

@@ -138,7 +138,7 @@ impl Runner {
             pool.wait_until(if is_serial { 0 } else { limit - 1 }).await;
             let heading = CaseOutcome {
                 name: self.redactor().known(job.name()),
-                file: job.file().map(|file| file.to_string_lossy().into_owned()),
+                file: job.file().map(crate::text::portable),
                 tags: job.tags().to_vec(),
                 position,
                 ..CaseOutcome::default()

@@ -41,7 +41,7 @@ impl Scenario {
     pub(super) fn heading(&self, runner: &Runner) -> CaseOutcome {
         CaseOutcome {
             name: runner.redactor().known(&self.name),
-            file: self.file.as_ref().map(|file| file.display().to_string()),
+            file: self.file.as_deref().map(crate::text::portable),
             line: Some(self.line),
             tags: self.tags.clone(),
             ..CaseOutcome::default()

@@ -180,7 +180,7 @@ fn seen_from(folder: &Path, file: &Path) -> String {
         }
         _ => file.to_owned(),
     };
-    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+    crate::text::portable(&path)
 }
 
 fn project_file(

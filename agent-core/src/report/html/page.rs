@@ -54,7 +54,7 @@ pub(crate) fn render(run: &RunOutcome) -> String {
 
 fn head(run: &RunOutcome, words: Words) -> Markup {
     // Only our own script may run, and nothing may be fetched, even if some text were ever to escape as markup.
-    let hash = base64::engine::general_purpose::STANDARD.encode(Sha256::digest(SCRIPT));
+    let hash = base64::engine::general_purpose::STANDARD.encode(Sha256::digest(as_browsers_read(SCRIPT)));
     let policy = format!("default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{hash}'");
     html! {
         head {
@@ -118,4 +118,9 @@ fn actions(words: Words) -> Markup {
             }
         }
     }
+}
+
+/// A browser makes every line end LF before it takes the hash, and a checkout on Windows may have CRLF.
+fn as_browsers_read(script: &str) -> String {
+    script.replace("\r\n", "\n")
 }

@@ -43,10 +43,6 @@ impl Program {
         let ProgramSettings { command, env } = settings;
         let arguments = command.iter().map(|part| template::fill_text(part, variables)).collect::<Result<_, _>>()?;
         let mut launch = Launch::new(runner.project(), arguments);
-        // On a pipe Python holds its output back, and takes its encoding from the locale.
-        for (name, value) in [("PYTHONUNBUFFERED", "1"), ("PYTHONIOENCODING", "utf-8")] {
-            launch.environment.entry(name.to_owned()).or_insert_with(|| value.to_owned());
-        }
         for (name, value) in env {
             launch.environment.insert(name.clone(), template::fill_text(value, variables)?);
         }

@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use serde_json::{Map, Value};
 
 use super::error::CommandError;
+use super::shells;
 use crate::project::Command;
 use crate::template::{self, Variables};
+use crate::text;
 use crate::tools::named;
 
 pub(super) const JUNIT: &str = "junit";
-const SHELLS: [&str; 8] = ["sh", "bash", "dash", "zsh", "ksh", "cmd", "powershell", "pwsh"];
 /// Programs split an argument at these: `a.py::test`, `a,b`, `key=path`.
 const SEPARATORS: [char; 5] = [',', ';', ':', '=', ' '];
 const OUTSIDE: &str = "it leads outside the project folder";
@@ -61,7 +62,7 @@ impl Filler<'_> {
                 arguments.push(template::fill_text(word, self)?);
                 continue;
             };
-            if let Some(reason) = executed(command.run.get(..position).unwrap_or_default()) {
+            if let Some(reason) = shells::executed(command.run.get(..position).unwrap_or_default()) {
                 return Err(refused(first, reason));
             }
             // A function could decode a harmless value to one that is not.
@@ -117,18 +118,8 @@ impl Filler<'_> {
     }
 }
 
-fn refused(name: &str, reason: &'static str) -> CommandError {
+pub(super) fn refused(name: &str, reason: &'static str) -> CommandError {
     CommandError::Value { name: name.to_owned(), reason }
-}
-
-/// Why the argument after `before` would be run and not read.
-fn executed(before: &[String]) -> Option<&'static str> {
-    let Some((flag, earlier)) = before.split_last() else { return Some("a value cannot name the program") };
-    let is_shell = |word: &String| Path::new(word).file_stem().is_some_and(|stem| SHELLS.iter().any(|s| stem == *s));
-    let flag = flag.to_ascii_lowercase();
-    let takes_script = flag == "-command" || (flag.len() <= 5 && flag.starts_with(['-', '/']) && flag.ends_with('c'));
-    (takes_script && earlier.iter().any(is_shell))
-        .then_some("it would become part of a shell script; pass it after the script, and read it there as \"$1\"")
 }
 
 fn pieces(text: &str) -> impl Iterator<Item = &str> {
@@ -139,7 +130,8 @@ fn pieces(text: &str) -> impl Iterator<Item = &str> {
 fn stays_in(folder: &Path, path: &str) -> bool {
     let climbs = path.split(['/', '\\']).any(|part| part == "..");
     let expands = path.starts_with(['~', '$']);
-    !climbs && !expands && real(&folder.join(path)).zip(real(folder)).is_some_and(|(path, top)| path.starts_with(top))
+    let is_inside = || real(&folder.join(path)).zip(real(folder)).is_some_and(|(path, top)| path.starts_with(top));
+    !climbs && !expands && !text::leaves_this_machine(folder, path) && is_inside()
 }
 
 /// The path with the links in its existing part followed; `None` for a link that leads nowhere.

@@ -3,6 +3,7 @@
 mod arguments;
 mod error;
 mod reports;
+mod shells;
 mod suite;
 
 pub(crate) use arguments::parameters;

@@ -6,6 +6,7 @@ use tokio::sync::Mutex;
 use super::arguments::{Filler, JUNIT};
 use super::error::CommandError;
 use super::reports::Watch;
+use super::shells;
 use crate::check::Check;
 use crate::outcome::StepError;
 use crate::project::Project;
@@ -52,11 +53,15 @@ async fn execute(
     let junit = fresh.path().join("junit.xml");
     let trusted = ProjectVariables { project, redactor };
     let arguments = Filler { root: &project.root, junit: &junit, trusted: &trusted, with }.fill(command)?;
+    let launch = Launch::new(project, arguments);
+    if launch.starts_batch_file() {
+        shells::refuse_batch_signs(with)?;
+    }
     let pattern = command.junit.as_deref().map(|pattern| template::fill_text(pattern, &trusted)).transpose()?;
 
     let _turn = if pattern.is_some() { Some(SHARED_REPORTS.lock().await) } else { None };
     let watch = Watch::begin(fresh.path(), &project.root, pattern.as_deref())?;
-    let finished = Launch::new(project, arguments).run(command.timeout).await?;
+    let finished = launch.run(command.timeout).await?;
     let output = last_words(redactor, &finished);
     let Some(status) = finished.status else { return Err(CommandError::Timeout { timeout: command.timeout, output }) };
     let Some(tests) = watch.tests()? else { return Err(CommandError::NoReport { status: status.to_string(), output }) };

@@ -3,12 +3,12 @@
 use hyper::Method;
 use hyper::header::{ACCEPT_ENCODING, CONTENT_TYPE, HeaderMap};
 
+use super::curl_shell::{self, Flag};
 use super::payload::{FormPart, PartSource, Source, without_boundary};
 use super::send::Outgoing;
 use crate::project::Connection;
 use crate::secret::{MASK, Redactor, is_secret_name};
 use crate::template::as_text;
-use crate::text::printable;
 use crate::tools::net::may_have_body;
 
 /// In bytes. Systems limit the length of one argument.
@@ -26,10 +26,10 @@ pub(crate) struct Manner<'a> {
     pub tls: Option<&'a Connection>,
 }
 
-struct Line(Vec<String>);
+struct Line(Vec<Flag>);
 
 pub(crate) fn curl(outgoing: &Outgoing, manner: Manner<'_>, redactor: &Redactor) -> String {
-    let mut line = Line(vec!["curl".to_owned()]);
+    let mut line = Line(Vec::new());
     let (method, has_body) = (&outgoing.method, outgoing.payload.is_some());
     // Under `-X`, curl would keep POST after a redirect that changes it to GET.
     let is_redirected_post = method == Method::POST && manner.followed_redirects;
@@ -48,24 +48,27 @@ pub(crate) fn curl(outgoing: &Outgoing, manner: Manner<'_>, redactor: &Redactor)
         line.option("--max-time", &outgoing.timeout.as_secs_f64().to_string());
     }
     let url = redactor.text(outgoing.url.as_str());
+    if method == Method::HEAD {
+        line.0.push(("-I", None));
+    }
+    if manner.followed_redirects {
+        // An empty `-b` keeps the cookies that a hop sets.
+        line.0.extend([("-L", None), ("-b", Some(String::new()))]);
+    }
     let flags = [
-        (method == Method::HEAD, "-I"),
-        // `-b ''` keeps the cookies that a hop sets.
-        (manner.followed_redirects, "-L -b ''"),
         (manner.followed_redirects && has_body && !is_redirected_post, "--post301 --post302"),
         (manner.was_open, "-N"),
         (manner.tls.is_some_and(|tls| tls.insecure), "-k"),
         (outgoing.headers.contains_key(ACCEPT_ENCODING), "--compressed"),
         (url.contains(['[', ']', '{', '}']), "-g"),
     ];
-    line.0.extend(flags.into_iter().filter(|(wanted, _)| *wanted).map(|(_, flag)| flag.to_owned()));
-    line.0.push(quote(&url));
-    line.0.join(" ")
+    line.0.extend(flags.into_iter().filter(|(wanted, _)| *wanted).map(|(_, flag)| (flag, None)));
+    if cfg!(windows) { curl_shell::powershell(&line.0, &url) } else { curl_shell::bash(&line.0, &url) }
 }
 
 impl Line {
-    fn option(&mut self, flag: &str, value: &str) {
-        self.0.extend([flag.to_owned(), quote(value)]);
+    fn option(&mut self, flag: &'static str, value: &str) {
+        self.0.push((flag, Some(value.to_owned())));
     }
 
     fn headers(&mut self, outgoing: &Outgoing, redactor: &Redactor) {
@@ -145,25 +148,8 @@ fn is_traced_by_us(headers: &HeaderMap) -> bool {
     text("traceparent").zip(text("x-request-id")).is_some_and(|(parent, id)| parent.split('-').nth(1) == Some(id))
 }
 
-/// One word for a shell, on one line: reports indent further lines, and drop control characters.
-fn quote(text: &str) -> String {
-    let is_hidden = |c: char| c.is_control() || (!c.is_ascii() && !printable(c.encode_utf8(&mut [0; 4])).contains(c));
-    if !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || "-_./:%@=+,".contains(c)) {
-        return text.to_owned();
-    }
-    if !text.contains(is_hidden) {
-        return format!("'{}'", text.replace('\'', r"'\''"));
-    }
-    let escape = |c: char| match c {
-        '\n' => r"\n".to_owned(),
-        '\\' | '\'' => format!("\\{c}"),
-        _ if is_hidden(c) => c.to_string().bytes().map(|byte| format!("\\{byte:03o}")).collect(),
-        _ => c.to_string(),
-    };
-    format!("$'{}'", text.chars().map(escape).collect::<String>())
-}
-
 #[cfg(test)]
+#[cfg(unix)]
 mod tests {
     use std::sync::Arc;
     use std::time::Duration;

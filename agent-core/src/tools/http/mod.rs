@@ -4,6 +4,7 @@ mod body;
 mod coding;
 mod cookies;
 mod curl;
+mod curl_shell;
 mod payload;
 mod records;
 mod retry;

@@ -1,21 +1,24 @@
 //! Child processes that end with their whole group. There is never a shell.
 
-use std::collections::VecDeque;
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod group;
+mod pathext;
+mod tail;
+
 use std::io;
 use std::path::PathBuf;
 use std::process::{ExitStatus, Stdio};
-use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use indexmap::IndexMap;
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
-use tokio::process::{ChildStdin, ChildStdout};
-use tokio::task::JoinHandle;
+use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
 
+use self::group::Group;
+use self::tail::Tail;
 use crate::project::Project;
-use crate::text;
 
-const TAIL_BYTES: usize = 16 * 1024;
 const MAX_LINE_BYTES: u64 = 16 * 1024 * 1024;
 /// A descendant that left the group may hold a pipe open for ever.
 const PIPE_GRACE: Duration = Duration::from_millis(500);
@@ -49,6 +52,12 @@ pub(crate) struct Finished {
     pub stderr: String,
 }
 
+struct Pipes {
+    stdin: Option<ChildStdin>,
+    stdout: Option<ChildStdout>,
+    stderr: Option<ChildStderr>,
+}
+
 impl Launch {
     /// In the project's folder and environment, less the model's API keys.
     pub(crate) fn new(project: &Project, arguments: Vec<String>) -> Self {
@@ -59,9 +68,8 @@ impl Launch {
 
     /// Runs to the end, with nothing on standard input.
     pub(crate) async fn run(&self, timeout: Duration) -> Result<Finished, ProcessError> {
-        let mut group = self.spawn(Stdio::null())?;
-        let mut stdout = Tail::of(group.child.stdout.take());
-        let mut stderr = Tail::of(group.child.stderr.take());
+        let (mut group, pipes) = self.spawn(Stdio::null())?;
+        let (mut stdout, mut stderr) = (Tail::of(pipes.stdout), Tail::of(pipes.stderr));
         let status = group.wait(timeout).await?;
         let (stdout, stderr) = tokio::join!(stdout.complete(), stderr.complete());
         Ok(Finished { status, stdout, stderr })
@@ -74,8 +82,7 @@ impl Launch {
         limit: u64,
         timeout: Duration,
     ) -> Result<Option<ExitStatus>, ProcessError> {
-        let mut group = self.spawn(Stdio::null())?;
-        let (stdout, stderr) = (group.child.stdout.take(), group.child.stderr.take());
+        let (mut group, Pipes { stdout, stderr, .. }) = self.spawn(Stdio::null())?;
         let [out, err] = sinks;
         let all = async { tokio::try_join!(group.wait(timeout), copy(stdout, out, limit), copy(stderr, err, limit)) };
         match tokio::time::timeout(timeout.saturating_add(PIPE_GRACE), all).await {
@@ -86,31 +93,51 @@ impl Launch {
 
     /// Starts a process to talk to, a line at a time.
     pub(crate) fn converse(&self) -> Result<Dialogue, ProcessError> {
-        let mut group = self.spawn(Stdio::piped())?;
-        let stdout = group.child.stdout.take().ok_or_else(|| io::Error::from(io::ErrorKind::BrokenPipe))?;
-        Ok(Dialogue {
-            stdin: group.child.stdin.take(),
-            stdout: BufReader::new(stdout),
-            stderr: Tail::of(group.child.stderr.take()),
-            group,
-        })
+        let mut launch = self.clone();
+        // On a pipe Python holds its output back, and takes its encoding from the locale, which on Windows is not UTF-8.
+        for (name, value) in [("PYTHONUNBUFFERED", "1"), ("PYTHONIOENCODING", "utf-8")] {
+            launch.environment.entry(name.to_owned()).or_insert_with(|| value.to_owned());
+        }
+        let (group, Pipes { stdin, stdout, stderr }) = launch.spawn(Stdio::piped())?;
+        let stdout = stdout.ok_or_else(|| io::Error::from(io::ErrorKind::BrokenPipe))?;
+        Ok(Dialogue { group, stdin, stdout: BufReader::new(stdout), stderr: Tail::of(stderr) })
     }
 
-    fn spawn(&self, stdin: Stdio) -> Result<Group, ProcessError> {
-        let (program, arguments) = self.arguments.split_first().ok_or(ProcessError::Empty)?;
+    /// Whether Windows would hand the arguments to its command prompt, as for `mvn` and `npm`.
+    pub(crate) fn starts_batch_file(&self) -> bool {
+        let located = || self.locate(self.arguments.first()?).ok();
+        cfg!(windows) && located().is_some_and(|program| pathext::is_batch_file(&program))
+    }
+
+    fn locate(&self, program: &str) -> io::Result<PathBuf> {
         // Platforms disagree on whether `./gradlew` is found from the old or the new working folder.
         let is_path = program.contains(std::path::is_separator);
-        let located = if is_path { std::path::absolute(self.folder.join(program))? } else { program.into() };
-        let mut command = tokio::process::Command::new(located);
+        let program = if is_path { std::path::absolute(self.folder.join(program))? } else { program.into() };
+        Ok(if cfg!(windows) { pathext::find(&program, &self.environment).unwrap_or(program) } else { program })
+    }
+
+    fn spawn(&self, stdin: Stdio) -> Result<(Group, Pipes), ProcessError> {
+        let (program, arguments) = self.arguments.split_first().ok_or(ProcessError::Empty)?;
+        let mut command = tokio::process::Command::new(self.locate(program)?);
         for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_model_key)) {
             command.env_remove(name);
         }
-        command.args(arguments).current_dir(&self.folder).envs(&self.environment).kill_on_drop(true);
+        command.args(arguments).current_dir(&self.folder).envs(&self.environment);
         command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped());
-        #[cfg(unix)]
-        command.process_group(0);
-        let child = command.spawn().map_err(|cause| ProcessError::Start { program: program.clone(), cause })?;
-        Ok(Group { id: child.id(), child })
+        Group::spawn(command).map_err(|cause| ProcessError::Start { program: program.clone(), cause })
+    }
+}
+
+impl Group {
+    /// `None` when the child ran out of time. Either way, nothing that it started is left.
+    async fn wait(&mut self, timeout: Duration) -> Result<Option<ExitStatus>, ProcessError> {
+        let ended = tokio::time::timeout(timeout, self.child_ended()).await;
+        self.kill();
+        if ended.is_err() {
+            // A child that cannot be killed, such as one under `sudo`, must not hold up the run.
+            let _ = tokio::time::timeout(PIPE_GRACE, self.child_ended()).await;
+        }
+        Ok(ended.ok().transpose()?)
     }
 }
 
@@ -166,82 +193,6 @@ impl Dialogue {
     }
 }
 
-struct Group {
-    child: tokio::process::Child,
-    /// Forgotten once the group is killed, since the system may then reuse the number.
-    id: Option<u32>,
-}
-
-impl Group {
-    async fn wait(&mut self, timeout: Duration) -> Result<Option<ExitStatus>, ProcessError> {
-        let ended = tokio::time::timeout(timeout, self.child.wait()).await;
-        self.kill();
-        if ended.is_err() {
-            self.child.kill().await?;
-        }
-        Ok(ended.ok().transpose()?)
-    }
-
-    fn kill(&mut self) {
-        let Some(id) = self.id.take() else { return };
-        // Either call fails only when nothing is left to kill.
-        #[cfg(unix)]
-        if let Some(group) = i32::try_from(id).ok().and_then(rustix::process::Pid::from_raw) {
-            let _ = rustix::process::kill_process_group(group, rustix::process::Signal::KILL);
-        }
-        #[cfg(windows)]
-        let _ = std::process::Command::new("taskkill").args(["/T", "/F", "/PID", &id.to_string()]).output();
-    }
-}
-
-impl Drop for Group {
-    fn drop(&mut self) {
-        self.kill();
-    }
-}
-
-/// Drains a pipe, so that the child never blocks on it, and keeps its end.
-struct Tail {
-    kept: Arc<Mutex<VecDeque<u8>>>,
-    reader: JoinHandle<()>,
-}
-
-impl Tail {
-    fn of(pipe: Option<impl AsyncRead + Unpin + Send + 'static>) -> Self {
-        let kept = Arc::new(Mutex::new(VecDeque::new()));
-        let shared = Arc::clone(&kept);
-        let reader = tokio::spawn(async move {
-            let Some(mut pipe) = pipe else { return };
-            let mut block = Vec::with_capacity(64 * 1024);
-            while pipe.read_buf(&mut block).await.is_ok_and(|length| length > 0) {
-                let mut kept = shared.lock().unwrap_or_else(PoisonError::into_inner);
-                kept.extend(&block);
-                let excess = kept.len().saturating_sub(TAIL_BYTES);
-                kept.drain(..excess);
-                block.clear();
-            }
-        });
-        Self { kept, reader }
-    }
-
-    async fn complete(&mut self) -> String {
-        let _ = tokio::time::timeout(PIPE_GRACE, &mut self.reader).await;
-        let mut kept = self.kept.lock().unwrap_or_else(PoisonError::into_inner);
-        if kept.len() < TAIL_BYTES {
-            return text::printable(&decode(kept.make_contiguous())).into_owned();
-        }
-        // The first line is cut, and half a secret would not be recognised as one.
-        let whole_lines = kept.make_contiguous().splitn(2, |byte| *byte == b'\n').nth(1).unwrap_or_default();
-        format!("…\n{}", text::printable(&decode(whole_lines)))
-    }
-}
-
-impl Drop for Tail {
-    fn drop(&mut self) {
-        self.reader.abort();
-    }
-}
-
 /// Another program's output as text: UTF-8, else GBK, else whatever can be made out.
 pub(crate) fn decode(bytes: &[u8]) -> String {
     match std::str::from_utf8(bytes) {
@@ -269,7 +220,7 @@ mod tests {
     async fn endless_output_is_cut_to_its_last_whole_lines() {
         let finished = script("seq 1 200000; echo oops >&2; exit 3").run(AMPLE).await.unwrap();
         assert_eq!(finished.status.unwrap().code(), Some(3));
-        assert!(finished.stdout.len() <= TAIL_BYTES + 4 && finished.stdout.ends_with("199999\n200000\n"));
+        assert!(finished.stdout.len() <= tail::TAIL_BYTES + 4 && finished.stdout.ends_with("199999\n200000\n"));
         assert_eq!(finished.stdout.lines().nth(1).unwrap().len(), 6);
         assert_eq!(finished.stderr, "oops\n");
     }
@@ -282,6 +233,14 @@ mod tests {
         let finished = child.close(AMPLE).await.unwrap();
         assert!(finished.status.unwrap().success());
         assert_eq!(finished.stderr, "bye\n");
+    }
+
+    #[tokio::test]
+    async fn python_is_told_to_talk_utf_8_unless_the_user_says_otherwise() {
+        let mut launch = script("echo $PYTHONIOENCODING");
+        assert_eq!(launch.converse().unwrap().receive().await.unwrap().as_deref(), Some("utf-8"));
+        launch.environment.insert("PYTHONIOENCODING".into(), "gbk".into());
+        assert_eq!(launch.converse().unwrap().receive().await.unwrap().as_deref(), Some("gbk"));
     }
 
     #[tokio::test]
