@@ -54,7 +54,7 @@ pub(crate) fn render(run: &RunOutcome) -> String {
 
 fn head(run: &RunOutcome, words: Words) -> Markup {
     // Only our own script may run, and nothing may be fetched, even if some text were ever to escape as markup.
-    let hash = base64::engine::general_purpose::STANDARD.encode(Sha256::digest(as_browsers_read(SCRIPT)));
+    let hash = script_hash(SCRIPT);
     let policy = format!("default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{hash}'");
     html! {
         head {
@@ -121,6 +121,16 @@ fn actions(words: Words) -> Markup {
 }
 
 /// A browser makes every line end LF before it takes the hash, and a checkout on Windows may have CRLF.
-fn as_browsers_read(script: &str) -> String {
-    script.replace("\r\n", "\n")
+fn script_hash(script: &str) -> String {
+    base64::engine::general_purpose::STANDARD.encode(Sha256::digest(script.replace("\r\n", "\n")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_checkout_with_crlf_gives_the_same_hash() {
+        assert_eq!(script_hash(&SCRIPT.replace('\n', "\r\n")), script_hash(SCRIPT));
+    }
 }
