@@ -41,7 +41,7 @@ impl Refusal {
         let is_candidate = matches!(case.verdict, Verdict::Fail | Verdict::Inconclusive);
         (is_candidate && has_tag(case, "spec") && has_tag(case, "happy")).then_some(())?;
         // The steps that set it up have no such check, and the read-back comes later.
-        let succeeds = checks::outcome("ok").text();
+        let succeeds = checks::outcome("ok").to_string();
         let mut own = case.steps_of(Role::Test).filter(|step| step.flow.is_none());
         let step = own.find(|step| step.checks.iter().any(|check| check.check == succeeds))?;
         let reason = match case.verdict {
