@@ -1,6 +1,6 @@
 //! Why a file is no table.
 
-use super::workbook::{MOST_COLUMNS, MOST_ROWS};
+use super::workbook::{MOST_CELLS, MOST_COLUMNS, MOST_MEBIBYTES, MOST_ROWS};
 use crate::text::TextError;
 
 /// Names the row, the cause and the fix. The caller names the file.
@@ -21,6 +21,10 @@ pub(crate) enum TableError {
         "sheet `{0}` reaches beyond {MOST_ROWS} rows or {MOST_COLUMNS} columns; delete the cells that are not used"
     )]
     LargeSheet(String),
+    #[error("the workbook holds over {MOST_MEBIBYTES} MiB once it is unzipped; split it, or save its sheet as CSV")]
+    LargeWorkbook,
+    #[error("the workbook's sheets span over {MOST_CELLS} cells; delete the sheets and cells that are not used")]
+    ManyCells,
     #[error("a quote is never closed in row {0}; close it, and write a quote inside a cell twice")]
     OpenQuote(usize),
     #[error("row {row} names the column `{name}` twice; rename one")]

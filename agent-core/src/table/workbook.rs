@@ -1,14 +1,19 @@
 //! The sheets of a spreadsheet, as text.
 
-use std::io::Cursor;
+use std::collections::HashSet;
+use std::io::{self, Cursor, Read};
 
-use calamine::{Data, DataRef, Dimensions, Reader, Sheets};
+use calamine::{Data, DataRef, Dimensions, Range, Reader, Sheets};
 
 use super::{Sheet, TableError, cell};
 
 /// Rows and columns beyond these would only fill memory.
 pub(super) const MOST_ROWS: u32 = 50_000;
 pub(super) const MOST_COLUMNS: u32 = 200;
+/// For a whole workbook: of its unzipped files, and again of its cells' text, since many cells can share one string.
+pub(super) const MOST_MEBIBYTES: u64 = 128;
+/// For a whole workbook, with the empty cells above and to the left of those that are filled.
+pub(super) const MOST_CELLS: u64 = MOST_ROWS as u64 * MOST_COLUMNS as u64;
 
 /// A spreadsheet keeps 15 digits of a number, so from here on the last ones are not those that were typed.
 const INEXACT: f64 = 1e15;
@@ -31,47 +36,98 @@ pub(super) fn typed_sheets(bytes: &[u8]) -> Result<Vec<Sheet>, TableError> {
 }
 
 fn read(bytes: &[u8], shown: fn(&Data) -> String) -> Result<Vec<Sheet>, TableError> {
+    measure_unzipped(bytes)?;
     let mut book = calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(|_| TableError::NoSpreadsheet)?;
-    let mut sheets = Vec::new();
+    let (mut sheets, mut room) = (Vec::new(), Room { cells: MOST_CELLS, text: MOST_MEBIBYTES << 20 });
     for name in book.sheet_names() {
-        if reaches_too_far(&mut book, &name) {
-            return Err(TableError::LargeSheet(name));
-        }
+        measure_sheet(&mut book, &name, room)?;
         let cells =
             book.worksheet_range(&name).map_err(|error| TableError::UnreadableSheet(name.clone(), error.into()))?;
-        let (last_row, last_column) = cells.end().unwrap_or_default();
-        if last_row >= MOST_ROWS || last_column >= MOST_COLUMNS {
-            return Err(TableError::LargeSheet(name));
-        }
-        let merged: Vec<Dimensions> = match &mut book {
+        let merged = match &mut book {
             Sheets::Xlsx(book) => book.merge_cells_by_sheet_name(&name).unwrap_or_default(),
             Sheets::Xls(book) => book.merge_cells_by_sheet_name(&name).unwrap_or_default(),
             _ => Vec::new(),
         };
-        // A cell merged downwards holds for each of its rows; merged sideways, it is still one value.
-        let text = |row: u32, column: u32| {
-            let region =
-                merged.iter().find(|region| column == region.start.1 && (region.start.0..=region.end.0).contains(&row));
-            cells.get_value(region.map_or((row, column), |region| region.start)).map(shown).unwrap_or_default()
-        };
-        let rows = (0..=last_row).map(|row| (0..=last_column).map(|column| text(row, column)).collect()).collect();
-        let below = merged.iter().flat_map(|region| {
-            let rows = (region.start.0..=region.end.0.min(last_row)).skip(1);
-            rows.map(|row| (row as usize, region.start.1 as usize))
-        });
-        sheets.push(Sheet { name, rows, merged_down: below.collect() });
+        let mut sheet = grid(name, &cells, shown, &mut room)?;
+        merged.iter().try_for_each(|region| merge_down(&mut sheet, region, &mut room))?;
+        sheets.push(sheet);
     }
     Ok(sheets)
 }
 
-/// Asked before the sheet is loaded, since room is then made for every cell up to the farthest one.
-fn reaches_too_far(book: &mut Sheets<Cursor<&[u8]>>, name: &str) -> bool {
-    let Sheets::Xlsx(book) = book else { return false };
-    let Ok(mut reader) = book.worksheet_cells_reader(name) else { return false };
-    std::iter::from_fn(|| reader.next_cell().ok()?).any(|cell| {
-        let (row, column) = cell.get_position();
-        *cell.get_value() != DataRef::Empty && (row >= MOST_ROWS || column >= MOST_COLUMNS)
+/// What a workbook may still hold.
+#[derive(Clone, Copy)]
+struct Room {
+    cells: u64,
+    /// In bytes.
+    text: u64,
+}
+
+impl Room {
+    fn take_cell(&mut self, text: &str) -> Result<(), TableError> {
+        self.cells = self.cells.checked_sub(1).ok_or(TableError::ManyCells)?;
+        self.text = self.text.checked_sub(text.len() as u64).ok_or(TableError::LargeWorkbook)?;
+        Ok(())
+    }
+}
+
+/// By unzipping and keeping nothing, since the sizes that an archive states may be wrong. Whatever else is wrong with
+/// the file is left for the reader to tell.
+fn measure_unzipped(bytes: &[u8]) -> Result<(), TableError> {
+    let Ok(mut archive) = zip::ZipArchive::new(Cursor::new(bytes)) else { return Ok(()) };
+    let mut room = (MOST_MEBIBYTES << 20) + 1;
+    for index in 0..archive.len() {
+        let Ok(file) = archive.by_index(index) else { continue };
+        let mut content = file.take(room);
+        let _ = io::copy(&mut content, &mut io::sink());
+        room = content.limit();
+        if room == 0 {
+            return Err(TableError::LargeWorkbook);
+        }
+    }
+    Ok(())
+}
+
+/// Before the sheet is loaded, which makes room for every cell up to the farthest one, and copies each shared string.
+fn measure_sheet(book: &mut Sheets<Cursor<&[u8]>>, name: &str, mut room: Room) -> Result<(), TableError> {
+    let Sheets::Xlsx(book) = book else { return Ok(()) };
+    let Ok(mut reader) = book.worksheet_cells_reader(name) else { return Ok(()) };
+    std::iter::from_fn(|| reader.next_cell().ok()?).try_for_each(|cell| match cell.get_value() {
+        DataRef::Empty => Ok(()),
+        _ if is_too_far(cell.get_position()) => Err(TableError::LargeSheet(name.to_owned())),
+        DataRef::SharedString(text) => room.take_cell(text),
+        _ => Ok(()),
     })
+}
+
+fn is_too_far((row, column): (u32, u32)) -> bool {
+    row >= MOST_ROWS || column >= MOST_COLUMNS
+}
+
+fn grid(name: String, cells: &Range<Data>, shown: fn(&Data) -> String, room: &mut Room) -> Result<Sheet, TableError> {
+    let (last_row, last_column) = cells.end().unwrap_or_default();
+    if is_too_far((last_row, last_column)) {
+        return Err(TableError::LargeSheet(name));
+    }
+    let mut text = |row, column| {
+        let text = cells.get_value((row, column)).map(shown).unwrap_or_default();
+        room.take_cell(&text).map(|()| text)
+    };
+    let rows = (0..=last_row).map(|row| (0..=last_column).map(|column| text(row, column)).collect());
+    Ok(Sheet { name, rows: rows.collect::<Result<_, _>>()?, merged_down: HashSet::new() })
+}
+
+/// A cell merged downwards holds for each of its rows; merged sideways, it is still one value.
+fn merge_down(sheet: &mut Sheet, region: &Dimensions, room: &mut Room) -> Result<(), TableError> {
+    let (top, bottom, column) = (region.start.0 as usize, region.end.0 as usize, region.start.1 as usize);
+    let mut rows = sheet.rows.iter_mut().enumerate().skip(top).take_while(|(row, _)| *row <= bottom);
+    let Some(text) = rows.next().and_then(|(_, cells)| cells.get(column)) else { return Ok(()) };
+    for (row, cells) in rows {
+        room.take_cell(text)?;
+        cells.get_mut(column).into_iter().for_each(|cell| cell.clone_from(text));
+        sheet.merged_down.insert((row, column));
+    }
+    Ok(())
 }
 
 /// A cell as a spreadsheet shows it: a date as a date, and `0.3` for the sum of `0.1` and `0.2`.

@@ -11,3 +11,4 @@ mod requests;
 mod scripts;
 mod support;
 mod tables;
+mod workbooks;
