@@ -66,6 +66,7 @@ impl Builder<'_> {
                 let place = gap.name.map_or(call.place.clone(), |name| format!("{} › {name}", call.place));
                 source.leave(&place, format!("{}: {}", gap.reason, shorten(&text, 100)));
             }
+            call.omissions.into_iter().for_each(|omission| omission.add_to(&mut case));
             if source.is_sequence && has_checks {
                 self.allow_refusals(&mut call.step);
             }

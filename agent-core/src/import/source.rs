@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::tasks::Task;
-use crate::case::{Action, As, Request, Step};
+use crate::case::{Action, As, Case, Request, Step};
 use crate::generate::output::file_stem;
 
 #[derive(Default)]
@@ -50,6 +50,7 @@ pub(crate) struct Call {
     pub step: Step,
     pub credentials: Credentials,
     pub uncovered: Vec<Uncovered>,
+    pub omissions: Vec<Omission>,
     /// An example of a successful response, for the catalogue.
     pub returns: Option<Value>,
     /// Why it is not to be sent. It becomes a case of its own.
@@ -102,6 +103,23 @@ pub(crate) struct Uncovered {
     pub task: Option<String>,
 }
 
+/// What a case says of a column or a row that was not read. The source lists that as left once, and not for each case.
+#[derive(Clone)]
+pub(crate) struct Omission {
+    pub line: String,
+    /// It keeps the case from passing. Any other is shown as background.
+    pub may_matter: bool,
+}
+
+impl Omission {
+    pub(crate) fn add_to(self, case: &mut Case) {
+        let lines = if self.may_matter { &mut case.uncovered } else { &mut case.background };
+        if !lines.contains(&self.line) {
+            lines.push(self.line);
+        }
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub(crate) struct Left {
     pub place: String,
@@ -131,6 +149,7 @@ impl Call {
             step: Step::new(Action::Request(Box::new(request))),
             credentials: Credentials::Unstated,
             uncovered: Vec::new(),
+            omissions: Vec::new(),
             returns: None,
             skip: None,
             follows: false,

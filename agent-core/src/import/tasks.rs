@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::by_model::checks_for;
 use super::cases::Imported;
 use super::secrets::Secrets;
-use super::source::Source;
+use super::source::{Omission, Source};
 use super::{SAY, Suite};
 use crate::agent::{Agent, Attempt};
 use crate::case::{Body, Case, Step};
@@ -35,6 +35,7 @@ pub(crate) struct Task {
     pub folder: Option<String>,
     pub text: String,
     pub skip: Option<String>,
+    pub omissions: Vec<Omission>,
     /// Its plan, and the variables for its secrets.
     pub case: Case,
     /// Why planning stopped short, if it says.
@@ -126,12 +127,13 @@ fn adopt(source: &mut Source, attempts: Vec<Attempt>) -> usize {
 /// Takes the source's tasks, and adds to its `left` what their plans do not cover.
 pub(super) fn cases(source: &mut Source, secrets: &Secrets, lang: Lang) -> Vec<Imported> {
     let tasks = std::mem::take(&mut source.tasks).into_iter();
-    let imported = tasks.map(|Task { place, name, folder, text, skip, mut case, stopped }| {
+    let imported = tasks.map(|Task { place, name, folder, text, skip, omissions, mut case, stopped }| {
         if !case.uncovered.is_empty() {
             let reason = stopped.unwrap_or_else(|| SAY.say(lang, "prose_left", &[]));
             source.notes.insert(SAY.say(lang, "run_task", &[]));
             source.leave(&place, format!("{reason}: {}", shorten(&case.uncovered.join("; "), 100)));
         }
+        omissions.into_iter().for_each(|omission| omission.add_to(&mut case));
         case.serial = case.steps.iter().filter_map(Step::request).any(|request| !request.method.is_safe());
         case.tags =
             folder.iter().filter(|name| name.contains(char::is_alphanumeric)).map(|name| file_stem(name)).collect();

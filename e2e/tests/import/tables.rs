@@ -1,6 +1,6 @@
 //! Tables of requests, and tables of prose.
 
-use e2e::{Output, Reply, Sandbox, ScriptedModel, Server, Shown, json, model};
+use e2e::{Output, Reply, Sandbox, ScriptedModel, Server, Shown, Value, json, model};
 
 use crate::support::{cases, import_file, written};
 
@@ -13,6 +13,10 @@ fn csv(rows: &[&[&str]]) -> String {
 
 fn test(sandbox: &Sandbox, server: &Server) -> Output {
     sandbox.run(["test", "cases", "--allow-writes", "--base-url", server.url(), "--format", "json"])
+}
+
+fn verdicts(run: &Output) -> Vec<Value> {
+    run.json()["cases"].as_array().unwrap().iter().map(|case| case["verdict"].clone()).collect()
 }
 
 #[test]
@@ -76,7 +80,7 @@ fn rows_pass_values_on_and_keep_their_secrets_out() {
     });
     let sandbox = Sandbox::new();
     let run = import_file(&sandbox, "shop.csv", encoding_rs::GBK.encode(&table).0);
-    assert_eq!(run.assert_code(0).assert_stdout_has("were not read: 迭代").json()["requests"], 4);
+    assert_eq!(run.assert_code(0).json()["requests"], 4);
     assert!(!written(&sandbox).contains("s3cret"));
     test(&sandbox, &server).assert_code(0);
     assert_eq!(server.requests()[0].json(), json!({"user": "ann", "password": "table-s3cret"}));
@@ -103,9 +107,8 @@ fn each_notation_passes_on_the_right_response_and_fails_on_a_wrong_one() {
         (200, json!({"code": 0, "data": {"tags": ["a"]}}), "pass"),
         (202, json!({"code": 1, "data": {"tags": []}}), "fail"),
     ] {
-        let report = test(&sandbox, &Server::start(move |_| Reply::json(status, body.clone()))).json();
-        let verdicts: Vec<_> = report["cases"].as_array().unwrap().iter().map(|case| case["verdict"].clone()).collect();
-        assert_eq!(verdicts, [verdict; 8], "{}", cases(&sandbox));
+        let run = test(&sandbox, &Server::start(move |_| Reply::json(status, body.clone())));
+        assert_eq!(verdicts(&run), [verdict; 8], "{}", cases(&sandbox));
     }
 }
 
@@ -121,9 +124,7 @@ fn what_is_not_understood_keeps_its_case_from_passing() {
     ]);
     let (server, sandbox) = (Server::start(|_| Reply::json(200, json!({}))), Sandbox::new());
     assert_eq!(import_file(&sandbox, "a.csv", table).assert_code(4).json()["left"].as_array().unwrap().len(), 5);
-    let report = test(&sandbox, &server).json();
-    let verdicts: Vec<_> = report["cases"].as_array().unwrap().iter().map(|case| case["verdict"].clone()).collect();
-    assert_eq!(verdicts, ["inconclusive"; 4]);
+    assert_eq!(verdicts(&test(&sandbox, &server)), ["inconclusive"; 4]);
 }
 
 #[test]
@@ -168,4 +169,70 @@ fn a_password_in_prose_goes_to_the_env_file_and_a_table_without_a_header_is_refu
     test(&sandbox, &server).assert_code(0);
     assert_eq!(server.requests()[0].json()["password"], "prose-s3cret");
     import_file(&sandbox, "b.csv", "a,b\n1,2\n").assert_code(2).assert_has("b.csv").assert_has("`URL`");
+}
+
+#[test]
+fn a_column_that_is_not_known_is_listed_and_one_that_may_expect_something_lets_no_case_pass() {
+    let server = Server::start(|_| Reply::json(200, json!({})));
+    for (header, cell, verdict) in [
+        ("Outcome", "rejected", "inconclusive"),
+        ("返回内容", "余额不足", "inconclusive"),
+        ("Gives", "404", "inconclusive"),
+        ("Look", "total >= 1", "inconclusive"),
+        ("", "it should be empty", "inconclusive"),
+        ("Squad", "blue-s3cret", "pass"),
+    ] {
+        for request in ["URL", "Steps"] {
+            let row = |title, cell| [title, "GET /a", "the status is 200", cell];
+            let table = csv(&[&["Title", request, "Expected", header], &row("filled", cell), &row("empty", "")]);
+            let sandbox = Sandbox::new();
+            let place = format!("a.csv: column {}", if header.is_empty() { "#4" } else { header });
+            assert_eq!(import_file(&sandbox, "a.csv", table).assert_code(4).json()["left"][0]["place"], place);
+            let run = test(&sandbox, &server);
+            assert_eq!(verdicts(run.assert_stdout_has("which was not read")), [verdict, "pass"], "{header}");
+            assert!(!written(&sandbox).contains("s3cret"));
+        }
+    }
+}
+
+#[test]
+fn only_a_row_that_is_plainly_switched_on_is_sent() {
+    let table = csv(&[
+        &["Title", "URL", "Status code", "Run", "Skip"],
+        &["a reason", "DELETE /a", "200", "", "wipes staging"],
+        &["later", "DELETE /b", "200", "not yet"],
+        &["in words", "DELETE /c", "200", "", "不执行"],
+        &["two rows", "POST /d", "200", "no"],
+        &["", "DELETE /d", "200"],
+        &["on", "GET /e", "200", "执行", "no"],
+    ]);
+    let (server, sandbox) = (Server::start(|_| Reply::json(200, json!({}))), Sandbox::new());
+    assert_eq!(import_file(&sandbox, "a.csv", table).assert_code(4).json()["left"].as_array().unwrap().len(), 2);
+    test(&sandbox, &server).assert_code(0);
+    assert_eq!(server.lines(), ["GET /e"]);
+}
+
+#[test]
+fn a_case_that_lost_one_of_its_rows_cannot_pass() {
+    let table = csv(&[
+        &["Title", "URL", "Status code", "Headers"],
+        &["whole", "GET /a", "200"],
+        &["lost its first", "GET /b", "200", "{broken"],
+        &["", "GET /c", "200"],
+        &["lost its last", "GET /d", "200"],
+        &["", "GET /e", "200", "{broken"],
+    ]);
+    let (server, sandbox) = (Server::start(|_| Reply::json(200, json!({}))), Sandbox::new());
+    import_file(&sandbox, "a.csv", table).assert_code(4);
+    assert_eq!(verdicts(&test(&sandbox, &server)), ["pass", "inconclusive", "inconclusive"]);
+}
+
+#[test]
+fn a_gitignore_that_names_only_other_env_files_gets_a_note() {
+    let table = csv(&[&["URL", "Body", "Expected"], &["POST /login", r#"{"password": "table-s3cret"}"#, "204"]]);
+    for (lines, is_noted) in [(".env.local\n# .env\n", true), ("target\r\n/.env\r\n", false), (".env*\n", false)] {
+        let sandbox = Sandbox::new();
+        sandbox.write(".gitignore", lines);
+        assert_eq!(import_file(&sandbox, "a.csv", &table).stdout.contains("Add .env"), is_noted, "{lines}");
+    }
 }

@@ -17,10 +17,13 @@ pub(super) static WORDS: LazyLock<Words> =
 #[derive(Default, Deserialize)]
 pub(super) struct Words {
     columns: HashMap<Column, Vec<String>>,
-    demanding: Vec<String>,
+    pub demanding: Vec<String>,
+    pub answering: Vec<String>,
     nothing: Vec<String>,
-    pub yes: Vec<String>,
-    pub no: Vec<String>,
+    yes: Vec<String>,
+    no: Vec<String>,
+    running: Vec<String>,
+    resting: Vec<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Deserialize)]
@@ -80,6 +83,15 @@ pub(super) fn header(sheet: &Sheet) -> Option<(usize, Vec<Option<Column>>)> {
         .min_by_key(|(_, columns)| std::cmp::Reverse(kinds(columns)))
 }
 
+/// What the columns `Run` and `Skip` say of a row. Of two, the later one here counts.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Switch {
+    On,
+    Off,
+    /// Neither yes nor no, such as a reason.
+    Unclear,
+}
+
 pub(super) struct Row<'a> {
     pub names: &'a [String],
     pub columns: &'a [Option<Column>],
@@ -87,30 +99,43 @@ pub(super) struct Row<'a> {
 }
 
 impl<'a> Row<'a> {
-    /// The column, header and text of each cell that says anything.
-    fn filled(&self) -> impl Iterator<Item = (Option<Column>, &'a str, &'a str)> + use<'a> {
+    /// The number, column, header and text of each cell that says anything.
+    fn filled(&self) -> impl Iterator<Item = (usize, Option<Column>, &'a str, &'a str)> + use<'a> {
         let (names, columns) = (self.names, self.columns);
         self.cells.iter().enumerate().filter_map(move |(at, cell)| {
             let (column, cell) = (columns.get(at).copied().flatten(), cell.trim());
             let is_nothing = WORDS.nothing.contains(&cell.to_lowercase()) && (column, cell) != (Some(Column::Url), "/");
-            (!cell.is_empty() && !is_nothing).then(|| (column, names.get(at).map_or("", |name| name.trim()), cell))
+            (!cell.is_empty() && !is_nothing).then(|| (at, column, names.get(at).map_or("", |name| name.trim()), cell))
         })
     }
 
     /// The header and the text of each such cell.
     pub(super) fn all(&self, wanted: Column) -> impl Iterator<Item = (&'a str, &'a str)> + use<'a> {
-        self.filled().filter(move |(column, ..)| *column == Some(wanted)).map(|(_, name, cell)| (name, cell))
+        self.filled().filter(move |(_, column, ..)| *column == Some(wanted)).map(|(.., name, cell)| (name, cell))
     }
 
     pub(super) fn get(&self, wanted: Column) -> &'a str {
         self.all(wanted).next().map_or("", |(_, cell)| cell)
     }
 
-    /// The headers of its cells that nothing reads.
-    pub(super) fn unread(&self) -> impl Iterator<Item = &'a str> + use<'a> {
-        self.filled()
-            .filter(|(column, ..)| column.is_none())
-            .map(|(_, name, _)| if name.is_empty() { "?" } else { name })
+    /// The number of each column that is not known and has something in this row, with its header and its cell.
+    pub(super) fn unread(&self) -> impl Iterator<Item = (usize, &'a str, &'a str)> + use<'a> {
+        self.filled().filter(|(_, column, ..)| column.is_none()).map(|(at, _, name, cell)| (at, name, cell))
+    }
+
+    /// `None` when neither column says anything.
+    pub(super) fn switch(&self) -> Option<Switch> {
+        let read = |column, on: &[String], off: &[String]| {
+            let word = Some(self.get(column).to_lowercase()).filter(|word| !word.is_empty())?;
+            Some(if on.contains(&word) || WORDS.running.contains(&word) {
+                Switch::On
+            } else if off.contains(&word) || WORDS.resting.contains(&word) {
+                Switch::Off
+            } else {
+                Switch::Unclear
+            })
+        };
+        read(Column::Run, &WORDS.yes, &WORDS.no).max(read(Column::Skip, &WORDS.no, &WORDS.yes))
     }
 
     /// A column called `API` may hold its name as well as its path.

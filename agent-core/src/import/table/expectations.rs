@@ -76,6 +76,13 @@ pub(super) fn add(row: &Row<'_>, call: &mut Call, source: &mut Source, lang: Lan
     call.step.captures = all;
 }
 
+/// Whether the cell would give a check, if it stood under `Expected`.
+pub(super) fn reads_as_check(cell: &str) -> bool {
+    let mut found = Found::default();
+    found.cell(&template(cell));
+    !found.checks.is_empty()
+}
+
 #[derive(Default)]
 struct Found {
     /// The fields of an expected body that are not compared.

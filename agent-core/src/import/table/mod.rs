@@ -4,15 +4,17 @@ mod cells;
 mod columns;
 mod expectations;
 mod request;
+mod unread;
 
 use std::path::Path;
 
 use indexmap::IndexSet;
 use serde_json::Value;
 
-use self::columns::{Column, Row, WORDS, header};
+use self::columns::{Column, Row, Switch, header};
+use self::unread::Unread;
 use super::SAY;
-use super::source::{Source, Variable};
+use super::source::{Omission, Source, Variable};
 use super::tasks::Task;
 use crate::generate::requirements::layout;
 use crate::phrases::Lang;
@@ -59,46 +61,54 @@ pub(super) fn read(file: &Path, sheets: &[Sheet], lang: Lang) -> Option<Source> 
 }
 
 fn read_sheet(source: &mut Source, sheet: &Sheet, start: usize, columns: &[Option<Column>], lang: Lang) {
-    let names = sheet.rows.get(start).map(Vec::as_slice).unwrap_or_default();
+    let rows = test_rows(source, sheet, start, columns, lang);
+    let unread = Unread::of(rows.iter().map(|(_, row)| row));
+    unread.report(source, &sheet.name, lang);
     let is_named = !sheet.name.is_empty() && !["Sheet", "工作表"].iter().any(|word| sheet.name.starts_with(word));
-    let (mut unread, mut opening) = (IndexSet::new(), None::<Row<'_>>);
-    for (number, cells) in sheet.rows.iter().enumerate().skip(start + 1) {
-        let row = Row { names, columns, cells };
-        let place = format!("{} row {}", sheet.name, number + 1).trim().to_owned();
-        if layout::filled(cells).next().is_none() || layout::repeats_header(cells, names) {
-            continue;
-        }
-        let says_nothing = [Column::Url, Column::Steps, Column::Expected].iter().all(|own| row.get(*own).is_empty());
-        if (number == start + 1 && layout::is_units(cells)) || (says_nothing && layout::is_total(cells)) {
-            source.notes.insert(SAY.say(lang, "row_not_read", &[("place", &place)]));
-            continue;
-        }
+    let mut opening: Option<&Row<'_>> = None;
+    // Of the case in hand: where its calls start, and those of its rows that gave no request.
+    let (mut first_call, mut lost) = (source.calls.len(), Vec::new());
+    for (number, row) in &rows {
+        let place = place(sheet, *number);
         if source.requests >= MOST_ROWS {
             let count = sheet.rows.len() - number;
             return source
                 .leave(&place, SAY.say(lang, "too_many_requests", &[("count", &count), ("most", &MOST_ROWS)]));
         }
-        unread.extend(row.unread());
-        let continues = opening.as_ref().is_some_and(|opening| row.continues(opening, sheet, number));
+        let continued = opening.filter(|opening| row.continues(opening, sheet, *number));
+        if continued.is_none() {
+            (opening, first_call, lost) = (Some(row), source.calls.len(), Vec::new());
+        }
         let module = Some(row.get(Column::Module)).filter(|module| !module.is_empty());
         let folder = module.or(is_named.then_some(sheet.name.as_str())).map(str::to_owned);
-        let is_among = |column, words: &[String]| words.contains(&row.get(column).to_lowercase());
-        let is_off = is_among(Column::Run, &WORDS.no) || is_among(Column::Skip, &WORDS.yes);
+        if row.switch() == Some(Switch::Unclear) {
+            source.leave(&place, SAY.say(lang, "switch_unclear", &[]));
+        }
+        let is_off = row.switch().or_else(|| continued?.switch()).is_some_and(|switch| switch != Switch::On);
         let skip = is_off.then(|| SAY.say(lang, "switched_off", &[]));
+        let omissions = unread.of_row(row, lang);
         if row.has_request() {
             source.requests += 1;
-            match request::call_of(&row, &place) {
+            match request::call_of(row, &place) {
                 Ok(mut call) => {
-                    expectations::add(&row, &mut call, source, lang);
-                    (call.folders, call.skip, call.follows) = (folder.into_iter().collect(), skip, continues);
+                    expectations::add(row, &mut call, source, lang);
+                    (call.folders, call.skip) = (folder.into_iter().collect(), skip);
+                    call.follows = source.calls.len() > first_call;
+                    call.omissions = [omissions, lost.clone()].concat();
                     source.calls.push(call);
                 }
-                Err(flaw) => source.leave(&place, flaw.say(lang)),
+                Err(flaw) => {
+                    let reason = flaw.say(lang);
+                    let omission = Omission { line: format!("{place}: {reason}"), may_matter: true };
+                    source.calls.iter_mut().skip(first_call).for_each(|call| call.omissions.push(omission.clone()));
+                    lost.push(omission);
+                    source.leave(&place, reason);
+                }
             }
-        } else if let Some(task) =
-            source.tasks.last_mut().filter(|_| continues && opening.as_ref().is_some_and(|row| !row.has_request()))
-        {
+        } else if let Some(task) = source.tasks.last_mut().filter(|_| continued.is_some_and(|row| !row.has_request())) {
             task.text.extend(["\n", &row.task(false, lang)]);
+            task.skip = task.skip.take().or(skip);
+            task.omissions.extend(omissions);
         } else {
             source.requests += 1;
             let text = row.task(true, lang);
@@ -107,15 +117,37 @@ fn read_sheet(source: &mut Source, sheet: &Sheet, start: usize, columns: &[Optio
             } else {
                 source.assertions += 1;
                 let name = row.name().unwrap_or_else(|| place.clone());
-                source.tasks.push(Task { place, name, folder, text, skip, ..Task::default() });
+                source.tasks.push(Task { place, name, folder, text, skip, omissions, ..Task::default() });
             }
         }
-        if !continues {
-            opening = Some(row);
+    }
+}
+
+/// The rows below the header at `start` that are tests, each with its number from 0.
+fn test_rows<'a>(
+    source: &mut Source,
+    sheet: &'a Sheet,
+    start: usize,
+    columns: &'a [Option<Column>],
+    lang: Lang,
+) -> Vec<(usize, Row<'a>)> {
+    let names = sheet.rows.get(start).map(Vec::as_slice).unwrap_or_default();
+    let mut rows = Vec::new();
+    for (number, cells) in sheet.rows.iter().enumerate().skip(start + 1) {
+        if layout::filled(cells).next().is_none() || layout::repeats_header(cells, names) {
+            continue;
+        }
+        let row = Row { names, columns, cells };
+        let says_nothing = [Column::Url, Column::Steps, Column::Expected].iter().all(|own| row.get(*own).is_empty());
+        if (number == start + 1 && layout::is_units(cells)) || (says_nothing && layout::is_total(cells)) {
+            source.notes.insert(SAY.say(lang, "row_not_read", &[("place", &place(sheet, number))]));
+        } else {
+            rows.push((number, row));
         }
     }
-    if !unread.is_empty() {
-        let names = unread.into_iter().collect::<Vec<_>>().join(", ");
-        source.notes.insert(SAY.say(lang, "columns_not_read", &[("file", &source.file), ("names", &names)]));
-    }
+    rows
+}
+
+fn place(sheet: &Sheet, number: usize) -> String {
+    format!("{} row {}", sheet.name, number + 1).trim().to_owned()
 }
