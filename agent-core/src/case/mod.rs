@@ -24,6 +24,7 @@ pub(crate) use model::{
     Action, As, Body, Capture, Case, Expectation, IdempotencyKey, MarkerPlace, NextPage, Paginate, Part, PartContent,
     Poll, Repetition, Request, Step, Weight,
 };
+pub(crate) use read::skip as read_skip;
 pub(crate) use tool::{ToolKind, ToolStep};
 
 /// Any HTTP method, since a spec may define its own. Those of cases and operations are in upper case.

@@ -178,7 +178,7 @@ fn scenario(node: &Node, faults: &mut Faults) -> Option<Scenario> {
         file: None,
         line: node.line,
         agent: fields.read("agent", faults, Node::text),
-        skip: fields.read("skip", faults, Node::label).filter(|reason| reason != "false"),
+        skip: fields.read("skip", faults, crate::case::read_skip),
         serial: fields.read("serial", faults, Node::boolean).unwrap_or_default(),
         timeout: fields.read("timeout", faults, Node::duration),
         allow_loops: fields.read("allow_loops", faults, Node::boolean).unwrap_or_default(),

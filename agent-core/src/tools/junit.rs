@@ -80,9 +80,10 @@ impl Document {
                 let (class, name) = (attribute(element, "classname"), attribute(element, "name"));
                 let name = if class.is_empty() || class == name { name } else { format!("{class}.{name}") };
                 // GoogleTest and CTest say it in an attribute.
-                let status = match attribute(element, "status").as_str() {
+                let status = match attribute(element, "status").to_ascii_lowercase().as_str() {
                     "notrun" | "disabled" | "skipped" => Status::Skipped,
-                    "fail" | "failed" => Status::Failure,
+                    "fail" | "failed" | "failure" => Status::Failure,
+                    "error" => Status::Error,
                     _ => Status::Passed,
                 };
                 self.tests.extend(self.current.replace(Test { name, status, ..Test::default() }));

@@ -141,3 +141,13 @@ fn resume_goes_on_with_the_inputs_that_were_drawn_and_notices_a_changed_flow() {
         }
     }
 }
+
+#[test]
+fn a_variable_that_only_a_captures_condition_reads_is_an_input() {
+    let server = Server::start(|_| Reply::json(200, json!({"id": 7, "kind": "tea"})));
+    let sandbox = project(server.url(), "");
+    let capture = "{id: {from: $.id, when: '$.kind == ${kind}'}}";
+    sandbox.write("flows/find.yaml", format!("flow: find\nsteps: [{{request: GET /a, capture: {capture}}}]"));
+    run_steps(&sandbox, &format!("  - {{use: find, with: {{kind: tea}}}}\n{READ}")).assert_code(0);
+    assert_eq!(server.lines(), ["GET /a", "GET /things/7"]);
+}

@@ -67,3 +67,15 @@ fn a_bad_file_stops_everything_before_any_program_starts() {
     }
     assert!(!sandbox.exists("started"));
 }
+
+#[test]
+fn skip_is_a_reason_or_a_switch_as_in_a_case() {
+    let sandbox = with_programs(&[("counter", COUNTER)]);
+    for skip in ["no", "False", "off", "true", "later"] {
+        sandbox.write(format!("s/{skip}.yaml"), format!("skip: {skip}\n{FIRST_TURN}"));
+    }
+    sandbox.run(["scenario", "s", "--report-json", "r.json"]).assert_code(0);
+    let report = report_of(&sandbox);
+    let verdicts = ["no", "False", "off", "true", "later"].map(|name| case(&report, name)["verdict"].clone());
+    assert_eq!(verdicts, ["pass", "pass", "pass", "skipped", "skipped"]);
+}

@@ -81,7 +81,8 @@ fn labels(node: &Node, what: &str, faults: &mut Faults) -> Option<Vec<String>> {
     Some(node.one_or_many().iter().filter_map(|item| item.label(what, faults)).collect())
 }
 
-fn skip(node: &Node, what: &str, faults: &mut Faults) -> Option<String> {
+/// A reason, or a switch.
+pub(crate) fn skip(node: &Node, what: &str, faults: &mut Faults) -> Option<String> {
     match node.switch() {
         Some(skipped) => skipped.then(|| keys::NO_REASON.to_owned()),
         _ => node.label(what, faults),

@@ -11,4 +11,5 @@ mod values;
 
 pub(super) use checks::capture;
 pub(super) use heading::case;
+pub(crate) use heading::skip;
 pub(super) use step::step;

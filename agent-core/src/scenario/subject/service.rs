@@ -11,7 +11,7 @@ use url::Url;
 
 use super::error::SetupError;
 use super::{Prompt, TurnError, openai};
-use crate::check::JsonPath;
+use crate::check::{JsonPath, uuid};
 use crate::llm::Stream;
 use crate::outcome::{ErrorKind, ToolUse};
 use crate::project::{Access, ServiceSettings};
@@ -104,7 +104,7 @@ impl Service {
     }
 
     pub(super) fn chat(&self) -> ServiceChat<'_> {
-        let id = if self.conversation_id.is_some() { Value::Null } else { random_id().into() };
+        let id = if self.conversation_id.is_some() { Value::Null } else { uuid().into() };
         ServiceChat { service: self, id, messages: Vec::new(), cookies: Jar::default() }
     }
 
@@ -238,13 +238,4 @@ fn address(url: &str, said: &TurnVariables<'_>) -> Result<Url, SetupError> {
         TurnVariables(said.0.iter().map(|(name, value)| (name.clone(), encoded(value).into())).collect(), said.1);
     let url = Url::parse(&template::fill_text(url, &said)?).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     url.ok_or(SetupError::Url)
-}
-
-/// A version 4 UUID, since many services accept no other form.
-fn random_id() -> String {
-    let digit = |place| match place {
-        'x' => fastrand::digit(16),
-        other => other,
-    };
-    "xxxxxxxx-xxxx-4xxx-8xxx-xxxxxxxxxxxx".chars().map(digit).collect()
 }

@@ -1,6 +1,7 @@
 //! Resolves a query's name, database and values, and hands it to the driver.
 
 use std::path::Path;
+use std::time::Instant;
 
 use percent_encoding::percent_decode_str;
 use serde_json::{Map, Value, json};
@@ -65,7 +66,10 @@ async fn rows(
     // PostgreSQL has arrays, and is asked where it takes one.
     lists::refuse_strays(&statement, &values, |_| dialect == Dialect::Postgres)?;
     let call = Call { url, root: &project.root, statement, values, query };
-    tokio::time::timeout(query.timeout, fetch(dialect, &call)).await.unwrap_or(Err(SqlError::Timeout(query.timeout)))
+    let began = Instant::now();
+    let fetched = tokio::time::timeout(query.timeout, fetch(dialect, &call)).await.ok();
+    // On a busy machine the server's own limit can come first, and MySQL then answers for a `sleep` as if it had ended.
+    fetched.filter(|_| began.elapsed() < query.timeout).unwrap_or(Err(SqlError::Timeout(query.timeout)))
 }
 
 #[cfg(feature = "databases")]
