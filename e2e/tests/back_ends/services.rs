@@ -144,8 +144,7 @@ fn doctor_names_the_service_that_does_not_answer() {
 fn a_resumed_run_cleans_up_on_the_same_service_and_refuses_one_that_has_moved() {
     let is_first = std::sync::atomic::AtomicBool::new(true);
     let slow_once = move |_: &Request| {
-        let seconds = if is_first.swap(false, std::sync::atomic::Ordering::SeqCst) { 300 } else { 0 };
-        ok().delay(std::time::Duration::from_secs(seconds))
+        if is_first.swap(false, std::sync::atomic::Ordering::SeqCst) { Reply::never() } else { ok() }
     };
     let back_end = BackEnd::new(slow_once, |request| thing(request, json!(8)), "writes = true");
     let steps = "  - {request: POST /things, service: users, capture: {id: $.id}, cleanup: 'DELETE /things/${id}'}

@@ -1,7 +1,6 @@
 //! Raw files, typed parts, and the headers that must fit a body.
 
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::time::Duration;
 
 use e2e::{Reply, Server};
 
@@ -94,7 +93,7 @@ fn a_resumed_case_keeps_what_it_read_from_a_stream_and_sends_its_file() {
     let asked = AtomicBool::new(false);
     let server = Server::start(move |request| match request.path.as_str() {
         "/jobs" => Reply::bytes(200, "text/event-stream", "data: {\"id\":7}\n\ndata: {\"id\":8}\n\n"),
-        "/wait" if !asked.swap(true, SeqCst) => ok().delay(Duration::from_secs(60)),
+        "/wait" if !asked.swap(true, SeqCst) => Reply::never(),
         _ => ok(),
     });
     let sandbox = project(server.url(), "writes = true");

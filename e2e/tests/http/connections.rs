@@ -147,15 +147,24 @@ fn a_closed_terminal_cleans_up_however_often_it_hangs_up() {
     let ignored = status.lines().find_map(|line| line.strip_prefix("SigIgn:")).unwrap().trim();
     let is_under_nohup = u64::from_str_radix(ignored, 16).unwrap() & 1 == 1;
 
-    let server = Server::start(|_| ok().delay(std::time::Duration::from_millis(300)));
+    let gate = Arc::new(std::sync::OnceLock::new());
+    let opened = gate.clone();
+    let server = Server::start(move |request| {
+        if request.method != "POST" {
+            opened.wait();
+        }
+        ok()
+    });
     let sandbox = project(server.url(), "writes = true");
-    let wait = "{request: GET /a, poll: {until: $.done exists, timeout: 3s}}";
-    sandbox.write("a.yaml", format!("steps: [{{request: POST /a, cleanup: DELETE /a}}, {wait}]"));
+    sandbox
+        .write("a.yaml", "steps: [{request: POST /a, cleanup: DELETE /a}, {request: GET /a, expect: $.done exists}]");
     let running = sandbox.command(["test", "a.yaml", "--report-json", "r.json"]).spawn();
-    for requests in [1, 2] {
+    // Once during the read, and once during the clean-up that the first one starts.
+    for requests in [2, if is_under_nohup { 2 } else { 3 }] {
         server.wait_for_requests(requests);
         kill_process(Pid::from_raw(running.id().cast_signed()).unwrap(), Signal::HUP).unwrap();
     }
+    gate.set(()).unwrap();
     // Under `nohup`, which the child inherits, the run goes on to its own end.
     running.wait().assert_code(if is_under_nohup { 1 } else { 130 });
     assert!(server.lines().contains(&"DELETE /a".to_owned()) && sandbox.exists("r.json"));
@@ -165,7 +174,7 @@ fn a_closed_terminal_cleans_up_however_often_it_hangs_up() {
 #[test]
 fn a_conversation_that_is_told_to_end_finishes_its_turn_and_writes_its_report() {
     use rustix::process::{Pid, Signal, kill_process};
-    let server = Server::start(|_| ok().delay(std::time::Duration::from_secs(2)));
+    let server = Server::start(|_| Reply::never());
     let sandbox = project(server.url(), "");
     let running = sandbox.command(["chat", "--report-json", "r.json"]).spawn();
     running.send("GET /a should answer 200\nGET /b should answer 200\n");

@@ -90,14 +90,25 @@ fn reading_stops_at_the_very_event_that_was_awaited_however_the_bytes_arrive() {
     listen("text/plain", "starting… up", "stream: {until: 'body contains \"up\"'}").assert_code(0);
 }
 
+/// Runs steps that each end by their `timeout`, since that is what they are about. It is long enough for a busy machine
+/// to bring the few bytes before it, and they run side by side so that it is waited out once.
+fn until_time_is_up<const N: usize>(steps: [(&str, &str); N]) -> [Output; N] {
+    std::thread::scope(|scope| {
+        let runs =
+            steps.map(|(body, keys)| scope.spawn(move || listen(EVENTS, body, &format!("timeout: 15s, {keys}"))));
+        runs.map(|run| run.join().unwrap())
+    })
+}
+
 #[test]
 fn a_wait_fails_when_the_time_or_the_stream_ends_first() {
-    let wait = "timeout: 1s, stream: {until: 'count($.events) == 3'}, expect: 'count($.events) > 0'";
-    let run = listen(EVENTS, TWO_AND_A_HALF, wait);
-    let checks = &step(run.assert_code(1).assert_has("after reading the stream for 1s"))["checks"];
+    let wait = "stream: {until: 'count($.events) == 3'}, expect: 'count($.events) > 0'";
+    let [run, pinged] =
+        until_time_is_up([(TWO_AND_A_HALF, wait), (": ping\n\n", "stream: {until: 'count($.events) == 0'}")]);
+    let checks = &step(run.assert_code(1).assert_has("after reading the stream for 15s"))["checks"];
     assert_eq!((&checks[0]["actual"], &checks[1]["passed"]), (&json!(2), &json!(null)));
+    pinged.assert_code(1);
     whole(EVENTS, "data: 1\n\n", wait).assert_code(1).assert_has("the stream ended first");
-    listen(EVENTS, ": ping\n\n", "timeout: 1s, stream: {until: 'count($.events) == 0'}").assert_code(1);
 
     let refusing = Server::replies([Reply::status(403)]);
     run_step(&project(refusing.url(), ""), &format!("request: GET /a, {wait}")).assert_code(3).assert_has("403");
@@ -105,13 +116,16 @@ fn a_wait_fails_when_the_time_or_the_stream_ends_first() {
 
 #[test]
 fn an_open_stream_settles_only_what_later_events_cannot_change_unless_the_step_listens() {
-    let lasting =
-        "timeout: 1s, http_status: 200, expect: ['body contains \"event: ready\"', '$.events[1].data.n == 2']";
-    listen(EVENTS, TWO_AND_A_HALF, lasting).assert_code(0);
-    let unsettled = "timeout: 1s, expect: 'count($.events) == 2'";
-    listen(EVENTS, TWO_AND_A_HALF, unsettled).assert_code(3).assert_has("stream: true");
-    listen(EVENTS, TWO_AND_A_HALF, &format!("{unsettled}, stream: true")).assert_code(0);
-    listen(EVENTS, "", "timeout: 1s, stream: true, http_status: 200").assert_code(3).assert_has("nothing came");
+    let [lasting, unsettled, listening, silent] = until_time_is_up([
+        (TWO_AND_A_HALF, "http_status: 200, expect: ['body contains \"event: ready\"', '$.events[1].data.n == 2']"),
+        (TWO_AND_A_HALF, "expect: 'count($.events) == 2'"),
+        (TWO_AND_A_HALF, "expect: 'count($.events) == 2', stream: true"),
+        ("", "stream: true, http_status: 200"),
+    ]);
+    lasting.assert_code(0);
+    unsettled.assert_code(3).assert_has("stream: true");
+    listening.assert_code(0);
+    silent.assert_code(3).assert_has("nothing came");
 }
 
 #[test]

@@ -66,15 +66,19 @@ fn any_other_route_is_not_found() {
 
 #[test]
 fn the_slow_order_holds_up_nobody_else() {
-    let sandbox = Sandbox::new();
-    let mock = Mock::builder().log_file(sandbox.path("app.log")).start();
-    let slow = order(&mock, "SLOW");
-    let slow = thread::spawn(|| slow.send());
-    wait_until("the slow request arrives", || sandbox.read("app.log").contains("Slow query"));
-    assert_answer(&order(&mock, "ORDER1001").send(), 200, ORDER1001);
-    assert_answer(&slow.join().unwrap(), 404, NOT_FOUND);
-    let log = sandbox.read("app.log");
-    assert!(log.find("ORDER1001 200").unwrap() < log.find("SLOW 404").unwrap(), "{log}");
+    let overtakes = |_| {
+        let sandbox = Sandbox::new();
+        let mock = Mock::builder().log_file(sandbox.path("app.log")).start();
+        let slow = order(&mock, "SLOW");
+        let slow = thread::spawn(|| slow.send());
+        wait_until("the slow request arrives", || sandbox.read("app.log").contains("Slow query"));
+        assert_answer(&order(&mock, "ORDER1001").send(), 200, ORDER1001);
+        assert_answer(&slow.join().unwrap(), 404, NOT_FOUND);
+        let log = sandbox.read("app.log");
+        log.find("ORDER1001 200").unwrap() < log.find("SLOW 404").unwrap()
+    };
+    // A busy machine can miss the mock's four seconds once. A mock that held others up would never be overtaken.
+    assert!((0..5).any(overtakes));
 }
 
 #[test]

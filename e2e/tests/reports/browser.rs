@@ -194,7 +194,7 @@ fn the_address_follows_the_open_case_and_a_link_works_again() {
     }
     assert_eq!(browser.see("await click('.case > summary'), location.hash"), "");
     assert_eq!(browser.see("await click('.case > summary'), location.hash"), format!("#{id}"));
-    let link = browser.see(&format!("await click('#{id} [data-copy=link]'), await navigator.clipboard.readText()"));
+    let link = browser.see(&format!("await copy('#{id} [data-copy=link]'), await navigator.clipboard.readText()"));
     browser.go("about:blank");
     browser.go(link.as_str().unwrap());
     assert_eq!(browser.see(&state), there);
@@ -205,9 +205,8 @@ fn the_address_follows_the_open_case_and_a_link_works_again() {
 fn a_case_is_copied_as_a_bug_report_with_its_trace_and_no_secret() {
     let sandbox = runs::shop("en");
     let browser = opened(&sandbox);
-    let copy =
-        "await click('.case > summary'), await click('[data-copy=report]'), await navigator.clipboard.readText()";
-    let report = browser.see(copy).as_str().unwrap().to_owned();
+    assert_eq!(browser.see("await click('.case > summary'), await copy('[data-copy=report]')"), json!(["Copied"]));
+    let report = browser.see("await navigator.clipboard.readText()").as_str().unwrap().to_owned();
     for part in [
         "[ERROR] A broken order can be read\nCase: cases/crashes.yaml:3\n",
         "Steps:\n1. GET /api/orders/SERVER_ERROR  500",
@@ -220,13 +219,12 @@ fn a_case_is_copied_as_a_bug_report_with_its_trace_and_no_secret() {
         assert!(report.contains(part), "{part} in {report}");
     }
     assert!(!report.contains("alice-password"));
-    assert_eq!(browser.see("texts('.actions span')"), json!(["Copied"]));
     let frames = "one('.diagnosis .code').innerText.split('\\n').filter((line) => /^\\s+at /.test(line)).length";
     assert_eq!(browser.see(frames), 6);
 
     // Over plain HTTP a page has no clipboard object.
     let without = "(window.board = navigator.clipboard), await board.writeText(''),
-        Object.defineProperty(navigator, 'clipboard', {}), await click('[data-copy=report]'), await board.readText()";
+        Object.defineProperty(navigator, 'clipboard', {}), await copy('[data-copy=report]'), await board.readText()";
     assert_eq!(browser.see(without), report);
 }
 
@@ -307,7 +305,7 @@ fn ten_thousand_cases_are_paged_and_all_can_be_found_and_copied() {
     let browser = opened(&sandbox);
     let actions = "[shown(), await click('#more'), await click('.tile.pass'), one('#status').textContent, find('number-9999-end')]";
     assert_eq!(browser.see(actions), json!([200, 400, 200, "200 of 4000 shown", 1]));
-    browser.see("location.hash = 'case-9991', await settled(), await click('#case-9991 [data-copy=report]')");
+    browser.see("location.hash = 'case-9991', await settled(), await copy('#case-9991 [data-copy=report]')");
     let copied = browser.see("await navigator.clipboard.readText()");
     assert!(copied.as_str().unwrap().contains("Expected:\n1. $.value == 1"), "{copied}");
 }

@@ -23,6 +23,12 @@ const HELPERS: &str = r#"
     const shown = () => visible(".case").length;
     const settled = () => new Promise((done) => setTimeout(done, 100));
     const click = async (selector) => (one(selector).click(), await settled(), shown());
+    // Ends when the page says that it has copied, with what is shown at that moment, since the words soon go again.
+    const copy = (selector) => new Promise((done) => {
+        const status = one(selector).closest(".actions").querySelector("span");
+        new MutationObserver(() => status.textContent && done(texts(".actions span"))).observe(status, {childList: true});
+        one(selector).click();
+    });
     const find = (text) => ((one("input").value = text), one("input").dispatchEvent(new Event("input")), shown());
     const inView = (selector) => ((top) => top >= -1 && top < innerHeight)(one(selector).getBoundingClientRect().top);
 "#;

@@ -37,7 +37,7 @@ fn server() -> Server {
         "/ok" | "/shaky" => Reply::json(200, json!({"value": 1})),
         "/two" => Reply::json(200, json!({"value": 2})),
         "/markup" => Reply::json(200, json!({"value": MARKUP})),
-        "/slow" => Reply::status(200).delay(std::time::Duration::from_secs(20)),
+        "/slow" => Reply::never(),
         _ => Reply::html(404, MARKUP),
     })
 }

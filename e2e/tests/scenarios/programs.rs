@@ -31,7 +31,7 @@ fn a_failure_shows_the_whole_conversation_and_later_turns_still_run() {
 #[test]
 fn a_misbehaving_program_gets_its_status_and_spares_the_others() {
     let faults = [
-        ("hangs", "sleep 600 & echo $! > hangs.pid; wait", "timeout", "no reply within 3s"),
+        ("hangs", "wait", "timeout", "no reply within 3s"),
         ("exits", "exit 7", "subject", "ended before it replied (exit status: 7)"),
         ("noisy", "echo 'Loading the model...'; sleep 600", "subject", "not a JSON object: `Loading the model...`"),
         ("floods", "exec tr '\\0' x < /dev/zero", "subject", "more than 16 MiB"),
@@ -39,17 +39,21 @@ fn a_misbehaving_program_gets_its_status_and_spares_the_others() {
         ("secretive", r#"echo '{"response": "turn 2"}'; sleep 600"#, "subject", "no `tool_calls`"),
     ];
     let scripts = faults.map(|(name, fault, ..)| {
-        (name, format!("read -r a; {REPLY}; read -r b; seq 99999 >&2; echo last words >&2; {fault}"))
+        // All that must have happened by the fault comes before the first reply, which has ample time.
+        let child = if name == "hangs" { "sleep 600 & echo $! > hangs.pid;" } else { "" };
+        (name, format!("read -r a; {child} seq 99999 >&2; echo last words >&2; {REPLY}; read -r b; {fault}"))
     });
     let mut programs: Vec<_> = scripts.iter().map(|(name, script)| (*name, script.as_str())).collect();
     programs.push(("counter", COUNTER));
     let sandbox = with_programs(&programs);
     for (name, _) in &programs {
-        let limit = if *name == "hangs" { 3000 } else { 60_000 };
-        let turn = |n| format!("  - {{user_input: hi, response_contains: turn {n}, tool_not_called: delete}}\n");
+        let turn = |n| {
+            let limit = if *name == "hangs" && n == 2 { ", max_latency_ms: 3000" } else { "" };
+            format!("  - {{user_input: hi, response_contains: turn {n}, tool_not_called: delete{limit}}}\n")
+        };
         sandbox.write(
             format!("{name}.yaml"),
-            format!("agent: {name}\nmax_latency_ms: {limit}\nsteps:\n{}", [1, 2, 3].map(turn).concat()),
+            format!("agent: {name}\nmax_latency_ms: 90000\nsteps:\n{}", [1, 2, 3].map(turn).concat()),
         );
     }
     let run = sandbox.run(["scenario", ".", "--report-json", "r.json", "--report-junit", "r.xml"]);

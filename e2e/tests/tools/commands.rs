@@ -1,5 +1,3 @@
-use std::io::Read;
-
 use e2e::{Output, Sandbox, ScriptedModel, Services, json};
 
 use crate::case;
@@ -23,6 +21,8 @@ fn the_junit_file_decides_and_no_tests_run_is_not_a_pass() {
     for (script, code) in [
         (writing(PASSING), 0),
         (writing(r#"<testsuite failures="0"><testcase name="a"><failure/></testcase></testsuite>"#), 1),
+        (writing(r#"<testsuite><testcase name="a" status="FAILED"/></testsuite>"#), 1),
+        (writing(r#"<testsuite><testcase name="a"/><testcase name="b" status="error"/></testsuite>"#), 1),
         (writing("<testsuite/>"), 1),
         (writing(r#"<testsuite><testcase name="a"><skipped/></testcase></testsuite>"#), 1),
         (writing(PASSING) + "exit 2", 3),
@@ -59,15 +59,23 @@ fn a_value_that_is_an_option_or_outside_the_project_starts_nothing() {
 
 #[test]
 fn a_timeout_ends_the_whole_process_group() {
-    let sandbox = Sandbox::new();
-    assert!(std::process::Command::new("mkfifo").arg(sandbox.path("held")).status().unwrap().success());
-    let (held, (closed, told)) = (sandbox.path("held"), std::sync::mpsc::channel());
-    std::thread::spawn(move || closed.send(std::fs::File::open(held).unwrap().read_to_end(&mut Vec::new()).is_ok()));
+    // A suite that was stopped before it had a child shows nothing, so it is run again with more time.
+    for limit in ["1s", "5s", "60s"] {
+        let sandbox = Sandbox::new();
+        assert!(std::process::Command::new("mkfifo").arg(sandbox.path("held")).status().unwrap().success());
+        let (held, (closed, told)) = (sandbox.path("held"), std::sync::mpsc::channel());
+        std::thread::spawn(move || closed.send(std::fs::read(held).is_ok()));
 
-    let run = suite(&sandbox, "sleep 200 > held &\nwait", "timeout = '3s'", "all");
-    assert_eq!(run.assert_code(3).json()["cases"][0]["steps"][0]["error"]["kind"], "timeout");
-    // The pipe closes only when the grandchild that holds it has ended.
-    assert_eq!(told.recv_timeout(std::time::Duration::from_secs(60)), Ok(true));
+        let script = "exec 3> held\nsleep 200 &\ntouch started\nwait";
+        let run = suite(&sandbox, script, &format!("timeout = '{limit}'"), "all");
+        assert_eq!(run.assert_code(3).json()["cases"][0]["steps"][0]["error"]["kind"], "timeout");
+        if sandbox.exists("started") {
+            // The pipe closes only when the grandchild that holds it has ended.
+            assert_eq!(told.recv_timeout(std::time::Duration::from_secs(60)), Ok(true));
+            return;
+        }
+    }
+    panic!("the suite never started its child");
 }
 
 #[test]
