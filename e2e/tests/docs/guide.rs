@@ -113,7 +113,7 @@ impl Reader {
             "--no-sandbox",
             "--hide-scrollbars",
             "--disable-lcd-text",
-            "--window-size=1000,578",
+            "--window-size=1000,654",
         ]);
         chromium.arg(format!("--screenshot={}", repo_dir().join("docs").join(name).display()));
         assert!(chromium.arg(self.folder.path("report.html")).status().unwrap().success());
