@@ -88,3 +88,22 @@ fn settings_upserts_and_listed_ids_get_no_write() {
     assert!(lines.contains(&"GET /users/7".to_owned()), "{lines:?}");
     assert!(lines.iter().all(|line| line.starts_with("GET") && !line.contains("expel")), "{lines:?}");
 }
+
+#[test]
+fn an_update_never_renames_a_thing_that_is_addressed_by_its_name() {
+    let sent = content(&object(&["value"], &json!({"name": {"type": "string"}, "value": {"type": "string"}})));
+    let paths = json!({"/things/{thingname}": {
+        "parameters": [{"name": "thingname", "in": "path", "schema": {"type": "string"}}],
+        "post": {"requestBody": content(&object(&[], &json!({}))), "responses": {"201": {}}},
+        "put": {"requestBody": sent, "responses": {"204": {}}},
+        "delete": {"responses": {"204": {}}},
+    }});
+    let server = Server::start(|_| Reply::status(204));
+    generate(&project(&paths, ""), &server);
+    let updates: Vec<_> = server.requests().into_iter().filter(|request| request.method == "PUT").collect();
+    assert!(updates.len() > 1, "{:#?}", server.lines());
+    for update in updates {
+        let name = &body(&update)["name"];
+        assert!(name.is_null() || name.as_str() == update.path.strip_prefix("/things/"), "{name} to {}", update.path);
+    }
+}

@@ -57,7 +57,8 @@ pub(super) fn id_names(parameter: &str, noun: &str) -> Vec<String> {
         _ if WORDS.generic_ids.has(last) => vec![last.to_owned()],
         "username" => vec!["login".to_owned()],
         _ if own == kind => ["username", "name", "slug", "id"].map(str::to_owned).to_vec(),
-        _ => Vec::new(),
+        // `shelfname` is `shelf_name`.
+        _ => Vec::from_iter(own.strip_prefix(&kind).filter(|rest| WORDS.generic_ids.has(rest)).map(str::to_owned)),
     };
     std::iter::once(own).chain(others).collect()
 }
