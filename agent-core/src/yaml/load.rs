@@ -6,6 +6,7 @@ use saphyr_parser::{Event, Parser, ScalarStyle, ScanError, Span, StrInput, Tag};
 use serde_json::Value;
 
 use super::node::{Content, Faults, MappingEntry, Node, Scalar, YamlError};
+use super::outline;
 use super::traps::{self, Source};
 use crate::json::{self, MAX_DEPTH};
 
@@ -20,6 +21,16 @@ pub(crate) fn parse_strict(text: &str, faults: &mut Faults) -> Vec<Node> {
     if traps::refuse_control_characters(text, faults) {
         return Vec::new();
     }
+    outline::read(text, read_inline).unwrap_or_else(|| parse_in_full(text, faults))
+}
+
+pub(super) fn read_inline(text: &str) -> Option<Node> {
+    let mut faults = Faults::default();
+    let mut documents = parse_in_full(text, &mut faults);
+    faults.finish(documents.pop()).ok()?.filter(|_| documents.is_empty())
+}
+
+pub(super) fn parse_in_full(text: &str, faults: &mut Faults) -> Vec<Node> {
     let mut documents = Vec::new();
     let mut loader = Loader::new(text, Some(Strict { source: Source::new(text), faults }));
     loop {

@@ -6,6 +6,7 @@
 mod fields;
 mod load;
 mod node;
+mod outline;
 mod print;
 #[cfg(test)]
 mod tests;
