@@ -6,20 +6,30 @@ use std::sync::Arc;
 
 use super::Check;
 
-/// Clones share the tree and its text.
+/// Clones share the tree, and what is worked out from it.
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) struct SharedCheck(Arc<(Check, String)>);
+pub(crate) struct SharedCheck(Arc<Known>);
+
+#[derive(Debug, PartialEq)]
+struct Known {
+    check: Check,
+    text: String,
+    variables: Vec<String>,
+}
 
 impl SharedCheck {
     pub(crate) fn text(&self) -> &str {
-        &self.0.1
+        &self.0.text
+    }
+
+    pub(crate) fn variables(&self) -> Vec<String> {
+        self.0.variables.clone()
     }
 }
 
 impl From<Check> for SharedCheck {
     fn from(check: Check) -> Self {
-        let text = check.to_string();
-        Self(Arc::new((check, text)))
+        Self(Arc::new(Known { text: check.to_string(), variables: check.variables(), check }))
     }
 }
 
@@ -27,7 +37,7 @@ impl Deref for SharedCheck {
     type Target = Check;
 
     fn deref(&self) -> &Check {
-        &self.0.0
+        &self.0.check
     }
 }
 

@@ -14,7 +14,9 @@ macro_rules! redact {
         impl Redact for $type {
             fn hide_secrets(&mut self, redactor: &Redactor) {
                 let Self { $($hidden,)* $($kept: _,)* } = self;
-                $($hidden.hide_secrets(redactor);)*
+                if redactor.knows_any() {
+                    $($hidden.hide_secrets(redactor);)*
+                }
             }
         }
     };

@@ -1,5 +1,7 @@
 //! Which requests may be sent.
 
+use std::borrow::Cow;
+
 use url::Url;
 
 use super::pattern::{Pattern, Readings};
@@ -72,14 +74,14 @@ impl Policy {
     }
 
     pub(super) fn access(&self, method: &str, path: &str) -> Access {
-        let method = method.trim().to_uppercase();
+        let method = if READS.contains(&method) { Cow::from(method) } else { method.trim().to_uppercase().into() };
         let is_safe = || {
             let path = self.readings(path);
             self.safe.iter().any(|pattern| pattern.must_match(&method, &path))
         };
         if let Some(reason) = self.refusal(&method, path) {
             Access::Denied(reason)
-        } else if READS.contains(&method.as_str()) || (!self.safe.is_empty() && is_safe()) {
+        } else if READS.contains(&&*method) || (!self.safe.is_empty() && is_safe()) {
             Access::Read
         } else if self.protected {
             Access::Denied(format!("{} is protected in the project file, so it is read-only", self.origin))

@@ -1,5 +1,7 @@
 //! Where a request may go, and whether it may be sent.
 
+use std::borrow::Cow;
+
 use indexmap::IndexSet;
 use serde_json::Value;
 use url::Url;
@@ -58,9 +60,9 @@ pub(super) fn admit(context: &Context, outgoing: &Outgoing, writes_permitted: bo
     let owner = project.service_at(&outgoing.url, service).filter(|owner| *owner != service);
     let by_header = METHOD_OVERRIDES.iter().filter_map(|name| outgoing.headers.get(*name)?.to_str().ok());
     let by_query = outgoing.url.query_pairs().filter(|(name, _)| name == "_method").map(|(_, value)| value);
-    let overrides = by_header.map(Into::into).chain(by_query).map(|method| method.to_uppercase());
+    let overrides = by_header.map(Cow::from).chain(by_query).map(|method| method.to_uppercase());
     let mut write = false;
-    for method in std::iter::once(outgoing.method.to_string()).chain(overrides) {
+    for method in std::iter::once(Cow::from(outgoing.method.as_str())).chain(overrides.map(Cow::from)) {
         let refuse = |key, reason: &str| {
             let request = on_service(service, format!("{method} {path}"));
             context.fault(ErrorKind::Refused, key, &[("request", &request), ("reason", &context.translated(&reason))])

@@ -172,8 +172,13 @@ impl Redactor {
         }
     }
 
+    /// If not, only names and forms can show a secret.
+    pub(crate) fn knows_any(&self) -> bool {
+        self.knows_any.load(Ordering::SeqCst)
+    }
+
     fn find(&self, text: &str) -> Vec<Range<usize>> {
-        if self.knows_any.load(Ordering::SeqCst) { self.read().find(text) } else { Vec::new() }
+        if self.knows_any() { self.read().find(text) } else { Vec::new() }
     }
 
     fn read(&self) -> RwLockReadGuard<'_, Known> {

@@ -11,9 +11,9 @@ impl Step {
     pub(crate) fn judged_with(&self) -> Vec<String> {
         let poll = if let Some(Repetition::Poll(poll)) = &self.repetition { Some(poll) } else { None };
         let in_poll = poll.into_iter().flat_map(|poll| std::iter::once(&poll.until).chain(&poll.fail_if));
-        let checks =
-            self.checks.iter().map(|expectation| &*expectation.check).chain(in_poll).chain(self.stream_until());
-        checks.flat_map(Check::variables).chain(self.captures.iter().flat_map(Capture::variables)).collect()
+        let own = self.checks.iter().flat_map(|expectation| expectation.check.variables());
+        let awaited = in_poll.chain(self.stream_until()).flat_map(Check::variables);
+        own.chain(awaited).chain(self.captures.iter().flat_map(Capture::variables)).collect()
     }
 
     /// The variables needed to send it: `when`, action and identity, without checks and clean-up.
