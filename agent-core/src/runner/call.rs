@@ -14,13 +14,14 @@ use super::judge::{Judge, reads_paths};
 use super::login::{Authenticator, Logins};
 use super::pace::Pace;
 use super::request::Draft;
-use super::target::{admit, follow, label, point_at};
+use super::target::{admit, follow, label, path_of, point_at};
 use super::variables::CaseState;
 use crate::case::Step;
 use crate::check::Observation;
 use crate::outcome::{Attempt, ErrorKind, StepError};
 use crate::text::print_duration;
 use crate::tools::http::{self, BODY_LIMIT, Broken, Outgoing, Received, Wanted, header};
+use crate::words::sounds_like_a_write;
 
 const MOST_REDIRECTS: usize = 10;
 /// After Ctrl-C a write gets this long to answer, since its answer says what to clean up.
@@ -47,6 +48,14 @@ pub(super) struct Call {
     pub signer: Option<String>,
     pub write: bool,
     pub purpose: Purpose,
+}
+
+impl Call {
+    /// Some services change data on a GET, such as `GET /user/delete/7`. It is sent when asked for, and only then.
+    pub(super) fn is_repeatable(&self, context: &Context) -> bool {
+        let outgoing = &self.draft.outgoing;
+        !self.write && !(outgoing.method == Method::GET && sounds_like_a_write(path_of(context, outgoing)))
+    }
 }
 
 /// Sends requests to the target, as the identity of their session.
@@ -178,7 +187,7 @@ impl Sender<'_> {
                     http::is_transient(broken.kind, None)
                 }
             };
-            let again = is_transient && (!call.write || call.draft.has_key);
+            let again = is_transient && (call.draft.has_key || call.is_repeatable(self.context));
             let error = fault.or(is_transient.then_some(ErrorKind::HttpStatus));
             let duration = result.as_ref().map_or_else(|_| started.elapsed(), |observation| observation.duration);
             attempts.push(Attempt { http_status: status, duration_ms: duration.as_millis() as u64, error });

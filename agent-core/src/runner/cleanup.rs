@@ -11,8 +11,7 @@ use super::journal::Place;
 use super::round::Round;
 use super::variables::round_count;
 use crate::case::{Action, As, Step, Weight, on_service};
-use crate::outcome::CheckOutcome;
-use crate::outcome::StepOutcome;
+use crate::outcome::{CheckOutcome, ErrorKind, Role};
 use crate::template;
 
 /// A clean-up whose step may have taken effect.
@@ -118,7 +117,7 @@ impl Execution {
                     round
                 }
             };
-            if self.was_done_by_a_step(of, step, &round.outcome) {
+            if self.was_done_already(of, step, &round, done) {
                 (round.outcome.error, round.outcome.success) = (None, true);
             }
             let failed = round.outcome.failed_checks().next();
@@ -130,18 +129,30 @@ impl Execution {
         Ok(())
     }
 
-    /// Whether the clean-up was refused only because a later step had made the same request: some services answer 403
-    /// for a thing that is gone, or 409 to a second cancellation. With a body, one URL can stand for many things.
-    fn was_done_by_a_step(&self, of: Place, cleanup: &Step, refused: &StepOutcome) -> bool {
-        let is_plain = cleanup.checks.is_empty() && cleanup.request().is_some_and(|request| request.body.is_none());
-        let later = self.steps.iter().skip(of.step + 1).flat_map(|done| &done.rounds).filter(|round| round.wrote);
-        let last = later.map(|round| &round.outcome).rfind(|write| write.request.url == refused.request.url);
-        let has_worked = |write: &StepOutcome| {
-            write.request.method == refused.request.method
-                && write.success
-                && matches!(write.http_status, Some(200..300))
+    /// Whether the clean-up was refused only because a later step, or one of the clean-ups that are `done`, had made the
+    /// same request: some services answer 403 for a thing that is gone, or 409 to a second cancellation.
+    fn was_done_already(&self, of: Place, cleanup: &Step, refused: &Round, done: &[Round]) -> bool {
+        let (outcome, request) = (&refused.outcome, &refused.outcome.request);
+        let is_refusal = matches!(outcome.http_status, Some(400..500)) || outcome.has_error(ErrorKind::Rejected);
+        // With a body, one URL can stand for many things.
+        let body = |round: &Round| Some(round.exchange.as_ref()?.sent.as_ref()?.payload.as_ref()?.bytes.clone());
+        let has_no_body = cleanup.request().is_some_and(|request| request.body.is_none());
+        let is_same_thing = |write: &&Round| {
+            write.outcome.request.url == request.url
+                && (has_no_body || (body(write).is_some() && body(write) == body(refused)))
         };
-        is_plain && matches!(refused.http_status, Some(400..500)) && last.is_some_and(has_worked)
+        let has_worked = |write: &Round| {
+            write.outcome.request.method == request.method
+                && write.effect
+                && write.outcome.success
+                && matches!(write.outcome.http_status, Some(200..300))
+        };
+        let later = self.steps.iter().skip(of.step + 1).flat_map(|done| &done.rounds).chain(done);
+        // A clean-up that was itself excused has changed nothing.
+        let last = later
+            .filter(|round| round.wrote && (round.effect || round.outcome.role == Role::Test))
+            .rfind(is_same_thing);
+        cleanup.checks.is_empty() && is_refusal && last.is_some_and(has_worked)
     }
 
     fn leave_behind(&mut self, label: &str, cause: &str) {

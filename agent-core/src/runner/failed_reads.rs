@@ -40,13 +40,13 @@ impl FailedReads {
 }
 
 impl FailedRead {
-    /// One attempt, with no retries. `None` if the request cannot be built or turns out to be a write.
+    /// One attempt, with no retries. `None` if the request cannot be built or may change something.
     pub(super) async fn send(self, rounds: RoundRunner<'_>) -> Option<StepOutcome> {
         let Self { step, mut state, locals } = self;
         let mut prepared = rounds.prepare(&step, &mut state, &locals, Purpose::Test).await.ok()?;
         if let Prepared::Call(call) = &mut prepared {
             call.draft.retries = 0;
-            if call.write {
+            if !call.is_repeatable(rounds.context) {
                 return None;
             }
         }

@@ -75,6 +75,23 @@ fn a_rejected_clean_up_did_not_work() {
 }
 
 #[test]
+fn a_rejected_clean_up_counts_as_done_only_after_the_same_one_worked() {
+    let make = |id: u8| {
+        format!(
+            "  - request: POST /make\n    http_status: 200\n    cleanup: {{request: POST /remove, json: {{id: {id}}}}}\n"
+        )
+    };
+    for (ids, first_removal, exit_code) in [([1, 1, 1], 0, 0), ([1, 2, 2], 0, 3), ([1, 1, 1], 40400, 3)] {
+        let server = Server::replies([0, 0, 0, first_removal, 40400].map(coded));
+        run_steps(&project(server.url(), ENVELOPE), &ids.map(make).concat()).assert_code(exit_code);
+    }
+    // A step that was meant to be refused has removed nothing.
+    let server = Server::replies([0, 40300].map(coded));
+    let refused = "  - request: POST /remove\n    json: {id: 1}\n    expect: $.code == 40300\n";
+    run_steps(&project(server.url(), ENVELOPE), &(make(1) + refused)).assert_code(3);
+}
+
+#[test]
 fn a_broken_read_is_retried() {
     let (server, sandbox) = shop();
     let run = run_steps(&sandbox, "  - request: GET /50001");

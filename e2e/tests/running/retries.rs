@@ -63,6 +63,15 @@ fn a_write_is_sent_once_unless_it_has_a_key_or_is_listed_as_safe() {
 }
 
 #[test]
+fn a_get_whose_path_says_that_it_changes_data_is_sent_once_by_retries_and_diagnosis() {
+    for (path, is_repeated) in [("/user/delete/7", false), ("/user/7", true)] {
+        let server = Server::replies([busy(500)]);
+        run_steps(&project(server.url(), ""), &format!("  - request: GET {path}\n")).assert_code(3);
+        assert_eq!(server.requests().len() > 1, is_repeated, "{path}");
+    }
+}
+
+#[test]
 fn each_step_and_round_gets_a_key_of_its_own_unless_one_is_written() {
     let keys = |key: &str| {
         let server = Server::replies([ok()]);
