@@ -40,6 +40,17 @@ fn a_case_sees_the_entries_of_its_own_requests() {
 }
 
 #[test]
+fn no_errors_cannot_be_told_from_a_log_whose_levels_are_not_recognised() {
+    let (sandbox, mock) = (Sandbox::new(), Mock::start());
+    let no_errors =
+        || search(&sandbox, FILES, mock.url(), json!({"level": "error", "scope": "all"}), &["$.count == 0"]);
+    let log = sandbox.write("logs/app.log", "10:00:00 严重 库存扣减失败\n");
+    no_errors().assert_code(3).assert_has("no entry has a level");
+    append(&log, "10:00:01 INFO started\n");
+    no_errors().assert_code(0);
+}
+
+#[test]
 fn a_search_cannot_pass_by_finding_nothing() {
     let (sandbox, mock) = (Sandbox::new(), Mock::start());
     let quiet = |with: Value, check| search(&sandbox, FILES, mock.url(), with, &[check]);

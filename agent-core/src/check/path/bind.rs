@@ -6,6 +6,7 @@ use serde_json::{Map, Value};
 
 use super::ast::{Filter, JsonPath, Selector, Step, Term};
 use crate::check::inspect::substitute;
+use crate::check::pattern;
 use crate::template::{self, TemplateError, Variables};
 
 impl JsonPath {
@@ -22,7 +23,7 @@ impl JsonPath {
     }
 
     pub(in crate::check) fn fill(&mut self, name: &str, value: &Value) {
-        self.rewrite(&mut |text, encode| substitute(text, name, value, encode));
+        self.rewrite(&mut |text, usage| substitute(text, name, value, usage.encoder()));
     }
 
     /// The path with all its variables filled.
@@ -32,11 +33,12 @@ impl JsonPath {
             return Ok(path);
         }
         let mut error = None;
-        path.to_mut().rewrite(&mut |text, encode| {
+        path.to_mut().rewrite(&mut |text, usage| {
             let filled = match template::is_one_placeholder(text) {
                 true => template::fill_value(&text.into(), variables),
-                false => template::fill_text_with(text, variables, |value| encode(&value)).map(Value::from),
+                false => template::fill_text_with(text, variables, |value| usage.encoder()(&value)).map(Value::from),
             };
+            let filled = filled.and_then(|filled| usage.admit(text, filled));
             template::escape_value(&filled.map_err(|why| error = Some(why)).unwrap_or_default())
         });
         error.map_or(Ok(path), Err)
@@ -52,13 +54,36 @@ impl JsonPath {
     }
 }
 
-/// Takes a template and how a value is encoded inside it, and gives the new template.
-type Change<'a> = dyn FnMut(&str, fn(&str) -> String) -> Value + 'a;
+/// Takes a template and what it stands for, and gives the new template.
+type Change<'a> = dyn FnMut(&str, Usage) -> Value + 'a;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Usage {
+    Value,
+    Pattern,
+}
+
+impl Usage {
+    /// For a variable that is a part of the template.
+    fn encoder(self) -> fn(&str) -> String {
+        if self == Self::Pattern { regex::escape } else { str::to_owned }
+    }
+
+    /// To the RFC a broken pattern matches nothing, and `count(…) == 0` would hold.
+    fn admit(self, template: &str, filled: Value) -> Result<Value, TemplateError> {
+        let fault = match (self, filled.as_str()) {
+            (Self::Value, _) => None,
+            (Self::Pattern, Some(text)) => pattern::interoperable(text, false).err().map(|why| why.to_string()),
+            (Self::Pattern, None) => Some("a pattern must be text".to_owned()),
+        };
+        fault.map_or(Ok(filled), |why| Err(TemplateError::Invalid(format!("`{template}`: {why}"))))
+    }
+}
 
 fn rewrite_steps(steps: &mut [Step], change: &mut Change<'_>) {
     for selector in steps.iter_mut().flat_map(|step| &mut step.selectors) {
         match selector {
-            Selector::Template(text) => *selector = Selector::from_template(change(text, str::to_owned)),
+            Selector::Template(text) => *selector = Selector::from_template(change(text, Usage::Value)),
             Selector::Filter(filter) => filter.rewrite(change),
             _ => {}
         }
@@ -86,12 +111,12 @@ impl Filter {
             Self::Not(inner) => inner.rewrite(change),
             Self::Exists(query) => rewrite_steps(&mut query.steps, change),
             Self::Compare(left, _, right) => {
-                left.rewrite(change, str::to_owned);
-                right.rewrite(change, str::to_owned);
+                left.rewrite(change, Usage::Value);
+                right.rewrite(change, Usage::Value);
             }
             Self::Pattern { text, pattern, .. } => {
-                text.rewrite(change, str::to_owned);
-                pattern.rewrite(change, regex::escape);
+                text.rewrite(change, Usage::Value);
+                pattern.rewrite(change, Usage::Pattern);
             }
         }
     }
@@ -102,11 +127,11 @@ impl Term {
         settled(&template).map_or_else(|| Self::Template(template::as_text(template)), Self::Literal)
     }
 
-    fn rewrite(&mut self, change: &mut Change<'_>, encode: fn(&str) -> String) {
+    fn rewrite(&mut self, change: &mut Change<'_>, usage: Usage) {
         match self {
-            Self::Template(text) => *self = Self::from_template(change(text, encode)),
+            Self::Template(text) => *self = Self::from_template(change(text, usage)),
             Self::Singular(query) | Self::Count(query) | Self::Value(query) => rewrite_steps(&mut query.steps, change),
-            Self::Length(inner) => inner.rewrite(change, str::to_owned),
+            Self::Length(inner) => inner.rewrite(change, Usage::Value),
             Self::Literal(_) => {}
         }
     }

@@ -339,3 +339,11 @@ fn a_capture_reads_exactly_one_value() {
     assert_eq!(read("$.nope").unwrap(), None);
     assert!(read("$.hits[*].id").is_err());
 }
+
+#[test]
+fn a_broken_pattern_from_a_variable_is_an_error_and_not_a_filter_that_finds_nothing() {
+    let response = shop().variables(r#"{"sound": "^n", "broken": "(n", "number": 5}"#);
+    let none = |name: &str| format!("count($.hits[?search(@.note, ${{{name}}})]) == 0");
+    response.fails(&[&none("sound")]);
+    assert!(response.evaluate(&none("broken")).is_err() && response.evaluate(&none("number")).is_err());
+}

@@ -33,6 +33,8 @@ enum SearchError {
     NoIds,
     #[error("nothing is known to have been written to it during the run; `scope: all` searches older entries too")]
     Silent,
+    #[error("no entry has a level that is recognised, so `level` could find nothing; search with `contains`")]
+    NoLevels,
     #[error("it is empty")]
     Empty,
     #[error("more than {MAX_ENTRIES} entries match; narrow the search with `contains` or `level`")]
@@ -134,6 +136,13 @@ impl Search {
             self.scope = Scope::Run;
             found = self.once(&log).await?;
         }
+        if found.alive
+            && found.entries.is_empty()
+            && self.level.is_some()
+            && !has_any(&log, |entry| entry.level.is_some()).await
+        {
+            return Err(SearchError::NoLevels);
+        }
         match self.scope {
             _ if found.alive => Ok(result(self.scope, &found.entries)),
             Scope::Case => Err(SearchError::NoIds),
@@ -156,11 +165,7 @@ impl Search {
         ended?;
         if !found.alive && self.scope != Scope::Case {
             let search = self.clone();
-            let first = move |alive: &mut bool, entry: LogEntry| {
-                *alive = search.covers(&entry);
-                if *alive { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-            };
-            found.alive = log.search(Vec::new(), false, first).await.0;
+            found.alive = has_any(log, move |entry| search.covers(entry)).await;
         }
         if found.entries.len() > MAX_ENTRIES { Err(SearchError::TooMany) } else { Ok(found) }
     }
@@ -184,6 +189,14 @@ impl Search {
         }
         if found.entries.len() > MAX_ENTRIES { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
+}
+
+async fn has_any(log: &Log, is_wanted: impl Fn(&LogEntry) -> bool + Send + 'static) -> bool {
+    let first = move |found: &mut bool, entry: LogEntry| {
+        *found = is_wanted(&entry);
+        if *found { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    };
+    log.search(Vec::new(), false, first).await.0
 }
 
 fn needle(value: &Value) -> Option<String> {
