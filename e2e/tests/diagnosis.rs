@@ -99,6 +99,13 @@ fn the_spec_says_whether_the_case_or_the_service_is_wrong() {
 }
 
 #[test]
+fn a_redirect_in_the_place_of_a_refusal_is_named() {
+    let server = Server::replies([Reply::status(301).header("Location", "/new")]);
+    let found = diagnoses(suite(&project(""), server.url(), &[("/old", "http_status == 404")]));
+    assert!(found[0]["summary"].as_str().unwrap().contains("redirect (HTTP 301)"), "{}", found[0]);
+}
+
+#[test]
 fn a_stopped_server_is_the_environment_in_either_language() {
     let (sandbox, port) = (project(""), ClosedPort::reserve());
     let run = || suite(&sandbox, port.url(), &[("/a", "$.a == 1"), ("/b", "$.a == 1")]);

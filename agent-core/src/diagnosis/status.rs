@@ -41,6 +41,7 @@ pub(super) fn explain(project: &Project, failure: &Failure<'_>) -> Option<Findin
             None => return Some(plain(Unknown, "server_error").at(failure)),
         },
         404 | 410 => not_found(project, failure)?,
+        300..400 if unmet.is_some_and(expects_refusal) => plain(Unknown, "redirect_for_refusal").at(failure),
         // Another refusal than the one expected: either side may be wrong.
         _ if unmet.is_some_and(expects_refusal) => return None,
         300..400 => Finding::new(Test, "redirect").at(failure),

@@ -66,6 +66,8 @@ pub(super) fn of_case(case: &CaseOutcome) -> Value {
     set(&mut result, "file", case.file.as_deref().filter(|file| !file.contains(".test-agent")).map(brief));
     set(&mut result, "diagnosis", case.diagnosis.as_ref().map(diagnosis));
     set(&mut result, "uncovered", lines(&case.uncovered));
+    let cleaned_up = case.steps_of(Role::Cleanup).filter(|step| step.success).count();
+    set(&mut result, "cleanups_done", (cleaned_up > 0).then_some(cleaned_up));
     set(&mut result, "left_behind", lines(&case.left_behind));
     set(&mut result, "warnings", lines(&case.warnings));
     result

@@ -123,7 +123,9 @@ pub(super) fn update(project: &Project, redactor: &Redactor, run: &mut RunOutcom
     let when = jiff::ZonedDateTime::now().strftime("%Y-%m-%d %H:%M %:z").to_string();
     // Two cases of one name in one file share a record, which the one that did worse decides.
     let mut results: BTreeMap<String, Vec<&mut CaseOutcome>> = BTreeMap::new();
-    for case in &mut run.cases {
+    // A client's case of the MCP server runs from a file that is gone afterwards.
+    let is_lasting = |file: &str| !Path::new(file).iter().any(|part| part == ".test-agent");
+    for case in run.cases.iter_mut().filter(|case| case.file.as_deref().is_none_or(is_lasting)) {
         results.entry(key(project, case.file.as_deref().map(Path::new), &case.name)).or_default().push(case);
     }
     // A pass matters only to a case that has a record.

@@ -38,7 +38,7 @@ fn the_example_in_the_description_runs_as_written() {
     let tools = client.ask("tools/list", json!({}));
     let tool = tools["result"]["tools"].as_array().unwrap().iter().find(|tool| tool["name"] == "run_case").unwrap();
     let result = client.run(tool["description"].as_str().unwrap().split("\n\n").nth(1).unwrap());
-    assert!(result["run"].is_string(), "{result}");
+    assert_eq!(result["cases"][0]["cleanups_done"], 1, "{result}");
     let calls: Vec<_> = notes.service.requests().iter().map(|one| format!("{} {}", one.method, one.path)).collect();
     assert_eq!(calls, ["POST /notes", "POST /login", "DELETE /notes/7", "GET /notes", "DELETE /notes/7"]);
     client.close();
