@@ -98,7 +98,7 @@ pub(crate) async fn test(args: TestArgs, context: &Context) -> Result<u8, Failur
 pub(crate) async fn show(args: ShowArgs, context: &Context) -> Result<u8, Failure> {
     let run = StoredRun::open(&context.settings(), args.run.as_deref())?;
     if context.shared.format == OutputFormat::Text {
-        output::print(&(run.trace() + " "));
+        output::print_inert(&(run.trace() + " "));
     }
     output::report(&run.report(), context).map(|_| 0)
 }

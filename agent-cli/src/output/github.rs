@@ -12,10 +12,14 @@ pub(super) fn is_running() -> bool {
     std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true")
 }
 
-/// The runner obeys commands that it finds in a log, and a response could hold one, so they are switched off meanwhile.
-pub(super) fn print_inert(text: &str) {
+/// Prints text that quotes a service. GitHub's runner obeys commands that it finds in a log, and a response could hold
+/// one, so there they are switched off meanwhile.
+pub(crate) fn print_inert(text: &str) {
+    if !is_running() {
+        return print(text);
+    }
     let token = format!("{:016x}", RandomState::new().hash_one(text));
-    print(&format!("::stop-commands::{token}\n{text}::{token}::"));
+    print(&format!("::stop-commands::{token}\n{}\n::{token}::", text.trim_end_matches('\n')));
 }
 
 pub(super) fn annotations(report: &Report) -> Option<String> {

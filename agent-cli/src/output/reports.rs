@@ -40,8 +40,7 @@ pub(crate) fn report_files(report: &Report, context: &Context) -> Result<(), Fai
 fn show(report: &Report, shared: &Shared) {
     let on_github = github::is_running();
     match shared.format {
-        OutputFormat::Text if on_github => github::print_inert(&report.render_coloured(shared.verbose > 0)),
-        OutputFormat::Text => print(&report.render_coloured(shared.verbose > 0)),
+        OutputFormat::Text => github::print_inert(&report.render_coloured(shared.verbose > 0)),
         OutputFormat::Json => print_raw(&report.render(Format::Json)),
     }
     if on_github {
