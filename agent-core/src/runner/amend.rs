@@ -6,12 +6,13 @@ use hyper::header::HeaderMap;
 
 use super::call::Purpose;
 use super::exchange::Exchange;
-use super::execution::{Execution, StepView};
+use super::execution::Execution;
 use super::journal::Place;
 use super::judge::{Judged, judge, poll_of, unjudged};
 use super::problems::misplaced_password;
 use super::round::{Round, observe};
 use super::secrets::is_secret_subject;
+use super::view::StepView;
 use crate::case::{Repetition, Step};
 use crate::check::{Observation, Subject};
 use crate::outcome::StepOutcome;

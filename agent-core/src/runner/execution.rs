@@ -7,7 +7,6 @@ use serde_json::{Map, Value};
 
 use super::Runner;
 use super::call::Purpose;
-use super::context::Context;
 use super::flow::Frame;
 use super::journal::{Place, Trail};
 use super::judge::{Judged, poll_of, unjudged};
@@ -15,11 +14,10 @@ use super::problems::misplaced_password;
 use super::round::{Prepared, Round};
 use super::target::label;
 use super::variables::{CaseState, new_unique, round_count, round_variables};
-use crate::case::Method;
-use crate::case::{Action, Case, Step};
+use super::view::{StepView, shape};
+use crate::case::{Action, Case, Method, Step};
 use crate::outcome::{CaseOutcome, CheckOutcome, ErrorKind, ReadBy, Role, StepError, StepOutcome};
 use crate::project::{Access, Project};
-use crate::shape::Shape;
 
 /// A response larger than this is cut down for the record at once, and not when its case ends.
 const HELD_BYTES: u64 = 64 * 1024;
@@ -80,19 +78,6 @@ impl Done {
         let mut outcomes = self.rounds.iter().map(|round| &round.outcome);
         !self.is_retired() && outcomes.any(|step| step.was_held_back() || step.went_wrong() || is_in_doubt(step))
     }
-}
-
-/// All that a planner learns of a step: no value, and not whether its checks held.
-#[derive(Debug, Clone, Default)]
-pub(crate) struct StepView {
-    /// It was not sent. After a failed check or a broken call, only reads that depend on nothing before them are.
-    pub skipped: bool,
-    pub error: Option<ErrorKind>,
-    /// Only when the status is what made the call fail.
-    pub failed_status: Option<u16>,
-    /// Our own words when nothing was sent, or a capture found nothing. Never text from the response.
-    pub problem: Option<String>,
-    pub shape: Option<Shape>,
 }
 
 /// What only the planner or the case file knows; see the fields of `CaseOutcome`.
@@ -319,72 +304,6 @@ impl Execution {
         }
         round.exchange.iter_mut().for_each(|exchange| exchange.shed());
     }
-
-    fn is_held_back(&mut self, step: &Step) -> bool {
-        let is_blocked = match self.state.keep_going {
-            true => self.lacks_input(step),
-            false => self.steps.iter().any(Done::holds_up) && !self.stands_alone(step),
-        };
-        if self.halted.is_none() && is_blocked {
-            return true;
-        }
-        self.halted = self.halted.take().or_else(|| self.obstacle(step));
-        if self.halted.is_none() && (self.trail.is_closing() || self.runner.monitor().interrupt.is_triggered()) {
-            self.cut = true;
-        }
-        self.halted.is_some() || self.cut
-    }
-
-    /// Whether the step is due, and needs a variable that an earlier one did not capture.
-    fn lacks_input(&self, step: &Step) -> bool {
-        let asked = step.when.iter().flat_map(|when| when.variables()).collect::<Vec<_>>();
-        let is_unset = |name: &String| {
-            self.steps.iter().any(|done| done.captures.contains(name))
-                && self.state.bindings.get(name).is_none_or(Option::is_none)
-                && !self.lost.contains(name)
-        };
-        step.inputs().iter().any(|name| is_unset(name) && !asked.contains(name))
-            && self.is_due(step, &Map::new()).unwrap_or(true)
-    }
-
-    /// Whether the step's result means something even though an earlier step went wrong.
-    fn stands_alone(&self, step: &Step) -> bool {
-        let used = variables_of(step);
-        let earlier = || self.steps.iter().filter(|done| !done.is_retired());
-        is_read(step, self.runner.project())
-            && !matches!(&step.action, Action::Tool(tool) if tool.kind.traits().follows_earlier_steps)
-            && earlier().all(|done| !done.changes && !done.captures.iter().any(|name| used.contains(name)))
-    }
-
-    pub(super) fn view(&self, index: usize, step: &Step) -> StepView {
-        let Some(round) = self.steps.get(index).and_then(|done| done.rounds.get(done.reported_round())) else {
-            return StepView { skipped: true, ..StepView::default() };
-        };
-        let outcome = &round.outcome;
-        let error = outcome.error.as_ref();
-        let problem = error.and_then(|error| match error.kind {
-            // The message quotes the filled path, which may hold values from a response.
-            ErrorKind::Refused => Some(refusal(step, self.runner.project())),
-            ErrorKind::InvalidRequest | ErrorKind::Journal if outcome.requests == 0 => Some(error.message.clone()),
-            ErrorKind::Capture => Some(error.message.clone()),
-            _ => None,
-        });
-        let by_status = error.is_some_and(|error| matches!(error.kind, ErrorKind::HttpStatus | ErrorKind::Redirect));
-        StepView {
-            skipped: outcome.skipped,
-            error: error.map(|error| error.kind),
-            failed_status: outcome.http_status.filter(|status| by_status && *status >= 300),
-            problem,
-            shape: round.shape.clone(),
-        }
-    }
-}
-
-/// A name in a response can be a secret too: a map of sessions, say.
-fn shape(context: &Context, seen: &crate::check::Observation) -> Shape {
-    let mut shape = Shape::of(seen.json.as_ref().ok(), &seen.text, &seen.headers);
-    shape.fields.retain(|field| context.redactor().known(&field.path) == field.path);
-    shape
 }
 
 /// Those of its `when`, its action, its identity, its checks and its captures.
@@ -392,24 +311,10 @@ pub(super) fn variables_of(step: &Step) -> Vec<String> {
     [step.inputs(), step.judged_with()].concat()
 }
 
-fn access(step: &Step, project: &Project) -> Option<Access> {
-    let request = step.request()?;
-    Some(project.access_of(request))
-}
-
 pub(super) fn is_read(step: &Step, project: &Project) -> bool {
     match &step.action {
-        Action::Request(request) => request.method == Method::GET || access(step, project) == Some(Access::Read),
+        Action::Request(request) => request.method == Method::GET || project.access_of(request) == Access::Read,
         Action::Tool(tool) => !tool.kind.traits().may_write,
         Action::Flow(_) => false,
-    }
-}
-
-fn refusal(step: &Step, project: &Project) -> String {
-    match access(step, project) {
-        Some(Access::Denied(reason)) => reason,
-        Some(Access::Write) if poll_of(step).is_some() => "a write cannot be polled".to_owned(),
-        Some(Access::NeedsPermission) => "it changes data, and writes are not allowed".to_owned(),
-        _ => "its URL is not on the target's origin, or the project does not allow it".to_owned(),
     }
 }

@@ -29,6 +29,7 @@ mod failure;
 mod finish;
 mod flow;
 mod history;
+mod holding;
 mod identity;
 pub(crate) mod journal;
 mod judge;
@@ -55,12 +56,14 @@ mod stream;
 mod styles;
 mod target;
 mod variables;
+mod view;
 
-pub(crate) use execution::{Ending, Execution, StepView};
+pub(crate) use execution::{Ending, Execution};
 pub(crate) use journal::Journal;
 pub(crate) use problems::problems;
 pub(crate) use queued::Queued;
 pub(crate) use run::{Runner, RunnerError};
 pub(crate) use secrets::{is_secret_subject, project_redactor};
+pub(crate) use view::StepView;
 
 static SAY: crate::phrases::Phrases = crate::phrases::Phrases::new(include_str!("../../data/phrases/runner.toml"));
