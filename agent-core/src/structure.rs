@@ -76,7 +76,7 @@ fn the_manual_has_the_same_layers() {
 
 /// The places that write a file, or vouch for a value, without a redactor; each with why no secret leaves there.
 const PAST_THE_REDACTOR: [(&str, &str); 13] = [
-    ("text.rs", "the one writer of whole files, which takes a `Redacted`"),
+    ("text/files.rs", "the one writer of whole files, which takes a `Redacted`"),
     ("runner/journal", "the journal, whose entries are redacted on the way in"),
     ("runner/history.rs", "an empty lock file"),
     ("review/results.rs", "an empty lock file, and a score"),
