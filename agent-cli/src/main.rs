@@ -10,6 +10,7 @@ mod wildcards;
 
 use std::process::ExitCode;
 
+use agent_core::ErrorKind;
 use args::{Cli, Command};
 use context::{Context, Failure};
 
@@ -34,9 +35,18 @@ fn run() -> ExitCode {
         .build()
         .map_err(|error| Failure::usage(format!("cannot start: {error}")))
         .and_then(|runtime| {
-            let outcome = runtime.block_on(dispatch(cli));
-            // A blocked read of the terminal must not hold up the exit.
-            runtime.shutdown_background();
+            let interrupted = ErrorKind::Interrupted.exit_code();
+            let outcome = runtime.block_on(async {
+                tokio::select! {
+                    outcome = dispatch(cli) => outcome,
+                    () = signals::told_twice() => Ok(interrupted),
+                }
+            });
+            // Tasks that were cut short may still own processes. A blocked read must not hold up the exit.
+            match outcome {
+                Ok(code) if code == interrupted => runtime.shutdown_timeout(signals::LAST_MOMENT),
+                _ => runtime.shutdown_background(),
+            }
             outcome
         });
     ExitCode::from(outcome.unwrap_or_else(|failure| {

@@ -2,10 +2,17 @@
 //! signal that came in between would end the program with no clean-up.
 
 use std::task::{Context, Poll};
+use std::time::Duration;
 
 use agent_core::{ErrorKind, Interrupt};
+use tokio::sync::Notify;
 
 use crate::output;
+
+/// How long leaving at once may take. The program gets that long to drop its work, which kills the processes it started.
+pub(crate) const LAST_MOMENT: Duration = Duration::from_secs(1);
+
+static AT_ONCE: Notify = Notify::const_new();
 
 /// The first Ctrl-C (or SIGTERM, which is how CI cancels a job) stops the run cleanly; the second leaves at once.
 /// A hang-up only ever stops it cleanly, since a terminal that closes sends more than one.
@@ -21,9 +28,17 @@ pub(crate) fn interrupt() -> Interrupt {
         trigger.trigger();
         output::notice(&output::translated("Stopping and cleaning up. Press Ctrl-C again to leave at once."));
         stop.next().await;
+        AT_ONCE.notify_one();
+        // In case the main thread is stuck, as on a full pipe.
+        tokio::time::sleep(LAST_MOMENT).await;
         std::process::exit(ErrorKind::Interrupted.exit_code().into());
     });
     interrupt
+}
+
+/// Ends at the second Ctrl-C of [`interrupt`].
+pub(crate) async fn told_twice() {
+    AT_ONCE.notified().await;
 }
 
 pub(crate) fn ctrl_c() -> impl Future<Output = ()> {

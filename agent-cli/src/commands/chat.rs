@@ -2,6 +2,7 @@
 
 use std::io::{BufRead, IsTerminal};
 use std::path::{Path, PathBuf};
+use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use agent_core::{Chat, ErrorKind, Interrupt, Report, Tester};
@@ -16,6 +17,7 @@ use crate::{output, signals};
 
 const HELP: &str = "Say what to test, in English or Chinese.  /save FILE keeps the checks so far as a case.  \
                     /quit or Ctrl-D ends.  Ctrl-C stops a turn.";
+const TURN: &str = "> ";
 
 #[derive(Args)]
 pub(crate) struct ChatArgs {
@@ -26,29 +28,36 @@ pub(crate) struct ChatArgs {
     planning: PlanningArgs,
 }
 
-/// The user's lines: edited on a terminal, plain from a pipe.
+/// The user's lines. A thread of its own reads them, since a read cannot be called off when we are told to leave.
 struct Input {
-    editor: Option<DefaultEditor>,
+    prompts: Sender<&'static str>,
+    /// `None` for the end of the input, and from `leaving`.
+    lines: Receiver<Option<String>>,
+    leaving: Leaving,
+    is_terminal: bool,
     /// A piped line that came where a yes or no was asked for, and is neither.
     unread: Option<String>,
 }
 
 impl Input {
-    /// `None` at the end of the input. Ctrl-C gives an empty line.
-    fn line(&mut self, prompt: &str) -> Option<String> {
+    fn open() -> Self {
+        let mut editor = std::io::stdin().is_terminal().then(DefaultEditor::new).and_then(Result::ok);
+        let ((prompts, asked), (answers, lines)) = (channel(), channel());
+        let (leaving, is_terminal) = (Leaving::watch(answers.clone()), editor.is_some());
+        std::thread::spawn(move || asked.iter().try_for_each(|prompt| answers.send(read(editor.as_mut(), prompt))));
+        Self { prompts, lines, leaving, is_terminal, unread: None }
+    }
+
+    /// `None` at the end of the input, and once we are told to leave.
+    fn line(&mut self, prompt: &'static str) -> Option<String> {
         output::clear_progress();
-        let Some(editor) = &mut self.editor else {
-            let mut bytes = Vec::new();
-            return self.unread.take().or_else(|| {
-                std::io::stdin().lock().read_until(b'\n', &mut bytes).ok().filter(|&read| read > 0)?;
-                Some(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned())
-            });
-        };
-        match editor.readline(prompt) {
-            Ok(line) => Some(line),
-            Err(ReadlineError::Interrupted) => Some(String::new()),
-            Err(_) => None,
+        if self.leaving.state().is_told {
+            return None;
         }
+        self.unread.take().or_else(|| {
+            self.prompts.send(prompt).ok()?;
+            tokio::task::block_in_place(|| self.lines.recv()).ok()?
+        })
     }
 
     fn consents(&mut self, write: &str) -> bool {
@@ -56,26 +65,43 @@ impl Input {
         let line = self.line("Allow its writes? [y/N] ").unwrap_or_default();
         let answer = line.trim().to_lowercase();
         let is_yes = ["y", "yes", "是", "好", "可以", "确认"].contains(&answer.as_str());
-        if !is_yes && !["", "n", "no", "否", "不", "不要"].contains(&answer.as_str()) && self.editor.is_none() {
+        if !is_yes && !["", "n", "no", "否", "不", "不要"].contains(&answer.as_str()) && !self.is_terminal {
             self.unread = Some(line);
         }
         is_yes
     }
 }
 
+/// A line: edited on a terminal, plain from a pipe. `None` at the end of the input. Ctrl-C gives an empty line.
+fn read(editor: Option<&mut DefaultEditor>, prompt: &str) -> Option<String> {
+    let Some(editor) = editor else {
+        let mut bytes = Vec::new();
+        std::io::stdin().lock().read_until(b'\n', &mut bytes).ok().filter(|&read| read > 0)?;
+        return Some(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned());
+    };
+    match editor.readline(prompt) {
+        Ok(line) if prompt == TURN && !line.trim().is_empty() => {
+            editor.add_history_entry(line.as_str()).ok();
+            Some(line)
+        }
+        Ok(line) => Some(line),
+        Err(ReadlineError::Interrupted) => Some(String::new()),
+        Err(_) => None,
+    }
+}
+
 pub(crate) async fn chat(args: ChatArgs, context: &Context) -> Result<u8, Failure> {
     let tester = Tester::open(context.settings()).await?.with_progress(output::progress(context.shared.verbose > 0));
-    let editor = std::io::stdin().is_terminal().then(DefaultEditor::new).and_then(Result::ok);
-    if editor.is_some() {
+    let input = Input::open();
+    if input.is_terminal {
         output::notice(HELP);
     }
-    let input = Arc::new(Mutex::new(Input { editor, unread: None }));
+    let (leaving, input) = (input.leaving.clone(), Arc::new(Mutex::new(input)));
     let asker = input.clone();
     let consent = move |write: &str| asker.lock().unwrap_or_else(PoisonError::into_inner).consents(write);
     let mut chat = tester.chat(&args.planning.options())?.with_consent(consent);
 
-    let leaving = Leaving::watch();
-    while let Some(line) = leaving.unless_told(|| tokio::task::block_in_place(|| next_turn(&input))) {
+    while let Some(line) = next_turn(&input) {
         let done = match line.split_once(' ').unwrap_or((&line, "")) {
             ("/quit" | "/exit", _) => break,
             ("/save", file) if !file.is_empty() => {
@@ -101,52 +127,46 @@ struct Leaving(Arc<Mutex<LeavingState>>);
 
 #[derive(Default)]
 struct LeavingState {
-    /// `None` while waiting for input.
-    turn: Option<Interrupt>,
+    /// Of the latest turn.
+    turn: Interrupt,
     is_told: bool,
 }
 
 impl Leaving {
-    fn watch() -> Self {
+    /// `lines` wakes whoever waits for input.
+    fn watch(lines: Sender<Option<String>>) -> Self {
         let leaving = Self::default();
         let (shared, told) = (leaving.clone(), signals::told_to_leave());
         tokio::spawn(async move {
             told.await;
             let mut state = shared.state();
             state.is_told = true;
-            match &state.turn {
-                Some(turn) => turn.trigger(),
-                None => std::process::exit(ErrorKind::Interrupted.exit_code().into()),
-            }
+            state.turn.trigger();
+            lines.send(None).ok();
         });
         leaving
+    }
+
+    fn new_turn(&self) -> Interrupt {
+        let mut state = self.state();
+        if !state.is_told {
+            state.turn = Interrupt::default();
+        }
+        state.turn.clone()
     }
 
     fn state(&self) -> MutexGuard<'_, LeavingState> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
-
-    fn unless_told(&self, read: impl FnOnce() -> Option<String>) -> Option<String> {
-        let mut state = self.state();
-        state.turn = None;
-        let is_told = state.is_told;
-        drop(state);
-        if is_told { None } else { read() }
-    }
 }
 
 fn next_turn(input: &Mutex<Input>) -> Option<String> {
     let mut input = input.lock().unwrap_or_else(PoisonError::into_inner);
-    let line = std::iter::from_fn(|| input.line("> ")).find(|line| !line.trim().is_empty())?;
-    if let Some(editor) = &mut input.editor {
-        editor.add_history_entry(line.as_str()).ok();
-    }
-    Some(line.trim().to_owned())
+    std::iter::from_fn(|| input.line(TURN)).map(|line| line.trim().to_owned()).find(|line| !line.is_empty())
 }
 
 async fn turn(chat: &mut Chat, line: &str, leaving: &Leaving) -> Result<Report, agent_core::Error> {
-    let interrupt = Interrupt::default();
-    leaving.state().turn = Some(interrupt.clone());
+    let interrupt = leaving.new_turn();
     let (trigger, ctrl_c) = (interrupt.clone(), signals::ctrl_c());
     let watcher = tokio::spawn(async move {
         ctrl_c.await;

@@ -183,3 +183,22 @@ fn a_conversation_that_is_told_to_end_finishes_its_turn_and_writes_its_report() 
     running.wait().assert_code(130);
     assert!(server.lines() == ["GET /a"] && sandbox.exists("r.json"));
 }
+
+#[cfg(unix)]
+#[test]
+fn a_conversation_that_is_told_to_end_while_it_waits_for_input_loses_nothing() {
+    use rustix::process::{Pid, Signal, kill_process};
+    let server = Server::start(|_| ok());
+    for (more, last_words) in [("", "PASS"), ("DELETE /a should answer 200\n", "wants to change data")] {
+        let sandbox = project(server.url(), "");
+        let mut running = sandbox.command(["chat", "--save", "a.yaml", "--report-json", "r.json"]).spawn();
+        running.send(format!("GET /a should answer 200\n{more}"));
+        running.wait_for(last_words);
+        kill_process(Pid::from_raw(running.id().cast_signed()).unwrap(), Signal::TERM).unwrap();
+        e2e::wait_until("it ends with its input open", || running.has_ended());
+        running.wait().assert_code(130);
+        assert!(sandbox.read("a.yaml").contains("GET /a"));
+        assert_eq!(sandbox.read_json("r.json")["cases"][0]["verdict"], "pass");
+    }
+    assert_eq!(server.lines(), ["GET /a"; 2]);
+}

@@ -1,4 +1,4 @@
-use e2e::{json, wait_until};
+use e2e::{Reply, Sandbox, Server, json, wait_until};
 
 use crate::{COUNTER, case, report_of, with_programs};
 
@@ -101,6 +101,23 @@ fn ctrl_c_ends_the_program_and_is_no_pass() {
     running.wait().assert_code(130);
     assert_eq!(report_of(&sandbox)["cases"][0]["verdict"], "inconclusive");
     wait_until("the program's end", || !is_running(&sandbox.read("mute.pid")));
+}
+
+#[test]
+fn a_second_ctrl_c_leaves_no_program_behind() {
+    let (sandbox, server) = (Sandbox::new(), Server::start(|_| Reply::status(200)));
+    let hangs = "sleep 600 & echo $! > id; mv id child.pid; wait";
+    sandbox.write("sign.sh", format!(r#"if grep -q DELETE; then {hangs}; fi; echo '{{"headers": {{}}}}'"#));
+    let target = format!("[env.test]\nbase_url = '{}'\nwrites = true\nsigner = 'own'\n", server.url());
+    sandbox.write("test-agent.toml", format!("{target}[signer.own]\ncommand = ['sh', 'sign.sh']\ntimeout = '10m'\n"));
+    sandbox.write("a.yaml", "steps: [{request: POST /a, http_status: 200, cleanup: DELETE /a}]");
+    let running = sandbox.command(["test", "a.yaml"]).spawn();
+    wait_until("the clean-up is being signed", || sandbox.exists("child.pid"));
+    running.interrupt();
+    running.wait_for("Ctrl-C again");
+    running.interrupt();
+    running.wait().assert_code(130);
+    wait_until("the end of what the signer started", || !is_running(&sandbox.read("child.pid")));
 }
 
 #[test]
