@@ -74,6 +74,16 @@ impl Operations {
             keys.values_mut().for_each(|value| secrets.replace_in(value));
         }
     }
+
+    /// Takes out and counts those of a service whose spec is at a URL: an import sends nothing, so it has not read it.
+    pub(super) fn remove_uncompared(&mut self, project: &Project) -> usize {
+        let (before, unread) = (self.declared.len(), project.service_spec_urls());
+        self.declared.retain(|_, keys| match keys.get("service") {
+            Some(service) => unread.iter().all(|(name, _)| service != name),
+            None => project.spec_url().is_none(),
+        });
+        before - self.declared.len()
+    }
 }
 
 fn expected_status(call: &Call) -> Option<u64> {

@@ -93,6 +93,8 @@ impl<'a> Suite<'a> {
             batches.push((format!("import:{}", source.stem), files));
         }
 
+        let uncompared = if project.file.is_some() { self.operations.remove_uncompared(project) } else { 0 };
+        summary.notes.extend((uncompared > 0).then(|| SAY.say(lang, "not_compared", &[("count", &uncompared)])));
         let tables = self.tables();
         self.advise(&tables, &mut summary);
         let texts = batches.iter().flat_map(|(_, files)| files).map(|file| file.text.as_str());

@@ -115,3 +115,19 @@ fn a_long_schema_gets_a_file_of_its_own() {
     assert!(cases(&sandbox).contains(r#"body conforms file("cases/shop/schemas/get-it.json")"#));
     test(&sandbox).assert_code(1).assert_stdout_has("field_0");
 }
+
+#[test]
+fn operations_are_not_called_unknown_while_the_spec_is_unread() {
+    let (server, sandbox) = (server(), Sandbox::new());
+    let requests = collection(&server, vec![item("a", "GET /a", OK), item("b", "GET /b", OK)]);
+    let notes = |spec: &str| {
+        sandbox.write("test-agent.toml", format!("spec = '{spec}'\n[env.test]\nbase_url = '{}'\n", server.url()));
+        import(&sandbox, &requests, &[]).assert_code(0).json()["notes"].to_string()
+    };
+    let unread = notes("${base_url}/openapi.json");
+    assert!(unread.contains("which is at a URL: 2") && !unread.contains("does not know"), "{unread}");
+    assert!(!sandbox.exists("cases/shop/add-to-project.toml") && server.requests().is_empty());
+
+    sandbox.write("spec.json", json!({"openapi": "3.0.0", "paths": {"/a": {"get": {"responses": {}}}}}).to_string());
+    assert!(notes("spec.json").contains("does not know: 1"));
+}
