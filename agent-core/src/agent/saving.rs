@@ -66,6 +66,13 @@ impl<'a> Saving<'a> {
         advice(self.runner.lang(), self.needed.keys().cloned().collect())
     }
 
+    /// The user's words, fit to name a file or a folder after.
+    pub(crate) fn without_secrets(&self, words: &str) -> String {
+        let mask =
+            |secret: Secret| if secret::is_ordinary(secret.expose()) { secret.expose() } else { MASK }.to_owned();
+        self.redactor.replace_known(words, mask)
+    }
+
     fn learn_from(&self, other: &Redactor) {
         other.found_in(self.words).iter().for_each(|secret| self.redactor.learn(secret.expose()));
     }

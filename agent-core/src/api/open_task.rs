@@ -45,7 +45,9 @@ impl Tester {
         else {
             return Ok(None);
         };
-        let folder = self.folder_for(&reading.task, options)?;
+        let mut saving = Saving::new(&runner, &reading.task);
+        let task = saving.without_secrets(&reading.task);
+        let folder = self.folder_for(&task, options)?;
 
         // To ask for a test of an operation that creates is to ask for what it creates, whether or not that can be deleted.
         let suite = Suite::design_for(&self.project, operations.iter().copied(), &folder, true, lang);
@@ -57,12 +59,11 @@ impl Tester {
         gaps.extend(added.gaps);
 
         // A gap is a case too, so that the task and a later run of its folder come to one verdict.
-        let mut saving = Saving::new(&runner, &reading.task);
         let mut groups =
             [suite.files(&self.project), added.files, gaps.iter().map(|gap| gap.file(&mut saving)).collect()];
         let mut names = FileNames::default();
         groups.iter_mut().flatten().for_each(|file| file.name = names.take(&file.name));
-        let written = output::write(&folder, &format!("task:{}", output::file_stem(&reading.task)), &groups.concat())?;
+        let written = output::write(&folder, &format!("task:{}", output::file_stem(&task)), &groups.concat())?;
         let [by_spec, by_model, untested] = groups.map(|files| read_generated(&folder, &files));
         let (by_spec, by_model, place) = (by_spec?, by_model?, folder.display());
         let counts =

@@ -18,7 +18,7 @@ use crate::outcome::{ModelUsage, RunKind, RunOutcome, Shard, Verdict};
 use crate::phrases::Lang;
 use crate::runner::library::{self, Library};
 use crate::runner::schedule::{self, Job, Selection};
-use crate::runner::{Queued, Runner};
+use crate::runner::{Queued, Runner, project_redactor};
 use crate::secret::Redacted;
 use crate::task::Reading;
 
@@ -70,7 +70,10 @@ impl SavedCases for Tester {
             let cases = queued;
             refuse(&library::problems(cases.iter()))?;
             let options = SuiteOptions { diagnose: diagnoser.is_some(), strict, ..SuiteOptions::default() };
-            let plan = Plan { options, warnings: notes, incomplete: uncovered, model, ..Plan::default() };
+            // Both quote the task, and the journal keeps a suite's plan as it is.
+            let redactor = project_redactor(&tester.project);
+            let [warnings, incomplete] = [notes, uncovered].map(|lines| redactor.redact(lines).into_inner());
+            let plan = Plan { options, warnings, incomplete, model, ..Plan::default() };
             Ok(tester.begin_suite(cases.into_iter().enumerate().collect(), plan, diagnoser, lang).await?.outcome)
         })
     }

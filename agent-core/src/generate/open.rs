@@ -43,7 +43,7 @@ impl Gap {
     /// A case with no steps, which is INCONCLUSIVE whenever it runs.
     pub(crate) fn file(&self, saving: &mut Saving<'_>) -> GeneratedFile {
         let case = Case { name: self.what.clone(), uncovered: vec![self.why.clone()], ..Case::default() };
-        let name = format!("not-tested-{}.yaml", file_stem(&self.what));
+        let name = format!("not-tested-{}.yaml", file_stem(&saving.without_secrets(&self.what)));
         GeneratedFile { name, text: saving.file([&case]).printed(CaseFile::text) }
     }
 }

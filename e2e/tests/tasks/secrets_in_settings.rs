@@ -151,3 +151,20 @@ fn the_password_of_a_proxy_is_hidden_for_the_target_and_for_the_model() {
     assert!(!llm.transcript().contains("PLANTED"));
     assert_not_in_state(&sandbox);
 }
+
+#[test]
+fn a_password_of_the_project_in_a_task_for_a_suite_names_no_file_and_is_in_no_journal() {
+    let server = Server::start(guarded_spec);
+    let more = format!("[identity.a]\npassword = '{SECRET}'\n[operation.list_books]\nrequest = 'GET /books'");
+    let sandbox = project(server.url(), &more);
+    sandbox.write("input/cases/a.yaml", "steps: [{request: GET /books, http_status: 200}]");
+    for task in [format!("test the books and {SECRET} endpoints"), format!("Run the tests. Greet {SECRET} warmly")] {
+        assert_nowhere(&sandbox, &[sandbox.run(["run", &task, "--config", "input"]).assert_code(4)]);
+    }
+    let files = sandbox.files("input/.test-agent");
+    assert!(files.iter().any(|name| name.to_string_lossy().contains("not-tested")), "{files:?}");
+    for name in files {
+        let all = format!("{}\n{}", name.display(), sandbox.read(&name));
+        assert!(!all.to_lowercase().contains("planted"), "{all}");
+    }
+}
