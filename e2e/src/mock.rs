@@ -37,7 +37,8 @@ impl Mock {
     /// Logs in as `alice` or `bob`, whose passwords are `alice-password` and `bob-password`.
     pub fn token(&self, user: &str) -> String {
         let credentials = json!({"user": user, "password": format!("{user}-password")});
-        let answer = Fetch::new("POST", format!("{}/api/login", self.url)).json(&credentials).send();
+        let url = self.server.login_url().unwrap_or_else(|| self.url.clone());
+        let answer = Fetch::new("POST", format!("{url}/api/login")).json(&credentials).send();
         answer.json()["data"]["token"].as_str().unwrap_or_else(|| panic!("{answer:?}")).to_owned()
     }
 }

@@ -1,6 +1,6 @@
 //! A library whose every answer is a 200 with `{code, msg, data}`: setting up for it, tasks on it, and their causes.
 
-use e2e::{Output, Reply, Sandbox, ScriptedModel, Server, Value, json, model};
+use e2e::{Mock, Output, Reply, Sandbox, ScriptedModel, Server, Value, json, model};
 
 const ENVELOPE: &str =
     "[envelope]\nok = '$.code == 1'\nmessage = '$.msg'\nexpired = '$.code == 4010'\nbroken = '$.code == 5000'\n";
@@ -39,6 +39,7 @@ fn library() -> Server {
             ("/reader/me", _) if request.header("token") != Some("good-token") => (4010, "请先登录", Value::Null),
             ("/book/detail", Some("8")) => (2001, "图书不存在", Value::Null),
             ("/book/detail", Some("9")) => (2002, "库存不足", Value::Null),
+            ("/book/detail", Some("11")) => (2003, "参数错误", Value::Null),
             ("/book/detail", Some("10")) => (5000, "系统繁忙", Value::Null),
             ("/book/detail" | "/book/cancel" | "/reader/me" | "/review", _) => {
                 (1, "success", json!({"bookId": 7, "price": 12.5}))
@@ -102,14 +103,19 @@ fn diagnosis_reads_the_business_code() {
         ("/book/detail?bookId=9", "outcome == \"ok\"", "data", "conflicts"),
         ("/book/detail?bookId=9", "$.code == 1", "data", "conflicts"),
         ("/book/detail?bookId=9", "$.code == 2001", "unknown", "another code"),
+        ("/book/detail?bookId=9", "$.code == ${success}", "data", "conflicts"),
+        ("/book/detail?bookId=11", "$.code == ${success}", "test", "refused a request that was expected to succeed"),
+        ("/book/detail?bookId=11", "$.code in [1, 2]", "test", "expected to succeed: 2003 参数错误"),
+        ("/book/detail?bookId=11", "outcome == \"ok\"", "test", "expected to succeed"),
+        ("/book/detail?bookId=11", "$.code == ${absent}", "unknown", "another code"),
         ("/book/detail?bookId=10", "outcome == \"rejected\"", "unknown", "fault of its own"),
         ("/reader/me", "$.data.price == 1", "test", "identity"),
         ("/book/detail?bookId=7", "$.code == 4030", "code", "expected to refuse"),
         ("/book/detail?bookId=7", "outcome != \"ok\"", "code", "expected to refuse"),
         ("/book/detail?bookId=7", "$.data.price == 1", "data", "stored data"),
     ] {
-        sandbox
-            .write("a.yaml", json!({"steps": [{"request": format!("GET {request}"), "expect": [check]}]}).to_string());
+        let steps = json!([{"request": format!("GET {request}"), "expect": [check]}]);
+        sandbox.write("a.yaml", json!({"vars": {"success": 1, "absent": 2001}, "steps": steps}).to_string());
         let diagnosis = &sandbox.run(["test", "a.yaml", "--format", "json"]).json()["cases"][0]["diagnosis"];
         assert_eq!(diagnosis["category"], category, "{request} {check}: {diagnosis}");
         assert!(diagnosis["summary"].as_str().unwrap().contains(words), "{request} {check}: {diagnosis}");
@@ -136,4 +142,67 @@ fn the_planner_is_told_of_the_envelope() {
     let llm = ScriptedModel::replies([model::tool_call("decline", json!({"reason": "no"}))]);
     project(&server, ENVELOPE).command(["run", "The price of book 7 is 12.5"]).envs(llm.env()).run();
     assert!(llm.requests()[0].to_string().contains("a call succeeded if $.code == 1; the message is $.msg"));
+}
+
+/// The shop of the guide, in which ORDER500001 is paid and so cannot be cancelled.
+fn shop(mock: &Mock, token: &str) -> Sandbox {
+    let (sandbox, url) = (Sandbox::new(), mock.url());
+    let envelope = "[envelope]\nok = '$.code == 0'\nmessage = '$.msg'\nexpired = '$.code == 40100'\n";
+    let target = format!("[env.test]\nbase_url = '{url}'\nidentity = 'a'\n[identity.a]\nbearer = '{token}'\n");
+    sandbox.write("test-agent.toml", format!("spec = '{url}/openapi.json'\n{envelope}{target}"));
+    sandbox
+}
+
+#[test]
+fn what_is_expected_of_an_answer_is_checked_on_the_action() {
+    for task in [
+        "Cancel order ORDER500001, expect code 40900",
+        "Cancel order ORDER500001, expect $.code == 40900",
+        "Cancel order ORDER500001, the code should be 40900 and its status is paid",
+        "Cancel order ORDER500001, its status should be paid and the code is 40900",
+        "Cancel order ORDER500001, it should be refused",
+        "Cancel order ORDER500001, it should be refused and the message contains \"created order\"",
+        "取消订单 ORDER500001，应该失败",
+        "取消订单 ORDER500001，业务码应为 40900",
+    ] {
+        for (mock, code) in [(Mock::builder(), 0), (Mock::builder().bug("cancel-paid"), 1)] {
+            let mock = mock.envelope().start();
+            shop(&mock, &mock.token("alice")).run(["run", task, "--allow-writes"]).assert_code(code);
+        }
+    }
+}
+
+#[test]
+fn a_read_never_answers_for_a_refused_action() {
+    let server = Server::start(|request| match request.path.as_str() {
+        "/api/schema/" => Reply::json(200, spec()),
+        "/book/cancel" => Reply::json(200, json!({"code": 2002, "msg": "no", "data": null})),
+        _ => Reply::json(200, json!({"code": 1, "msg": "success", "data": {"bookId": 7, "price": 12.5}})),
+    });
+    for envelope in [ENVELOPE, ""] {
+        let run = |task: &str| project(&server, envelope).run(["run", task, "--allow-writes"]);
+        run("Cancel book 7, expect code 1").assert_code(1);
+        run("Cancel book 7, the msg should be \"success\" and the code is 1").assert_code(1);
+        let sent = server.requests().len();
+        for task in ["Cancel book 7, then the code should be 1", "Cancel book 7, its code should be 1"] {
+            run(task).assert_code(4);
+        }
+        assert!(server.requests()[sent..].iter().all(|request| request.method == "GET"));
+    }
+}
+
+#[test]
+fn absence_needs_the_services_code() {
+    let mock = Mock::builder().envelope().start();
+    let sandbox = shop(&mock, &mock.token("alice"));
+    for task in ["Order ORDER9 does not exist", "Looking up order ORDER9 returns not found"] {
+        sandbox.run(["run", task]).assert_code(4).assert_has("expect code N");
+    }
+    sandbox.run(["run", "订单 ORDER9 不存在"]).assert_code(4).assert_has("业务码应为 N");
+    for task in ["Order ORDER9 does not exist, expect code 40400", "订单 ORDER9 不存在，业务码应为 40400"] {
+        sandbox.run(["run", task]).assert_code(0);
+        let existing = task.replace("ORDER9", "ORDER500001");
+        sandbox.run(["run", &existing]).assert_code(1);
+        assert_ne!(shop(&mock, "dead-token").run(["run", &existing]).code, 0);
+    }
 }

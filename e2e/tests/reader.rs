@@ -141,3 +141,37 @@ fn a_get_that_deletes_is_never_sent_as_a_look_up() {
     assert_eq!(server.lines(), [""; 0]);
     sandbox.run(["run", "GET /locker/delete/31 returns 404", "--base-url", server.url()]).assert_code(0);
 }
+
+#[test]
+fn an_outcome_after_a_command_is_the_commands_unless_it_may_be_a_state() {
+    let (sandbox, server) = (Sandbox::new(), depot());
+    let operations = "[operation.get_job]\nrequest = 'GET /jobs/{id}'\nreturns = { status = 'failed' }\n\
+                      [operation.retry_job]\nrequest = 'POST /jobs/{id}/retry'\n\
+                      [operation.reject_locker]\nrequest = 'POST /lockers/{id}/reject'\n\
+                      [rule.known]\ncheck = '$.status in [\"done\", \"failed\"]'\n";
+    sandbox.write("test-agent.toml", format!("{PROJECT}{operations}"));
+    let run = |task: &str| sandbox.run(["run", task, "--base-url", server.url(), "--allow-writes"]);
+    for task in [
+        "Locker 31 is refused",
+        "Delete locker 31, it is refused",
+        "Delete locker 31, then it should be refused",
+        "Delete locker 31, it should be not found",
+        "Delete locker 31, expect $.code == 0",
+        "Reject locker 31, it should be rejected",
+        "Retry job 7, it should succeed",
+    ] {
+        run(task).assert_code(4);
+    }
+    assert_eq!(writes(&server), [""; 0]);
+    for (task, code) in [
+        ("Delete locker 31, it should succeed", 0),
+        ("Delete locker 31, it should be refused", 1),
+        ("Delete locker 31, expect status 204", 0),
+        ("Delete locker 31, expect http_status == 200", 1),
+        ("Delete locker 31, expect 2xx", 0),
+        ("Delete locker 31, it should not exist", 1),
+        ("Delete locker 99, it should not exist", 0),
+    ] {
+        run(task).assert_code(code);
+    }
+}

@@ -206,8 +206,10 @@ impl Agent {
             Some(_) => offline::run_reviewed(session).await?,
         }
         if session.accepted.as_ref().is_none_or(|accepted| !accepted.uncovered.is_empty()) {
-            let unread = session.reading.clauses.iter().flat_map(|clause| clause.unread.iter().cloned());
-            return Err(stop.unwrap_or_else(|| Stop::NotUnderstood(unread.collect())));
+            let clauses = || session.reading.clauses.iter();
+            let vague = clauses().find(|clause| clause.needs_code).map(|clause| Stop::NeedsCode(clause.text.clone()));
+            let unread = clauses().flat_map(|clause| clause.unread.iter().cloned());
+            return Err(stop.or(vague).unwrap_or_else(|| Stop::NotUnderstood(unread.collect())));
         }
         if let Some(stop) = stop.filter(|_| is_the_readers) {
             let lang = self.runner.lang();

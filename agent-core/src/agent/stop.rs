@@ -23,6 +23,8 @@ pub(super) enum Stop {
     Stalled,
     /// No model is there to take what the reader left. With the words that stopped the reader.
     NotUnderstood(Vec<String>),
+    /// This clause names a refusal in words, where only the envelope's code could show it.
+    NeedsCode(String),
     /// None of these models qualifies as a reviewer.
     TooWeak(String),
     /// The reviewer's findings.
@@ -79,6 +81,7 @@ impl Stop {
                 let words: Vec<String> = words.iter().map(|word| format!("`{word}`")).collect();
                 ("not_understood", SAY.say(lang, "unread", &[("words", &quote(&words.join(", ")))]))
             }
+            Self::NeedsCode(clause) => ("needs_code", quote(clause)),
             Self::TooWeak(models) => ("too_weak", models.clone()),
             Self::NotAccepted(findings) => ("not_accepted", quote(findings)),
             Self::Incomplete => ("incomplete", String::new()),

@@ -9,6 +9,7 @@ use super::ast::{Check, Comparison, Expr, Subject, Test};
 use super::compute::Evaluator;
 use super::failure::Computed;
 use super::operand::Operand;
+use super::path::JsonPath;
 use super::scope::{Observation, Scope, Unreadable};
 use super::suspicion::Suspicion;
 
@@ -70,16 +71,22 @@ impl Envelope {
 
     /// [`Self::reported`], for a response that is known from the record of a run.
     pub(crate) fn reported_in(&self, status: u16, headers: &[(String, String)], body: &Value) -> Option<Reported> {
-        let observation = Observation {
-            status: Some(status),
-            headers: headers.to_vec(),
-            duration: Duration::ZERO,
-            bytes: bytes::Bytes::new(),
-            text: String::new(),
-            json: Ok(body.clone()),
+        recorded(status, headers, body, |scope| self.reported(scope))
+    }
+
+    /// Whether `field` has this value in a success, as `$.code` has 0 beside `ok = "$.code == 0"`.
+    pub(crate) fn means_success(&self, field: &Expr, value: &Value) -> bool {
+        let holds = |side: Check| {
+            let check = Check { left: Expr::Literal(value.clone()), ..side };
+            recorded(200, &[], &Value::Null, |scope| check.evaluate(scope).is_ok_and(|judgement| judgement.passed))
         };
-        let (variables, conformance) = (&Map::new(), &|| Ok(Vec::new()));
-        self.reported(&Scope { observation: &observation, variables, root: Path::new(""), conformance, envelope: None })
+        self.ok.iter().flat_map(Check::sides).filter(|side| side.left == *field).any(holds)
+    }
+
+    /// Whether `path` is the envelope's code or message, and so no part of the data.
+    pub(crate) fn holds(&self, path: &JsonPath) -> bool {
+        let read = Subject::Path(path.clone());
+        self.fields().chain(&self.message).any(|field| is_within(&read, field))
     }
 
     /// The code in `body`: the first field that `ok` reads.
@@ -107,6 +114,19 @@ impl Envelope {
         let ok: Vec<Check> = self.ok.iter().flat_map(Check::sides).collect();
         check.sides().iter().any(|side| ok.iter().any(|ok| tells(ok, side)))
     }
+}
+
+fn recorded<T>(status: u16, headers: &[(String, String)], body: &Value, look: impl FnOnce(&Scope<'_>) -> T) -> T {
+    let observation = Observation {
+        status: Some(status),
+        headers: headers.to_vec(),
+        duration: Duration::ZERO,
+        bytes: bytes::Bytes::new(),
+        text: String::new(),
+        json: Ok(body.clone()),
+    };
+    let (variables, conformance) = (&Map::new(), &|| Ok(Vec::new()));
+    look(&Scope { observation: &observation, variables, root: Path::new(""), conformance, envelope: None })
 }
 
 fn first_at<'a>(field: &Subject, body: &'a Value) -> Option<&'a Value> {

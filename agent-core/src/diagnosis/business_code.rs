@@ -1,10 +1,12 @@
 //! What the code and the message inside a 200 say about the cause, in a project that has an `[envelope]`.
 
+use serde_json::Value;
+
 use super::failure::Failure;
 use super::finding::{Finding, body_text};
 use super::signals::SignalMatch;
 use super::status::wording;
-use crate::check::{Check, Envelope, Rejection, Reported};
+use crate::check::{Check, Comparison, Envelope, Rejection, Reported, Test as Predicate};
 use crate::outcome::Category::{Code, Data, Test, Unknown};
 use crate::outcome::CheckOutcome;
 use crate::project::Project;
@@ -15,6 +17,7 @@ pub(super) fn explain(project: &Project, failure: &Failure<'_>) -> Option<Findin
     let code = envelope.code_in(body).filter(|_| matches!(step.http_status, Some(200..300)));
     let message = envelope.message_in(body).unwrap_or_default();
     let expects_refusal = step.checks.iter().any(|check| expects_refusal(envelope, check, failure.reported));
+    let expects_success = step.failed_checks().any(|check| expects_success(envelope, check));
     let (category, rule) = match failure.reported {
         None if code.is_some() && expects_refusal => {
             let rule = step.failed_checks().find_map(super::status::rule_of).unwrap_or_default();
@@ -31,6 +34,7 @@ pub(super) fn explain(project: &Project, failure: &Failure<'_>) -> Option<Findin
             Rejection::NotLoggedIn | Rejection::Forbidden => (Test, "code_not_allowed"),
             Rejection::NotFound => (Data, "code_missing_record"),
             Rejection::Conflict => (Data, "code_conflict"),
+            Rejection::Invalid if expects_success => (Test, "success_refused"),
             Rejection::Invalid => (Test, "code_rejected"),
         },
     };
@@ -41,14 +45,28 @@ pub(super) fn explain(project: &Project, failure: &Failure<'_>) -> Option<Findin
     Some(if rule == "code_not_allowed" { finding } else { finding.at(failure) }.citing_response(failure))
 }
 
+/// A check that asks for the code of a success. The value is the recorded one, since the check may name a variable.
+fn expects_success(envelope: &Envelope, outcome: &CheckOutcome) -> bool {
+    let Ok(check) = Check::parse(&outcome.check) else { return false };
+    let is_success =
+        |code: &Value| envelope.means_success(&check.left, code) || (check.names_outcome() && code == "ok");
+    envelope.ok.contains(&check)
+        || match (&check.test, &outcome.expected) {
+            (Predicate::Compare(Comparison::Eq, _), code) => is_success(code),
+            (Predicate::In { negated: false, .. }, Value::Array(codes)) => codes.iter().any(is_success),
+            _ => false,
+        }
+}
+
 /// A check on the outcome, the code or the message that a success would not satisfy.
 fn expects_refusal(envelope: &Envelope, outcome: &CheckOutcome, reported: Option<Reported>) -> bool {
     let Ok(check) = Check::parse(&outcome.check) else { return false };
     let is_about_it = check.names_outcome() || envelope.is_judged_by(&check);
     match (reported, outcome.passed) {
         (_, None) => false,
+        (_, Some(false)) if expects_success(envelope, outcome) => false,
         (None, Some(passed)) => !passed && is_about_it,
         (Some(_), Some(true)) => is_about_it,
-        (Some(_), Some(false)) => is_about_it && !check.names_outcome() && !envelope.ok.contains(&check),
+        (Some(_), Some(false)) => is_about_it && !check.names_outcome(),
     }
 }

@@ -61,6 +61,8 @@ pub(crate) struct Clause {
     /// The words that kept it from being understood, as the task writes them. Empty when it has a meaning, and when
     /// the cause is in another clause.
     pub unread: Vec<String>,
+    /// It has no meaning because it names a refusal in words, and the service tells refusals apart by its own codes.
+    pub needs_code: bool,
 }
 
 #[derive(Debug, Clone, PartialEq)]

@@ -166,7 +166,7 @@ pub(crate) fn status(operand: &Operand) -> Option<String> {
     }
 }
 
-fn is_outcome(operand: &Operand) -> bool {
+pub(crate) fn is_outcome(operand: &Operand) -> bool {
     status(operand).is_some_and(|status| status.starts_with(char::is_alphabetic))
 }
 

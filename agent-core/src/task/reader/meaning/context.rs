@@ -30,6 +30,10 @@ pub(crate) struct Context {
     pub lost: bool,
     /// The current subject is a write that was asked for by a verb, so its fields are read afresh.
     pub acted: bool,
+    /// The write that a verb asked for, until another request is named.
+    pub action: Option<Occasion>,
+    /// Since that write, words such as "then" or "it is gone" have turned to a later request.
+    pub has_moved_on: bool,
     /// The current subject is a request that was written out.
     pub is_written: bool,
     /// The current subject was named on its own ("test X"), so it is the subject of the sentences after it too.
@@ -128,6 +132,8 @@ pub(crate) struct Found {
     pub is_question: bool,
     /// It has no meaning through its own words, rather than through those of another clause.
     pub is_cause: bool,
+    /// It was understood, but only the service's own code could show that it holds.
+    pub needs_code: bool,
     pub sense: Option<Sense>,
     pub statement: Option<Statement>,
     pub subjects: Vec<Occasion>,

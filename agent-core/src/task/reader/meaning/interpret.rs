@@ -3,7 +3,7 @@
 use super::aspect::{Aspect, aspects};
 use super::claim::claims;
 use super::context::{Context, Occasion, Sense, Understood};
-use super::nesting;
+use super::{follow_up, nesting};
 use crate::check::Comparison;
 use crate::project::Project;
 use crate::task::Call;
@@ -46,6 +46,18 @@ fn interpret(statement: &Statement, context: &Context, words: &Vocabulary<'_>) -
     if let Some(named) = names_subject(statement, context, words) {
         return interpret(&named, context, words);
     }
+    let goes_on = statement.subjects.is_empty() && statement.identity.is_none() && !statement.has(Lookup);
+    if let Some(action) = context.action.as_ref().filter(|_| goes_on && statement.verb.is_none()) {
+        return follow_up::interpret(statement, action, context, words);
+    }
+    let mut understood = about(statement, context, words)?;
+    let action = understood.subjects.first().filter(|_| statement.verb.is_some()).cloned();
+    (understood.after.action, understood.after.has_moved_on) = (action, false);
+    Some(understood)
+}
+
+/// The meaning of a statement about the subjects that it names or carries over.
+pub(super) fn about(statement: &Statement, context: &Context, words: &Vocabulary<'_>) -> Option<Understood> {
     let mut after = context.clone();
     let subjects = subjects(statement, &mut after, words)?;
     if let Some(sense) = subjects.iter().find_map(|subject| unfilled_parameter(&subject.call)) {
@@ -54,6 +66,17 @@ fn interpret(statement: &Statement, context: &Context, words: &Vocabulary<'_>) -
     if subjects.is_empty() {
         return missing(statement, context, words);
     }
+    conclude(statement, subjects, context, after, words)
+}
+
+/// `after` is `context`, turned to `subjects`.
+pub(super) fn conclude(
+    statement: &Statement,
+    subjects: Vec<Occasion>,
+    context: &Context,
+    mut after: Context,
+    words: &Vocabulary<'_>,
+) -> Option<Understood> {
     let mut statement = statement.clone();
     let sense = sense(&mut statement, &subjects, &after, words)?;
     let claims = matches!(sense, Sense::Claims(_) | Sense::Awaited);
@@ -121,7 +144,7 @@ pub(crate) fn call(mention: &Mention, verb: Option<&str>, words: &Vocabulary<'_>
 }
 
 /// The same thing as `call`, read (with no verb) or acted on.
-fn sibling(call: &Call, verb: Option<&str>, words: &Vocabulary<'_>) -> Option<Call> {
+pub(super) fn sibling(call: &Call, verb: Option<&str>, words: &Vocabulary<'_>) -> Option<Call> {
     let own = words.by_id.iter().find(|by_id| Some(&by_id.operation.id) == call.operation.as_ref())?;
     let id = as_text(call.arguments.values().next()?.clone());
     let sibling = words.settle(&id, own.things.last().map(|thing| thing.as_str()), verb)?.call(&id);
@@ -308,7 +331,7 @@ fn missing(statement: &Statement, context: &Context, words: &Vocabulary<'_>) -> 
 fn repeat(statement: &Statement, context: &Context, words: &Vocabulary<'_>) -> Option<Understood> {
     let is_plain = statement.predicates.is_empty() && statement.negations == 0 && statement.verb.is_none();
     let earlier = context.repeatable.as_ref().filter(|_| is_plain && !statement.has_any(&ASSERTING))?;
-    let mut after = context.clone();
+    let mut after = Context { action: None, ..context.clone() };
     let subjects = subjects(statement, &mut after, words)?;
     let mut drafts = Vec::new();
     for said in earlier {

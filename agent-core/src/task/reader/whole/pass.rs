@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::calls::{Calls, named_reads};
 use super::scope::{Run, standing};
-use super::{consent, doubts};
+use super::{consent, doubts, refusals};
 use crate::project::Project;
 use crate::task::reader::grammar::cut::{Joint, Piece, pieces, sentences};
 use crate::task::reader::grammar::remark::{remark, written_check};
@@ -104,6 +104,7 @@ impl Reader<'_> {
             joint: piece.joint,
             is_question: self.is_question,
             is_cause: false,
+            needs_code: false,
             sense: None,
             statement: None,
             subjects: Vec::new(),
@@ -163,6 +164,7 @@ impl Reader<'_> {
 
     fn finish(mut self) -> Pass {
         doubts::withdraw_all(&mut self.found, self.tokens);
+        refusals::settle(&mut self.found, self.tokens, self.words.project);
         consent::withdraw_unasked(&mut self.found, self.tokens);
         let (mut calls, mut clauses) = (Calls::default(), Vec::new());
         for found in std::mem::take(&mut self.found) {
@@ -186,8 +188,9 @@ impl Reader<'_> {
             }
             about.sort_unstable();
             about.dedup();
-            let unread = if is_cause { self.unread(own) } else { Vec::new() };
-            clauses.extend(self.written(own).map(|text| Clause { text, meaning, calls: about, unread }));
+            let needs_code = found.needs_code;
+            let unread = if is_cause && !needs_code { self.unread(own) } else { Vec::new() };
+            clauses.extend(self.written(own).map(|text| Clause { text, meaning, calls: about, unread, needs_code }));
         }
         Pass { clauses, calls: calls.list, context: self.context }
     }
