@@ -137,6 +137,17 @@ fn an_id_in_the_query_or_the_body_names_a_thing_as_one_in_the_path_does() {
 }
 
 #[test]
+fn a_check_that_forgets_the_pages_is_not_blamed_on_the_service() {
+    let server = library();
+    let sandbox = project(&server, ENVELOPE);
+    let step = "{request: GET /book/detail?bookId=7, paginate: {items: '$.data.*'}, expect: $.data.price == 12.5}";
+    sandbox.write("a.yaml", format!("steps: [{step}]"));
+    let diagnosis = &sandbox.run(["test", "a.yaml", "--format", "json"]).json()["cases"][0]["diagnosis"];
+    assert_eq!(diagnosis["category"], "test", "{diagnosis}");
+    assert!(diagnosis["summary"].as_str().unwrap().contains("$.pages[0].data.price"), "{diagnosis}");
+}
+
+#[test]
 fn the_planner_is_told_of_the_envelope() {
     let server = library();
     let llm = ScriptedModel::replies([model::tool_call("decline", json!({"reason": "no"}))]);

@@ -12,6 +12,7 @@ use crate::outcome::Category::{Code, Data, Environment, Test, Unknown};
 use crate::outcome::{Basis, CheckOutcome, StepOutcome};
 use crate::phrases::Lang;
 use crate::project::{Access, Field, Project};
+use crate::runner::is_gathered;
 use crate::words::split_words;
 
 const QUOTED: usize = 5;
@@ -84,7 +85,9 @@ fn of_check(project: &Project, failure: &Failure<'_>, outcome: &CheckOutcome) ->
             && type_name(&outcome.actual) != type_name(&outcome.expected));
     let is_response = failure.step()?.http_status.is_some();
     if outcome.absent || outcome.near_miss.is_some() || is_mistyped {
-        let fields = failure.operation(project).map(|operation| project.catalogue.response_fields(operation));
+        // The spec describes one page, and the check is about all of them together.
+        let operation = failure.operation(project).filter(|_| !failure.body().is_some_and(is_gathered));
+        let fields = operation.map(|operation| project.catalogue.response_fields(operation));
         return against_spec(outcome, paths.first()?, &fields.unwrap_or_default());
     }
     let is_log = failure.body().is_some_and(|body| !is_response && body.get("rows").is_none());

@@ -60,6 +60,7 @@ mod view;
 
 pub(crate) use execution::{Ending, Execution};
 pub(crate) use journal::Journal;
+pub(crate) use pages::is_gathered;
 pub(crate) use problems::problems;
 pub(crate) use queued::Queued;
 pub(crate) use run::{Runner, RunnerError};

@@ -181,6 +181,11 @@ impl Gathered {
     }
 }
 
+/// Whether a recorded body has the form that we give the pages of a step.
+pub(crate) fn is_gathered(body: &Value) -> bool {
+    body.as_object().is_some_and(|body| body.keys().eq(["pages", "items"]) && body.values().all(Value::is_array))
+}
+
 /// The target of `rel="next"` in a `Link` header.
 fn next_link(header: &str) -> Option<&str> {
     header.split('<').skip(1).find_map(|link| {
