@@ -54,7 +54,7 @@ impl Call {
     /// Some services change data on a GET, such as `GET /user/delete/7`. It is sent when asked for, and only then.
     pub(super) fn is_repeatable(&self, context: &Context) -> bool {
         let outgoing = &self.draft.outgoing;
-        !self.write && !(outgoing.method == Method::GET && sounds_like_a_write(path_of(context, outgoing)))
+        !self.write && (outgoing.method != Method::GET || !sounds_like_a_write(path_of(context, outgoing)))
     }
 }
 

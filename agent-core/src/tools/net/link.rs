@@ -11,6 +11,8 @@ use hyper::{Request, Response};
 use hyper_util::rt::{TokioExecutor, TokioIo};
 use tokio::io::{AsyncRead, AsyncWrite};
 
+type Http1Connection = http1::Connection<TokioIo<Box<dyn Stream>>, Body>;
+
 pub(super) type Body = Full<Bytes>;
 
 pub(super) trait Stream: AsyncRead + AsyncWrite + Unpin + Send {}
@@ -22,7 +24,7 @@ pub(super) enum Link {
     Http1 {
         sender: http1::SendRequest<Body>,
         /// `None` once it has closed.
-        connection: Option<Box<http1::Connection<TokioIo<Box<dyn Stream>>, Body>>>,
+        connection: Option<Box<Http1Connection>>,
     },
     /// For many at once. It has a task to itself.
     Http2(http2::SendRequest<Body>),
