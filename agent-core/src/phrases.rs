@@ -31,11 +31,16 @@ pub(crate) fn is_han(c: char) -> bool {
     matches!(c, '\u{3400}'..='\u{9fff}')
 }
 
-/// A file of `key = { en = "…", zh = "…" }` lines, parsed when first used:
+/// A file of `key = { en = "…", zh = "…" }` lines. Each is parsed when first used, since a short run needs few:
 /// `static SAY: Phrases = Phrases::new(include_str!("../data/phrases/x.toml"));`
 pub(crate) struct Phrases {
     source: &'static str,
-    table: OnceLock<HashMap<String, Phrase>>,
+    lines: OnceLock<HashMap<&'static str, Line>>,
+}
+
+struct Line {
+    text: &'static str,
+    parsed: OnceLock<Option<Phrase>>,
 }
 
 #[derive(Deserialize)]
@@ -46,18 +51,24 @@ struct Phrase {
 
 impl Phrases {
     pub(crate) const fn new(source: &'static str) -> Self {
-        Self { source, table: OnceLock::new() }
+        Self { source, lines: OnceLock::new() }
     }
 
     /// The phrase under `key`, with each `{name}` filled in.
     pub(crate) fn say(&self, lang: Lang, key: &str, values: &[(&str, &dyn Display)]) -> String {
-        let phrase = self.table.get_or_init(|| toml::from_str(self.source).unwrap_or_default()).get(key);
+        let phrase = self.find(key);
         debug_assert!(phrase.is_some(), "no phrase named {key}");
         let pattern = phrase.map_or(key, |phrase| match lang {
             Lang::En => &phrase.en,
             Lang::Zh => &phrase.zh,
         });
         fill(pattern, values)
+    }
+
+    fn find(&self, key: &str) -> Option<&Phrase> {
+        let keyed = |text: &'static str| Some((text.split_once(" = ")?.0, Line { text, parsed: OnceLock::new() }));
+        let line = self.lines.get_or_init(|| self.source.lines().filter_map(keyed).collect()).get(key)?;
+        line.parsed.get_or_init(|| toml::from_str::<HashMap<String, Phrase>>(line.text).ok()?.remove(key)).as_ref()
     }
 }
 
@@ -91,11 +102,15 @@ mod tests {
     }
 
     #[test]
-    fn every_phrase_file_has_both_languages() {
+    fn every_phrase_has_both_languages_on_one_line() {
         for entry in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/data/phrases")).unwrap() {
             let path = entry.unwrap().path();
-            let parsed = toml::from_str::<HashMap<String, Phrase>>(&std::fs::read_to_string(&path).unwrap());
-            assert!(parsed.is_ok(), "{}: {}", path.display(), parsed.err().unwrap());
+            let source = std::fs::read_to_string(&path).unwrap().leak();
+            let parsed = toml::from_str::<HashMap<String, Phrase>>(source);
+            let phrases = Phrases::new(source);
+            for key in parsed.unwrap_or_else(|error| panic!("{path:?}: {error}")).keys() {
+                assert!(phrases.find(key).is_some(), "{path:?}: {key}");
+            }
         }
     }
 }
