@@ -121,6 +121,8 @@ fn values_of(text: &str, place: Range<usize>) -> Option<Vec<Typed>> {
         Link::Marked if lower.ends_with("authorization") => credential(text, inside_quote(text, start)),
         Link::Marked => quoted(text, start, name).unwrap_or_else(|| marked(text, start, (before, name, between))),
         Link::Compared => quoted(text, start, name)?.filter(|typed| is_one_word(typed.value.expose())),
+        // In `"grant_type":"password","user"` the quote after the name closes its text, and opens no value.
+        Link::Beside if between.is_empty() && closes_a_quote(name, rest) => None,
         Link::Spoken | Link::Beside => {
             // "Without a token BK-1001 is refused" and `a token "deploy"` give no token.
             let is_surely_its_value = link == Link::Spoken || is_password_name(name);
@@ -135,6 +137,12 @@ fn values_of(text: &str, place: Range<usize>) -> Option<Vec<Typed>> {
         }
     };
     Some(one.into_iter().collect())
+}
+
+/// Only Chinese puts a value right after its name, with no space between.
+fn closes_a_quote(name: &str, rest: &str) -> bool {
+    let after = QUOTES.iter().find_map(|(_, close)| rest.strip_prefix(close));
+    after.is_some_and(|after| name.is_ascii() || after.starts_with([',', '}', ']']))
 }
 
 /// The value without quotes that follows `name:` or `name=`.
@@ -285,6 +293,8 @@ mod tests {
             ("Log in with password Hunter2. The API key is sk-live-1.", vec!["Hunter2", "sk-live-1"]),
             ("<a><password>p w</password></a> at https://al:pw2@host/", vec!["p w", "pw2"]),
             (r#"$.session_id == "s-1""#, vec!["s-1"]),
+            (r#"{"grant_type":"password","user":"al","password":"pw1"}"#, vec!["pw1"]),
+            (r#"-d "{\"by\":\"password\",\"a\":['password','b']}" {"方式":"密码","x":1} 密码"!pw2""#, vec!["!pw2"]),
         ] {
             assert_eq!(values(text), secrets, "{text}");
         }
