@@ -121,3 +121,13 @@ fn a_date_from_moment_is_sent_and_a_random_value_in_the_body_can_be_read_back() 
     assert_eq!((sent["then"].as_i64().unwrap() - sent["now"].as_i64().unwrap() + 7200) / 86_400, 2);
     assert!(regex::Regex::new(r"^\d{4}-\d\d-\d\d$").unwrap().is_match(sent["due"].as_str().unwrap()));
 }
+
+#[test]
+fn what_a_script_encodes_for_a_url_is_encoded_once() {
+    let first = item("a", "GET /a", "pm.environment.set('id', encodeURIComponent(pm.response.json().id))");
+    let script =
+        "pm.variables.set('word', encodeURIComponent('x y')); pm.variables.set('both', 'e' + pm.environment.get('id'))";
+    let second = before(item("b", "GET /a/{{id}}/{{word}}?q={{id}}&r={{both}}", OK), script);
+    let server = answering(200, json!({"id": "$1+a/b"}));
+    assert_eq!(run(&server, vec![first, second]).0[1], "GET /a/%241%2Ba%2Fb/x%20y?q=%241%2Ba%2Fb&r=e%241%2Ba%2Fb");
+}

@@ -1,5 +1,7 @@
 //! A Postman URL as a host, a path and a query.
 
+use std::collections::HashSet;
+
 use percent_encoding::percent_decode_str;
 use serde_json::{Map, Value};
 
@@ -7,7 +9,7 @@ use super::script::Machine;
 use super::value::{Ty, Val};
 use super::{entries, string};
 pub(super) use crate::import::address::add;
-use crate::import::source::Host;
+use crate::import::source::{Host, Variable};
 use crate::template::{self, as_text};
 
 #[derive(Default)]
@@ -39,7 +41,7 @@ impl Machine {
         let segments: Vec<String> = written.split('/').map(|segment| with_path_variable(segment, url)).collect();
         let mut parts = self.expand(&segments.join("/"));
         let mut address = take_host(&mut parts);
-        address.target = path(&parts);
+        address.target = path(&parts.into_iter().map(|part| self.unencoded(part)).collect::<Vec<_>>());
         for (key, value) in pairs {
             let Some(value) = value else {
                 let separator = if address.target.contains('?') { "&" } else { "?" };
@@ -54,6 +56,7 @@ impl Machine {
 
     /// Postman sends `%20` and `+` as they are typed, and a case encodes what it holds.
     fn decoded(&mut self, text: &str) -> String {
+        let parts = self.expand(text);
         let decode = |part: Val| match &part {
             Val::Const(Value::String(text)) => {
                 let spaced = text.replace('+', " ");
@@ -62,9 +65,31 @@ impl Machine {
             _ if part.as_str().is_some_and(|known| known.contains(['%', '+'])) => {
                 Val::applied("url_decode", &[&part], Ty::Text)
             }
-            _ => part,
+            _ => self.unencoded(part),
         };
-        super::expand::template_of(&self.expand(text).into_iter().map(decode).collect::<Vec<_>>())
+        super::expand::template_of(&parts.into_iter().map(decode).collect::<Vec<_>>())
+    }
+
+    /// A script encodes a value for a URL, since Postman does not. A case would encode it a second time.
+    fn unencoded(&self, part: Val) -> Val {
+        let mut texts: Vec<String> = part.text_template().into_iter().collect();
+        let mut seen = HashSet::new();
+        while let Some(text) = texts.pop() {
+            if text.contains("url_encode(") {
+                return Val::applied("url_decode", &[&part], Ty::Text);
+            }
+            for name in template::names(&text).unwrap_or_default().into_iter().filter(|name| seen.insert(name.clone()))
+            {
+                if let Some(Variable::Computed(written)) = self.store.variables.get(&name) {
+                    texts.push(as_text(written.clone()));
+                }
+                let captures = self.source.calls.iter().rev().flat_map(|call| &call.step.captures);
+                texts.extend(
+                    captures.filter(|capture| capture.name == name).take(1).map(|capture| capture.from.to_string()),
+                );
+            }
+        }
+        part
     }
 }
 
