@@ -273,3 +273,14 @@ fn gitea_is_set_up_from_its_address_and_searched_in_chinese() {
         assert!(found.iter().any(|found| found == id), "{words}: {found:?}");
     }
 }
+
+#[test]
+fn a_dot_env_is_kept_out_of_git_from_the_start_and_doctor_sees_when_it_is_not() {
+    let (sandbox, server) = (Sandbox::new(), Server::start(|_| Reply::status(404)));
+    sandbox.run(["init", "--base-url", server.url()]).assert_code(0);
+    sandbox.write(".git/HEAD", "");
+    sandbox.write(".env", "A=1");
+    sandbox.run(["doctor"]).assert_code(0).assert_lacks(".gitignore");
+    sandbox.write(".gitignore", "target\n");
+    sandbox.run(["doctor"]).assert_code(0).assert_has("no .gitignore lists it");
+}

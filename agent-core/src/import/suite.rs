@@ -18,6 +18,7 @@ use crate::error::Error;
 use crate::generate::output::{self, GeneratedFile, file_stem};
 use crate::options::Settings;
 use crate::phrases::Lang;
+use crate::project::ignores_env;
 use crate::project::{FILE_NAME, Project};
 use crate::{text, yaml};
 
@@ -177,17 +178,12 @@ impl<'a> Suite<'a> {
         if !added.is_empty() && !ignore.exists() {
             text::write_atomically(&ignore, &Secrets::cleared(".env\n"))
                 .map_err(|cause| unwritable(&ignore, &cause))?;
-        } else if !added.is_empty() && !std::fs::read_to_string(&ignore).is_ok_and(|lines| ignores_env(&lines)) {
+        } else if !added.is_empty() && !ignores_env(&self.to.project.root) {
             summary.notes.insert(SAY.say(self.lang, "ignore_env", &[]));
         }
         summary.secrets = added;
         Ok(())
     }
-}
-
-/// `.env.local` and `.envrc` name other files.
-fn ignores_env(gitignore: &str) -> bool {
-    gitignore.lines().any(|line| line.trim().trim_start_matches(['/', '*']).trim_end_matches('*') == ".env")
 }
 
 fn unwritable(file: &Path, cause: &std::io::Error) -> Error {

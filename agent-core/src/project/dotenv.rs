@@ -28,6 +28,12 @@ pub(super) fn environment(root: &Path) -> (Environment, Vec<String>) {
     (variables, warnings)
 }
 
+/// Whether the `.gitignore` of `folder` lists `.env`. `.env.local` and `.envrc` name other files.
+pub(crate) fn ignores_env(folder: &Path) -> bool {
+    let lines = text::read(&folder.join(".gitignore"), FILE_LIMIT).unwrap_or_default();
+    lines.lines().any(|line| line.trim().trim_start_matches(['/', '*']).trim_end_matches('*') == ".env")
+}
+
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum FillError {
     #[error("the variable {0} is not set; set it in your shell, or put it in .env")]

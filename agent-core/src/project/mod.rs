@@ -26,7 +26,7 @@ pub(crate) use catalogue::{
     Catalogue, Field, Handover, Operation, Parameter, Place, RequestBody, SPEC_LIMIT, Style, UnusedKeywords, glossary,
     keywords, placeholders, route, schema_type, stem,
 };
-pub(crate) use dotenv::FillError;
+pub(crate) use dotenv::{FillError, ignores_env};
 pub(crate) use load::{FILE_NAME, Project, ProjectError};
 pub(crate) use origin::{BASE_URL, is_web_url, without_query};
 pub(crate) use parts::{Command, Connection, Identity, LogSource, OAuth2, Query, Rule, Target};

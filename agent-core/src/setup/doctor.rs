@@ -1,6 +1,7 @@
 //! Tries each part of the set-up for real, and names the fix for what does not work.
 
 use std::fmt::Display;
+use std::path::Path;
 use std::sync::Arc;
 
 use super::finding::{Examination, Finding, Health};
@@ -11,7 +12,7 @@ use crate::monitor::Monitor;
 use crate::options::Settings;
 use crate::outcome::ErrorKind;
 use crate::phrases::Lang;
-use crate::project::{Identity, LogSource, Operation, Project};
+use crate::project::{Identity, LogSource, Operation, Project, ignores_env};
 use crate::runner::Runner;
 use crate::secret::{Redacted, Redactor};
 
@@ -95,7 +96,13 @@ impl Doctor {
         let warning = |text| Finding::warning("project", text, self.say("fix_project", &[]));
         let insecure = (project.target.connection.insecure)
             .then(|| Finding::warning("project", self.say("insecure", &[]), self.say("fix_insecure", &[])));
-        std::iter::once(Finding::ok("project", message)).chain(warnings.map(warning)).chain(insecure).collect()
+        let exposed = may_commit_env(&project.root)
+            .then(|| Finding::warning("project", self.say("env_not_ignored", &[]), self.say("fix_ignore_env", &[])));
+        std::iter::once(Finding::ok("project", message))
+            .chain(warnings.map(warning))
+            .chain(insecure)
+            .chain(exposed)
+            .collect()
     }
 
     async fn get(&self, service: Option<&str>, path: &str, identity: &str) -> Result<u16, Unanswered> {
@@ -176,7 +183,7 @@ impl Doctor {
 
     async fn identity(&self, name: &str, identity: &Identity, reachable: bool, guarded: Option<&Operation>) -> Finding {
         let subject = &format!("identity.{name}");
-        let fix = self.say("fix_credentials", &[("name", &name)]);
+        let fix = self.say(if identity.login.is_some() { "fix_login" } else { "fix_credentials" }, &[("name", &name)]);
         // A signature opens only the operations that ask for one, and the spec does not say which those are.
         let only_signs = identity.signer.is_some() && identity.login.is_none() && identity.oauth2.is_none();
         let guarded = guarded.filter(|_| !only_signs);
@@ -237,4 +244,11 @@ impl Doctor {
         }));
         findings
     }
+}
+
+/// Whether `root` has a `.env`, in a Git repository that no `.gitignore` keeps it out of.
+fn may_commit_env(root: &Path) -> bool {
+    let Ok(file) = std::path::absolute(root.join(".env")) else { return false };
+    let top = file.ancestors().position(|folder| folder.join(".git").exists());
+    file.is_file() && top.is_some_and(|top| !file.ancestors().take(top + 1).any(ignores_env))
 }

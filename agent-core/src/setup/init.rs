@@ -113,8 +113,7 @@ pub(super) async fn write_project(
     let unset_for_spec = unset_for_spec.unwrap_or_default();
     let text = project_file(&project, settings, spec.as_deref(), sign_in.as_ref(), has_identity, &proposals);
     let mut files = vec![(file.clone(), text)];
-    let ignore = (sign_in.is_some() || !unset_for_spec.is_empty()).then(|| ".env\n".to_owned());
-    let others = [(FIRST_CASE, case), (".gitignore", ignore)].into_iter();
+    let others = [(FIRST_CASE, case), (".gitignore", Some(".env\n".to_owned()))].into_iter();
     files.extend(others.filter_map(|(name, text)| Some((folder.join(name), text?))).filter(|(path, _)| !path.exists()));
     for (path, text) in &files {
         text::write_atomically(path, &redactor.redact(text.clone()))
