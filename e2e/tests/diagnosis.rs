@@ -198,6 +198,15 @@ fn a_log_without_ids_is_matched_by_path_unless_two_requests_could_be_meant() {
 }
 
 #[test]
+fn the_line_of_someone_elses_success_is_not_quoted_for_a_failure() {
+    let sandbox = project(LOGS);
+    let server =
+        failing_service(&sandbox, |request| format!("INFO {0} 200 7ms\nINFO {0} 500 200 bytes\n", request.line()));
+    let found = diagnoses(suite(&sandbox, server.url(), &[("/api/orders/A0", "$.a == 1")]));
+    assert_eq!(quoted(&found[0]), ["INFO GET /api/orders/A0 500 200 bytes"]);
+}
+
+#[test]
 fn secrets_and_escape_codes_in_a_log_stay_off_the_screen() {
     let sandbox = project(LOGS);
     let entry = |request: &Request| {

@@ -25,6 +25,7 @@ struct Request {
     wanted: bool,
     from_ms: u64,
     to_ms: u64,
+    statuses: Vec<u16>,
 }
 
 #[derive(Default)]
@@ -70,7 +71,10 @@ impl Requests {
         for (case, outcome) in cases.iter().enumerate() {
             for (index, step) in outcome.steps.iter().enumerate().filter(|(_, step)| !step.trace_ids.is_empty()) {
                 let wanted = wanted.get(&case) == Some(&Some(index));
-                let request = || Request { case, wanted, from_ms: step.started_ms, to_ms: ended_ms(step) };
+                let statuses =
+                    || step.attempts.iter().filter_map(|one| one.http_status).chain(step.http_status).collect();
+                let request =
+                    || Request { case, wanted, from_ms: step.started_ms, to_ms: ended_ms(step), statuses: statuses() };
                 if let Some(rivals) = path_of(step).and_then(|path| requests.by_path.get_mut(&path)) {
                     rivals.push(request());
                 }
@@ -88,11 +92,9 @@ impl Requests {
         }
         let named = self.by_path.iter().filter(|(path, _)| has_word(&entry.text, path));
         let mut candidates: Vec<&Request> = named.flat_map(|(_, requests)| requests).collect();
-        if candidates.is_empty()
-            && entry.level == Some(Level::Error)
-            && entry.stamp.is_some()
-            && !names_a_request(entry)
-        {
+        let is_named = !candidates.is_empty();
+        candidates.retain(|request| !reports_another_success(entry, request));
+        if !is_named && entry.level == Some(Level::Error) && entry.stamp.is_some() && !names_a_request(entry) {
             candidates.extend(&self.breakdowns);
         }
         let fitting = |slack: u64| -> Vec<&Request> {
@@ -106,6 +108,16 @@ impl Requests {
         let case = fitting.iter().find(|request| request.wanted)?.case;
         fitting.iter().all(|request| request.case == case).then_some(case)
     }
+}
+
+/// The line of an access log about a success is not that of a request which was refused or broke.
+fn reports_another_success(entry: &LogEntry, request: &Request) -> bool {
+    let first = entry.text.lines().next().unwrap_or_default();
+    let has = |status: &u16| first.contains(&format!(" {status} "));
+    entry.level != Some(Level::Error)
+        && [200, 201, 204].iter().any(has)
+        && !request.statuses.is_empty()
+        && request.statuses.iter().all(|status| *status >= 400 && !has(status))
 }
 
 /// An entry that names some other request, by path or by trace id, is not about ours, even if the time fits.
