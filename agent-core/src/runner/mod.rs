@@ -35,6 +35,7 @@ pub(crate) mod journal;
 mod judge;
 pub(crate) mod library;
 mod login;
+mod next_page;
 mod pace;
 mod page_marker;
 mod pages;

@@ -11,6 +11,7 @@ use super::call::{Call, Sender};
 use super::context::Context;
 use super::exchange::Exchange;
 use super::judge::Judge;
+use super::next_page::{linked_page, sign_of_more};
 use super::page_marker::Marker;
 use super::target::{admit, follow, point_at};
 use super::variables::CaseState;
@@ -123,7 +124,25 @@ fn turn_page(
     match next_request(context, paginate, observation, page, read, count)? {
         Some(next) if gathered.visited.contains(&address(&next)) => Err(fault("page_repeats", number)),
         Some(_) if !counts_up && number == paginate.max => Err(fault("too_many_pages", paginate.max)),
+        None if number == 1 && count > 0 => refuse_wrong_next(context, paginate, observation, read).map(|()| None),
         next => Ok(next),
+    }
+}
+
+/// A list of one page may lack the field for the next. So does every list when `next` is misspelt, and checks on its
+/// first page alone would pass.
+fn refuse_wrong_next(
+    context: &Context,
+    paginate: &Paginate,
+    observation: &Observation,
+    read: &dyn Fn(&Subject) -> Result<Option<Value>, StepError>,
+) -> Result<(), StepError> {
+    let (NextPage::Url(next) | NextPage::Cursor { from: next, .. }) = &paginate.next else { return Ok(()) };
+    match sign_of_more(observation) {
+        Some(sign) if read(next)?.is_none() => {
+            Err(context.fault(ErrorKind::Pagination, "more_pages", &[("next", next), ("sign", &sign)]))
+        }
+        _ => Ok(()),
     }
 }
 
@@ -156,8 +175,7 @@ fn next_request(
     };
     let next = match &paginate.next {
         NextPage::Url(Subject::Header(name)) if name.eq_ignore_ascii_case("link") => {
-            let mut links = observation.headers.iter().filter(|(name, _)| name == "link");
-            links.find_map(|(_, value)| next_link(value)).map(linked)
+            linked_page(observation).map(linked)
         }
         NextPage::Url(subject) => given(subject)?.map(|link| linked(&as_text(link))),
         NextPage::Cursor { from, param } => given(from)?.map(|cursor| with(param, cursor)),
@@ -184,26 +202,4 @@ impl Gathered {
 /// Whether a recorded body has the form that we give the pages of a step.
 pub(crate) fn is_gathered(body: &Value) -> bool {
     body.as_object().is_some_and(|body| body.keys().eq(["pages", "items"]) && body.values().all(Value::is_array))
-}
-
-/// The target of `rel="next"` in a `Link` header.
-fn next_link(header: &str) -> Option<&str> {
-    header.split('<').skip(1).find_map(|link| {
-        let (target, parameters) = link.split_once('>')?;
-        let mut parameters = parameters.split([';', ',']).filter_map(|parameter| parameter.split_once('='));
-        let (_, relations) = parameters.find(|(name, _)| name.trim().eq_ignore_ascii_case("rel"))?;
-        relations.split(['"', ' ']).any(|relation| relation.eq_ignore_ascii_case("next")).then_some(target)
-    })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::next_link;
-
-    #[test]
-    fn the_next_link_is_found_among_others() {
-        assert_eq!(next_link(r#"</a?p=1>; rel="prev", </a?p=3,4>; title="x"; rel="next last""#), Some("/a?p=3,4"));
-        assert_eq!(next_link("</a?p=2>;rel=next"), Some("/a?p=2"));
-        assert_eq!(next_link(r#"</next>; rel="first""#), None);
-    }
 }

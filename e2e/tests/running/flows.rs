@@ -129,6 +129,27 @@ fn checks_see_all_the_pages_however_they_are_turned() {
 }
 
 #[test]
+fn a_wrong_next_is_not_taken_for_a_list_of_one_page() {
+    let steps = "  - request: GET /a\n    paginate: {items: $.list, next: $.next_id, param: from}\n    \
+                 expect: every $.items[*] < 2\n";
+    for (beside, code) in [
+        (json!({"end": "t2"}), 3),
+        (json!({"meta": {"hasMore": true}}), 3),
+        (json!({"nextId": "b"}), 3),
+        (json!({}), 0),
+        (json!({"next_id": null, "cursor": "a"}), 0),
+        (json!({"has_more": false, "prev_cursor": "a", "end": "2026-01-31", "next": ""}), 0),
+    ] {
+        let mut page = beside;
+        page["list"] = json!([1]);
+        let server = Server::replies([Reply::json(200, page)]);
+        run_steps(&project(server.url(), ""), steps).assert_code(code);
+    }
+    let server = Server::start(list);
+    run_steps(&project(server.url(), ""), &steps.replace("/a", "/list")).assert_code(3).assert_has("header.Link");
+}
+
+#[test]
 fn pages_that_go_round_or_break_off_are_an_error() {
     let page = || Reply::json(200, json!([1])).header("Link", "</list?p=2>; rel=next");
     let steps = "  - request: GET /list\n    paginate: {next: header.Link}\n    expect:\n      - http_status < 500\n";

@@ -92,7 +92,9 @@ fn cleanup(node: &Node, what: &str, faults: &mut Faults) -> Option<Step> {
     }
     match node.content {
         Content::Map(_) => step(node, faults),
-        Content::List(_) => node.mismatch(what, "one request or one step", faults),
+        Content::List(_) => {
+            faults.refuse(node.line, "a step has one clean-up; give the one that must run after it to an earlier step")
+        }
         _ => {
             let request = request_line(node, what, faults)?;
             Some(Step { line: node.place(), ..Step::new(Action::Request(Box::new(request))) })
