@@ -175,3 +175,39 @@ fn an_outcome_after_a_command_is_the_commands_unless_it_may_be_a_state() {
         run(task).assert_code(code);
     }
 }
+
+#[test]
+fn a_path_is_sent_whole_or_not_at_all() {
+    for (path, sent) in [("/rooms/!ab:cd/state", "GET /rooms/!ab:cd/state"), ("/alias/#a:b?by=!c", "GET /alias/%23a:b")]
+    {
+        let server = depot();
+        run(&server, &format!("GET {path} returns 404")).assert_code(0);
+        assert!(matches!(server.lines().as_slice(), [line] if line.starts_with(sent)), "{:?}", server.lines());
+    }
+    let server = depot();
+    for path in ["/lockers(31)", "/lockers/<id>", "/lockers;v=1/31", "/lockers/31|32", "ORIGIN/lockers/31#top"] {
+        run(&server, &format!("GET {path} returns 404")).assert_code(4);
+    }
+    assert_eq!(server.lines(), [""; 0]);
+    run(&server, "GET /lockers/31 (as anonymous) returns 200! GET /lockers/32;expect 200");
+    assert_eq!(server.lines().first().unwrap(), "GET /lockers/31");
+}
+
+#[test]
+fn a_mistyped_path_is_no_refusal() {
+    let server = Server::start(|request| match request.path.as_str() {
+        "/page" => Reply::text(404, "<html><h1>No Such Resource</h1></html>"),
+        "/route" => Reply::json(404, json!({"error": "Unrecognized request"})),
+        "/private/1" => Reply::json(404, json!({"error": "the file does not exist"})),
+        _ => Reply::status(404),
+    });
+    let alone = |task: &str| Sandbox::new().run(["run", task, "--base-url", server.url()]);
+    for path in ["/page", "/route"] {
+        alone(&format!("GET {path} without a token is refused")).assert_code(4).assert_has("no such route");
+        alone(&format!("GET {path} returns 200")).assert_code(1).assert_has("Diagnosis (test)");
+        alone(&format!("GET {path} returns 404")).assert_code(0);
+    }
+    alone("GET /private/1 is refused").assert_code(0);
+    run(&server, "GET /lockers/9 is refused").assert_code(0);
+    run(&server, "GET /lokers/9 is refused").assert_code(4);
+}

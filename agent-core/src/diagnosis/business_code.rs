@@ -4,12 +4,12 @@ use serde_json::Value;
 
 use super::failure::Failure;
 use super::finding::{Finding, body_text};
-use super::signals::SignalMatch;
 use super::status::wording;
 use crate::check::{Check, Comparison, Envelope, Rejection, Reported, Test as Predicate};
 use crate::outcome::Category::{Code, Data, Test, Unknown};
 use crate::outcome::CheckOutcome;
 use crate::project::Project;
+use crate::tools::signals::SignalMatch;
 
 /// `None` when the envelope was not the trouble.
 pub(super) fn explain(project: &Project, failure: &Failure<'_>) -> Option<Finding> {
@@ -25,7 +25,7 @@ pub(super) fn explain(project: &Project, failure: &Failure<'_>) -> Option<Findin
         }
         None => return None,
         Some(Reported::Broken) => match SignalMatch::find(&wording(failure), None) {
-            Some(signal) => return Some(signal.finding().citing_response(failure)),
+            Some(signal) => return Some(Finding::of(&signal).citing_response(failure)),
             None => (Unknown, "fault_inside"),
         },
         Some(Reported::Rejected) if expects_refusal => (Unknown, "other_refusal"),

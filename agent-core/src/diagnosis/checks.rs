@@ -4,7 +4,6 @@ use serde_json::Value;
 
 use super::failure::{Failure, route_of};
 use super::finding::{Finding, SAY};
-use super::signals::SignalMatch;
 use super::status;
 use crate::check::{Check, JsonPath, Segment, Test as Predicate};
 use crate::json::{JsonKind, type_name};
@@ -13,6 +12,7 @@ use crate::outcome::{Basis, CheckOutcome, StepOutcome};
 use crate::phrases::Lang;
 use crate::project::{Access, Field, Project};
 use crate::runner::is_gathered;
+use crate::tools::signals::SignalMatch;
 use crate::words::split_words;
 
 const QUOTED: usize = 5;
@@ -27,7 +27,7 @@ pub(super) fn explain(project: &Project, failure: &Failure<'_>, lang: Lang) -> O
     let is_hidden_error = step.failed_checks().any(|check| check.basis == Basis::Rule);
     let signal = is_hidden_error.then(|| SignalMatch::find(&status::wording(failure), None)).flatten();
     if let Some(signal) = signal {
-        return Some(signal.finding().citing_response(failure));
+        return Some(Finding::of(&signal).citing_response(failure));
     }
     let (first, finding) = step.failed_checks().find_map(|check| Some((check, of_check(project, failure, check)?)))?;
     if is_hidden_error && first.absent && first.near_miss.is_none() {
@@ -63,7 +63,7 @@ fn of_suite(result: &Value) -> Option<Finding> {
     // An exception in a test is as likely the test's fault as the service's, but a lost connection is neither's.
     let outage = |test| SignalMatch::find(&text(test, "message"), None).filter(|signal| signal.category == Environment);
     let finding = match outage(failed.first()?).filter(|_| failed.iter().all(|test| outage(test).is_some())) {
-        Some(signal) => signal.finding(),
+        Some(signal) => Finding::of(&signal),
         None => {
             Finding::new(Unknown, "failed_tests").with("n", result.get("failed")?).about(text(failed.first()?, "name"))
         }

@@ -9,6 +9,7 @@ use super::failure::Failure;
 use crate::outcome::{Category, Diagnosis, Evidence};
 use crate::phrases::{Lang, Phrases};
 use crate::text::{printable, shorten};
+use crate::tools::signals::SignalMatch;
 
 pub(super) static SAY: Phrases = Phrases::new(include_str!("../../data/phrases/diagnosis.toml"));
 
@@ -29,6 +30,10 @@ pub(super) struct Finding {
 impl Finding {
     pub(super) fn new(category: Category, rule: impl Into<String>) -> Self {
         Self { category, rule: rule.into(), value: None, line: None, subject: String::new(), evidence: Vec::new() }
+    }
+
+    pub(super) fn of(signal: &SignalMatch) -> Self {
+        Self::new(signal.category, format!("signal_{}", signal.name)).quoting(&signal.line)
     }
 
     /// Fills the phrase's `{name}`.

@@ -12,12 +12,12 @@ use super::by_time;
 use super::failure::{Failure, ended_ms};
 use super::finding::{SAY, without_ids};
 use super::owners::{Owner, Owners};
-use super::signals::{SignalMatch, around};
 use crate::outcome::{CaseOutcome, Evidence};
 use crate::runner::Runner;
 use crate::secret::Redactor;
 use crate::tools::logs::{Level, Log, LogEntry, Reach, now_ms};
 use crate::tools::named::presentable;
+use crate::tools::signals::{SignalMatch, around};
 
 /// How long after the last failure the logs are read: at once, and again while an entry that is due is missing.
 const FLUSH_DELAYS_MS: [u64; 3] = [0, 300, 1500];

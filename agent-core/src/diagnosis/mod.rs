@@ -13,7 +13,6 @@ mod log_search;
 mod model_tools;
 mod owners;
 mod rules;
-mod signals;
 mod status;
 
 pub(crate) use diagnose::diagnose;

@@ -3,12 +3,12 @@
 use super::failure::Failure;
 use super::finding::{Finding, SAY, without_ids};
 use super::log_search::{LogSearch, Quote};
-use super::signals::SignalMatch;
 use super::{business_code, checks, status};
 use crate::outcome::{Category, Diagnosis, ErrorKind, StepError};
 use crate::runner::Runner;
 use crate::tools::logs::Level;
 use crate::tools::named::presentable;
+use crate::tools::signals::SignalMatch;
 
 pub(super) fn first_answer(runner: &Runner, failure: &Failure<'_>, search: &LogSearch) -> Diagnosis {
     let (project, lang) = (runner.project(), runner.lang());
@@ -47,7 +47,7 @@ fn from_log(failure: &Failure<'_>, quotes: &[Quote]) -> Option<Finding> {
     let relevant = quotes.iter().filter(|quote| failure.is_breakdown() || is_error(quote));
     let signal = relevant.filter_map(|quote| quote.signal.as_ref()).min_by_key(|signal| signal.rank);
     match signal {
-        Some(signal) => (!is_refusal || signal.category != Category::Code).then(|| signal.finding()),
+        Some(signal) => (!is_refusal || signal.category != Category::Code).then(|| Finding::of(signal)),
         None => {
             let quote =
                 quotes.iter().find(is_error).filter(|_| failure.is_breakdown() && !status::is_gateway(failure))?;

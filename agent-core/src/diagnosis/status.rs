@@ -4,11 +4,11 @@ use serde_json::Value;
 
 use super::failure::{Failure, route_of};
 use super::finding::Finding;
-use super::signals::SignalMatch;
 use crate::check::Check;
 use crate::outcome::Category::{Code, Data, Environment, Test, Unknown};
 use crate::outcome::{Basis, CheckOutcome, ErrorKind};
 use crate::project::{Operation, Project};
+use crate::tools::signals::SignalMatch;
 use crate::words::is_id_name;
 
 /// The most edits that still count as a typing mistake.
@@ -37,7 +37,7 @@ pub(super) fn explain(project: &Project, failure: &Failure<'_>) -> Option<Findin
         _ if !is_unwanted => return None,
         _ if is_gateway(failure) => plain(Environment, "gateway"),
         500.. => match SignalMatch::find(&wording(failure), None) {
-            Some(signal) => signal.finding(),
+            Some(signal) => Finding::of(&signal),
             None => return Some(plain(Unknown, "server_error").at(failure)),
         },
         404 | 410 => not_found(project, failure)?,
@@ -81,17 +81,18 @@ fn expects_refusal(check: &CheckOutcome) -> bool {
 
 fn not_found(project: &Project, failure: &Failure<'_>) -> Option<Finding> {
     let route = route_of(project, failure.step()?)?;
-    let signal = SignalMatch::find(&wording(failure), Some(404));
+    let (operation, said) = (failure.operation(project), wording(failure));
+    let signal =
+        operation.map_or_else(|| SignalMatch::off_the_catalogue(&said), |_| SignalMatch::find(&said, Some(404)));
     let on_other_service = || project.catalogue.find_anywhere(&failure.step()?.request.method, &route).pop();
-    let finding = match (failure.operation(project), signal) {
+    let finding = match (operation, signal) {
         (Some(operation), _) if !names_a_record(project, operation) => return None,
-        (Some(_), Some(signal)) => signal.finding(),
+        (Some(_), Some(signal)) => Finding::of(&signal),
         (Some(_), None) => Finding::new(Data, "missing_record"),
         (None, signal) => match (on_other_service().or_else(|| nearest_operation(project, &route)), signal) {
             (Some(meant), _) => Finding::new(Test, "misspelt_route").with("meant", meant.request()),
-            (None, Some(signal)) => signal.finding(),
-            // The built-in project's operations say nothing of the other routes that a server may have.
-            (None, None) if project.builtin || project.catalogue.operations.is_empty() => return None,
+            (None, Some(signal)) => Finding::of(&signal),
+            (None, None) if !project.knows_its_routes() => return None,
             (None, None) => Finding::new(Test, "unknown_route"),
         },
     };

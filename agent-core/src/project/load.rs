@@ -254,6 +254,11 @@ impl Project {
         dotenv::fill(text, &self.environment)
     }
 
+    /// The built-in project's operations say nothing of the other routes that a server may have.
+    pub(crate) fn knows_its_routes(&self) -> bool {
+        !self.builtin && !self.catalogue.operations.is_empty()
+    }
+
     /// `root/.test-agent`, made on demand with a `.gitignore` of its own.
     pub(crate) fn state_dir(&self) -> std::io::Result<PathBuf> {
         let folder = self.root.join(".test-agent");

@@ -5,11 +5,12 @@ use serde_json::Value;
 use super::judge::{Judge, poll_checks, poll_of};
 use crate::case::{Step, Weight};
 use crate::check::{Check, Comparison, Observation, Reported, Subject, Test};
-use crate::outcome::{ErrorKind, StepError};
+use crate::outcome::{Category, ErrorKind, StepError};
 use crate::secret::Redactor;
 use crate::template::as_text;
 use crate::text::{printable, shorten};
 use crate::tools::http::{self, header};
+use crate::tools::signals::SignalMatch;
 
 /// Where APIs say what went wrong, most specific first.
 const ERROR_PLACES: [&str; 14] = [
@@ -43,6 +44,15 @@ impl Judge<'_> {
 
     pub(super) fn is_rejection(&self) -> bool {
         matches!(self.status(), Some(400..500))
+    }
+
+    /// Whether a 404, from a path that is no known operation, seems to be for the route and is not what the step asks for.
+    pub(super) fn lost_its_way(&self, step: &Step) -> bool {
+        let is_for_the_route = || match SignalMatch::off_the_catalogue(&self.observation.text) {
+            Some(signal) => signal.category == Category::Test,
+            None => self.context.project().knows_its_routes(),
+        };
+        self.observation.status == Some(404) && !expectations(step).any(Check::names_status) && is_for_the_route()
     }
 
     /// The first `premise` that does not hold. A service that broke down is never excused by one.

@@ -96,6 +96,13 @@ pub(super) fn judge(
             Some(own) => judge.check_with(check, own.check.text().to_owned(), &judge.lookup),
             None => judge.check(check),
         };
+        if outcome.passed == Some(true)
+            && check.names_outcome()
+            && judge.operation.is_none()
+            && judge.lost_its_way(step)
+        {
+            outcome = CheckOutcome { note: Some(context.say("no_route_to_refuse", &[])), ..judge.skipped(check) };
+        }
         if unmet == Some(check) {
             outcome.note = Some(context.say("premise_unmet", &[("said", &judge.said().unwrap_or_default())]));
         }

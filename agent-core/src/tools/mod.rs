@@ -7,6 +7,7 @@ pub(crate) mod logs;
 pub(crate) mod named;
 pub(crate) mod net;
 pub(crate) mod process;
+pub(crate) mod signals;
 pub(crate) mod sql;
 mod step;
 

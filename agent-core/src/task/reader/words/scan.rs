@@ -130,7 +130,7 @@ impl Scanner<'_> {
             '\'' if matches!(next, 's' | 'S') && !in_word(self.char(at + 2)) => self.push(at, at + 2, Form::Word),
             '\'' if self.before(at) == 's' => at + 1,
             '$' if matches!(next, '.' | '[') => self.push(at, self.address_end(at, true), Form::Query),
-            '/' if self.starts_path(at) => self.push(at, self.address_end(at, false), Form::Path),
+            '/' if self.starts_path(at) => self.path(at, self.address_end(at, false)),
             '.' if next == '.' && self.before(at).is_ascii_digit() && self.char(at + 2).is_ascii_digit() => {
                 self.push(at, at + 2, Form::Sign)
             }
@@ -217,6 +217,21 @@ impl Scanner<'_> {
         after_method || (!in_word(self.before(at)) && (in_word(self.char(at + 1)) || self.char(at + 1) == '{'))
     }
 
+    /// A path that may go on after `end`, as `/a;v=1/b`, `/a(1)` and `/a/<id>` do, is one unknown sign. Its start alone
+    /// would name another request.
+    fn path(&mut self, start: usize, end: usize) -> usize {
+        let rest_end = self.run(end, |c| c.is_ascii_graphic() && c != '`');
+        let rest = self.written(end, rest_end);
+        let has_more = rest.contains(|c: char| c.is_ascii_alphanumeric());
+        let goes_on = match rest.chars().next() {
+            Some('#' | '|' | '^' | '<' | '\\') => has_more,
+            Some('(') => rest.contains(')'),
+            Some(';') => rest.contains('/'),
+            _ => false,
+        };
+        if goes_on { self.push(start, rest_end, Form::Sign) } else { self.push(start, end, Form::Path) }
+    }
+
     /// Where a URL's path or a JSONPath ends: the punctuation of the sentence around it is not part of it.
     fn address_end(&self, start: usize, is_query: bool) -> usize {
         let (mut end, mut depth, mut in_value) = (start, 0_usize, false);
@@ -232,7 +247,8 @@ impl Scanner<'_> {
                     in_word(c) || "$*".contains(c) || (c == '.' && (in_word(next) || ".*[".contains(next)))
                 }
                 '.' => in_word(next) || "./".contains(next) || "./".contains(self.before(end)),
-                ',' | ':' | '?' => as_typed && in_word(next),
+                ',' | ':' | '?' | '!' => as_typed && in_word(next),
+                '#' => matches!(self.before(end), '/' | '=') && in_word(next),
                 '{' => next != '"' && matches!(self.before(end), '/' | '$' | '='),
                 _ => in_word(c) || in_value || "/-~%&+@$}*".contains(c),
             };
@@ -295,7 +311,7 @@ impl Scanner<'_> {
             let host_end = self.run(start + "http://".len() + 1, |c| in_word(c) || ".:-@[]".contains(c));
             let end = if self.char(host_end) == '/' { self.address_end(host_end, false) } else { host_end };
             let is_request = self.atoms.last().is_some_and(|atom| is_method(&atom.text));
-            return self.push(start, end, if is_request { Form::Path } else { Form::Code });
+            return if is_request { self.path(start, end) } else { self.push(start, end, Form::Code) };
         }
         let end = self.word_end(start);
         let text = self.folded(start, end);

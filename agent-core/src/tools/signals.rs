@@ -5,10 +5,9 @@ use std::sync::LazyLock;
 use regex::{Regex, RegexBuilder};
 use serde::Deserialize;
 
-use super::finding::Finding;
+use super::logs::is_frame;
 use crate::outcome::Category;
 use crate::text::shorten;
-use crate::tools::logs::is_frame;
 
 const HEADLINE_LIMIT: usize = 200;
 
@@ -37,17 +36,17 @@ static SIGNALS: LazyLock<Vec<(Signal, Regex)>> = LazyLock::new(|| {
 
 /// A signal, and the line that matched it.
 #[derive(Clone)]
-pub(super) struct SignalMatch {
+pub(crate) struct SignalMatch {
     /// Lower is more specific.
     pub rank: usize,
     pub category: Category,
-    name: &'static str,
+    pub name: &'static str,
     pub line: String,
 }
 
 impl SignalMatch {
     /// `text` is already redacted. `status` selects the signals for bodies with that status in place of the general ones.
-    pub(super) fn find(text: &str, status: Option<u16>) -> Option<Self> {
+    pub(crate) fn find(text: &str, status: Option<u16>) -> Option<Self> {
         let lines: Vec<&str> = text.lines().filter(|line| !is_frame(line)).collect();
         let mut applicable = SIGNALS.iter().enumerate().filter(|(_, (signal, _))| signal.status == status);
         applicable.find_map(|(rank, (signal, pattern))| {
@@ -57,13 +56,19 @@ impl SignalMatch {
         })
     }
 
-    pub(super) fn finding(&self) -> Finding {
-        Finding::new(self.category, format!("signal_{}", self.name)).quoting(&self.line)
+    /// The same for a 404 from a path that is no known operation. A web page is a server's answer to any wrong path.
+    pub(crate) fn off_the_catalogue(text: &str) -> Option<Self> {
+        let found = Self::find(text, Some(404));
+        if !text.to_ascii_lowercase().contains("<html") {
+            return found;
+        }
+        let line = found.map_or_else(|| "<html>".to_owned(), |found| found.line);
+        Some(Self { rank: 0, category: Category::Test, name: "no_route", line })
     }
 }
 
 /// The line, or of a long one the part from shortly before `at`.
-pub(super) fn around(line: &str, at: usize) -> String {
+pub(crate) fn around(line: &str, at: usize) -> String {
     let from =
         line.get(..line.floor_char_boundary(at.saturating_sub(HEADLINE_LIMIT / 2))).and_then(|lead| lead.rfind(' '));
     match from.filter(|_| line.len() > HEADLINE_LIMIT).and_then(|from| line.get(from..)) {
@@ -75,14 +80,12 @@ pub(super) fn around(line: &str, at: usize) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::phrases::Lang;
 
     #[test]
     fn every_signal_compiles_and_has_a_phrase() {
         assert_eq!(SIGNALS.len(), include_str!("../../data/signals.toml").matches("[[signal]]").count());
         for (signal, _) in SIGNALS.iter() {
-            let signal = SignalMatch { rank: 0, category: signal.category, name: &signal.name, line: String::new() };
-            assert!(!signal.finding().into_diagnosis(Lang::Zh).summary.contains("signal_"));
+            assert!(include_str!("../../data/phrases/diagnosis.toml").contains(&format!("signal_{} =", signal.name)));
         }
     }
 
