@@ -34,4 +34,4 @@ pub(crate) use policy::Access;
 pub(crate) use secrets::SpecPlace;
 pub(crate) use service::{Service, below};
 pub(crate) use signer::{REQUEST_VARIABLES, Recipe, Signer};
-pub(crate) use typed::typed_variables;
+pub(crate) use typed::{escape_task, typed_variables};

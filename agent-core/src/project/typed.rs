@@ -11,14 +11,17 @@ use regex::Regex;
 
 use super::Project;
 use crate::secret::{self, Secret, Typed};
+use crate::template;
 use crate::words::split_words;
 
 const PREFIX: &str = "typed_";
 /// A shorter secret is replaced only where it is named as one.
 const SHORTEST_REPEATED: usize = 4;
 
-static PLACEHOLDER: LazyLock<Option<Regex>> =
-    LazyLock::new(|| Regex::new(r"\$\{(?:number\()?(typed_[a-z0-9_]+)\)?\}").ok());
+/// The variable alone, as a number, or encoded as an option of `curl` would encode it. In JSON, its quotes are escaped.
+static PLACEHOLDER: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    Regex::new(r#"\$\{(?:number\(|url_encode\(|base64\(concat\(\\?"[^"\\${}]*\\?", )?(typed_[a-z0-9_]+)\)*\}"#).ok()
+});
 
 #[derive(Debug, thiserror::Error)]
 #[error("a secret of the task was not kept; set {0} in the environment, or in .env")]
@@ -90,6 +93,13 @@ pub(crate) fn typed_variables(text: &str) -> Vec<String> {
     let found = PLACEHOLDER.iter().flat_map(|pattern| pattern.captures_iter(text));
     let names: indexmap::IndexSet<&str> = found.filter_map(|found| Some(found.get(1)?.as_str())).collect();
     names.into_iter().map(str::to_owned).collect()
+}
+
+/// A task's text as a template that stands for itself, except that the variable of a typed secret stays a variable.
+pub(crate) fn escape_task(text: &str) -> String {
+    let placeholders = PLACEHOLDER.iter().flat_map(|pattern| pattern.find_iter(text));
+    let placeholders: indexmap::IndexSet<&str> = placeholders.map(|found| found.as_str()).collect();
+    placeholders.into_iter().fold(template::escape(text), |escaped, own| escaped.replace(&format!("${own}"), own))
 }
 
 /// The places where `word` is not a part of a longer word or number.

@@ -43,6 +43,23 @@ fn the_reader_sends_a_typed_secret_and_the_saved_case_replays_from_the_environme
 }
 
 #[test]
+fn a_secret_that_curl_would_encode_is_sent_encoded_and_kept_nowhere() {
+    let (sandbox, server) = (Sandbox::new(), Server::start(|_| Reply::status(200)));
+    let task = format!("curl -u al:PLANTED-1 --data-urlencode 'token=PLANTED/2' {}/a\nExpect 200", server.url());
+    let flags = ["--base-url", server.url(), "--allow-writes"];
+    let run = sandbox.command(["run", &task, "--save", "a.yaml", "-v"]).args(flags).run();
+    let secrets = [("TYPED_PASSWORD", "PLANTED-1"), ("TYPED_TOKEN", "PLANTED/2")];
+    let replay = sandbox.command(["test", "a.yaml", "-v"]).args(flags).envs(secrets).run();
+    assert_nowhere(&sandbox, &[run.assert_code(0), replay.assert_code(0)]);
+    run.assert_has("TYPED_PASSWORD").assert_lacks("YWw6UExBTlRFRC0x");
+    assert_eq!(server.requests().len(), 2);
+    for request in server.requests() {
+        assert_eq!(request.header("authorization"), Some("Basic YWw6UExBTlRFRC0x"));
+        assert_eq!(request.text(), "token=PLANTED%2F2");
+    }
+}
+
+#[test]
 fn a_secret_that_was_typed_as_a_number_is_sent_as_one() {
     let server = Server::start(|request| Reply::json(200, request.json()));
     let sandbox = writable(server.url());

@@ -5,11 +5,11 @@ use url::Url;
 
 use super::cursor::Cursor;
 use crate::case::{Body, Method};
-use crate::project::Project;
+use crate::project::{Project, escape_task};
 use crate::task::Call;
 use crate::task::reader::words::class::Class;
 use crate::task::reader::words::curl::Curl;
-use crate::task::reader::words::scan::{Form, escape, is_method};
+use crate::task::reader::words::scan::{Form, is_method};
 use crate::task::reader::words::token::Token;
 use crate::{template, words};
 
@@ -26,7 +26,7 @@ pub(crate) fn written_request(cursor: &mut Cursor<'_>, project: &Project) -> Opt
     let mut call = request(method.map_or("GET", |method| &method.text), &address.text, project)?;
     loop {
         if let Some((name, value)) = cursor.attempt(header) {
-            call.headers.insert(name.to_owned(), escape(value).into()).is_none().then_some(())?;
+            call.headers.insert(name.to_owned(), escape_task(value).into()).is_none().then_some(())?;
         } else if let Some(json) = cursor.attempt(|cursor| body(cursor).filter(|_| call.body.is_none())) {
             let is_open = template::names_in(json).ok()?.iter().all(|name| is_open_variable(name, project));
             call.body = Some(Body::Json(Some(json).filter(|_| is_open && method.is_some())?.clone()));
@@ -61,8 +61,8 @@ fn header<'a>(cursor: &mut Cursor<'a>) -> Option<(&'a str, &'a str)> {
 }
 
 fn pasted(command: &Curl, project: &Project) -> Option<Call> {
-    let call = request(&command.method, &escape(&command.url), project)?;
-    let headers = command.headers.iter().map(|(name, value)| (name.clone(), escape(value).into())).collect();
+    let call = request(&command.method, &escape_task(&command.url), project)?;
+    let headers = command.headers.iter().map(|(name, value)| (name.clone(), escape_task(value).into())).collect();
     Some(Call { headers, body: command.body.clone(), follow_redirects: command.follow_redirects, ..call })
 }
 

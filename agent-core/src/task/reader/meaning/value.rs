@@ -9,17 +9,18 @@ use super::aspect::{Aspect, is_stated, status};
 use super::checks::Builder;
 use crate::check::{Comparison, Expr, Subject};
 use crate::json::JsonKind;
+use crate::project::escape_task;
 use crate::task::reader::grammar::syntax::{Operand, Part, Predicate, Said, Unit};
 use crate::task::reader::names::fields::{Slot, project_words};
 use crate::task::reader::words::class::Class;
 use crate::task::reader::words::lexicon::{LEXICON, key};
-use crate::task::reader::words::scan::{Form, escape};
+use crate::task::reader::words::scan::Form;
 use crate::task::reader::words::token::Token;
 use crate::words::split_words;
 use crate::{json, template};
 
 pub(crate) fn literal(text: &str) -> Expr {
-    Expr::Literal(Value::String(escape(text)))
+    Expr::Literal(Value::String(escape_task(text)))
 }
 
 impl Builder<'_> {

@@ -7,10 +7,11 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
-use super::scan::{escape, is_method};
+use super::scan::is_method;
 use super::shell::Words;
 use crate::case::{Body, Part};
 use crate::json;
+use crate::project::{escape_task, typed_variables};
 
 /// They change only what curl prints, or how it connects.
 const IDLE: &str =
@@ -116,24 +117,33 @@ fn request(options: Vec<(String, Option<String>)>, failed: &mut Option<String>) 
             ("-e" | "--referer", Some(page)) => curl.add_header("Referer", &page)?,
             // Without a `=`, it names a file of cookies.
             ("-b" | "--cookie", Some(cookies)) if cookies.contains('=') => curl.add_header("Cookie", &cookies)?,
-            ("-u" | "--user", Some(user)) if user.contains(':') && !user.contains("${") => {
-                curl.add_header("Authorization", &format!("Basic {}", STANDARD.encode(user)))?;
+            ("-u" | "--user", Some(pair)) => {
+                let (user, password) = pair.split_once(':')?;
+                let encoded = match typed_secret(password).filter(|_| !user.contains(['"', '\\', '$', '{', '}'])) {
+                    Some(variable) => format!("${{base64(concat(\"{user}:\", {variable}))}}"),
+                    None => STANDARD.encode(Some(&pair).filter(|pair| !pair.contains("${"))?),
+                };
+                curl.add_header("Authorization", &format!("Basic {encoded}"))?;
             }
             ("--data-raw", Some(text)) => data.push(text),
             ("-d" | "--data" | "--data-binary" | "--data-ascii" | "--json", Some(text)) if !text.starts_with('@') => {
                 is_json |= name == "--json";
                 data.push(text);
             }
-            ("--data-urlencode", Some(pair)) if !pair.contains("${") => {
+            ("--data-urlencode", Some(pair)) => {
                 let (name, value) = pair.split_once('=').filter(|(name, _)| !name.is_empty())?;
-                data.push(format!("{name}={}", utf8_percent_encode(value, NON_ALPHANUMERIC)));
+                data.push(match typed_secret(value) {
+                    Some(variable) => format!("{name}=${{url_encode({variable})}}"),
+                    None if pair.contains("${") => return None,
+                    None => format!("{name}={}", utf8_percent_encode(value, NON_ALPHANUMERIC)),
+                });
             }
             ("-F" | "--form" | "--form-string", Some(pair)) => {
                 let is_text = |value: &str| {
                     name == "--form-string" || !(value.starts_with(['@', '<', '"']) || value.contains(';'))
                 };
                 let (field, value) = pair.split_once('=').filter(|(_, value)| is_text(value))?;
-                parts.push((escape(field), Part::Text(escape(value))));
+                parts.push((escape_task(field), Part::Text(escape_task(value))));
             }
             _ => return None,
         }
@@ -152,6 +162,11 @@ fn request(options: Vec<(String, Option<String>)>, failed: &mut Option<String>) 
         if curl.body.is_some() { "POST" } else { "GET" }.clone_into(&mut curl.method);
     }
     (!curl.url.is_empty()).then_some(curl)
+}
+
+/// The variable of a typed secret, if `text` is nothing else.
+fn typed_secret(text: &str) -> Option<String> {
+    typed_variables(text).pop().filter(|variable| text == format!("${{{variable}}}"))
 }
 
 impl Curl {
@@ -181,9 +196,9 @@ impl Curl {
             self.headers.push(("Accept".to_owned(), "application/json".to_owned()));
         }
         let kind = self.header("content-type").unwrap_or_default();
-        let json = json::parse(&escape(text)).ok().filter(|_| kind.contains("json")).map(Body::Json);
+        let json = json::parse(&escape_task(text)).ok().filter(|_| kind.contains("json")).map(Body::Json);
         let form = || form(text).filter(|_| kind.starts_with(FORM));
-        self.body = Some(json.or_else(form).unwrap_or_else(|| Body::Text(escape(text))));
+        self.body = Some(json.or_else(form).unwrap_or_else(|| Body::Text(escape_task(text))));
     }
 }
 
@@ -191,6 +206,6 @@ impl Curl {
 fn form(text: &str) -> Option<Body> {
     let fields: indexmap::IndexMap<_, _> = form_urlencoded::parse(text.as_bytes()).collect();
     let again = form_urlencoded::Serializer::new(String::new()).extend_pairs(&fields).finish();
-    let fields = fields.iter().map(|(name, value)| (escape(name), escape(value).into()));
+    let fields = fields.iter().map(|(name, value)| (escape_task(name), escape_task(value).into()));
     (again == text).then(|| Body::Form(fields.collect()))
 }

@@ -321,11 +321,6 @@ impl Scanner<'_> {
     }
 }
 
-/// A task's text as a template that stands for itself, except that the variable of a typed secret stays a variable.
-pub(crate) fn escape(text: &str) -> String {
-    crate::template::escape(text).replace("$${typed_", "${typed_").replace("$${number(typed_", "${number(typed_")
-}
-
 /// A pattern that finds `text`. The variable of a typed secret stays one, and the check escapes its value.
 pub(crate) fn as_pattern(text: &str) -> String {
     let restore = |pattern: String, variable: &String| pattern.replace(&regex::escape(variable), variable);
