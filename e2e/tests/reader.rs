@@ -211,3 +211,25 @@ fn a_mistyped_path_is_no_refusal() {
     run(&server, "GET /lockers/9 is refused").assert_code(0);
     run(&server, "GET /lokers/9 is refused").assert_code(4);
 }
+
+#[test]
+fn a_name_is_not_looked_up_or_deleted_as_an_id() {
+    let (sandbox, server) = (Sandbox::new(), depot());
+    let item = |name: &str, schema| {
+        let parameters = json!([{"name": name, "in": "path", "required": true, "schema": schema}]);
+        json!({"parameters": parameters, "get": {"responses": {}}, "delete": {"responses": {}}})
+    };
+    let paths = json!({
+        "/flows/{id}": item("id", json!({"type": "string", "format": "uuid"})),
+        "/tags/{id}": item("id", json!({"type": "string"})),
+        "/tags/by-name/{name}": item("name", json!({"type": "string"})),
+    });
+    sandbox.write("spec.json", json!({"openapi": "3.0.0", "paths": paths}).to_string());
+    let run = |task| sandbox.run(["run", task, "--spec", "spec.json", "--base-url", server.url(), "--allow-writes"]);
+    for task in ["Flow \"billing\" does not exist", "Tag \"v2\" does not exist", "Delete tag \"old\", expect 204"] {
+        run(task).assert_code(4);
+    }
+    assert_eq!(server.lines(), [""; 0]);
+    run("Flow 0b6f7c1e-52d4-4a39-9c1f-7d0e5a2b8c44 does not exist").assert_code(0);
+    run("Tag 7 does not exist").assert_code(0);
+}

@@ -9,7 +9,10 @@ use crate::project::{Access, Operation, Parameter, Place, Project};
 use crate::task::Call;
 use crate::task::reader::words::lexicon::{LEXICON, key, name_key};
 use crate::template;
-use crate::words::{Verb, split_words};
+use crate::words::{Verb, is_id_name, split_words};
+
+/// What the parameter of a look-up by name ends in.
+const NAMING: [&str; 7] = ["name", "slug", "key", "email", "title", "alias", "code"];
 
 /// An operation whose only input is one id: in its path, its query or its JSON body.
 pub(crate) struct ById<'a> {
@@ -71,10 +74,27 @@ impl<'a> ById<'a> {
         self.verbs.is_empty()
     }
 
-    /// Whether `id` is of the parameter's type.
+    /// Whether `id` is of the parameter's type. A name that is sent in the place of an id is never found.
     pub(crate) fn takes(&self, id: &str) -> bool {
-        let kind = self.parameter.schema.get("type").and_then(Value::as_str);
-        !id.is_empty() && (!matches!(kind, Some("integer" | "number")) || id.parse::<i128>().is_ok())
+        !id.is_empty() && (!self.takes_numbers() || id.parse::<i128>().is_ok()) && (!self.takes_uuids() || is_uuid(id))
+    }
+
+    fn takes_numbers(&self) -> bool {
+        matches!(self.parameter.schema.get("type").and_then(Value::as_str), Some("integer" | "number"))
+    }
+
+    fn takes_uuids(&self) -> bool {
+        self.parameter.schema.get("format").and_then(Value::as_str).is_some_and(|format| format.starts_with("uuid"))
+    }
+
+    /// Whether `id` may be a name that `other` looks the same things up by, as `/tags/name/{name}` beside `/tags/{id}`.
+    pub(crate) fn leaves_to(&self, other: &Self, id: &str) -> bool {
+        let collection = self.operation.path.split('{').next().unwrap_or_default();
+        is_id_name(&self.parameter.name)
+            && NAMING.iter().any(|ending| other.parameter.name.to_lowercase().ends_with(ending))
+            && other.operation.path.starts_with(collection)
+            && !self.recognises(id)
+            && id.parse::<i128>().is_err()
     }
 
     /// Whether `id` looks like an id of this very thing: like its example, after its pattern, or with its name in front.
@@ -84,8 +104,7 @@ impl<'a> ById<'a> {
         let pattern = schema.get("pattern").and_then(Value::as_str).filter(|pattern| pattern.starts_with('^'));
         let by_prefix =
             prefix(id).is_some_and(|own| self.things.contains(&own) || example.and_then(prefix) == Some(own));
-        let by_format =
-            schema.get("format").is_some_and(|f| f == "uuid") && id.len() == 36 && id.matches('-').count() == 4;
+        let by_format = self.takes_uuids() && is_uuid(id);
         let by_pattern = || pattern.and_then(|pattern| regex::Regex::new(pattern).ok()).is_some_and(|p| p.is_match(id));
         by_prefix || by_format || example == Some(id) || by_pattern()
     }
@@ -93,8 +112,7 @@ impl<'a> ById<'a> {
     /// The id stays one segment whatever it holds, and `..` stays `..`, for the runner to refuse.
     pub(crate) fn call(&self, id: &str) -> Call {
         let (name, path) = (&self.parameter.name, &self.operation.path);
-        let is_number = !self.takes("text");
-        let value = id.parse().ok().filter(|_| is_number).map_or_else(|| Value::from(id), Value::Number);
+        let value = id.parse().ok().filter(|_| self.takes_numbers()).map_or_else(|| Value::from(id), Value::Number);
         let (target, body) = match self.parameter.place {
             Some(Place::Path) => (path.replace(&format!("{{{name}}}"), &segment(id)), None),
             Some(_) => (format!("{path}?{}={}", segment(name), segment(id)), None),
@@ -159,6 +177,11 @@ fn is_its_own(operation: &Operation, name: &str, project: &Project) -> bool {
     let fields = project.catalogue.response_fields(operation);
     let first = fields.iter().find(|field| split_words(&field.name).last().is_some_and(|last| last == "id"));
     first.is_some_and(|field| field.name == name && !field.path.contains('['))
+}
+
+fn is_uuid(id: &str) -> bool {
+    let digits = id.replace('-', "");
+    digits.len() == 32 && digits.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
 pub(crate) fn segment(id: &str) -> String {

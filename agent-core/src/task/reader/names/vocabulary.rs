@@ -148,7 +148,8 @@ impl<'a> Vocabulary<'a> {
         let does = |by_id: &&ById<'a>| verb.map_or(by_id.reads(), |verb| by_id.verbs.iter().any(|v| v == verb));
         let candidates = self.by_id.iter().filter(does).filter(|by_id| by_id.takes(id));
         if let Some(thing) = thing {
-            return plainest(candidates.filter(|by_id| by_id.things.iter().any(|word| word == thing)));
+            let meant = plainest(candidates.filter(|by_id| by_id.things.iter().any(|word| word == thing)));
+            return meant.filter(|meant| !self.readers().any(|other| meant.leaves_to(other, id)));
         }
         // A write's parameter seldom repeats the example that its thing's read has.
         let read = verb.and_then(|_| self.settle(id, None, None));
