@@ -3,9 +3,9 @@
 use indexmap::IndexMap;
 use url::Url;
 
-use super::source::{Host, Source};
+use super::source::{Call, Host, Source};
 use super::{ascii_words, free_name};
-use crate::project::Project;
+use crate::project::{Project, below};
 
 /// What a host's name says without telling it from another.
 const FILLER: [&str; 9] = ["base", "url", "uri", "host", "service", "server", "endpoint", "www", "api"];
@@ -65,6 +65,22 @@ impl Hosts {
     fn below_default<'a>(&self, host: &'a Host) -> Option<&'a str> {
         host.url.as_deref()?.strip_prefix(self.default.url.as_deref()?).filter(|path| path.starts_with('/'))
     }
+}
+
+/// A recording knows only the origin of each call. Where its path begins with that of one of the project's base URLs,
+/// that part belongs to the host, or it would be sent twice.
+pub(super) fn move_base_path(call: &mut Call, project: &Project) {
+    let Some(origin) = call.host.url.as_deref().and_then(|url| Url::parse(url).ok()).filter(|url| url.path() == "/")
+    else {
+        return;
+    };
+    let Some(request) = call.request_mut() else { return };
+    let fits = |(_, base): &(_, &Url)| base.path() != "/" && below(base, &request.target).is_some();
+    let fitting = project.base_urls().filter(fits).map(|(_, base)| base);
+    let Some(base) = fitting.max_by_key(|base| (base.origin() == origin.origin(), base.path().len())) else { return };
+    let path = base.path().trim_end_matches('/');
+    request.target = format!("/{}", request.target.split_off(path.len()).trim_start_matches('/'));
+    call.host.url = Some(origin.origin().ascii_serialization() + path);
 }
 
 fn key(host: &Host) -> Option<&str> {

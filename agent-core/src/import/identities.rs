@@ -33,6 +33,13 @@ pub(super) fn lift_headers(call: &mut Call) {
     }
 }
 
+/// A recording or a collection says all that is sent. A table in which few rows have credentials takes the log-in for
+/// granted, and its other rows would be refused for the wrong reason if they went without.
+pub(super) fn leaves_it_to_the_project(source: &Source, project: &Project) -> bool {
+    let stated = source.calls.iter().filter(|call| call.credentials != Credentials::Unstated).count();
+    source.is_prose && project.target.identity.is_some() && stated * 2 < source.calls.len()
+}
+
 impl Identities {
     /// Names the source's credentials where the project has, or can be given, such an identity. The others stay in
     /// their steps. `shared` are the variables that the project file holds.

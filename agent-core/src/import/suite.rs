@@ -52,6 +52,9 @@ pub(crate) struct Suite<'a> {
 impl<'a> Suite<'a> {
     pub(crate) fn new(mut sources: Vec<Source>, to: Destination<'a>, lang: Lang) -> Self {
         let existing = to.project.file.is_some().then_some(to.project);
+        for call in sources.iter_mut().flat_map(|source| &mut source.calls) {
+            super::hosts::move_base_path(call, to.project);
+        }
         let hosts = Hosts::of(&sources, existing);
         let (mut secrets, mut identities, mut operations) = <(Secrets, Identities, Operations)>::default();
         let (mut vars, mut shared) = (Map::new(), Vec::new());
@@ -77,10 +80,15 @@ impl<'a> Suite<'a> {
         let mut summary = Summary::new(folder, lang, self.by_model);
         let has_credentials =
             |source: &Source| source.calls.iter().any(|call| call.credentials != Credentials::Unstated);
-        let marks_anonymous = self.sources.iter().any(has_credentials);
+        let some_have_credentials = self.sources.iter().any(has_credentials);
         let mut batches = Vec::new();
         for (source, shared) in self.sources.iter_mut().zip(&self.shared) {
             summary.has_writes |= source.calls.iter().any(|call| !call.is_read());
+            let marks_anonymous = some_have_credentials && !identities::leaves_it_to_the_project(source, project);
+            let unstated = source.calls.iter().filter(|call| call.credentials == Credentials::Unstated).count();
+            if marks_anonymous && source.is_prose && unstated > 0 {
+                source.notes.insert(SAY.say(lang, "rows_anonymous", &[("count", &unstated)]));
+            }
             let mut cases = Builder { secrets: &self.secrets, shared, marks_anonymous, lang }.cases(source);
             let unchecked = cases.iter().filter(|own| own.case.steps.iter().all(|step| step.checks.is_empty()));
             summary.unchecked +=

@@ -54,3 +54,14 @@ fn a_command_that_cannot_be_repeated_exactly_is_listed_by_its_line() {
     test(&sandbox);
     assert_eq!(server.lines(), ["GET /e"]);
 }
+
+#[test]
+fn the_path_of_the_projects_base_url_is_sent_once() {
+    for recorded in ["ORIGIN", "https://shop.example"] {
+        let (sandbox, server) = (Sandbox::new(), Server::start(|_| Reply::status(200)));
+        sandbox.write("test-agent.toml", format!("[env.test]\nbase_url = '{}/api'", server.url()));
+        import_file(&sandbox, "a.txt", format!("curl {}/api/books?n=1", recorded.replace("ORIGIN", server.url())));
+        sandbox.run(["test", "cases"]);
+        assert_eq!(server.lines(), ["GET /api/books?n=1"]);
+    }
+}

@@ -236,3 +236,21 @@ fn a_gitignore_that_names_only_other_env_files_gets_a_note() {
         assert_eq!(import_file(&sandbox, "a.csv", &table).stdout.contains("Add .env"), is_noted, "{lines}");
     }
 }
+
+#[test]
+fn one_row_with_credentials_does_not_log_the_others_out() {
+    let (plain, own): (&[&str], &[&str]) =
+        (&["GET", "/a", "", "应该失败"], &["GET", "/b", "Authorization: Bearer bad", "401"]);
+    for (rows, sent, is_said) in [([plain, plain, own], Some("Bearer good"), false), ([plain, own, own], None, true)] {
+        let (sandbox, server) = (Sandbox::new(), Server::start(|_| Reply::status(401)));
+        sandbox.write(
+            "test-agent.toml",
+            "[env.test]\nbase_url = 'http://127.0.0.1:9'\nidentity = 'a'\n[identity.a]\nbearer = 'good'",
+        );
+        let table = csv(&[&[&["Method", "URL", "Headers", "Expected"][..]], &rows[..]].concat());
+        let notes = import_file(&sandbox, "t.csv", table).json()["notes"].to_string();
+        assert_eq!(notes.contains("as: anonymous"), is_said, "{notes}");
+        test(&sandbox, &server);
+        assert_eq!(server.requests()[0].header("authorization"), sent);
+    }
+}
