@@ -22,6 +22,8 @@ pub(crate) struct Target {
     pub protected: bool,
     pub timeout: Duration,
     pub retries: usize,
+    /// How many cases it can take at once.
+    pub jobs: Option<usize>,
     pub identity: Option<String>,
     pub signer: Option<String>,
     pub headers: SecretFields,

@@ -87,6 +87,7 @@ pub(super) fn select(
         protected,
         timeout: env.timeout.unwrap_or(DEFAULT_TIMEOUT),
         retries: env.retries.unwrap_or(DEFAULT_RETRIES),
+        jobs: env.jobs,
         identity: env.identity.clone(),
         signer: env.signer.clone(),
         headers: env.headers.clone().into(),

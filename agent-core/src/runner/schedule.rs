@@ -121,7 +121,7 @@ impl Runner {
     where
         F: Future<Output = CaseOutcome> + Send + 'static,
     {
-        let limit = options.jobs.unwrap_or(DEFAULT_JOBS).max(1);
+        let limit = options.jobs.or(self.project().target.jobs).unwrap_or(DEFAULT_JOBS).max(1);
         let mut pool = Pool {
             runner: self,
             running: JoinSet::new(),

@@ -206,3 +206,13 @@ fn a_suite_too_large_to_hold_as_it_is_reports_every_case() {
     assert!(sandbox.run(["show", "--format", "json"]).json() == report);
     sandbox.run(["test", "cases", "--failed"]).assert_code(2).assert_stderr_has("none of them failed");
 }
+
+#[test]
+fn an_environment_of_one_job_gets_its_cases_one_after_another() {
+    let (sandbox, server) = (Sandbox::new(), Server::start(|_| Reply::status(200)));
+    sandbox.write("test-agent.toml", format!("[env.test]\nbase_url = '{}'\njobs = 1", server.url()));
+    let case = |name| format!("---\nname: {name}\nsteps: [{{request: GET /{name}, http_status: 200, repeat: 5}}]\n");
+    sandbox.write("a.yaml", ["a", "b", "c"].map(case).concat());
+    sandbox.run(["test", "a.yaml"]).assert_code(0);
+    assert!(server.lines().is_sorted(), "{:?}", server.lines());
+}

@@ -11,6 +11,7 @@ use super::{identity, keys, service, signer};
 use crate::project::origin::parse_base_url;
 use crate::project::pattern::Pattern;
 
+const MOST_JOBS: usize = 1000;
 const MOST_RETRIES: usize = 10;
 
 #[derive(Default)]
@@ -26,6 +27,7 @@ pub(in crate::project) struct Env {
     pub deny: Vec<Pattern>,
     pub timeout: Option<Duration>,
     pub retries: Option<usize>,
+    pub jobs: Option<usize>,
     pub identity: Option<String>,
     pub signer: Option<String>,
     pub headers: Map<String, Value>,
@@ -59,6 +61,7 @@ impl Env {
             deny: table.list("deny", pattern),
             timeout: table.optional("timeout", Setting::duration),
             retries: table.optional("retries", |setting| setting.count(0..=MOST_RETRIES)),
+            jobs: table.optional("jobs", |setting| setting.count(1..=MOST_JOBS)),
             identity: table.optional("identity", default_identity),
             signer: table.optional("signer", |setting| signer::chosen(setting, signers)),
             headers: identity::headers(&table),

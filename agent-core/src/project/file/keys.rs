@@ -35,6 +35,7 @@ pub(super) const ENV: Keys = &[
     "deny",
     "timeout",
     "retries",
+    "jobs",
     "identity",
     "signer",
     "headers",
