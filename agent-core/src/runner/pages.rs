@@ -109,8 +109,10 @@ fn turn_page(
     if number > paginate.max {
         return Err(fault("too_many_pages", paginate.max));
     }
-    if counts_up && gathered.pages.last() == Some(body) {
-        return Err(fault("page_repeats", number - 1));
+    if let NextPage::Page(name) | NextPage::Offset(name) = &paginate.next
+        && gathered.pages.last() == Some(body)
+    {
+        return Err(context.fault(ErrorKind::Pagination, "page_ignored", &[("n", &(number - 1)), ("name", name)]));
     }
     gathered.bytes += observation.bytes.len();
     if gathered.bytes > BODY_LIMIT {

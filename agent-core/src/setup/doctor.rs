@@ -189,9 +189,10 @@ impl Doctor {
         let guarded = guarded.filter(|_| !only_signs);
         let service = guarded.and_then(|read| read.service.as_deref());
         let path = guarded.map(|read| read.path.as_str()).or(probe::plain_path(self.project(), None));
-        let Some(path) = path.filter(|_| reachable) else {
+        if !reachable {
             return Finding::warning(subject, self.say("identity_untried", &[]), self.say("fix_target", &[]));
-        };
+        }
+        let Some(path) = path else { return Finding::ok(subject, self.say("identity_unproven", &[])) };
         let request = crate::case::on_service(service, format!("GET {path}"));
         let answer = probe::get(&self.runner, service, path, name).await;
         let said = answer.as_ref().ok().and_then(|answer| Some(format!("{request}: {}", answer.reported.as_ref()?.1)));

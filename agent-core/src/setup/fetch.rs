@@ -34,6 +34,10 @@ enum Cause {
     Late(Duration),
     #[error("the server answered {0}. Correct the URL, or save the spec and give the file")]
     Status(StatusCode),
+    #[error(
+        "the server answered {0}. Check the credentials of the default identity, or save the spec and give the file"
+    )]
+    Refused(StatusCode),
     #[error("it is over the limit of {} MiB", SPEC_LIMIT >> 20)]
     TooLarge,
     #[error(transparent)]
@@ -60,6 +64,9 @@ async fn download(project: &Project, url: &Url) -> Result<String, Cause> {
             headers.extend(credentials.map(|credentials| (AUTHORIZATION, credentials)));
         }
         response = client.send(get(url, &headers)).await?;
+    }
+    if matches!(response.status, StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN) {
+        return Err(Cause::Refused(response.status));
     }
     if !response.status.is_success() {
         return Err(Cause::Status(response.status));

@@ -52,7 +52,7 @@ fn an_offset_goes_in_a_form_and_a_cursor_goes_as_it_came() {
 fn a_list_that_never_moves_on_is_an_error() {
     let server = list(|_| 0);
     for (paginate, told) in [
-        ("page: p", "already read"),
+        ("page: p", "the service ignored `p`"),
         ("next: $.data.after, param: p", "already read"),
         ("page: size.p", "no place for `size.p`"),
     ] {
