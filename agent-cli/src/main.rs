@@ -14,10 +14,6 @@ use agent_core::ErrorKind;
 use args::{Cli, Command};
 use context::{Context, Failure};
 
-/// A suite makes millions of small allocations, and frees many on another thread.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 /// What Linux and macOS give a main thread. Windows gives an eighth of it.
 const STACK_BYTES: usize = 8 << 20;
 

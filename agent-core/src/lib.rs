@@ -44,3 +44,9 @@ pub use api::*;
 pub use monitor::Interrupt;
 pub use outcome::Verdict;
 pub use phrases::Lang;
+
+/// A suite makes millions of small allocations, and frees many on another thread. This stands here because the command
+/// line's own crate is built unoptimised, and every allocation would pass through its code.
+#[cfg(feature = "mimalloc")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
