@@ -18,8 +18,7 @@ use crate::error::Error;
 use crate::generate::output::{self, GeneratedFile, file_stem};
 use crate::options::Settings;
 use crate::phrases::Lang;
-use crate::project::ignores_env;
-use crate::project::{FILE_NAME, Project};
+use crate::project::{FILE_NAME, Project, ignores_env};
 use crate::{text, yaml};
 
 /// What an existing project file lacks, in the folder of the cases.

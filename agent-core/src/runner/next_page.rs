@@ -33,7 +33,8 @@ fn points_onwards(name: &str, value: &Value) -> bool {
     let has = |known: &[&str]| words.iter().any(|word| known.contains(&word.as_str()));
     // A date is the `end` of a report, or the `next_due` of its owner.
     let is_date = |text: &str| text.get(..10).is_some_and(|day| day.parse::<jiff::civil::Date>().is_ok());
-    let is_set = *value == true || value.as_str().is_some_and(|text| !text.is_empty() && !is_date(text));
+    let is_none = |text: &str| ["", "0", "-1", "false", "no", "n", "null"].contains(&text.to_lowercase().as_str());
+    let is_set = *value == true || value.as_str().is_some_and(|text| !is_none(text) && !is_date(text));
     is_set && (has(&ONWARDS) || name == "end") && !has(&NOT_ONWARDS)
 }
 
