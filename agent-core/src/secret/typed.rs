@@ -122,7 +122,7 @@ fn values_of(text: &str, place: Range<usize>) -> Option<Vec<Typed>> {
         Link::Marked => quoted(text, start, name).unwrap_or_else(|| marked(text, start, (before, name, between))),
         Link::Compared => quoted(text, start, name)?.filter(|typed| is_one_word(typed.value.expose())),
         // In `"grant_type":"password","user"` the quote after the name closes its text, and opens no value.
-        Link::Beside if between.is_empty() && closes_a_quote(name, rest) => None,
+        Link::Beside if between.is_empty() && closes_a_quote(rest) => None,
         Link::Spoken | Link::Beside => {
             // "Without a token BK-1001 is refused" and `a token "deploy"` give no token.
             let is_surely_its_value = link == Link::Spoken || is_password_name(name);
@@ -139,10 +139,9 @@ fn values_of(text: &str, place: Range<usize>) -> Option<Vec<Typed>> {
     Some(one.into_iter().collect())
 }
 
-/// Only Chinese puts a value right after its name, with no space between.
-fn closes_a_quote(name: &str, rest: &str) -> bool {
+fn closes_a_quote(rest: &str) -> bool {
     let after = QUOTES.iter().find_map(|(_, close)| rest.strip_prefix(close));
-    after.is_some_and(|after| name.is_ascii() || after.starts_with([',', '}', ']']))
+    after.is_some_and(|after| after.starts_with([',', '}', ']']))
 }
 
 /// The value without quotes that follows `name:` or `name=`.
@@ -293,6 +292,7 @@ mod tests {
             ("Log in with password Hunter2. The API key is sk-live-1.", vec!["Hunter2", "sk-live-1"]),
             ("<a><password>p w</password></a> at https://al:pw2@host/", vec!["p w", "pw2"]),
             (r#"$.session_id == "s-1""#, vec!["s-1"]),
+            (r#"用password"Hunter2"登录"#, vec!["Hunter2"]),
             (r#"{"grant_type":"password","user":"al","password":"pw1"}"#, vec!["pw1"]),
             (r#"-d "{\"by\":\"password\",\"a\":['password','b']}" {"方式":"密码","x":1} 密码"!pw2""#, vec!["!pw2"]),
         ] {
