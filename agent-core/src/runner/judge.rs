@@ -89,6 +89,7 @@ pub(super) fn judge(
         Action::Tool(tool) => implied_checks(tool.kind),
         Action::Request(_) | Action::Flow(_) => Vec::new(),
     };
+    let is_lost = judge.operation.is_none() && judge.lost_its_way(step);
     let own = step.checks.iter().map(|expectation| (&*expectation.check, Some(expectation)));
     for (check, expectation) in implied.iter().map(|check| (check, None)).chain(own) {
         let (mut outcome, error) = match expectation {
@@ -96,11 +97,7 @@ pub(super) fn judge(
             Some(own) => judge.check_with(check, own.check.text().to_owned(), &judge.lookup),
             None => judge.check(check),
         };
-        if outcome.passed == Some(true)
-            && check.names_outcome()
-            && judge.operation.is_none()
-            && judge.lost_its_way(step)
-        {
+        if is_lost && outcome.passed == Some(true) && check.names_outcome() {
             outcome = CheckOutcome { note: Some(context.say("no_route_to_refuse", &[])), ..judge.skipped(check) };
         }
         if unmet == Some(check) {
