@@ -64,7 +64,8 @@ impl Server {
         self.address.port()
     }
 
-    /// The requests so far, in order of arrival. One is recorded before it is answered.
+    /// The requests so far, in order of arrival, which among the cases of a suite is any order. One is recorded before
+    /// it is answered.
     pub fn requests(&self) -> Vec<Request> {
         self.shared.requests.lock().unwrap().clone()
     }

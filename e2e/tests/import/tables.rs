@@ -251,6 +251,7 @@ fn one_row_with_credentials_does_not_log_the_others_out() {
         let notes = import_file(&sandbox, "t.csv", table).json()["notes"].to_string();
         assert_eq!(notes.contains("as: anonymous"), is_said, "{notes}");
         test(&sandbox, &server);
-        assert_eq!(server.requests()[0].header("authorization"), sent);
+        let plain = server.requests().into_iter().find(|request| request.path == "/a").unwrap();
+        assert_eq!(plain.header("authorization"), sent);
     }
 }
