@@ -8,8 +8,8 @@ use serde_json::Value;
 use sha2::{Digest, Sha256};
 
 use super::ast::{Expr, Function, Subject, Word};
-use super::builtin::hex;
 use super::failure::{Computed, fail, listed};
+use super::make::hex;
 use super::operand::Operand;
 use super::path::Segment;
 use super::quantify::Element;
@@ -76,7 +76,10 @@ impl<'a> Evaluator<'a> {
         let is_secret = |(expr, operand): &(&Expr, &Operand<'_>)| {
             let is_known = match (operand.text(), operand.json()) {
                 (Some(text), _) => redactor.known_value(&text.into()) != text,
-                (None, Some(value)) => redactor.is_secret_number(value) || redactor.known_value(value) != *value,
+                (None, Some(value)) => {
+                    let whole = value.to_string();
+                    redactor.known(&whole) != whole || redactor.known_value(value) != *value
+                }
                 (None, None) => false,
             };
             is_known || (operand.text().is_some() && has_secret_name(expr))
@@ -202,7 +205,7 @@ fn has_secret_name(expr: &Expr) -> bool {
 }
 
 /// The number in text such as `" 007.50"`.
-fn spelt_number(text: &str) -> Option<Value> {
+pub(super) fn spelt_number(text: &str) -> Option<Value> {
     let text = text.trim();
     let (sign, digits) =
         text.strip_prefix('-').map_or(("", text.strip_prefix('+').unwrap_or(text)), |rest| ("-", rest));

@@ -6,12 +6,13 @@ use std::time::Duration;
 use serde_json::{Map, Value};
 
 use super::ast::{Check, Comparison, Expr, Subject, Test};
-use super::compute::Evaluator;
-use super::failure::Computed;
-use super::operand::Operand;
+use super::compute::{Evaluator, spelt_number};
+use super::failure::{Computed, SAY};
+use super::operand::{Likeness, Operand, likeness};
 use super::path::JsonPath;
 use super::scope::{Observation, Scope, Unreadable};
 use super::suspicion::Suspicion;
+use crate::phrases::Lang;
 
 /// The values of the subject `outcome`.
 pub(super) const OUTCOMES: [&str; 3] = ["ok", "rejected", "broken"];
@@ -50,15 +51,9 @@ impl Reported {
 impl Envelope {
     /// `None` for a success, and for a response that the envelope does not apply to.
     pub(crate) fn reported(&self, scope: &Scope<'_>) -> Option<Reported> {
-        let observation = scope.observation;
-        let body = observation.json.as_ref().ok().filter(|_| matches!(observation.status, Some(200..300)))?;
         let scope = &Scope { envelope: None, ..*scope };
-        let is_there = |field: &Subject| match field {
-            Subject::Path(path) => path.bound(scope.variables).is_ok_and(|path| !path.select(body).is_empty()),
-            other => matches!(other.read(scope), Ok(Some(_))),
-        };
         let holds = |check: &Check| check.evaluate(scope).is_ok_and(|judgement| judgement.passed);
-        if !self.fields().any(is_there) {
+        if !self.applies(scope) {
             None
         } else if self.expired.iter().any(holds) {
             Some(Reported::Expired)
@@ -67,6 +62,53 @@ impl Envelope {
         } else {
             (!self.ok.iter().all(holds)).then_some(Reported::Rejected)
         }
+    }
+
+    /// Whether the response is a 2xx in JSON that has a field which `ok` reads.
+    fn applies(&self, scope: &Scope<'_>) -> bool {
+        let (Ok(body), Some(200..300)) = (&scope.observation.json, scope.observation.status) else { return false };
+        self.fields().any(|field| match field {
+            Subject::Path(path) => path.bound(scope.variables).is_ok_and(|path| !path.select(body).is_empty()),
+            other => matches!(other.read(scope), Ok(Some(_))),
+        })
+    }
+
+    /// Whether `body` has such a field.
+    pub(crate) fn applies_to(&self, body: &Value) -> bool {
+        self.code_in(body).is_some()
+    }
+
+    /// The check of `ok` that `body` misses by its type alone, as `{"code": "0"}` misses `$.code == 0`, and the value
+    /// there. Such an envelope would take every success for a rejection.
+    pub(crate) fn mistyped<'a>(&'a self, body: &'a Value) -> Option<(&'a Check, &'a Value)> {
+        self.ok.iter().find_map(|check| {
+            let Test::Compare(Comparison::Eq, Expr::Literal(wanted)) = &check.test else { return None };
+            let found = first_at(check.left.subject()?, body)?;
+            let is_padded = |text: &Value, number: &Value| {
+                text.as_str().and_then(spelt_number).is_some_and(|spelt| crate::json::same(&spelt, number))
+            };
+            (likeness(found, wanted) == Likeness::OnlyTypeDiffers
+                || is_padded(found, wanted)
+                || is_padded(wanted, found))
+            .then_some((check, found))
+        })
+    }
+
+    /// Whether `side` names this very kind of failure, and not just any. Beside `ok = "$.success == true"`,
+    /// `$.success == false` holds of a crash and of a stale token alike.
+    pub(crate) fn is_singled_out_by(&self, reported: Reported, side: &Check) -> bool {
+        let marks = match reported {
+            Reported::Rejected => &self.ok,
+            Reported::Expired => &self.expired,
+            Reported::Broken => &self.broken,
+        };
+        let is_exact = match &side.test {
+            Test::Compare(Comparison::Eq, Expr::Literal(Value::Bool(_))) => reported == Reported::Rejected,
+            Test::Compare(Comparison::Eq, _) | Test::In { negated: false, .. } => true,
+            _ => false,
+        };
+        let is_marked = |read: &&Subject| marks.iter().flat_map(Check::subjects).any(|field| is_within(read, field));
+        marks.contains(side) || (is_exact && side.subjects().iter().any(is_marked))
     }
 
     /// [`Self::reported`], for a response that is known from the record of a run.
@@ -116,7 +158,17 @@ impl Envelope {
     }
 }
 
-fn recorded<T>(status: u16, headers: &[(String, String)], body: &Value, look: impl FnOnce(&Scope<'_>) -> T) -> T {
+/// What to say of the result of [`Envelope::mistyped`].
+pub(crate) fn mistyped_note(lang: Lang, check: &Check, found: &Value) -> String {
+    SAY.say(lang, "envelope_mistyped", &[("check", check), ("found", &crate::json::type_name(found))])
+}
+
+pub(super) fn recorded<T>(
+    status: u16,
+    headers: &[(String, String)],
+    body: &Value,
+    look: impl FnOnce(&Scope<'_>) -> T,
+) -> T {
     let observation = Observation {
         status: Some(status),
         headers: headers.to_vec(),
@@ -163,11 +215,20 @@ impl<'a> Evaluator<'a> {
             500.. => "broken",
             status => return Err(Unreadable::Other(self.say("no_outcome", &[("status", &status)])).into()),
         };
-        if outcome == "ok"
-            && self.scope.envelope.is_none()
-            && let Some(suspicion) = observation.json.as_ref().ok().and_then(Suspicion::of)
+        let Some(200..300) = observation.status else { return Ok(Operand::owned(outcome)) };
+        if observation.is_broken_json() {
+            self.root()?;
+        }
+        let (envelope, body) = (self.scope.envelope, observation.json.as_ref().ok());
+        let mistyped = envelope.zip(body).and_then(|(envelope, body)| envelope.mistyped(body));
+        if let Some((check, found)) = mistyped {
+            return Err(Unreadable::Other(mistyped_note(self.lang, check, found)).into());
+        }
+        if !envelope.is_some_and(|envelope| envelope.applies(self.scope))
+            && let Some(suspicion) = body.and_then(Suspicion::of)
         {
-            return Err(Unreadable::Undecided(self.say("needs_envelope", &[("lines", &suspicion)])).into());
+            let key = if envelope.is_some() { "past_the_envelope" } else { "needs_envelope" };
+            return Err(Unreadable::Undecided(self.say(key, &[("lines", &suspicion)])).into());
         }
         Ok(Operand::owned(outcome))
     }

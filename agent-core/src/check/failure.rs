@@ -14,7 +14,7 @@ use crate::json;
 use crate::phrases::Phrases;
 use crate::template::TemplateError;
 
-static SAY: Phrases = Phrases::new(include_str!("../../data/phrases/check.toml"));
+pub(super) static SAY: Phrases = Phrases::new(include_str!("../../data/phrases/check.toml"));
 
 /// The most values that a report lists for one check.
 pub(super) const MAX_SHOWN: usize = 20;
@@ -97,6 +97,7 @@ impl Evaluator<'_> {
             Unordered::Types => "no_order",
             Unordered::NumbersAsText => "numbers_as_text",
             Unordered::Zones => "zones",
+            Unordered::NoTime => "not_a_datetime",
         };
         self.say(key, &[("left", &left.type_name()), ("right", &right.type_name())])
     }

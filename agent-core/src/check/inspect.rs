@@ -4,6 +4,8 @@ use serde_json::Value;
 
 use super::JsonPath;
 use super::ast::{Check, Comparison, Expr, Subject, Test};
+use super::builtin::Builtin;
+use super::envelope::recorded;
 use crate::template::{self, Form, Piece};
 
 impl Check {
@@ -83,6 +85,14 @@ impl Check {
         }
     }
 
+    /// Whether it reads the status alone, and holds for each that a response can have.
+    pub(crate) fn takes_any_status(&self) -> bool {
+        let holds =
+            |status| recorded(status, &[], &Value::Null, |scope| self.evaluate(scope).is_ok_and(|own| own.passed));
+        matches!(self.subjects().as_slice(), all @ [_, ..] if all.iter().all(|own| **own == Subject::HttpStatus))
+            && (200..600).all(holds)
+    }
+
     /// Whether this says which `outcome` is expected.
     pub(crate) fn names_outcome(&self) -> bool {
         self.subjects().contains(&&Subject::Outcome)
@@ -160,6 +170,14 @@ impl Expr {
             Self::Call(_, argument) => vec![argument],
             Self::Binary(left, _, right) => vec![left, right],
             _ => Vec::new(),
+        }
+    }
+
+    /// Whether `exists` and `missing` can be said of it.
+    pub(super) fn may_be_absent(&self) -> bool {
+        match self {
+            Self::Make(Builtin::Split, arguments) => arguments.len() == 3,
+            other => matches!(other, Self::Subject(_) | Self::Variable(_) | Self::Make(Builtin::At, _)),
         }
     }
 

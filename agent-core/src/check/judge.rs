@@ -70,6 +70,7 @@ impl<'a> Evaluator<'a> {
                 let value = self.scope.variables.get(name);
                 Ok(judgement(Ok(value.is_some() == (*test == Test::Exists)), None, value))
             }
+            (test @ (Test::Exists | Test::Missing), part @ Expr::Make(_, whole)) => self.part(part, whole, test),
             (Test::Or(..), _) => return self.either(&Check { quantifier: None, ..check.clone() }.sides()),
             (Test::Conforms, _) => self.conforms(),
             (Test::ConformsTo(schema), left) => self.conforms_to(left, schema),
@@ -175,7 +176,7 @@ impl<'a> Evaluator<'a> {
                 clash => Err(self.type_clash(clash, left, right)),
             };
         }
-        self.order(left, right)
+        self.order_of_sides(left, right)
             .map(|order| comparison.accepts(order))
             .map_err(|why| Explained(self.unordered(why, left, right)))
     }
@@ -256,6 +257,16 @@ impl<'a> Evaluator<'a> {
             other => other.map(|_| Failure::default())?,
         };
         Err(Failure { note: self.join(Some(self.say("needs_parent", &[])), failure.note), ..failure }.into())
+    }
+
+    /// `exists` or `missing` of what `at` or `split` picks. What it picks from must be there.
+    fn part(&self, part: &'a Expr, arguments: &'a [Expr], test: &Test) -> Computed<Judgement> {
+        arguments.iter().try_for_each(|argument| self.value(argument).map(drop))?;
+        let value = match self.value(part) {
+            Err(Stop::Fail(failure)) if failure.cleanly_absent => None,
+            other => Some(other?.shown()),
+        };
+        Ok(judgement(Ok(value.is_some() == (*test == Test::Exists)), None, value))
     }
 
     fn conforms(&self) -> Computed<Judgement> {

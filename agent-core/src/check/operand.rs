@@ -44,6 +44,8 @@ pub(super) enum Unordered {
     NumbersAsText,
     /// Only one of two datetimes has an offset.
     Zones,
+    /// Only one of two texts spells a time.
+    NoTime,
 }
 
 impl<'a> Operand<'a> {

@@ -190,7 +190,7 @@ fn objection(check: &Check) -> Option<&'static str> {
         (left, Test::Conforms) if !is(left, Subject::Body) => {
             Some("only the whole body conforms; write `body conforms`, or name a schema after `conforms`")
         }
-        (left, Test::Exists | Test::Missing) if !matches!(left, Expr::Subject(_) | Expr::Variable(_)) => {
+        (left, Test::Exists | Test::Missing) if !left.may_be_absent() => {
             Some("`exists` and `missing` take a path, a header, a cookie, a form field or a variable")
         }
         (left, Test::Compare(_, Expr::Literal(Value::Number(_)))) if is(left, Subject::Duration) => {

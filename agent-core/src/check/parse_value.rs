@@ -133,7 +133,7 @@ fn named(cursor: &mut Cursor<'_>, is_subject: bool) -> Parsed<Expr> {
     let word = cursor.word();
     let is_call = cursor.rest.trim_start().starts_with('(');
     if let Some(builtin) = Builtin::named(word).filter(|_| is_call) {
-        let arguments = arguments(cursor)?;
+        let arguments = arguments(cursor, builtin)?;
         return match builtin.objection(&arguments) {
             Some(objection) => start.fail(objection),
             None => Ok(Expr::Make(builtin, arguments)),
@@ -170,11 +170,15 @@ fn named(cursor: &mut Cursor<'_>, is_subject: bool) -> Parsed<Expr> {
     Ok(Expr::Subject(subject))
 }
 
-fn arguments(cursor: &mut Cursor<'_>) -> Parsed<Vec<Expr>> {
+fn arguments(cursor: &mut Cursor<'_>, of: Builtin) -> Parsed<Vec<Expr>> {
     cursor.eat_spaced("(");
     let mut arguments = Vec::new();
     while if arguments.is_empty() { cursor.peek() != Some(')') } else { cursor.eat_spaced(",") } {
-        arguments.push(expression(cursor, false)?);
+        let is_pattern = matches!(of, Builtin::Replace | Builtin::Extract) && arguments.len() == 1;
+        arguments.push(match cursor.peek() {
+            Some('"' | '\'') if is_pattern => Expr::Literal(cursor.string(Escapes::Pattern)?.into()),
+            _ => expression(cursor, false)?,
+        });
     }
     cursor.close(")").map(|()| arguments)
 }

@@ -69,7 +69,7 @@ fn path_of(expr: &Expr) -> Option<&JsonPath> {
 fn gathered(expr: &Expr) -> Option<&Expr> {
     match expr {
         Expr::Call(function, argument) if function.is_aggregate() => Some(argument),
-        Expr::Make(Builtin::Join, arguments) => arguments.first(),
+        Expr::Make(Builtin::Join | Builtin::List, arguments) => arguments.first(),
         Expr::Make(Builtin::Min | Builtin::Max, arguments) if arguments.len() == 1 => arguments.first(),
         _ => None,
     }

@@ -20,6 +20,15 @@ pub(crate) struct Observation {
     pub json: Result<Value, NotJson>,
 }
 
+impl Observation {
+    /// It says that it is JSON and starts as an object, yet cannot be read. It may be reporting a failure.
+    pub(crate) fn is_broken_json(&self) -> bool {
+        let says_json =
+            |(name, value): &(String, String)| name.eq_ignore_ascii_case("content-type") && value.contains("json");
+        self.json.is_err() && self.text.trim_start().starts_with('{') && self.headers.iter().any(says_json)
+    }
+}
+
 /// Why a body cannot be read as JSON. It keeps only the words of its cause, which is of a layer that checks do not know.
 #[derive(Debug, Clone, Default, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]

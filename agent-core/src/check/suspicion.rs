@@ -1,4 +1,4 @@
-//! Whether the body of a 2xx response looks like a failure, in a project that has no `[envelope]` to say.
+//! Whether the body of a 2xx response looks like a failure, where no `[envelope]` says.
 
 use std::fmt;
 

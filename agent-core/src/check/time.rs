@@ -11,6 +11,7 @@ use super::compute::Evaluator;
 use super::operand::{Operand, Unordered};
 
 pub(super) const DAY_MILLIS: i64 = 86_400_000;
+const LEAST_MILLIS: u64 = 10_000_000_000;
 const NANOS_IN_MILLI: i64 = 1_000_000;
 
 /// It prints as `2024-05-01T12:00:00+08:00`, or as `2024-05-01` when it is a whole day.
@@ -44,6 +45,17 @@ impl Time {
             _ => return None,
         };
         Some(Self { at, is_date })
+    }
+
+    /// Milliseconds since 1970. A smaller number is more likely to be seconds, and is refused.
+    pub(super) fn of_millis(millis: i64, zone: TimeZone) -> Option<Self> {
+        let at = Timestamp::from_millisecond(millis).ok().filter(|_| millis.unsigned_abs() >= LEAST_MILLIS)?;
+        Some(Self { at: at.to_zoned_datetime(zone), is_date: false })
+    }
+
+    /// A day that the month does not have becomes its last.
+    pub(super) fn plus_months(&self, months: i64) -> Option<Self> {
+        Some(Self { at: self.at.checked_add(Span::new().try_months(months).ok()?).ok()?, is_date: self.is_date })
     }
 
     pub(super) fn zone(&self) -> &TimeZone {
@@ -92,6 +104,24 @@ impl Evaluator<'_> {
             Unordered::Zones => self.time(left).zip(self.time(right)).map(|(a, b)| a.order(&b)).ok_or(why),
             _ => Err(why),
         })
+    }
+
+    /// The same for the sides of `<` or `>`. Beside text that spells a time, only a time or the start of one has a place:
+    /// by its letters, "Invalid Date" is later than any.
+    pub(super) fn order_of_sides(&self, left: &Operand<'_>, right: &Operand<'_>) -> Result<Ordering, Unordered> {
+        let Some(texts) = left.text().zip(right.text()) else { return self.order(left, right) };
+        let starts_a_time = |text: &str| {
+            let rest = "0001-01-01 00:00:00".get(text.len()..).unwrap_or_default();
+            text.len() >= 4 && Moment::parse(&[text, rest].concat()).is_some()
+        };
+        match (self.time(left), self.time(right)) {
+            (Some(left), Some(right)) => Ok(left.order(&right)),
+            (None, None) => self.order(left, right),
+            _ if starts_a_time(texts.0) && starts_a_time(texts.1) => {
+                Ok(texts.0.replace('T', " ").cmp(&texts.1.replace('T', " ")))
+            }
+            _ => Err(Unordered::NoTime),
+        }
     }
 }
 

@@ -7,11 +7,15 @@ use serde_json::Value;
 use super::ast::{Filter, JsonPath, Selector, Step, Term};
 use super::select::{Gap, children, walk};
 use crate::check::Comparison;
+use crate::check::compute::spelt_number;
 use crate::check::operand::{Likeness, likeness};
+use crate::json;
 use crate::text::nearest;
 
 /// A suggestion is not worth a walk through a huge body.
 const MAX_SEARCHED: usize = 5_000;
+/// Where an element keeps its own fields: in events, JSON:API, GraphQL and Elasticsearch.
+const WRAPPERS: [&str; 4] = ["data", "attributes", "node", "_source"];
 
 /// A path much like `path` that gets further: one name respelt, or the field at another depth.
 pub(in crate::check) fn near_miss(path: &JsonPath, gap: Gap<'_>, root: &Value) -> Option<JsonPath> {
@@ -98,9 +102,9 @@ pub(in crate::check) fn locate(target: &Value, root: &Value) -> Option<JsonPath>
 
 /// A mistake in a filter, which made it keep nothing whatever the data.
 pub(in crate::check) enum Slip<'a> {
-    /// No element has the field, while they have one that is a slip of the pen away.
-    Misspelt { written: &'a str, meant: &'a str },
-    /// An element has the very value that is asked for, but for its quotes.
+    /// No element has the field, while they have one that is a slip of the pen away, or have it in a wrapper.
+    Misspelt { written: &'a str, meant: String },
+    /// An element has a value that is asked for, but for its quotes.
     OnlyTypeDiffers { found: &'a Value, asked: &'a Value },
 }
 
@@ -114,7 +118,9 @@ pub(in crate::check) fn slip_in_filter<'a>(step: &'a Step, parent: &'a Value) ->
                 waiting.extend(filters);
                 continue;
             }
-            Filter::Compare(Term::Singular(field), Comparison::Eq, Term::Literal(asked)) => (field, Some(asked)),
+            Filter::Compare(Term::Singular(field), comparison, Term::Literal(asked)) => {
+                (field, Some((*comparison, asked)))
+            }
             Filter::Compare(Term::Singular(field), ..) | Filter::Pattern { text: Term::Singular(field), .. } => {
                 (field, None)
             }
@@ -144,16 +150,29 @@ fn slip_in_nested<'a>(steps: &'a [Step], parent: &'a Value) -> Option<Slip<'a>> 
     misspelling(way, parent).or_else(|| slips.find(|slip| in_all || matches!(slip, Slip::OnlyTypeDiffers { .. })))
 }
 
-fn mistyping<'a>(steps: &[Step], asked: &'a Value, parent: &'a Value) -> Option<Slip<'a>> {
+fn mistyping<'a>(steps: &[Step], (comparison, asked): (Comparison, &'a Value), parent: &'a Value) -> Option<Slip<'a>> {
+    let number = |value: &Value| value.as_str().map_or(Some(value.clone()), spelt_number)?.as_number().cloned();
+    let would_be_kept = |value: &&Value| match comparison {
+        Comparison::Eq => likeness(value, asked) == Likeness::OnlyTypeDiffers,
+        _ => {
+            let order = number(value).zip(number(asked)).and_then(|(left, right)| json::compare(&left, &right));
+            value.is_string() != asked.is_string() && order.is_some_and(|order| comparison.accepts(order))
+        }
+    };
     let mut values = children(parent).flat_map(|element| walk(steps, element, element).values);
-    let found = values.find(|value| likeness(value, asked) == Likeness::OnlyTypeDiffers)?;
+    let found = values.find(would_be_kept)?;
     Some(Slip::OnlyTypeDiffers { found, asked })
 }
 
 fn misspelling<'a>(steps: &'a [Step], parent: &'a Value) -> Option<Slip<'a>> {
     let ends: Vec<Gap<'_>> =
         children(parent).map(|element| walk(steps, element, element).end).collect::<Option<_>>()?;
-    let furthest = ends.into_iter().max_by_key(|end| end.step)?;
-    let written = name_of(steps.get(furthest.step)?)?;
-    Some(Slip::Misspelt { written, meant: slip_of(written, furthest.parent)? })
+    let furthest = ends.iter().map(|end| end.step).max()?;
+    let written = name_of(steps.get(furthest)?)?;
+    let meant = ends.iter().filter(|end| end.step == furthest).take(MAX_SEARCHED).find_map(|end| {
+        let wrapper =
+            || WRAPPERS.iter().find(|name| end.parent.get(name).is_some_and(|own| own.get(written).is_some()));
+        slip_of(written, end.parent).map(str::to_owned).or_else(|| Some(format!("{}.{written}", wrapper()?)))
+    })?;
+    Some(Slip::Misspelt { written, meant })
 }

@@ -123,6 +123,7 @@ fn many_values_fail_over_nothing_and_when_an_element_lacks_the_field() {
         "any $.hits[*].note missing",
         "$.hits[*].id exists",
     ]);
+    shop().fails(&["list($.hits[*].zzz) == []"]).passes(&["list($.none[*].id) == []"]);
     Response::new(r#"[{"a": [1]}, {"b": [2]}]"#).fails(&["every $[*].a[*] > 0", "sum($[*].a[*]) == 1"]);
 }
 
@@ -174,7 +175,10 @@ fn datetimes_are_ordered_as_instants_and_numbers_in_text_are_not_guessed_at() {
         .passes(&[r#"$.data.at < "2024-05-01T05:00:00Z""#, r#"$.data.at >= "2024-05-01T04:00:00.000Z""#])
         .fails(&[r#""2024-02-30T00:00:00Z" is datetime"#, r#""2024-05-01" is datetime"#, "$.code is datetime"])
         .fails(&[r#""9" > "10""#, r#""9" < "10""#, r#"$.data.at < "2020-01-01T00:00:00""#])
-        .passes(&[r#"$.data.at > "2020-01-01T00:00:00""#]);
+        .passes(&[r#"$.data.at > "2020-01-01T00:00:00""#, r#"$.data.at > "2024-04""#])
+        .passes(&[r#""2024-05-01T09:00:00" < "2024-05-01 10:00""#, r#""2024-05-05T23:00:00-20:00" > "2024-05-06""#])
+        .fails(&[r#""Invalid Date" > $.data.at"#, r#""" <= "2024-05-01""#, r#""2024/01/01" > "2024-06-01""#])
+        .fails(&[r#""9999-99-99" > "2024-01-01""#, r#""2024-13-45T99:00:00Z" > $.data.at"#]);
 }
 
 #[test]

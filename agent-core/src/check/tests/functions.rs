@@ -106,3 +106,39 @@ fn a_condition_on_values_that_cannot_be_compared_is_an_error() {
     assert_eq!(["id exists", "id missing or id > 1"].map(decide), [Some(false), Some(true)]);
     assert_eq!(["n == 1", "id == 1"].map(decide), [None, None]);
 }
+
+#[test]
+fn texts_and_values_are_taken_apart() {
+    Response::new(r#"{"note": "order 17 of 20", "inner": "{\"a\": [1, {\"b\": true}]}", "rows": [{"id": 1}, {"id": 2}], "none": []}"#)
+        .passes(&[r#"replace($.note, "[0-9]", "") == "order  of ""#, r#"replace("a-b-c", "-", "+", 1) == "a+b-c""#])
+        .passes(&[r#"replace("13800138000", "^(.{3}).{4}", "$1x$2") == "138x$28000""#, r#"pad(7, 3, "0") == "007""#])
+        .passes(&[r#"extract($.note, "of (\d+)") == "20""#, r#"extract($.note, "(\d+) of", 0) == "17 of""#])
+        .passes(&[r#"at(parse_json($.inner), "a", -1, "b") == true"#, r#"at("茶叶", 1) == "叶""#])
+        .passes(&[r#"at($.rows, 0, "no") missing"#, r#"split($.note, " ", 3) exists"#])
+        .fails(&[r#"at($.rowz, 0) missing"#, r#"at($.rows, 9, "id") missing"#, r#"at($.rows, "id") missing"#])
+        .passes(&[r#"keys($.rows[0]) == ["id"]"#, "list($.rows[*].id) == [1, 2]", "list($.none[*].id) == []"])
+        .fails(&[r#"extract($.note, "x") != "a""#, r#"at(parse_json($.inner), "b") != 1"#, "parse_json($.note) != 1"]);
+}
+
+#[test]
+fn numbers_and_digests_are_written_out() {
+    Response::new("{}")
+        .passes(&["abs(0 - 1.5) == 1.5", "trunc(0 - 1.5) == -1", r#"decimals(2.5, 2) == "2.50""#])
+        .passes(&[r#"to_base(255, 16) == "ff""#, r#"random_text(9, "ab") matches "^[ab]{9}$""#])
+        .passes(&[r#"sha512("abc") matches "^ddaf35a193617aba""#, r#"hex_to_base64("4d616e") == "TWFu""#])
+        .passes(&[r#"hmac_sha1("Jefe", "what do ya want for nothing?") matches "^effcdf6ae5eb2fa2""#])
+        .passes(&[r#"hmac_sha512("Jefe", "what do ya want for nothing?") matches "^164b7a7bfcf819e2""#]);
+    assert_eq!(fill(r#"${add_months("2024-01-31", 1)}"#).unwrap(), "2024-02-29");
+    assert_eq!(fill(r#"${format_time(1714564800000, "%H")}"#).unwrap(), "14");
+    for wrong in ["format_time(1714564800, '%H')", "to_base(1, 37)", "random_text(1, '')", "hex_to_base64('abc')"] {
+        assert!(fill(&format!("${{{wrong}}}")).is_err(), "{wrong}");
+    }
+}
+
+#[test]
+fn a_filter_that_could_keep_nothing_does_not_show_that_there_is_nothing() {
+    Response::new(r#"{"rows": [{"fee": "125.00"}], "events": [{"data": {"seq": 2}}, {"data": "[DONE]"}]}"#)
+        .fails(&["count($.rows[?@.fee > 100]) == 0", "count($.events[?@.data.sqe > 1]) == 0"])
+        .fails(&["count($.events[?@.seq > 1]) == 0"])
+        .passes(&["count($.rows[?@.fee > 200]) == 0", "count($.events[?@.data.seq > 2]) == 0"]);
+}
