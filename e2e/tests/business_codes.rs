@@ -217,3 +217,24 @@ fn absence_needs_the_services_code() {
         assert_ne!(shop(&mock, "dead-token").run(["run", &existing]).code, 0);
     }
 }
+
+#[test]
+fn doctor_sees_an_envelope_that_reads_the_wrong_field() {
+    let run = project(&library(), "[envelope]\nok = '$.cod == 1'").run(["doctor", "--format", "json"]);
+    assert!(finding(&run, "envelope")["message"].as_str().unwrap().contains("ok = \"$.code == 1\""), "{run}");
+}
+
+#[test]
+fn a_code_for_no_such_route_is_no_refusal() {
+    for (message, task, code) in [
+        ("接口不存在", "GET /book/detial should be refused", 4),
+        ("接口不存在", "GET /book/detial should be refused, $.code == 2001", 0),
+        ("图书不存在", "GET /book/detial should be refused", 0),
+    ] {
+        let escaped: String = message.chars().map(|c| format!("\\u{:04x}", u32::from(c))).collect();
+        let server = Server::start(move |_| Reply::json_text(200, format!(r#"{{"code": 2001, "msg": "{escaped}"}}"#)));
+        let sandbox = Sandbox::new();
+        sandbox.write("test-agent.toml", ENVELOPE);
+        sandbox.run(["run", task, "--base-url", server.url()]).assert_code(code);
+    }
+}

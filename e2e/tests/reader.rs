@@ -233,3 +233,37 @@ fn a_name_is_not_looked_up_or_deleted_as_an_id() {
     run("Flow 0b6f7c1e-52d4-4a39-9c1f-7d0e5a2b8c44 does not exist").assert_code(0);
     run("Tag 7 does not exist").assert_code(0);
 }
+
+#[test]
+fn a_field_that_must_not_be_there_is_looked_for_at_every_depth() {
+    let server = Server::start(|request| match request.path.as_str() {
+        "/people/page" => Reply::json(200, json!({"records": [{"phone": "1"}]})),
+        _ => Reply::json(200, json!({"name": "Al"})),
+    });
+    let sandbox = Sandbox::new();
+    sandbox.write("test-agent.toml", "[operation.person]\nrequest = 'GET /people/{id}'\nreturns = { phone = '1' }");
+    for (path, code) in [("page", 1), ("7", 0)] {
+        let task = format!("GET /people/{path} has no phone field");
+        sandbox.run(["run", &task, "--base-url", server.url()]).assert_code(code);
+    }
+}
+
+#[test]
+fn a_crash_is_not_the_refusal_that_does_not_succeed_is_about() {
+    for (status, code) in [(403, 0), (200, 1), (500, 1)] {
+        let server = Server::start(move |_| Reply::json(status, json!({})));
+        run(&server, "GET /lockers/31 should not succeed").assert_code(code);
+    }
+}
+
+#[test]
+fn a_pasted_command_goes_without_the_projects_credentials_unless_the_task_names_them() {
+    let server = Server::start(|request| Reply::status(request.header("authorization").map_or(401, |_| 204)));
+    let (sandbox, url) = (Sandbox::new(), server.url());
+    let project = format!("[env.test]\nbase_url = '{url}'\nidentity = 'bob'\n[identity.bob]\nbearer = 'b0b-t0ken'\n");
+    sandbox.write("test-agent.toml", project);
+    for (who, status) in [("", 401), ("As bob, ", 204)] {
+        let task = format!("{who}curl -X DELETE {url}/lockers/31\nExpect {status}");
+        sandbox.run(["run", &task, "--allow-writes"]).assert_code(0);
+    }
+}

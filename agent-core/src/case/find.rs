@@ -1,12 +1,18 @@
 //! Finding YAML files.
 
 use std::collections::HashSet;
+use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::Problem;
 
 const NEVER_ENTERED: [&str; 3] = ["node_modules", "target", "venv"];
+
+/// Whether a search for cases passes a folder of this name by.
+pub(crate) fn is_never_entered(name: &OsStr) -> bool {
+    NEVER_ENTERED.iter().any(|never| name == *never)
+}
 
 /// A file that a path leads to.
 #[derive(Clone)]
@@ -71,7 +77,7 @@ impl Walk {
             if name.as_encoded_bytes().starts_with(b".") {
                 continue;
             }
-            if is_folder && !NEVER_ENTERED.iter().any(|never| name == *never) {
+            if is_folder && !is_never_entered(&name) {
                 self.folder(&path);
             } else if is_yaml && !is_folder {
                 self.found.push(Found { path, named: false });

@@ -17,7 +17,7 @@ mod write;
 pub(crate) use approve::approve;
 pub(crate) use data::{Rows, Source, without_cells};
 pub(crate) use file::{MAX_BYTES, Problem, parse, parse_file, read, read_text};
-pub(crate) use find::{Found, near, yaml_files};
+pub(crate) use find::{Found, is_never_entered, near, yaml_files};
 pub(crate) use flow::{Flow, FlowStep, Flows};
 pub(crate) use keys::{CASE as CASE_KEYS, NO_REASON};
 pub(crate) use model::{

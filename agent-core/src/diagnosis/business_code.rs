@@ -38,7 +38,7 @@ pub(super) fn explain(project: &Project, failure: &Failure<'_>) -> Option<Findin
             Rejection::Invalid => (Test, "code_rejected"),
         },
     };
-    let code = code.map(body_text).unwrap_or_default();
+    let code = code.filter(|code| !code.is_boolean()).map(body_text).unwrap_or_default();
     let said = crate::text::one_line(&format!("{code} {message}"));
     let finding = Finding::new(category, rule).quoting(&crate::text::shorten(said.trim(), 200)).about(code);
     // A dead token is one cause, on however many operations it shows.

@@ -9,7 +9,7 @@ use std::sync::{Arc, LazyLock};
 
 use regex::Regex;
 
-use super::Project;
+use super::{Identity, Project};
 use crate::secret::{self, Secret, Typed};
 use crate::template;
 use crate::words::split_words;
@@ -31,7 +31,7 @@ impl Project {
     /// Replaces each secret in `text` by a variable, and gives the project a copy of itself that has the variables.
     pub(crate) fn take_secrets(project: &mut Arc<Self>, text: &str) -> Result<String, UnsetSecret> {
         let mut replacements: Vec<(Range<usize>, String)> = Vec::new();
-        for Typed { range, name, value, is_number } in secret::find_typed(text) {
+        for Typed { range, name, value, is_number } in project.typed_in(text) {
             let variable = Arc::make_mut(project).hold(&name, &value);
             let written = if is_number { format!("\"${{number({variable})}}\"") } else { format!("${{{variable}}}") };
             replacements.push((range, written));
@@ -64,6 +64,13 @@ impl Project {
             }
         }
         Ok(text)
+    }
+
+    /// The secrets that `text` spells out. Whatever an identity fills from a variable is a credential by its name too.
+    pub(crate) fn typed_in(&self, text: &str) -> Vec<Typed> {
+        let fields = self.identities.values().flat_map(Identity::fields);
+        let filled = fields.filter(|(_, value)| template::names_in(value).is_ok_and(|names| !names.is_empty()));
+        secret::find_typed_under(text, &filled.map(|(name, _)| name.as_str()).collect::<Vec<_>>())
     }
 
     /// The variable whose environment variable holds `value`. `name` is what the task calls the secret.

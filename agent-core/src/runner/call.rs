@@ -274,9 +274,12 @@ fn redirect(
 ) -> Result<(), StepError> {
     let outgoing = &mut hop.draft.outgoing;
     let url = follow(context, &outgoing.url, location)?;
+    let is_same_thing = has_only_moved(&outgoing.url, &url);
     point_at(context, outgoing, url);
     let becomes_get = match status {
-        Some(301 | 302) => outgoing.method == Method::POST,
+        Some(301 | 302) if outgoing.method == Method::POST => true,
+        // "Deleted, now see the list" must not delete the list.
+        Some(302) => !outgoing.method.is_safe() && !is_same_thing,
         Some(303) => outgoing.method != Method::HEAD,
         _ => false,
     };
@@ -289,6 +292,13 @@ fn redirect(
         hop.write = admit(context, outgoing, state.writes_permitted)?;
     }
     Ok(())
+}
+
+/// Whether `to` names the same thing, as `/v2/orders/7/` does for `/v1/orders/7`.
+fn has_only_moved(from: &url::Url, to: &url::Url) -> bool {
+    let [old, new] =
+        [from, to].map(|url| url.path().split('/').rev().filter(|own| !own.is_empty()).take(2).collect::<Vec<_>>());
+    from.query() == to.query() && old == new
 }
 
 fn keep_secrets(context: &Context, observation: &Observation, outgoing: &Outgoing, session: &mut Session) {

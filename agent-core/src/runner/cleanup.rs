@@ -37,24 +37,25 @@ impl Execution {
 
         let used = variables_of(&step);
         let mut bound = round.locals.clone();
-        for name in &used {
+        let is_own_capture = |used: &&String| of.captures.iter().any(|capture| capture.name == **used);
+        // A capture that was not due keeps an earlier step's value, which names something else.
+        for name in used.iter().filter(|name| !is_own_capture(name) || round.captured.contains_key(*name)) {
             if let Some(value) = self.state.bindings.get(name).cloned().flatten() {
                 bound.entry(name).or_insert(value);
             }
         }
+        let missing = used.iter().filter(is_own_capture).find(|used| !bound.contains_key(*used));
         let runner = &self.runner;
         let label = runner.redactor().text(&match &step.action {
             Action::Request(request) => {
                 let lookup = self.state.lookup(runner.project(), runner.redactor(), &bound);
-                let target = template::fill_target(&request.target, &lookup);
+                let target = template::fill_target(&request.target, &lookup).ok().filter(|_| missing.is_none());
                 on_service(step.service(), format!("{} {}", request.method, target.as_ref().unwrap_or(&request.target)))
             }
             other => other.title(),
         });
 
         let name = &round.outcome.name;
-        let is_own_capture = |used: &&String| of.captures.iter().any(|capture| capture.name == **used);
-        let missing = used.iter().filter(is_own_capture).find(|used| !bound.contains_key(*used));
         // A response that looks like a failure and gives no id is taken to have created nothing.
         if missing.is_some() && round.outcome.checks.iter().any(CheckOutcome::is_undecided) {
             return None;
@@ -99,6 +100,9 @@ impl Execution {
         {
             return Ok(());
         }
+        if !was_sent && self.is_needless(of, pending) {
+            return Ok(());
+        }
         for number in 0..round_count(step) {
             let place = Place { cleanup: Some(number), ..of };
             let was_begun = self.trail.holds(place);
@@ -127,6 +131,25 @@ impl Execution {
             cause.map(NotUndone).map_or(Ok(()), Err)?;
         }
         Ok(())
+    }
+
+    /// All that a DELETE with no body asks for, and who asks.
+    pub(super) fn deletion(&self, step: &Step, locals: &Map<String, Value>) -> Option<String> {
+        let request = step.request().filter(|request| request.method == "DELETE" && request.body.is_none())?;
+        let lookup = self.state.lookup(self.runner.project(), self.runner.redactor(), locals);
+        let target = template::fill_target(&request.target, &lookup).ok()?;
+        let rest =
+            [&request.query, &request.headers].map(|own| template::fill_value(&own.clone().into(), &lookup).ok());
+        Some(format!("{:?}", (&step.identity, &request.service, target, rest)))
+    }
+
+    /// Whether the case's last write was this very deletion. The id may be somebody else's by now, since some databases
+    /// give the number of a deleted row to the next one.
+    fn is_needless(&self, of: Place, pending: &Pending) -> bool {
+        let mut later = self.steps.iter().skip(of.step + 1).flat_map(|done| &done.rounds);
+        let deleted = later.rfind(|round| round.wrote && round.effect).and_then(|round| round.deleted.as_ref());
+        let is_plain = pending.step.checks.is_empty() && pending.step.repetition.is_none();
+        is_plain && deleted.is_some() && deleted == self.deletion(&pending.step, &pending.bound).as_ref()
     }
 
     /// Whether the clean-up was refused only because a later step, or one of the clean-ups that are `done`, had made the

@@ -275,6 +275,8 @@ impl Execution {
 
     /// Takes a round's captures into the case, and registers its clean-up.
     pub(super) fn apply(&mut self, step: &Step, round: &mut Round) {
+        let has_worked = round.outcome.success && matches!(round.outcome.http_status, Some(200 | 204));
+        round.deleted = has_worked.then(|| self.deletion(step, &round.locals)).flatten();
         self.bind(step, round);
         round.cleanup = self.pending(step, round);
         if !self.runner.project().logs.is_empty() && self.state.trace_ids.len() < TRACE_IDS_KEPT {

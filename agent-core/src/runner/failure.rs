@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::judge::{Judge, poll_checks, poll_of};
 use crate::case::{Step, Weight};
-use crate::check::{Check, Comparison, Observation, Reported, Subject, Test};
+use crate::check::{Check, Comparison, Observation, Reported, Subject, Test, mistyped_note};
 use crate::outcome::{Category, ErrorKind, StepError};
 use crate::secret::Redactor;
 use crate::template::as_text;
@@ -46,13 +46,34 @@ impl Judge<'_> {
         matches!(self.status(), Some(400..500))
     }
 
-    /// Whether a 404, from a path that is no known operation, seems to be for the route and is not what the step asks for.
+    /// Whether a refusal, from a path that is no known operation, seems to be for the route and is not what the step asks for.
     pub(super) fn lost_its_way(&self, step: &Step) -> bool {
-        let is_for_the_route = || match SignalMatch::off_the_catalogue(&self.observation.text) {
+        if self.reported.is_some() {
+            let signal = SignalMatch::find(&self.unescaped(), Some(404));
+            return signal.is_some_and(|signal| signal.category == Category::Test) && !self.is_singled_out(step);
+        }
+        let is_for_the_route = || match SignalMatch::off_the_catalogue(&self.unescaped()) {
             Some(signal) => signal.category == Category::Test,
             None => self.context.project().knows_its_routes(),
         };
         self.observation.status == Some(404) && !expectations(step).any(Check::names_status) && is_for_the_route()
+    }
+
+    /// Whether a 404 says in so many words that there is no such route, so that it shows nothing to be gone.
+    pub(super) fn has_no_route(&self) -> bool {
+        let signal = || SignalMatch::find(&self.unescaped(), self.observation.status);
+        // In JSON, a page may be the very thing that was deleted.
+        let is_thing = |line: &str| {
+            self.observation.json.is_ok() && (line.contains("页面") || line.to_lowercase().contains("page"))
+        };
+        self.operation.is_none()
+            && !self.observation.text.contains('<')
+            && signal().is_some_and(|signal| signal.category == Category::Test && !is_thing(&signal.line))
+    }
+
+    /// The body, with Chinese as it reads and not as `\u63a5`.
+    fn unescaped(&self) -> String {
+        self.observation.json.as_ref().map_or_else(|_| self.observation.text.clone(), Value::to_string)
     }
 
     /// The first `premise` that does not hold. A service that broke down is never excused by one.
@@ -68,7 +89,14 @@ impl Judge<'_> {
             let (naming, others): (Vec<_>, Vec<_>) = check.sides().into_iter().partition(|side| self.is_named_by(side));
             others.is_empty() || naming.iter().any(|side| self.holds(side))
         };
-        self.is_success() || expectations(step).any(takes_over)
+        // A crash is not the refusal that `$.code != 0` is about.
+        let would_pass_for_a_refusal = || {
+            let mut naming = expectations(step).filter(|check| self.is_named_by(check));
+            self.reported == Some(Reported::Broken)
+                && naming.all(|check| self.holds(check))
+                && !self.is_singled_out(step)
+        };
+        self.is_success() || (expectations(step).any(takes_over) && !would_pass_for_a_refusal())
     }
 
     /// Whether the step asks for this very failure, so that there is no retry and no new log-in.
@@ -80,19 +108,19 @@ impl Judge<'_> {
         {
             return true;
         }
-        // A stale token or a rate limit is not the refusal that `outcome == "rejected"` or `$.code != 0` is about.
-        let is_exact = |side: &Check| match self.reported {
-            _ if !self.is_rejection() => true,
-            None => side.names_status(),
-            Some(_) => {
-                !side.names_outcome()
-                    && matches!(side.test, Test::Compare(Comparison::Eq, _) | Test::In { negated: false, .. })
-            }
+        let mut naming = expectations(step).filter(|check| self.is_named_by(check)).peekable();
+        naming.peek().is_some() && naming.all(|check| self.holds(check)) && self.is_singled_out(step)
+    }
+
+    /// Whether a check that holds names this very failure. A stale token or a rate limit is not the refusal that
+    /// `outcome == "rejected"` is about.
+    fn is_singled_out(&self, step: &Step) -> bool {
+        let is_exact = |side: &Check| match self.envelope.zip(self.reported) {
+            Some((_, reported)) if side.names_outcome() => reported == Reported::Broken,
+            Some((envelope, reported)) => envelope.is_singled_out_by(reported, side),
+            None => self.is_named_by(side) && (!self.is_rejection() || side.names_status()),
         };
-        let naming: Vec<&Check> = expectations(step).filter(|check| self.is_named_by(check)).collect();
-        let mut sides = naming.iter().flat_map(|check| check.sides());
-        naming.iter().all(|check| self.holds(check))
-            && sides.any(|side| self.is_named_by(&side) && is_exact(&side) && self.holds(&side))
+        expectations(step).flat_map(Check::sides).any(|side| is_exact(&side) && self.holds(&side))
     }
 
     /// Whether the step lists the response's status in `retry_on`.
@@ -118,6 +146,11 @@ impl Judge<'_> {
             return context.fault(ErrorKind::Redirect, "redirect", &[("status", &status), ("location", &location)]);
         }
         let said = self.said().filter(|said| Some(said.as_str()) != reason);
+        let body = self.observation.json.as_ref().ok().filter(|_| self.reported.is_some());
+        if let Some((check, found)) = self.envelope.zip(body).and_then(|(envelope, body)| envelope.mistyped(body)) {
+            let message = mistyped_note(context.lang(), check, found);
+            return StepError { kind: ErrorKind::InvalidRequest, retryable: false, message };
+        }
         let (kind, key) = match self.reported {
             Some(Reported::Rejected | Reported::Expired) => (ErrorKind::Rejected, "rejected"),
             Some(Reported::Broken) => (ErrorKind::HttpStatus, "broken"),
@@ -126,6 +159,20 @@ impl Judge<'_> {
         };
         let error = context.fault(kind, key, &[("status", &status), ("said", &said.unwrap_or_default())]);
         StepError { retryable: http::is_transient(ErrorKind::HttpStatus, self.status()), ..error }
+    }
+
+    /// [`Self::failure`], with what the step lacks if it seems to expect this rejection by a field of its own.
+    pub(super) fn failure_of(&self, step: &Step) -> StepError {
+        let error = self.failure();
+        let asks_for_it = |check: &Check| {
+            matches!(check.test, Test::Compare(Comparison::Eq, _))
+                && check.paths().next().is_some()
+                && self.holds(check)
+        };
+        if error.kind != ErrorKind::Rejected || !expectations(step).any(asks_for_it) {
+            return error;
+        }
+        StepError { message: self.context.say("if_expected", &[("cause", &error.message)]), ..error }
     }
 
     /// The response's own account of what went wrong: `out of stock ($.code = 30002)`.

@@ -3,12 +3,13 @@
 use serde_json::Map;
 
 use super::execution::{Done, Execution, is_read, variables_of};
-use crate::case::{Action, Step};
+use crate::case::{Action, Step, Weight};
 
 impl Execution {
     pub(super) fn is_held_back(&mut self, step: &Step) -> bool {
         let is_blocked = match self.state.keep_going {
             true => self.lacks_input(step),
+            false if self.leads_to_clean_up(step) => self.lacks_input(step),
             false => self.steps.iter().any(Done::holds_up) && !self.stands_alone(step),
         };
         if self.halted.is_none() && is_blocked {
@@ -31,6 +32,17 @@ impl Execution {
         };
         step.inputs().iter().any(|name| is_unset(name) && !asked.contains(name))
             && self.is_due(step, &Map::new()).unwrap_or(true)
+    }
+
+    /// Whether it is the read that shows whose thing the step before it made, and only that step went wrong. Its `guard`
+    /// decides on its clean-up, so without it the thing would stay.
+    fn leads_to_clean_up(&self, step: &Step) -> bool {
+        let Some((last, before)) = self.steps.split_last() else { return false };
+        step.cleanup.is_some()
+            && step.checks.iter().any(|own| own.weight == Weight::Guard)
+            && last.rounds.iter().any(|round| round.effect)
+            && !before.iter().any(Done::holds_up)
+            && is_read(step, self.runner.project())
     }
 
     /// Whether the step's result means something even though an earlier step went wrong.

@@ -37,7 +37,7 @@ pub(super) struct Judge<'a> {
     pub reported: Option<Reported>,
     lookup: Lookup<'a>,
     /// With the values of its path parameters.
-    operation: Option<(&'a Operation, Map<String, Value>)>,
+    pub operation: Option<(&'a Operation, Map<String, Value>)>,
     is_response: bool,
     is_head: bool,
 }
@@ -60,20 +60,23 @@ pub(super) fn judge(
     let operation = judge.operation.as_ref().map(|(operation, _)| operation.id.clone());
     let unmet = judge.unmet_premise(step).filter(|_| purpose == Purpose::Test);
     let worked = match (observation.status, purpose) {
-        (Some(404 | 410), Purpose::Cleanup) => return Judged { operation, ..Judged::default() },
+        (Some(404 | 410), Purpose::Cleanup) if !judge.has_no_route() => {
+            return Judged { operation, ..Judged::default() };
+        }
         (Some(301..=303), Purpose::Login | Purpose::Cleanup) => true,
         _ => unmet.is_some() || judge.is_left_to_checks(step),
     };
     if !worked {
-        return Judged { operation, error: Some(judge.failure()), ..unjudged(context, step, state) };
+        return Judged { operation, error: Some(judge.failure_of(step)), ..unjudged(context, step, state) };
     }
 
-    if let Some(error) = judge.unfinished(step, exchange) {
+    if let Some(error) = judge.unfinished(step, exchange).or_else(|| judge.unread_envelope()) {
         return Judged { operation, error: Some(error), ..unjudged(context, step, state) };
     }
 
     let mut judged = Judged { operation, ..Judged::default() };
     // First, so that the redactor knows a secret before a check can show it.
+    judge.learn_session(step);
     let due = step.captures.iter().filter(|capture| capture.when.iter().all(|check| judge.holds(check)));
     let captures: Vec<_> = due.map(|capture| (capture, judge.capture(capture))).collect();
     judged.checks.reserve_exact(step.checks.len() + exchange.checks.len());
@@ -216,6 +219,26 @@ impl<'a> Judge<'a> {
             CheckOutcome { automatic: true, basis: Basis::Rule, ..outcome }
         };
         (of_project.chain(of_operation).map(automatic).collect(), first_error)
+    }
+
+    /// A 2xx whose envelope cannot be read may be a rejection.
+    fn unread_envelope(&self) -> Option<StepError> {
+        let is_lost = self.envelope.is_some() && self.is_success() && self.observation.is_broken_json();
+        let why = self.observation.json.as_ref().err().filter(|_| is_lost)?;
+        Some(self.context.unreadable_body(&why.to_string()))
+    }
+
+    /// What an identity would capture from its log-in is a secret too when a case sends that request itself.
+    fn learn_session(&self, step: &Step) {
+        let logins = self.context.project().identities.values().filter_map(|identity| identity.login.as_ref());
+        let is_same = |login: &&Step| login.request().zip(step.request()).is_some_and(|(a, b)| a.goes_where(b));
+        for capture in logins.filter(is_same).flat_map(|login| &login.captures) {
+            if let Ok(Some(Value::String(text))) =
+                self.within(&self.lookup, |scope| capture.from.read(scope, self.context.lang()))
+            {
+                self.context.redactor().learn_if_distinctive(&text);
+            }
+        }
     }
 
     fn watch_for_drift(&self, drift: &Drift, step: &Step) {

@@ -11,7 +11,7 @@ use super::call::{Call, Sender};
 use super::context::Context;
 use super::exchange::Exchange;
 use super::judge::Judge;
-use super::next_page::{linked_page, sign_of_more};
+use super::next_page::{has_total, linked_page, promise_of_more, sign_of_more};
 use super::page_marker::Marker;
 use super::target::{admit, follow, point_at};
 use super::variables::CaseState;
@@ -102,8 +102,9 @@ fn turn_page(
     };
     let count = items.len();
     let counts_up = matches!(paginate.next, NextPage::Page(_) | NextPage::Offset(_));
-    // The empty page that ends a count is not one of the list's pages.
-    if counts_up && count == 0 && number > 1 {
+    // The empty page that ends a count is not one of the list's pages. Nor is the last one again, with which some services answer any page beyond it.
+    let is_beyond = || gathered.items.ends_with(&items) && has_total(observation, gathered.items.len());
+    if counts_up && number > 1 && (count == 0 || is_beyond()) {
         return Ok(None);
     }
     if number > paginate.max {
@@ -126,26 +127,28 @@ fn turn_page(
     match next_request(context, paginate, observation, page, read, count)? {
         Some(next) if gathered.visited.contains(&address(&next)) => Err(fault("page_repeats", number)),
         Some(_) if !counts_up && number == paginate.max => Err(fault("too_many_pages", paginate.max)),
-        None if number == 1 && count > 0 => refuse_wrong_next(context, paginate, observation, read).map(|()| None),
+        None => refuse_early_end(context, paginate, observation, read, [number, count]).map(|()| None),
         next => Ok(next),
     }
 }
 
 /// A list of one page may lack the field for the next. So does every list when `next` is misspelt, and checks on its
-/// first page alone would pass.
-fn refuse_wrong_next(
+/// first page alone would pass. Page `number` held `count` items.
+fn refuse_early_end(
     context: &Context,
     paginate: &Paginate,
     observation: &Observation,
     read: &dyn Fn(&Subject) -> Result<Option<Value>, StepError>,
+    [number, count]: [usize; 2],
 ) -> Result<(), StepError> {
     let (NextPage::Url(next) | NextPage::Cursor { from: next, .. }) = &paginate.next else { return Ok(()) };
-    match sign_of_more(observation) {
-        Some(sign) if read(next)?.is_none() => {
-            Err(context.fault(ErrorKind::Pagination, "more_pages", &[("next", next), ("sign", &sign)]))
-        }
-        _ => Ok(()),
-    }
+    let (key, sign) = if number == 1 && read(next)?.is_none() {
+        ("more_pages", sign_of_more(observation, count))
+    } else {
+        ("no_way_on", promise_of_more(observation))
+    };
+    let fault = |sign| context.fault(ErrorKind::Pagination, key, &[("n", &number), ("next", next), ("sign", &sign)]);
+    sign.map(fault).map_or(Ok(()), Err)
 }
 
 /// The request for the page after `page`, which held `count` items.

@@ -42,7 +42,10 @@ pub(super) fn add_detail(outcome: &mut StepOutcome, exchange: &Exchange, redacto
             headers.map(|(name, value)| header(name.as_str(), &String::from_utf8_lossy(value.as_bytes()))).collect();
         request.body = sent.payload.as_ref().map(|payload| fit(&payload.shown(redactor), BODY_LIMIT, redactor).0);
         let note = exchange.signature_note.as_ref().map(|note| format!("  # {note}")).unwrap_or_default();
-        let (followed_redirects, tls) = (exchange.landed.is_some(), exchange.tls.as_deref());
+        let tls = exchange.tls.as_deref();
+        // `curl -X DELETE -L` would also delete what we only read.
+        let followed_redirects =
+            exchange.landed.as_ref().is_some_and(|last| sent.method == "POST" || last.method == sent.method);
         request.curl =
             Some(curl(sent, Manner { followed_redirects, was_open: exchange.is_open, tls }, redactor) + &note);
     }

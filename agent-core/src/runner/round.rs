@@ -46,6 +46,8 @@ pub(super) struct Round {
     /// The server may have acted on it.
     pub effect: bool,
     pub wrote: bool,
+    /// What it has deleted, as [`Execution::deletion`](super::execution::Execution::deletion) spells it.
+    pub deleted: Option<String>,
     /// The response opened a session that only its cookies stand for.
     pub opened_session: bool,
     pub shape: Option<Shape>,

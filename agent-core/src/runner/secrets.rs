@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 
 use super::variables::Lookup;
 use crate::case::{Body, Request};
-use crate::check::{Check, Expr, Function, Subject};
+use crate::check::{Builtin, Check, Expr, Function, Subject};
 use crate::outcome::CheckOutcome;
 use crate::project::{Identity, Project, Signer};
 use crate::secret::{MASK, Redactor, is_secret_name, is_secret_variable};
@@ -107,7 +107,8 @@ pub(crate) fn is_secret_subject(subject: &Subject) -> bool {
 /// A check on a secret field has secrets for its expected and actual values, whether or not they are known ones.
 pub(super) fn hide_in_check(check: &Check, outcome: &mut CheckOutcome, redactor: &Redactor) {
     // Nearly every check is let off by its words alone. `key` may be the end of a quoted name, as in `$['api key']`.
-    let mut words = outcome.check.split(|c: char| c.is_ascii() && !c.is_ascii_alphanumeric() && c != '_' && c != '-');
+    let is_separator = |c: char| c.is_ascii() && !c.is_ascii_alphanumeric() && c != '_' && c != '-';
+    let mut words = outcome.check.split(is_separator);
     if !words.any(|word| word.len() >= 3 && (is_secret_name(word) || word.eq_ignore_ascii_case("key"))) {
         return;
     }
@@ -115,13 +116,22 @@ pub(super) fn hide_in_check(check: &Check, outcome: &mut CheckOutcome, redactor:
     let is_secret = |expression: &&Expr| match expression {
         Expr::Subject(subject) => is_secret_subject(subject),
         Expr::Variable(name) => is_secret_name(name),
+        // `at($.user, "password")`, `extract($.link, "token=(.*)")`
+        Expr::Make(Builtin::At | Builtin::Extract | Builtin::Split, arguments) => arguments.iter().skip(1).any(
+            |own| matches!(own, Expr::Literal(Value::String(text)) if text.split(is_separator).any(is_secret_name)),
+        ),
         _ => false,
     };
     let is_measure = |side: &Check| matches!(side.left, Expr::Call(Function::Length | Function::Count, _));
     if !expressions.iter().any(is_secret) || check.sides().iter().all(is_measure) {
         return;
     }
-    let literals = expressions.iter().filter_map(|expression| match expression {
+    let is_key = |literal: &Expr| {
+        expressions
+            .iter()
+            .any(|own| matches!(own, Expr::Make(_, arguments) if is_secret(own) && arguments.contains(literal)))
+    };
+    let literals = expressions.iter().filter(|own| !is_key(own)).filter_map(|expression| match expression {
         Expr::Literal(value) => Some(value),
         _ => None,
     });

@@ -16,5 +16,5 @@ pub(crate) use errors::{for_error, hide_from_errors};
 pub(crate) use names::{is_secret_name, is_secret_variable};
 pub(crate) use redacted::{Redact, Redacted};
 pub(crate) use redactor::{MASK, Redactor, is_distinctive};
-pub(crate) use typed::{Typed, find_typed, is_ordinary, is_secret_parameter};
+pub(crate) use typed::{Typed, find_typed, find_typed_under, find_unmistakable, is_ordinary, is_secret_parameter};
 pub(crate) use value::{Secret, SecretFields};

@@ -71,6 +71,9 @@ impl Redactor {
                 }
                 _ => self.learn_fields(field),
             }),
+            Value::String(text) if text.starts_with(['{', '[']) => {
+                crate::json::parse(text).iter().for_each(|inner| self.learn_fields(inner));
+            }
             _ => {}
         }
     }

@@ -60,6 +60,11 @@ enum Link {
 
 /// The secrets of `text`, in order and without overlaps.
 pub(crate) fn find_typed(text: &str) -> Vec<Typed> {
+    find_typed_under(text, &[])
+}
+
+/// The same, with the names under which one project sends its credentials.
+pub(crate) fn find_typed_under(text: &str, own_names: &[&str]) -> Vec<Typed> {
     let mut found: Vec<Typed> = Vec::new();
     for captures in USER_INFO.iter().flat_map(|pattern| pattern.captures_iter(text)) {
         let password = captures.get(1).or(captures.get(2));
@@ -72,6 +77,9 @@ pub(crate) fn find_typed(text: &str) -> Vec<Typed> {
             found.extend(typed(text, range, "token").filter(|token| looks_random(token.value.expose(), 6)));
         } else if !is_variable && is_secret_name(name.as_str()) {
             found.extend(values_of(text, name.range()).into_iter().flatten());
+        } else if !is_variable && own_names.iter().any(|own| own.eq_ignore_ascii_case(name.as_str())) {
+            let values = values_of(text, name.range()).into_iter().flatten();
+            found.extend(values.filter(|typed| super::is_distinctive(typed.value.expose())));
         }
     }
     found.sort_by_key(|typed| typed.range.start);
@@ -80,7 +88,7 @@ pub(crate) fn find_typed(text: &str) -> Vec<Typed> {
 }
 
 /// Those that are in quotes, in a URL or after `Bearer`. In `reset_password.yaml:12` there is none.
-pub(super) fn find_unmistakable(text: &str) -> Vec<Typed> {
+pub(crate) fn find_unmistakable(text: &str) -> Vec<Typed> {
     let is_unmistakable = |typed: &Typed| {
         let (before, after) = (text.get(..typed.range.start), text.get(typed.range.end..));
         before.is_some_and(|before| before.ends_with(['"', '\'', '=']) || before.ends_with("Bearer "))

@@ -47,13 +47,14 @@ fn the_line_sends_what_was_sent() {
         "PUT /a, body: {file: logo.png}",
         "POST /moved, json: {a: 1}, follow_redirects: true",
         "POST /moved, follow_redirects: true",
-        "PUT /moved, json: {a: 1}, follow_redirects: true",
+        "PUT /renamed, json: {a: 1}, follow_redirects: true",
         &long,
         &form,
         &mixed,
     ];
     for request in requests {
         let server = Server::start(|request| match request.path.as_str() {
+            "/renamed" => Reply::status(301).header("Location", "/a").header("Set-Cookie", "seen=1; Path=/"),
             "/moved" => Reply::status(302).header("Location", "/a").header("Set-Cookie", "seen=1; Path=/"),
             _ => ok(),
         });

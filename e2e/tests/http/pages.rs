@@ -81,3 +81,25 @@ fn paging_in_a_body_needs_that_body_and_leave_to_post() {
     }
     assert_eq!(server.connections(), 0);
 }
+
+#[test]
+fn a_list_that_says_it_goes_on_is_not_taken_for_whole() {
+    let pages = |bodies: &[Value], paginate: &str| {
+        let server = Server::replies(bodies.iter().map(|body| Reply::json(200, body.clone())));
+        let step = format!("request: GET /a, paginate: {{items: $.list{paginate}}}, expect: 'count($.items) == 2'");
+        run_step(&project(server.url(), ""), &step)
+    };
+    pages(&[json!({"list": [1, 2], "total": "5"})], "").assert_code(3).assert_stdout_has("$.total shows that more");
+    pages(&[json!({"list": [1, 2], "pages": 3})], "").assert_code(3);
+    pages(&[json!({"list": [1, 2], "pages": 1, "total": 2})], "").assert_code(0);
+    let by_cursor = ", next: $.cursor, param: cursor";
+    let first = json!({"list": [1], "cursor": "c", "hasMore": true});
+    pages(&[first.clone(), json!({"list": [2], "cursor": null, "hasMore": true})], by_cursor).assert_code(3);
+    pages(&[first, json!({"list": [2], "cursor": null, "hasMore": false})], by_cursor).assert_code(0);
+    // The last reply is given again for any page beyond it.
+    pages(&[json!({"list": [1], "total": 2}), json!({"list": [2], "total": 2})], ", page: n").assert_code(0);
+    pages(&[json!({"list": [1], "total": 2})], ", page: n").assert_code(3).assert_stdout_has("ignored `n`");
+    pages(&[json!({"list": [1], "count": 1, "total": 50})], ", page: n")
+        .assert_code(3)
+        .assert_stdout_has("ignored `n`");
+}

@@ -86,8 +86,19 @@ fn one_that_fails_is_an_error_is_listed_and_does_not_stop_the_others() {
 #[test]
 fn what_is_already_gone_counts_as_removed() {
     let server = Store::default().serve(|_| None);
-    let steps = make("a") + "  - request: DELETE /things/${id}\n    http_status: 204\n";
+    let steps = make("a") + "  - request: DELETE /things/${id}?now=1\n    http_status: 204\n";
     run_steps(&project(server.url(), "writes = true"), &steps).assert_code(0);
+    assert_eq!(deletions(&server).len(), 2);
+}
+
+#[test]
+fn an_id_that_the_case_has_just_deleted_is_not_deleted_again() {
+    for (who, count) in [("", 1), ("    as: anonymous\n", 2)] {
+        let server = Store::default().serve(|_| None);
+        let steps = make("a") + "  - request: DELETE /things/${id}\n    http_status: 204\n" + who;
+        run_steps(&project(server.url(), "writes = true"), &steps).assert_code(0);
+        assert_eq!(deletions(&server).len(), count);
+    }
 }
 
 #[cfg(unix)]
@@ -112,4 +123,34 @@ fn ctrl_c_waits_for_a_write_cleans_up_and_writes_the_report() {
     assert_eq!(deletions(&server), ["id-a"]);
     assert!(store.ids().is_empty());
     assert_eq!(crate::support::column(&sandbox.read_json("r.json"), "verdict"), ["inconclusive", "skipped"]);
+}
+
+#[test]
+fn a_404_that_says_there_is_no_such_route_has_cleaned_nothing_up() {
+    for (said, code) in [("Route not found", 3), ("thing not found", 0), ("Page not found", 0)] {
+        let server = Server::replies([Reply::status(201), Reply::json(404, json!({"error": said}))]);
+        let steps = "  - request: POST /things\n    http_status: 201\n    cleanup: DELETE /thingz/1";
+        run_steps(&project(server.url(), "writes = true"), steps).assert_code(code);
+    }
+}
+
+#[test]
+fn the_read_that_a_clean_up_waits_for_is_sent_although_the_write_failed_its_check() {
+    let store = Store::default();
+    let server = store.serve(|_| None);
+    let steps = "  - {request: POST /things, json: {name: a}, http_status: 400, capture: {id: $.id}}\n  \
+                 - request: GET /things/${id}\n    expect: [{check: '$.id == \"id-a\"', guard: true}]\n    \
+                 cleanup: DELETE /things/${id}\n  - request: POST /things/${id}";
+    run_steps(&project(server.url(), "writes = true"), steps).assert_code(1);
+    assert_eq!(server.lines(), ["POST /things", "GET /things/id-a", "DELETE /things/id-a"]);
+}
+
+#[test]
+fn a_capture_that_was_not_due_leaves_no_older_id_to_the_clean_up() {
+    let server = Server::replies([Reply::json(200, json!({"id": 1})), Reply::json(201, json!({"id": 2}))]);
+    let steps = "  - {request: GET /things/1, capture: {id: $.id}}\n  - request: POST /things\n    http_status: 2xx\n    \
+                 capture: {id: {from: $.id, when: http_status == 200}}\n    cleanup: DELETE /things/${id}\n";
+    let run = run_steps(&project(server.url(), "writes = true"), steps);
+    assert!(deletions(&server).is_empty());
+    assert!(run.stdout.contains("DELETE /things/${id}"), "{}", run.stdout);
 }

@@ -136,3 +136,80 @@ fn without_an_envelope_a_body_that_looks_like_a_failure_decides_nothing() {
     let run = run_steps(&sandbox, "  - request: GET /0\n    expect: ['outcome == \"ok\"']");
     assert_eq!(case(&run)["verdict"], "pass");
 }
+
+const FLAGGED: &str = r#"retries = 0
+[envelope]
+ok = "$.success == true"
+expired = '$.error == "NO_SESSION"'
+broken = '$.error == "CRASH"'
+"#;
+
+/// The verdict and the reason of one check on one answer.
+fn judged(settings: &str, reply: Reply, check: &str) -> (String, String) {
+    let server = Server::replies([reply]);
+    let case = case(&run_steps(&project(server.url(), settings), &format!("  - request: GET /a\n    expect: {check}")));
+    (case["verdict"].as_str().unwrap().to_owned(), case["reason"].as_str().unwrap().to_owned())
+}
+
+#[test]
+fn a_crash_passes_only_for_a_check_that_names_it() {
+    let flagged = || Reply::json(200, json!({"success": false, "error": "CRASH"}));
+    for (settings, reply, checks, verdict) in [
+        (FLAGGED, flagged(), "[$.success == false]", "error"),
+        (FLAGGED, flagged(), r#"[$.success == false, $.error == "CRASH"]"#, "pass"),
+        (FLAGGED, flagged(), "[$.success == true]", "fail"),
+        (ENVELOPE, coded(50001), "[$.code != 0]", "error"),
+        (ENVELOPE, coded(50001), "[$.code > 0]", "error"),
+        (ENVELOPE, coded(50001), "[$.code == 50001]", "pass"),
+    ] {
+        assert_eq!(judged(settings, reply, checks).0, verdict, "{checks}");
+    }
+}
+
+#[test]
+fn a_stale_session_is_renewed_before_a_flag_can_pass_for_a_refusal() {
+    for (checks, verdict) in
+        [("[$.success == false]", "fail"), (r#"[$.success == false, $.error == "NO_SESSION"]"#, "pass")]
+    {
+        let logins = AtomicUsize::new(0);
+        let server = Server::start(move |request| match (request.path.as_str(), request.header("token")) {
+            ("/login", _) => {
+                Reply::json(200, json!({"success": true, "token": format!("t-{}", logins.fetch_add(1, SeqCst))}))
+            }
+            (_, Some("t-0")) => Reply::json(200, json!({"success": false, "error": "NO_SESSION"})),
+            _ => Reply::json(200, json!({"success": true})),
+        });
+        let identity =
+            "[identity.a]\nlogin = { request = 'POST /login', capture = { t = '$.token' } }\nheaders.token = '${t}'";
+        let sandbox = project(server.url(), &format!("identity = 'a'\n{FLAGGED}{identity}"));
+        assert_eq!(
+            case(&run_steps(&sandbox, &format!("  - request: GET /a\n    expect: {checks}")))["verdict"],
+            verdict
+        );
+    }
+}
+
+#[test]
+fn an_answer_that_the_envelope_cannot_judge_is_no_success_and_no_refusal() {
+    let (ok, refused) = (r#"[outcome == "ok"]"#, r#"[outcome == "rejected"]"#);
+    for (settings, body, check, verdict, said) in [
+        (FLAGGED, r#"{"code": 500, "msg": "gateway down"}"#, ok, "inconclusive", "no field that the envelope"),
+        (FLAGGED, r#"{"status": "up"}"#, ok, "pass", ""),
+        (FLAGGED, r#"{"success": false, "msg": "cut"#, ok, "error", "cannot be read as JSON"),
+        (FLAGGED, r#"{"success": false, "msg": "cut"#, "[http_status == 200]", "error", "cannot be read as JSON"),
+        ("", r#"{"success": false, "a": 1, "a": 2}"#, ok, "error", "duplicate key"),
+        (FLAGGED, r#"{"success": "true"}"#, refused, "error", "only by the type, which here is string"),
+        (ENVELOPE, r#"{"code": "000000"}"#, "[http_status == 200]", "error", "only by the type"),
+        (ENVELOPE, r#"{"code": "E17"}"#, refused, "pass", ""),
+        (
+            FLAGGED,
+            r#"{"success": false, "error": "TAKEN"}"#,
+            r#"[$.error == "TAKEN"]"#,
+            "error",
+            "add the check outcome",
+        ),
+    ] {
+        let (got, reason) = judged(settings, Reply::json_text(200, body), check);
+        assert!(got == verdict && reason.contains(said), "{body} {check}: {got}, {reason}");
+    }
+}

@@ -137,6 +137,7 @@ fn a_wrong_next_is_not_taken_for_a_list_of_one_page() {
         (json!({"meta": {"hasMore": true}}), 3),
         (json!({"nextId": "b"}), 3),
         (json!({}), 0),
+        (json!({"order": {"total": 199}, "filters": {"show_more": true}}), 0),
         (json!({"hasNext": "false", "cursor": "0"}), 0),
         (json!({"next_id": null, "cursor": "a"}), 0),
         (json!({"has_more": false, "prev_cursor": "a", "end": "2026-01-31", "next": ""}), 0),

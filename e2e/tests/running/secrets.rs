@@ -116,3 +116,23 @@ fn a_secret_in_a_long_value_is_hidden_wherever_the_value_is_cut() {
     let checks = checks.map(|check| format!("      - {check}\n")).concat();
     run_steps(&sandbox, &format!("  - request: GET /a\n    expect:\n{checks}")).assert_code(1).assert_lacks("Zq9Zq9");
 }
+
+#[test]
+fn a_password_in_json_that_a_field_holds_as_text_is_a_secret() {
+    let server = Server::replies([Reply::json(200, json!({"extra": r#"{"password": "NESTEDpass123"}"#}))]);
+    let steps = "  - request: GET /a\n    expect: ['at(parse_json($.extra), \"password\") == \"x\"']\n";
+    let run = run_steps(&project(server.url(), ""), steps);
+    run.assert_code(1);
+    assert!(!run.stdout.contains("NESTEDpass123"), "{}", run.stdout);
+}
+
+#[test]
+fn what_a_function_picks_out_by_a_secret_name_is_hidden() {
+    let body = json!({"user": {"password": "abc12"}, "link": "/a?token=tok-0011223344aa"});
+    let steps =
+        r#"  - {request: GET /a, expect: ['at($.user, "password") == "x"', 'extract($.link, "token=(.*)") == "x"']}"#;
+    let server = Server::replies([Reply::json(200, body)]);
+    let run = run_steps(&project(server.url(), ""), steps);
+    let shown = &run.assert_code(1).stdout;
+    assert!(!shown.contains("abc12") && !shown.contains("tok-00") && shown.contains("token=(.*)"), "{shown}");
+}

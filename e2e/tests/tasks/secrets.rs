@@ -257,3 +257,16 @@ fn an_error_that_quotes_a_file_hides_the_secret_and_keeps_the_place() {
     let run = sandbox.run(["test", "input"]);
     assert_nowhere(&sandbox, &[run.assert_code(2).assert_has("reset_password.yaml:4")]);
 }
+
+#[test]
+fn what_an_identity_sends_or_captures_is_a_secret_under_any_name() {
+    let server = Server::start(|request| Reply::json(200, json!({"pass": (request.path == "/in").then_some(SECRET)})));
+    let sandbox = writable(server.url());
+    let identity =
+        "\n[identity.a]\nlogin = { request = 'POST /in', capture = { t = '$.pass' } }\nheaders.X-Pass = '${t}'";
+    sandbox.write("test-agent.toml", sandbox.read("test-agent.toml") + identity);
+    let typed = sandbox.run(["run", &format!("curl {}/a -H 'X-Pass: PLANTED-1a2b' returns 201", server.url())]);
+    assert_eq!(server.requests()[0].header("x-pass"), Some("PLANTED-1a2b"));
+    let returned = sandbox.run(["run", "POST /in returns 201"]);
+    assert_nowhere(&sandbox, &[typed.assert_code(1), returned.assert_code(1)]);
+}

@@ -86,6 +86,11 @@ pub(crate) fn on_service(service: Option<&str>, call: String) -> String {
 }
 
 impl Request {
+    /// Whether both have the same service, method and target.
+    pub(crate) fn goes_where(&self, other: &Self) -> bool {
+        (&self.service, &self.method, &self.target) == (&other.service, &other.method, &other.target)
+    }
+
     /// The target without its query.
     pub(crate) fn path(&self) -> &str {
         self.target.split('?').next().unwrap_or_default()

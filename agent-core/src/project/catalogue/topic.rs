@@ -2,6 +2,7 @@
 
 use super::terms::{Concept, Vocabulary};
 use super::{Catalogue, Operation};
+use crate::words::{singular, split_words};
 
 impl Catalogue {
     /// Empty unless every word of `topic` is found in an operation's name, path or tags.
@@ -24,7 +25,10 @@ impl Catalogue {
         };
         let named: Vec<&Operation> = current().filter(is_its_name).collect();
         if !named.is_empty() {
-            return named;
+            // 清空 and 删除 are one concept, yet 清空订单 means 清空我的订单 sooner than 删除订单.
+            let is_spelt_so = |operation: &&Operation| has_ends_of(&operation.summary, topic);
+            let spelt: Vec<&Operation> = current().filter(is_spelt_so).collect();
+            return if spelt.is_empty() || named.iter().any(is_spelt_so) { named } else { spelt };
         }
         let place = |operation: &Operation| {
             let path = operation.path.strip_prefix(&self.prefix).unwrap_or(&operation.path);
@@ -47,6 +51,23 @@ impl Catalogue {
         };
         self.search(topic, 5).into_iter().filter(is_described).take(1).collect()
     }
+}
+
+/// Whether `summary` starts with the topic's first word, and ends with its last. A Chinese word is taken to be two characters.
+fn has_ends_of(summary: &str, topic: &str) -> bool {
+    let ends = |text: &str| -> Vec<String> {
+        let words = split_words(text);
+        let letters: Vec<char> = words.concat().chars().collect();
+        match text.is_ascii() {
+            true => [words.first(), words.last()].into_iter().flatten().map(|word| singular(word)).collect(),
+            false => [letters.first_chunk::<2>(), letters.last_chunk()]
+                .into_iter()
+                .flatten()
+                .map(String::from_iter)
+                .collect(),
+        }
+    };
+    ends(summary) == ends(topic)
 }
 
 fn covers(have: &[Concept], wanted: &[Concept]) -> bool {

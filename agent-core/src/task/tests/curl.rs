@@ -68,6 +68,8 @@ fn any_header_and_body_survive_each_way_of_quoting() {
 fn options_shape_the_request_as_they_do_for_curl() {
     let call = |task: &str| calls(task).remove(0);
     assert_eq!(call("curl -sXPUT ORIGIN/a -> 204").method, "PUT");
+    let part = ("title".to_owned(), crate::case::Part::Text(r#"a;"b"\"#.to_owned()));
+    assert_eq!(call(r#"curl ORIGIN/a --form 'title="a;\"b\"\\"' -> 204"#).body, Some(Body::Multipart(vec![part])));
     assert_eq!(call("curl -I ORIGIN/a, expect 200").method, "HEAD");
     assert_eq!(call("curl -G ORIGIN/a -d n=1 --data-urlencode 'q=a b'").target, "/a?n=1&q=a%20b");
     assert_eq!(call("```sh\ncurl -u ann:pw ORIGIN/a\n```\nExpect 200").headers["Authorization"], "Basic YW5uOnB3");

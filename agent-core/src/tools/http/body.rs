@@ -1,6 +1,8 @@
 //! A response's body as text, and as the value that `$` stands for.
 
-use encoding_rs::{Encoding, UTF_8};
+use std::borrow::Cow;
+
+use encoding_rs::{Encoding, GBK, UTF_8};
 use serde_json::Value;
 
 use super::records::{MOST_RECORDS, RecordKind, Records};
@@ -77,7 +79,15 @@ pub(crate) fn read(bytes: &[u8], headers: &[(String, String)]) -> (String, Resul
         Format::Plain | Format::Table => as_json(&text),
     };
     let value = value.and_then(|value| if malformed { Err(BodyError::Charset(encoding.name())) } else { Ok(value) });
-    (text.into_owned(), value)
+    let guessed = (malformed && charset(headers).is_none()).then(|| as_gbk(bytes, headers)).flatten();
+    (guessed.unwrap_or(text).into_owned(), value)
+}
+
+/// Text that is not UTF-8 and does not say what it is. Left garbled, it would pass any `not contains`.
+fn as_gbk<'a>(bytes: &'a [u8], headers: &[(String, String)]) -> Option<Cow<'a, str>> {
+    let declared = header(headers, "content-type").unwrap_or_default();
+    let is_text = ["text/", "json", "xml"].iter().any(|kind| declared.contains(kind)) || !is_plain(headers);
+    is_text.then(|| GBK.decode_without_bom_handling_and_without_replacement(bytes))?
 }
 
 /// Whether `$` is our own view of the body, to which neither the spec's schemas nor the project's rules apply.

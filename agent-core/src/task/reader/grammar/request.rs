@@ -63,7 +63,9 @@ fn header<'a>(cursor: &mut Cursor<'a>) -> Option<(&'a str, &'a str)> {
 fn pasted(command: &Curl, project: &Project) -> Option<Call> {
     let call = request(&command.method, &escape_task(&command.url), project)?;
     let headers = command.headers.iter().map(|(name, value)| (name.clone(), escape_task(value).into())).collect();
-    Some(Call { headers, body: command.body.clone(), follow_redirects: command.follow_redirects, ..call })
+    // A command says all that is sent. With the project's credentials, a delete that should be refused would be made.
+    let identity = project.target.identity.as_ref().map(|_| "anonymous".to_owned());
+    Some(Call { headers, body: command.body.clone(), follow_redirects: command.follow_redirects, identity, ..call })
 }
 
 /// `None` for a URL outside the project's services, a path that could be on several, and a variable that a task is

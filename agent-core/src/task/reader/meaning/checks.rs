@@ -9,7 +9,7 @@ use crate::check::{Check, Comparison, Expr, Function, JsonPath, Kind, Quantifier
 use crate::json::{self, JsonKind};
 use crate::project::Rule;
 use crate::task::reader::grammar::request::writes;
-use crate::task::reader::grammar::syntax::{Operand, Predicate, Said, Statement, Unit};
+use crate::task::reader::grammar::syntax::{Operand, Part, Predicate, Said, Statement, Unit};
 use crate::task::reader::names::fields::Slot;
 use crate::task::reader::names::vocabulary::Vocabulary;
 use crate::task::reader::words::class::Class;
@@ -61,6 +61,11 @@ fn path(path: JsonPath) -> Expr {
     Expr::Subject(Subject::Path(path))
 }
 
+/// How many fields of this name a response has, at any depth.
+fn anywhere(name: &str) -> Option<Expr> {
+    Some(call(Function::Count, path(JsonPath::parse(&format!("$..{name}")).ok()?)))
+}
+
 impl Builder<'_> {
     pub(crate) fn draft(&self, check: Check) -> Draft {
         Draft { on: self.on.clone(), check, rule: None, borrow: None }
@@ -82,6 +87,10 @@ impl Builder<'_> {
         // The opposite of several checks is an "or", which no list of checks can say.
         let checks = match checks.as_slice() {
             _ if !predicate.negated => checks,
+            // "Does not succeed" is about a refusal, and a crash is none.
+            [only] if *only == plain(Subject::Outcome.into(), equals("ok")) => {
+                vec![plain(Subject::Outcome.into(), equals("rejected"))]
+            }
             [Check { test: Test::In { list: Expr::Literal(Value::Array(none)), .. }, left, quantifier }]
                 if matches!(predicate.test, Said::Empty) =>
             {
@@ -95,7 +104,20 @@ impl Builder<'_> {
             }
             _ => return None,
         };
-        Some(checks.into_iter().map(|check| self.draft(check)).collect())
+        let elsewhere = self.nowhere_else(aspect, predicate);
+        Some(checks.into_iter().chain(elsewhere).map(|check| self.draft(check)).collect())
+    }
+
+    /// "Has no phone field" is about the whole response, which may not have the shape that the spec gave reason to expect.
+    fn nowhere_else(&self, aspect: &Aspect<'_>, predicate: &Predicate) -> Option<Check> {
+        let (Aspect::Field(slot), Said::Exists, true) = (aspect, &predicate.test, predicate.negated) else {
+            return None;
+        };
+        let is_bare = |topic: &Vec<Part>| matches!(topic.as_slice(), [Part::Name(word)] if !word.key.contains('.'));
+        let namesakes = self.words.fields(&self.on.call).slots.iter().filter(|own| own.field.name == slot.field.name);
+        let is_only_one = namesakes.filter(|own| own.declared).count() <= 1;
+        (self.statement.topics.iter().all(is_bare) && is_only_one)
+            .then(|| Some(plain(anywhere(&slot.field.name)?, equals(0))))?
     }
 
     fn checks(&self, aspect: &Aspect<'_>, predicate: &Predicate) -> Option<Vec<Check>> {
@@ -117,7 +139,7 @@ impl Builder<'_> {
         let left = match aspect {
             Aspect::Whole => return self.whole(predicate).map(|check| vec![check]),
             Aspect::Unheard(name) => {
-                let anywhere = call(Function::Count, path(JsonPath::parse(&format!("$..{name}")).ok()?));
+                let anywhere = anywhere(name)?;
                 let test = Test::Compare(Comparison::Ne, Expr::Literal(0.into()));
                 return (matches!(predicate.test, Said::Exists) && !is_repeated(self.statement))
                     .then(|| vec![plain(anywhere, test)]);

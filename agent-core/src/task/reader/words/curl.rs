@@ -139,11 +139,9 @@ fn request(options: Vec<(String, Option<String>)>, failed: &mut Option<String>) 
                 });
             }
             ("-F" | "--form" | "--form-string", Some(pair)) => {
-                let is_text = |value: &str| {
-                    name == "--form-string" || !(value.starts_with(['@', '<', '"']) || value.contains(';'))
-                };
-                let (field, value) = pair.split_once('=').filter(|(_, value)| is_text(value))?;
-                parts.push((escape_task(field), Part::Text(escape_task(value))));
+                let (field, value) = pair.split_once('=')?;
+                let text = if name == "--form-string" { value.to_owned() } else { text_of_part(value)? };
+                parts.push((escape_task(field), Part::Text(escape_task(&text))));
             }
             _ => return None,
         }
@@ -162,6 +160,16 @@ fn request(options: Vec<(String, Option<String>)>, failed: &mut Option<String>) 
         if curl.body.is_some() { "POST" } else { "GET" }.clone_into(&mut curl.method);
     }
     (!curl.url.is_empty()).then_some(curl)
+}
+
+/// What `-F name=VALUE` sends. `None` where it names a file, or has options after a `;`.
+fn text_of_part(value: &str) -> Option<String> {
+    let Some(inner) = value.strip_prefix('"') else {
+        return (!value.starts_with(['@', '<']) && !value.contains(';')).then(|| value.to_owned());
+    };
+    let pieces = inner.strip_suffix('"')?.split(r"\\");
+    let unescaped = |piece: &str| (!piece.replace("\\\"", "").contains('"')).then(|| piece.replace("\\\"", "\""));
+    Some(pieces.map(unescaped).collect::<Option<Vec<_>>>()?.join("\\"))
 }
 
 /// The variable of a typed secret, if `text` is nothing else.
