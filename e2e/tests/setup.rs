@@ -284,3 +284,21 @@ fn a_dot_env_is_kept_out_of_git_from_the_start_and_doctor_sees_when_it_is_not() 
     sandbox.write(".gitignore", "target\n");
     sandbox.run(["doctor"]).assert_code(0).assert_has("no .gitignore lists it");
 }
+
+#[test]
+fn init_and_doctor_try_no_get_that_may_change_something() {
+    let with_example = |place: &str| json!([{"name": "no", "in": place, "required": true, "example": "A1"}]);
+    let paths = json!({
+        "/bills/{no}": {"get": {"parameters": with_example("path")}},
+        "/bills/{no}/invalid": {"get": {"parameters": with_example("path")}},
+        "/bill/invalid": {"get": {"summary": "作废运单", "parameters": with_example("query")}},
+        "/trash/all": {"get": {"summary": "Permanently delete everything"}},
+    });
+    let (sandbox, server) = (Sandbox::new(), Server::start(|_| Reply::json(200, json!({}))));
+    sandbox.write("api.json", json!({"openapi": "3.0.0", "paths": paths}).to_string());
+    sandbox.run(["init", "--base-url", server.url(), "--spec", "api.json"]).assert_code(0);
+    sandbox.run(["doctor"]).assert_code(0);
+    let lines = server.lines();
+    assert!(lines.contains(&"GET /bills/A1".to_owned()), "{lines:?}");
+    assert!(lines.iter().all(|line| ["GET /", "GET /bills/A1"].contains(&line.as_str())), "{lines:?}");
+}

@@ -115,15 +115,22 @@ impl Doctor {
         let mut findings = Vec::new();
         let others = project.services.iter().filter(|(_, own)| !own.own_envelope && own.base_url.is_ok());
         let services = std::iter::once(None).chain(others.map(|(name, _)| Some(name.as_str())));
-        for service in services.filter(|_| reachable && project.envelope.is_none() && !project.builtin) {
-            let all = project.catalogue.operations.iter();
-            let operations: Vec<_> = all.filter(|operation| operation.service.as_deref() == service).collect();
-            let answers = probe::sample_answers(&self.runner, service).await;
+        for service in services.filter(|_| reachable && !project.builtin) {
+            // With an envelope, only an answer that it passes by can show that it is the wrong one.
+            let given = project.envelope_of(service);
+            let own = project.catalogue.operations.iter().filter(|operation| operation.service.as_deref() == service);
+            let operations: Vec<_> = own.filter(|_| given.is_none()).collect();
+            let mut answers = probe::sample_answers(&self.runner, service).await;
+            answers.retain(|answer| !given.is_some_and(|envelope| envelope.applies_to(&answer.body)));
             let draft = envelope::draft(&project.catalogue, &operations, &answers);
             let table =
                 service.map_or("envelope".to_owned(), |name| format!("service.{}.envelope", toml::Value::from(name)));
             findings.extend(draft.map(|draft| {
-                let message = format!("{}\n{}", self.say("envelope_missing", &[]), draft.lines(&table));
+                let message = format!(
+                    "{}\n{}",
+                    self.say(if given.is_some() { "envelope_misses" } else { "envelope_missing" }, &[]),
+                    draft.lines(&table)
+                );
                 Finding::warning("envelope", message, self.say("fix_envelope", &[]))
             }));
         }

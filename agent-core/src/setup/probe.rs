@@ -4,6 +4,7 @@ use serde_json::{Map, Value, json};
 
 use crate::case::{self, As, Case, Method, Step};
 use crate::check::Reported;
+use crate::generate::spec::is_misnamed;
 use crate::outcome::ErrorKind;
 use crate::project::{Access, Operation, Place, Project};
 use crate::runner::{self, Runner};
@@ -41,14 +42,16 @@ fn is_harmless(project: &Project, operation: &Operation) -> bool {
     operation.method == Method::GET
         && !operation.deprecated
         && project.access_to(operation) == Access::Read
-        && !operation.sounds_like_a_write()
+        && !is_misnamed(&project.catalogue, operation)
 }
 
 /// The GETs that can be sent as they stand or with the spec's examples, each with its path and query.
 pub(super) fn ready_reads<'a>(project: &'a Project, service: Option<&str>) -> Vec<(&'a Operation, String)> {
     let has_input = |operation: &&Operation| operation.parameters.iter().any(|parameter| parameter.required);
     let own = project.catalogue.operations.iter().filter(|operation| operation.service.as_deref() == service);
-    let others = own.filter(|operation| is_harmless(project, operation));
+    // A word after the id may be something that is done to that record.
+    let is_plain = |path: &str| !path.contains('{') || path.trim_end_matches('/').ends_with('}');
+    let others = own.filter(|operation| is_harmless(project, operation) && is_plain(&operation.path));
     let reads = plain_reads(project, service, &LIVENESS).into_iter().chain(others.filter(has_input));
     reads.filter_map(|operation| Some((operation, with_examples(operation)?))).collect()
 }

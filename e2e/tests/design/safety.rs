@@ -1,6 +1,6 @@
 //! Nothing that was there before a run is changed or gone after it, however lenient the service is.
 
-use e2e::{Reply, Server, json};
+use e2e::{Reply, Server, Value, json};
 
 use crate::store::{Store, body, content, generate, named, object, project, things, with_id};
 
@@ -105,5 +105,81 @@ fn an_update_never_renames_a_thing_that_is_addressed_by_its_name() {
     for update in updates {
         let name = &body(&update)["name"];
         assert!(name.is_null() || name.as_str() == update.path.strip_prefix("/things/"), "{name} to {}", update.path);
+    }
+}
+
+#[test]
+fn an_upsert_gets_no_write_while_any_text_of_it_could_name_a_record() {
+    let thing = object(
+        &["currency", "name"],
+        &json!({"currency": {"type": "string", "example": "USD"}, "name": {"type": "string"}}),
+    );
+    let mut by_words = things(&thing, &with_id(&thing));
+    let mut by_statuses = by_words.clone();
+    by_words["/things"]["post"]["summary"] = "Create or update a rate".into();
+    by_statuses["/things"]["post"]["responses"]["200"] = json!({"description": "Updated"});
+    for paths in [by_words, by_statuses] {
+        let store = Store::start(&[json!({"id": 1, "currency": "USD"})], |_, _| None);
+        generate(&project(&paths, ""), &store.server).assert_stderr_has("could overwrite");
+        assert!(store.server.lines().iter().all(|line| line.starts_with("GET")));
+    }
+}
+
+#[test]
+fn the_id_of_a_parent_that_comes_back_is_not_taken_for_the_childs() {
+    let line = content(&object(&["note"], &json!({"note": {"type": "string"}})));
+    let with_lines = with_id(&object(&[], &json!({"lines": {"type": "array", "items": {"type": "object"}}})));
+    let plain = with_id(&object(&[], &json!({"total": {"type": "number"}})));
+    for (route, cart) in [("/lines", content(&with_lines)), ("/carts/open/lines", content(&plain))] {
+        let paths = json!({
+            route: {"post": {"requestBody": line, "responses": {"201": cart}}},
+            format!("{route}/{{id}}"): {"delete": {"responses": {"204": {}}}},
+            "/carts/{id}": {"get": {"responses": {"200": cart}}},
+        });
+        let server = Server::start(|_| Reply::json(201, json!({"id": 7, "lines": []})));
+        generate(&project(&paths, ""), &server);
+        assert!(!server.lines().iter().any(|line| line.starts_with("DELETE")), "{:?}", server.lines());
+    }
+}
+
+#[test]
+fn a_get_whose_summary_says_that_it_changes_data_is_not_sent() {
+    let paths = json!({
+        "/trash/all": {"get": {"summary": "Permanently delete everything in the trash"}},
+        "/message/all": {"get": {"summary": "全部标记已读"}},
+        "/totals": {"get": {"summary": "Monthly totals"}},
+    });
+    let server = Server::start(|_| Reply::json(200, json!({})));
+    generate(&project(&paths, ""), &server);
+    assert_eq!(server.lines(), ["GET /totals"]);
+}
+
+#[test]
+fn a_get_that_takes_an_id_and_shows_only_that_it_worked_is_not_sent() {
+    let get = |data: Value| {
+        let id = json!({"name": "id", "in": "query", "required": true, "schema": {"type": "integer"}, "example": 1});
+        json!({"get": {"parameters": [id], "responses": {"200": content(&object(&[], &json!({"data": data})))}}})
+    };
+    let flag = json!({"type": "boolean"});
+    let paths = json!({"/job/frobnicate": get(flag.clone()), "/job/pause": get(json!({})), "/job/exists": get(flag)});
+    let server = Server::start(|_| Reply::json(200, json!({"data": true})));
+    generate(&project(&paths, ""), &server);
+    assert!(!server.lines().is_empty() && server.requests().iter().all(|request| request.path == "/job/exists"));
+}
+
+#[test]
+fn a_record_with_the_one_short_code_that_can_be_made_up_is_not_deleted() {
+    let properties = json!({"code": {"type": "string", "pattern": "^[0-9]{3}$"}, "name": {"type": "string"}});
+    let thing = object(&["code", "name"], &properties);
+    for status in ["200", "201"] {
+        let mut paths = things(&thing, &with_id(&thing));
+        paths["/things"]["post"]["responses"] = json!({status: content(&with_id(&thing))});
+        let store = Store::start(&[json!({"id": 1, "code": "777", "name": "theirs"})], |request, _| {
+            let saved = json!({"id": 1, "code": "777", "name": body(request)["name"]});
+            (request.method == "POST" && body(request)["code"] == "777").then(|| Reply::json(201, saved))
+        });
+        generate(&project(&paths, ""), &store.server);
+        store.assert_as_it_was();
+        assert_eq!(store.server.lines().contains(&"POST /things".to_owned()), status == "201");
     }
 }

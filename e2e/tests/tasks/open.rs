@@ -165,3 +165,14 @@ fn a_turn_that_runs_a_suite_counts_in_the_conversation() {
         .run(["run", "run the smoke tests", "--save", "more.yaml"])
         .assert_stdout_has("Nothing was written to more.yaml");
 }
+
+#[test]
+fn the_operation_that_is_spelt_as_the_topic_beats_one_that_only_means_the_same() {
+    let sandbox = Sandbox::new();
+    let paths = json!({"/order/remove": {"post": {"summary": "删除订单"}}, "/order/clear": {"post": {"summary": "清空我的订单"}}});
+    sandbox.write("api.json", json!({"openapi": "3.0.0", "paths": paths}).to_string());
+    for (task, path) in [("测试一下清空订单接口", "/order/clear"), ("测试一下删除订单接口", "/order/remove")]
+    {
+        assert_eq!(names(&ask(&sandbox, task, &["--spec", "api.json"])), [format!("POST {path}")]);
+    }
+}

@@ -51,6 +51,7 @@ impl<'a> Stage<'a> {
             () if is_membership => &[Created],
             // To make one would take a new parent, and the user has named the parent to read under.
             () if is_harmless && self.is_lasting_under_given(&addresses) => &[Given, Example, Listed, Created],
+            () if is_harmless && self.lacks_its_parent(&addresses) => &[Created, Listed],
             () if is_harmless => &[Given, Created, Example, Listed],
             () if is_deletable => &[Given, Created],
             () if resources.creates(operation) => &[Created, Given],
@@ -81,10 +82,19 @@ impl<'a> Stage<'a> {
     /// Whether the innermost thing cannot be deleted, and a variable gives the one above it.
     fn is_lasting_under_given(&self, addresses: &[Address]) -> bool {
         let resources = &self.context.resources;
-        let is_given = |address: &Address| self.context.given.contains_key(&plain(&address.name));
         let is_lasting =
             |address| resources.creator(address).is_some_and(|own| resources.with_role(own, Role::Delete).is_empty());
-        matches!(addresses, [.., parent, own] if is_given(parent) && is_lasting(own))
+        matches!(addresses, [.., parent, own] if self.is_given(parent) && is_lasting(own))
+    }
+
+    /// Whether a variable gives the innermost thing and none gives the one above it, in which it would not be found.
+    fn lacks_its_parent(&self, addresses: &[Address]) -> bool {
+        let is_made = |address| self.context.resources.creator(address).is_some();
+        matches!(addresses, [.., parent, own] if self.is_given(own) && !self.is_given(parent) && is_made(own) && is_made(parent))
+    }
+
+    fn is_given(&self, address: &Address) -> bool {
+        variables_for(address).iter().any(|name| self.context.given.contains_key(&plain(name)))
     }
 
     /// A PUT there joins a thing that lives elsewhere to something, and a DELETE parts them again.
@@ -104,8 +114,7 @@ impl<'a> Stage<'a> {
         if self.bindings.contains_key(&address.item) {
             return Ok(());
         }
-        let name = one_id(&address.name);
-        let qualified = format!("{}_{name}", singular(last_fixed(&address.family())));
+        let [qualified, name] = variables_for(address);
         let variable = if WORDS.generic_ids.has(&name) { &qualified } else { &name };
         let mut outcome = Err(Obstacle::NoId(variable.clone()));
         for source in sources {
@@ -180,6 +189,12 @@ impl<'a> Stage<'a> {
         segment(parameter.example.as_ref().or_else(of_schema)?)
             .filter(|text| address.is_in_path() || !text.contains('%'))
     }
+}
+
+/// The names of the variables that give the id: `book_id` and `id` for `/books/{id}`.
+fn variables_for(address: &Address) -> [String; 2] {
+    let name = one_id(&address.name);
+    [format!("{}_{name}", singular(last_fixed(&address.family()))), name]
 }
 
 fn parameter<'o>(operation: &'o Operation, address: &Address) -> Option<&'o Parameter> {

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use serde_json::Value;
 
 use super::context::Context;
-use super::fresh::{self, UNIQUE, UNLIKELY_ID, UNLIKELY_UUID};
+use super::fresh::{self, UNIQUE, UNIQUE_LENGTH, UNLIKELY_ID, UNLIKELY_UUID};
 use super::names::{is_among, last_fixed};
 use super::obstacle::Obstacle;
 use super::roles::Role;
@@ -239,8 +239,11 @@ pub(super) fn unlikely_id(name: &str, schema: &Value) -> Option<String> {
             Some(UNLIKELY_UUID.replace("0001", "0404"))
         }
         JsonKind::String | JsonKind::Unknown if is_among(name, &["index", "number"]) => Some(UNLIKELY_ID.to_string()),
-        JsonKind::String | JsonKind::Unknown if !has(&["format", "minLength", "maxLength"]) => {
-            Some(format!("{UNIQUE}404"))
+        JsonKind::String | JsonKind::Unknown if !has(&["format"]) => {
+            let length = UNIQUE_LENGTH + "404".len();
+            let fits = bounds::length(schema, "minLength").is_none_or(|least| least <= length)
+                && bounds::length(schema, "maxLength").is_none_or(|most| most >= length);
+            fits.then(|| format!("{UNIQUE}404"))
         }
         _ => None,
     }

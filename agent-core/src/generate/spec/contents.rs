@@ -14,7 +14,7 @@ use super::names::{is_id, one_id, plain, referent};
 use super::obstacle::Obstacle;
 use super::roles::Role;
 use super::sample::{Sampler, example_in};
-use super::stage::{Binding, Origin, Stage};
+use super::stage::{Binding, Stage};
 use crate::case::Method;
 use crate::json::JsonKind;
 use crate::project::keywords::{list, members};
@@ -34,7 +34,7 @@ impl<'a> Stage<'a> {
         }
         let sampler = self.sampler(operation, subject, role)?;
         let mut inputs = Inputs::sample(context.project, operation, &sampler)?;
-        if let Some(Origin::Made(_, first)) = subject.and_then(|item| self.bindings.get(item)).map(|own| &own.origin)
+        if let Some(first) = subject.and_then(|item| self.made_with(item))
             && role == Role::Update
         {
             changes::differ(&sampler, operation, &mut inputs, first);

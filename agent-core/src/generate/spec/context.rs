@@ -75,7 +75,7 @@ impl<'a> Context<'a> {
     }
 
     fn changes_nothing(&self, operation: &Operation) -> bool {
-        let is_misnamed = operation.method == Method::GET && roles::is_misnamed(operation);
+        let is_misnamed = operation.method == Method::GET && roles::is_misnamed(self.resources.catalogue, operation);
         (self.is_read(operation) && !is_misnamed)
             || (roles::only_reads(operation) && !self.resources.creates(operation))
             || self.login_body(operation).is_some()

@@ -2,9 +2,11 @@
 //!
 //! A wrong guess here could reach somebody else's data, so each rule asks for plain evidence.
 
+use serde_json::Value;
+
 use super::addresses::{Address, in_path};
 use super::lexicon::WORDS;
-use super::names::{fixed_segments, id_names, is_among, last_fixed, plain, referent, same_noun, singular};
+use super::names::{fixed_segments, id_names, is_among, is_id, last_fixed, plain, referent, same_noun, singular};
 use super::resources::Resources;
 use super::roles;
 use crate::case::Method;
@@ -49,6 +51,17 @@ pub(super) fn lists(operation: &Operation, status: &str) -> bool {
     operation.responses.iter().any(|response| response.status == status)
 }
 
+/// A creation that may change what is there already: it says so, or has one status for each.
+pub(super) fn is_upsert(operation: &Operation) -> bool {
+    let for_existing = operation.responses.iter().find(|response| response.status == "200" && lists(operation, "201"));
+    WORDS.upsert.is_in(&format!("{} {} {}", operation.id, operation.summary, operation.description))
+        || for_existing.is_some_and(|response| WORDS.updated.is_in(&response.description))
+}
+
+fn success_schema(operation: &Operation) -> Option<&Value> {
+    operation.responses.iter().find(|response| response.status.starts_with('2'))?.schema.as_ref()
+}
+
 impl<'a> Resources<'a> {
     /// The likeliest first.
     pub(super) fn find_creators(&self, address: &Address) -> Vec<Creator<'a>> {
@@ -80,12 +93,9 @@ impl<'a> Resources<'a> {
     fn elsewhere(&self, address: &Address) -> impl Iterator<Item = &'a Operation> {
         let name = last_fixed(address.collection());
         let is_at_top = address.collection() == format!("{}/{name}", self.catalogue.prefix());
-        let schema = |operation: &'a Operation| {
-            operation.responses.iter().find(|response| response.status.starts_with('2'))?.schema.as_ref()
-        };
-        let wanted = self.at(Method::GET, &address.item).filter(|_| is_at_top).and_then(schema);
+        let wanted = self.at(Method::GET, &address.item).filter(|_| is_at_top).and_then(success_schema);
         let mut found: Vec<_> = (self.catalogue.operations.iter())
-            .filter(|other| wanted.is_some() && other.method == Method::POST && schema(other) == wanted)
+            .filter(|other| wanted.is_some() && other.method == Method::POST && success_schema(other) == wanted)
             .filter(|other| other.path.trim_end_matches('/').ends_with(&format!("/{name}")))
             .filter(|other| self.at(Method::GET, &format!("{}/{{}}", route(&other.path))).is_none())
             .collect();
@@ -121,13 +131,17 @@ impl<'a> Resources<'a> {
         };
         let writes = [Method::POST, Method::PUT].into_iter().filter_map(|method| self.at(method, &address.item));
         let mut writes = writes.filter(|_| !WORDS.people.has(&address.name));
-        let operation = writes.find(|operation| lists(operation, "201") && takes_any_name(operation))?;
+        let operation =
+            writes.find(|operation| (lists(operation, "201") || is_upsert(operation)) && takes_any_name(operation))?;
         Some(Creator { operation, address: address.clone(), noun: address.noun(), id: IdSource::Path, outer: None })
     }
 
     pub(super) fn id_source(&self, operation: &Operation, parameter: &str, noun: &str) -> Option<IdSource> {
         let is_scalar = |field: &&Field| !matches!(field.kind, JsonKind::Boolean | JsonKind::Array | JsonKind::Object);
-        let returned = self.own_fields(operation, noun);
+        let mut returned = self.own_fields(operation, noun);
+        if self.answers_with_parent(operation, noun, &returned) {
+            returned.retain(|field| plain(&field.name).starts_with(&plain(noun)));
+        }
         let body = operation.body.as_ref().map(|body| self.catalogue.resolve(&body.schema)).unwrap_or_default();
         let names = id_names(parameter, noun);
         let by_name = names.iter().find_map(|name| {
@@ -148,6 +162,28 @@ impl<'a> Resources<'a> {
         by_name
             .or(headers.any(|name| name.eq_ignore_ascii_case("location")).then_some(IdSource::Location))
             .or_else(bare)
+    }
+
+    /// Whether the response is about another thing, as when adding a line gives the whole cart. Its `id` is then the
+    /// cart's, and some other line may have that number.
+    fn answers_with_parent(&self, operation: &Operation, noun: &str, returned: &[Field]) -> bool {
+        let sent =
+            operation.body.as_ref().map(|body| self.catalogue.fields_down_to(&body.schema, 1)).unwrap_or_default();
+        let is_echoed = |own: &Field| !is_id(&own.name) && returned.iter().any(|field| field.name == own.name);
+        let holds_such = returned.iter().any(|field| field.kind == JsonKind::Array && same_noun(&field.name, noun));
+        let is_read_elsewhere = |reader: &Operation| {
+            reader.method == Method::GET
+                && reader.path.trim_end_matches('/').ends_with('}')
+                && success_schema(reader).is_some_and(|schema| Some(schema) == success_schema(operation))
+                && !same_noun(last_fixed(&reader.path), noun)
+        };
+        let names_parent = |reader: &Operation| {
+            let is_it = |kind: &str| same_noun(kind, last_fixed(&reader.path));
+            sent.iter().filter_map(|field| referent(&field.name)).any(|kind| is_it(&kind))
+                || fixed_segments(&operation.path).into_iter().any(is_it)
+        };
+        !sent.iter().any(is_echoed)
+            && (holds_such || self.catalogue.operations.iter().any(|own| is_read_elsewhere(own) && names_parent(own)))
     }
 
     /// What the links of a creation say: that a field of its response is the id that another operation takes. A link

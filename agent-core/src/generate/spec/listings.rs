@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::cases::Designer;
 use super::creators::Creator;
+use super::fresh::UNIQUE;
 use super::lexicon::{List, WORDS};
 use super::lookups::Listing;
 use super::sample::escaped;
@@ -14,9 +15,10 @@ use super::stage::{Call, Stage};
 use super::{bounds, checks};
 use crate::check::Check;
 use crate::json::JsonKind;
-use crate::project::Place;
 use crate::project::keywords::{list, members, string};
+use crate::project::{Place, schema_type};
 use crate::shape::child_path;
+use crate::words::split_words;
 
 /// Small enough that no service cuts it down.
 const PAGE_SIZE: i64 = 10;
@@ -54,7 +56,14 @@ impl<'a> Designer<'a> {
 
     fn asking(&self, values: impl IntoIterator<Item = (String, Value)>) -> Call<'a> {
         let mut call = self.call.clone();
-        values.into_iter().for_each(|(name, value)| call.inputs.set(call.operation, &name, value));
+        // A new thing may be a draft, which the list hides unless it is asked.
+        let is_widening = |(name, schema): &(String, Value)| {
+            schema_type(schema) == JsonKind::Boolean
+                && split_words(name).first().is_some_and(|own| WORDS.widening.has(own))
+        };
+        let flags = self.parameters().into_iter().filter(is_widening).map(|(name, _)| (name, json!(true)));
+        let values = flags.chain(values);
+        values.for_each(|(name, value)| call.inputs.set(call.operation, &name, value));
         call
     }
 
@@ -69,8 +78,8 @@ impl<'a> Designer<'a> {
         }
     }
 
-    /// A parameter with the name and the values of a field keeps out the things that have another value, and the
-    /// total counts only the others.
+    /// A parameter with the name of a field keeps out the things that have another value and lets in the others, and the
+    /// total counts only those.
     fn filters(&mut self, listing: &Listing<'a>, creator: &'a Creator<'a>) {
         for (name, schema) in self.parameters() {
             let Some(field) = listing.fields.iter().find(|field| field.name == name) else { continue };
@@ -78,20 +87,37 @@ impl<'a> Designer<'a> {
             let listed = list(&schema, "enum").filter(|value| field.values.contains(value)).last().map(escaped);
             let value = listed
                 .or_else(|| last_code(&string(&schema, "description")).filter(|_| field.kind == JsonKind::Number));
-            let Some((value, mut stage)) = value.zip(self.with_things(creator, 1)) else { continue };
+            let staged = match value {
+                Some(value) => self.with_things(creator, 1).map(|stage| (value, stage)),
+                None => self.with_own_text(creator, &name),
+            };
+            let Some((value, mut stage)) = staged else { continue };
             let size = self.parameter(&WORDS.size).map(|(name, schema)| (name, bounds::within(&schema, PAGE_SIZE)));
             let (path, total) = (&listing.path, listing.beside.iter().find(|own| WORDS.total.has(&own.name)));
-            let others = format!("count({path}[?{} != {value}]) == 0", child_path("@", &name));
+            let count = |comparison| format!("count({path}[?{} {comparison} {value}])", child_path("@", &name));
+            let mut whole = self.accepted(&mut stage, &self.asking([]));
+            whole.captures.extend(checks::capture("matching", &count("=="), true));
+            stage.push(whole);
+            let some = format!("${{matching}} missing or ${{matching}} == 0 or {} > 0", count("=="));
             let counted = total
                 .zip(size.as_ref())
                 .map(|(total, (_, size))| format!("{} == count({path}) or count({path}) == {size}", total.path));
-            // Another case's new thing could come between the list and its total.
-            stage.serial |= counted.is_some();
+            let all = [Some(format!("{} == 0", count("!="))), Some(some), counted];
+            // Another case's thing could come or go between two reads, or between the list and its total.
+            stage.serial = true;
             let mut step = self.accepted(&mut stage, &self.asking(size.into_iter().chain([(name.clone(), value)])));
-            checks::add(&mut step, [others].iter().chain(&counted).filter_map(|check| Check::parse(check).ok()));
+            checks::add(&mut step, all.iter().flatten().filter_map(|check| Check::parse(check).ok()));
             stage.push(step);
             self.add(stage, "conformance", "filters", &[("field", &name)]);
         }
+    }
+
+    /// A stage with two new things, and the text that the second alone has in the field `name`.
+    fn with_own_text(&self, creator: &'a Creator<'a>, name: &str) -> Option<(Value, Stage<'a>)> {
+        let stage = self.with_things(creator, 2)?;
+        let (_, value) = stage.made_with(&creator.address.item)?.own_fields().find(|(own, _)| *own == name)?;
+        let value = Some(value.clone()).filter(|value| value.as_str().is_some_and(|text| text.starts_with(UNIQUE)))?;
+        Some((value, stage))
     }
 
     /// With two things and pages of one, each page holds one and they differ.

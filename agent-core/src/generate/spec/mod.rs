@@ -43,6 +43,7 @@ mod varied;
 use crate::phrases::Phrases;
 
 pub(crate) use moot::set_aside_moot_cases;
+pub(crate) use roles::is_misnamed;
 pub(crate) use suite::Suite;
 pub(crate) use summary::Summary;
 

@@ -6,10 +6,10 @@
 
 use serde_json::Value;
 
-use super::creators::{Creator, IdSource, lists};
+use super::creators::{Creator, IdSource, is_upsert, lists};
 use super::fresh::{UNIQUE, is_fresh};
 use super::lexicon::WORDS;
-use super::names::{is_key, plain};
+use super::names::{is_id, is_key, plain};
 use super::obstacle::Obstacle;
 use super::roles::Role;
 use super::stage::{Binding, Call, Origin, Prospect, Stage};
@@ -18,6 +18,10 @@ use crate::case::{Capture, Step, Weight};
 use crate::check::{Check, Subject};
 use crate::json::JsonKind;
 use crate::project::Place;
+
+fn has_fresh_path(call: &Call<'_>) -> bool {
+    call.target.rsplit('/').find(|last| !last.is_empty()).is_some_and(|last| last.starts_with(UNIQUE))
+}
 
 impl<'a> Stage<'a> {
     /// Whatever is made under a new thing is new.
@@ -35,8 +39,31 @@ impl<'a> Stage<'a> {
     }
 
     fn has_fresh_key(&self, call: &Call<'a>) -> bool {
-        call.target.rsplit('/').find(|last| !last.is_empty()).is_some_and(|last| last.starts_with(UNIQUE))
-            || self.keys(call).iter().any(|(_, value, _)| is_fresh(value))
+        has_fresh_path(call) || self.keys(call).iter().any(|(_, value, _)| is_fresh(value))
+    }
+
+    /// Whether a key other than its id is a text that an existing record may have, such as a code of three digits.
+    fn has_fixed_key(&self, call: &Call<'a>) -> bool {
+        let is_fixed = |value: &Value| value.is_string() && !is_fresh(value) && !self.is_ours(value);
+        self.keys(call).iter().any(|(name, value, is_id)| !is_id && !WORDS.labels.ends(name) && is_fixed(value))
+    }
+
+    /// Whether the request would match no record, whichever field the service goes by. A new `name` is not enough
+    /// beside `currency: USD`.
+    fn is_all_new(&self, call: &Call<'a>) -> bool {
+        let keys = self.keys(call);
+        let is_new = |value: &Value| is_fresh(value) || self.is_ours(value);
+        let mut texts = call.inputs.own_fields().filter(|(name, value)| value.is_string() || is_id(name));
+        has_fresh_path(call)
+            || keys.iter().any(|(_, value, is_id)| *is_id && is_fresh(value))
+            || (self.has_fresh_key(call)
+                && texts.all(|(_, value)| is_new(value))
+                && keys.iter().all(|key| is_new(key.1)))
+    }
+
+    /// It is the id of a thing that the case made.
+    fn is_ours(&self, value: &Value) -> bool {
+        self.bindings.values().any(|own| own.creator().is_some() && *value == own.text)
     }
 
     pub(super) fn refuse_to_overwrite(&self, call: &Call<'a>) -> Result<(), Obstacle> {
@@ -63,9 +90,10 @@ impl<'a> Stage<'a> {
                 .flat_map(|user| &user.parameters)
                 .any(|own| own.name == creator.address.name && has_values(&own.schema))
         });
-        let is_upsert =
-            WORDS.upsert.is_in(&format!("{} {} {}", operation.id, operation.summary, operation.description));
-        if has_few_ids || self.keys(call).iter().any(is_stale) || (is_upsert && !self.has_fresh_key(call)) {
+        // With neither status, nothing says that it does not simply save.
+        let may_save_over = self.has_fixed_key(call) && !lists(operation, "201") && !lists(operation, "409");
+        let may_replace = may_save_over || (is_upsert(operation) && !self.is_all_new(call));
+        if has_few_ids || self.keys(call).iter().any(is_stale) || may_replace {
             return Err(Obstacle::MayExist(operation.request()));
         }
         Ok(())
@@ -115,7 +143,8 @@ impl<'a> Stage<'a> {
             return Some(());
         }
         let has_fresh_key = self.has_fresh_key(call);
-        let unlisted = if has_fresh_key || is_bare { None } else { self.not_listed_before(creator) };
+        let is_surely_new = has_fresh_key && !self.has_fixed_key(call);
+        let unlisted = if is_surely_new || is_bare { None } else { self.not_listed_before(creator) };
         let created = lists(call.operation, "201").then(|| checks::status(&[201]));
         let guards = match (checks::any(marks), unlisted) {
             _ if is_bare => return None,
@@ -137,9 +166,12 @@ impl<'a> Stage<'a> {
     /// Where the caller chooses an id that is not the execution's own word, a read must first find nothing there.
     fn show_absence(&mut self, call: &Call<'a>, creator: &'a Creator<'a>) -> Option<()> {
         let keys = self.keys(call);
-        let Some((_, id, _)) = keys.iter().find(|(.., is_id)| *is_id) else { return Some(()) };
+        let Some((name, id, _)) = keys.iter().find(|(.., is_id)| *is_id) else { return Some(()) };
         let text = crate::template::as_text((*id).clone());
-        if text.contains(UNIQUE) {
+        // The case may be sending the id of its own thing again, to be refused.
+        let first = self.made_with(&creator.address.item);
+        let is_repeat = first.is_some_and(|first| first.own_fields().any(|field| field == (*name, *id)));
+        if text.contains(UNIQUE) || is_repeat {
             return Some(());
         }
         let mut probe = self.clone();
@@ -174,13 +206,12 @@ impl<'a> Stage<'a> {
 
     /// Checks that the response of `shown_by` has a value that only this execution can have sent.
     fn marks(&self, call: &Call<'a>, shown_by: &crate::project::Operation, creator: &Creator<'a>) -> Vec<Check> {
-        let is_ours = |value: &Value| self.bindings.values().any(|own| own.creator().is_some() && *value == own.text);
         let sent = echoes::of(self.context, &call.inputs, shown_by, &creator.noun, Role::Create);
         let mark = |echo: echoes::Echo| match echo.value.as_str() {
             Some(text) if text.contains(UNIQUE) => {
                 Check::parse(&format!(r#"lower({}) contains "{UNIQUE}""#, echo.path)).ok()
             }
-            _ => (is_fresh(&echo.value) || is_ours(&echo.value)).then_some(echo.check),
+            _ => (is_fresh(&echo.value) || self.is_ours(&echo.value)).then_some(echo.check),
         };
         sent.into_iter().filter(|echo| !echo.is_nested).filter_map(mark).take(3).collect()
     }

@@ -15,9 +15,9 @@ use crate::project::Place;
 impl<'a> Designer<'a> {
     pub(super) fn permissions(&mut self) {
         let operation = self.operation();
-        let refusal = operation.responses.iter().find(|response| response.status == "403");
-        let is_owned =
-            self.call.subject.is_some() && refusal.is_some_and(|own| WORDS.ownership.is_in(&own.description));
+        let mut refusals = operation.responses.iter().filter(|response| ["403", "404"].contains(&&*response.status));
+        let is_owned = self.call.subject.is_some()
+            && (refusals.any(|own| WORDS.ownership.is_in(&own.description)) || self.is_said_to_be_private());
         let is_secured = operation.secured || self.takes_credentials();
         // Where credentials are optional, what is closed to another user cannot be open to everybody.
         if is_secured || is_owned {
@@ -34,6 +34,18 @@ impl<'a> Designer<'a> {
             self.hidden_from_a_stranger();
         }
         self.unknown_user();
+    }
+
+    /// "Only the owner can edit it", in the description of a read, leaves the read open.
+    fn is_said_to_be_private(&self) -> bool {
+        let operation = self.operation();
+        let is_of_writes = |clause: &str| WORDS.update.is_in(clause) || WORDS.delete.is_in(clause);
+        let mut clauses = [&operation.summary, &operation.description]
+            .into_iter()
+            .flat_map(|text| text.split(['.', ';', '。', '；']));
+        clauses.any(|clause| {
+            WORDS.owner_only.is_in(clause) && !(self.context.is_harmless(operation) && is_of_writes(clause))
+        })
     }
 
     /// It requires a header that an identity supplies.
@@ -83,14 +95,18 @@ impl<'a> Designer<'a> {
     }
 
     /// Few specs say whose a thing is. The service does: what it lists for its owner and not for another user is
-    /// private, and that user must not reach it by its id either.
+    /// private, and that user must not reach it by its id either. A thing with no owner field may be meant to be read by
+    /// whoever has its link, so that is only noted.
     fn hidden_from_a_stranger(&mut self) -> Option<()> {
         let (stranger, mut stage) = (self.stranger()?, self.ready.clone());
         let binding = stage.bindings.get(self.call.subject.as_deref()?)?.clone();
         let creator = binding.creator()?;
         let fields = self.context.resources.own_fields(stage.reading(creator)?.operation, &creator.noun);
         let has = |words: &super::lexicon::List| fields.iter().any(|field| words.is_in(&field.name));
-        let (list, id) = stage.list_of(creator).filter(|_| has(&WORDS.people) && !has(&WORDS.visibility))?;
+        let (list, id) = stage.list_of(creator).filter(|_| !has(&WORDS.visibility))?;
+        let is_sure = has(&WORDS.people) || !self.context.is_harmless(self.operation());
+        // Another case's new thing could push ours off the page between the two lists.
+        stage.serial = true;
         let listing = stage.at_once(list.operation)?;
         let own_id = crate::shape::child_path("@", &id.name);
         let count = format!("count({}[?{own_id} == {}])", list.path, serde_json::json!(binding.text));
@@ -106,7 +122,8 @@ impl<'a> Designer<'a> {
         let mut step = self.survived(&mut stage, &self.call);
         let is_open = "${listed_for_stranger} > 0 or ${listed_for_owner} == 0";
         let check = Check::parse(&format!(r#"outcome == "rejected" or {is_open}"#)).ok()?;
-        checks::weigh(&mut step, [check], Weight::Full, &self.say("rule_owner", &[]));
+        let (weight, clause) = if is_sure { (Weight::Full, "rule_owner") } else { (Weight::Lenient, "shows_unlisted") };
+        checks::weigh(&mut step, [check], weight, &self.say(clause, &[]));
         stage.push(self.sent_as(stranger, step));
         self.add(stage, "permission", "hidden", &[("name", &stranger)]);
         Some(())

@@ -1,11 +1,14 @@
 //! After a write, a read that shows whether it took effect.
 
+use super::creators::{Creator, IdSource};
 use super::lifecycle::{Lifecycle, is_deferred};
+use super::names::{is_state, plain};
 use super::roles::Role;
 use super::stage::{Call, Origin, Prospect, Stage};
 use super::{checks, echoes};
 use crate::case::{Method, Step};
 use crate::check::Check;
+use crate::shape::child_path;
 
 impl<'a> Stage<'a> {
     /// Adds `step`, which sends `call`. What that creates or changes is compared in its response and in a read; what it
@@ -54,7 +57,11 @@ impl<'a> Stage<'a> {
         let name = self.free_name("result");
         step.captures.extend(checks::capture(&name, "outcome", false));
         self.push(step);
-        let Some((read, expected)) = read.zip(expected) else { return };
+        let is_deletion = call.role == Role::Delete && !is_deferred(operation);
+        let listed = || self.unlisted(creator).filter(|_| is_deletion);
+        let Some((read, expected)) = read.zip(expected).or_else(listed) else { return };
+        // Some databases give the number of a deleted row to the next one, which another case may be creating.
+        self.serial |= is_deletion && matches!(creator.id, IdSource::Response(_) | IdSource::Bare(_));
         if expected.is_empty() && !(is_written && is_sure) {
             return;
         }
@@ -65,5 +72,14 @@ impl<'a> Stage<'a> {
         checks::add(&mut step, (call.role != Role::Delete).then(|| checks::succeeds(read.operation)));
         checks::add(&mut step, expected);
         self.push(step);
+    }
+
+    /// A read of the list, and the check that the thing is not in it. A list with states may keep what is deleted.
+    fn unlisted(&self, creator: &Creator<'a>) -> Option<(Call<'a>, Vec<Check>)> {
+        let (list, field) = self.list_of(creator)?;
+        let id = &self.bindings.get(&creator.address.item)?.text;
+        let may_keep = list.fields.iter().any(|own| is_state(&own.name) || plain(&own.name).contains("delet"));
+        let check = format!("count({}[?{} == {id}]) == 0", list.path, child_path("@", &field.name));
+        Some((self.at_once(list.operation)?, vec![Check::parse(&check).ok().filter(|_| !may_keep)?]))
     }
 }

@@ -1,9 +1,10 @@
 //! What an operation does to a thing, by its method, by a verb in its path, or by its summary.
 
 use super::lexicon::{List, WORDS};
-use super::names::{last_fixed, plain, same_noun, singular};
+use super::names::{is_id, last_fixed, plain, same_noun, singular};
 use crate::case::Method;
-use crate::project::{Operation, route};
+use crate::json::JsonKind;
+use crate::project::{Catalogue, Operation, Place, route};
 use crate::words::split_words;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -78,6 +79,9 @@ pub(super) fn of_route(route: &str) -> Option<(Role, String)> {
 pub(super) fn of_summary(operation: &Operation) -> Option<(Role, String)> {
     let mut words = split_words(&operation.summary);
     words.retain(|word| !WORDS.filler.has(word));
+    // "Permanently delete" deletes.
+    let is_adverb = |word: &String| word.len() > 5 && word.ends_with("ly");
+    words.drain(..usize::from(words.first().is_some_and(is_adverb)));
     let first = words.first()?;
     let role = if first.is_ascii() {
         of_word(first).or_else(|| of_word(first.strip_suffix('s')?))?
@@ -94,14 +98,31 @@ pub(super) fn of_summary(operation: &Operation) -> Option<(Role, String)> {
     Some((role, topic.replace("detail", "")))
 }
 
-/// A GET whose path or summary says that it changes something.
-pub(super) fn is_misnamed(operation: &Operation) -> bool {
+/// A GET whose path or summary says that it changes something, or which has the form of a command.
+pub(crate) fn is_misnamed(catalogue: &Catalogue, operation: &Operation) -> bool {
     let own = route(&operation.path);
     let changes = |(role, _): (Role, String)| matches!(role, Role::Update | Role::Delete);
     let summary = of_summary(operation);
     operation.sounds_like_a_write()
         || of_route(own.trim_end_matches("/{}")).is_some_and(changes)
         || summary.is_some_and(|said| said.0 == Role::Action || changes(said))
+        || is_command(catalogue, operation)
+}
+
+/// `/job/pause?id=7`, whatever the verb: it is given an id, asks no question, and shows no more than that it worked.
+fn is_command(catalogue: &Catalogue, operation: &Operation) -> bool {
+    let own = route(&operation.path);
+    let role = of_route(own.trim_end_matches("/{}")).or(of_summary(operation)).map(|(role, _)| role);
+    let takes_id = |place| operation.parameters_in(place).any(|own| own.required && is_id(&own.name));
+    let is_question =
+        role.is_some_and(Role::reads) || WORDS.questions.is_in(&format!("{} {}", last_fixed(&own), operation.summary));
+    let shows_nothing = || {
+        let fields = catalogue.response_fields_down_to(operation, 1);
+        let mut payloads = fields.iter().filter(|field| field.path == "$" || WORDS.wrappers.has(&field.name));
+        payloads.any(|field| matches!(field.kind, JsonKind::Boolean | JsonKind::Null))
+    };
+    (takes_id(Place::Query) && role == Some(Role::Action) && last_words(&own).len() == 1)
+        || ((takes_id(Place::Query) || takes_id(Place::Path)) && !is_question && shows_nothing())
 }
 
 /// A POST whose path says that it only reads, and of which nothing else says otherwise.

@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 use super::bounds::{length, within};
 use super::fresh::{self, NUMBERS, UNLIKELY_ID, is_fresh};
 use super::lexicon::WORDS;
-use super::names::{is_among, is_free_text, is_id, is_key, plain, singular};
+use super::names::{is_among, is_free_text, is_id, is_key, plain, referent, same_noun, singular};
 use super::obstacle::Obstacle;
 use super::text::format_of;
 use crate::json::JsonKind;
@@ -65,7 +65,11 @@ impl Sampler<'_> {
         let name = plain(slot.name);
         let is_own_id = slot.depth == 1 && self.own_id.contains(&name);
         let must_be_new = is_own_id || (slot.depth == 1 && self.is_key(slot.name));
-        if let Some(template) = self.known.get(&name).or(self.given.get(&name).filter(|_| !must_be_new)) {
+        // A team's member goes by the id of a user, which cannot be new.
+        let is_borrowed =
+            referent(slot.name).zip(self.naming.as_ref()).is_some_and(|(kind, noun)| !same_noun(&kind, noun));
+        if let Some(template) = self.known.get(&name).or(self.given.get(&name).filter(|_| !must_be_new || is_borrowed))
+        {
             return Ok(template.as_str().into());
         }
         let listed = schema.get("const").or(example.filter(|_| schema.get("enum").is_some()));

@@ -133,6 +133,11 @@ impl<'a> Stage<'a> {
         self.bindings.get(item)?.creator()
     }
 
+    /// The request with which the case made it.
+    pub(super) fn made_with(&self, item: &str) -> Option<&Inputs> {
+        if let Origin::Made(_, inputs) = &self.bindings.get(item)?.origin { Some(inputs) } else { None }
+    }
+
     /// Adds the step that makes one more such thing.
     pub(super) fn create(&mut self, creator: &'a Creator<'a>) -> Result<(), Obstacle> {
         let call = self.prepare(creator.operation)?;

@@ -8,7 +8,7 @@ use super::fresh::{UNLIKELY_ID, is_fresh};
 use super::inputs::{Encoding, Inputs, is_ours_to_send};
 use super::lexicon::WORDS;
 use super::misfits::{limits, misfits, wrong_types};
-use super::names::{is_id, is_state, plain};
+use super::names::{is_free_text, is_id, is_state, plain};
 use super::roles::Role;
 use super::sample::{Sampler, Slot};
 use super::stage::Call;
@@ -24,6 +24,8 @@ const DEEPEST: usize = 3;
 const PLAIN_OPTIONAL_FIELDS: usize = 4;
 /// Optional fields that are tried with a value of their own.
 const PROBES: usize = 8;
+/// Fields of text that are tried empty.
+const EMPTY_TEXTS: usize = 3;
 
 /// What a healthy service does with a request.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -72,14 +74,20 @@ pub(super) fn change(kind: &'static str, stance: Stance, value: Value) -> Change
     Change { kind, detail: value.to_string(), stance, value: Some(value) }
 }
 
-pub(super) fn of(context: &Context<'_>, call: &Call<'_>, sampler: &Sampler<'_>) -> Vec<Variation> {
+/// `first` is the request that created the thing which `call` is about.
+pub(super) fn of(
+    context: &Context<'_>,
+    call: &Call<'_>,
+    first: Option<&Inputs>,
+    sampler: &Sampler<'_>,
+) -> Vec<Variation> {
     let operation = call.operation;
     let (is_json, is_harmless) = (Encoding::of(operation) == Some(Encoding::Json), context.is_harmless(operation));
     let refuses = operation.responses.iter().any(|r| ["400", "422", "4XX"].contains(&r.status.as_str()));
     let address = context.resources.field_address(operation).filter(|_| !is_harmless);
     let takes_probes =
         matches!(call.role, Role::Create | Role::Update) || (is_harmless && context.login_body(operation).is_none());
-    let (mut variations, mut plain_optional, mut probes) = (Vec::new(), 0, 0);
+    let (mut variations, mut plain_optional, mut probes, mut empties) = (Vec::new(), 0, 0, 0);
     // Without its id, or with another, a write could reach any record.
     let all = inputs(context.project, call, sampler);
     for input in all.iter().filter(|input| address.is_none_or(|own| own.name != input.name)) {
@@ -95,9 +103,12 @@ pub(super) fn of(context: &Context<'_>, call: &Call<'_>, sampler: &Sampler<'_>) 
         }
         let is_reference = is_id(&input.name) || sampler.known.contains_key(&plain(&input.name));
         changes.extend(unknown(input).filter(|_| is_reference && (call.role != Role::Action || is_harmless)));
-        let probe = probe(input, call, sampler).filter(|_| takes_probes && probes < PROBES);
+        let probe = probe(input, call, first, sampler).filter(|_| takes_probes && probes < PROBES);
         probes += usize::from(probe.is_some());
         changes.extend(probe);
+        let empty = empty_text(input, sampler).filter(|_| takes_probes && !is_reference && empties < EMPTY_TEXTS);
+        empties += usize::from(empty.is_some());
+        changes.extend(empty);
         changes.retain(|change| is_harmless || is_safe(input, change, call, sampler));
         variations.extend(changes.into_iter().map(|Change { kind, detail, stance, value }| {
             // A parameter that cannot be read is commonly ignored. That is wrong where the spec has a rule and a refusal.
@@ -166,8 +177,17 @@ fn unknown(input: &Input) -> Option<Change> {
     input.required.then(|| change("unknown_reference", Tolerable("takes_unknown_id"), value))
 }
 
+/// For a field of the body whose schema does not rule the empty text out.
+fn empty_text(input: &Input, sampler: &Sampler<'_>) -> Option<Change> {
+    let has_rule = ["enum", "const", "pattern", "minLength"].iter().any(|rule| input.schema.get(rule).is_some())
+        || !format_of(&input.name, &input.schema).is_empty();
+    let is_text = input.place.is_none() && schema_type(&input.schema) == JsonKind::String;
+    (is_text && !has_rule && !sampler.is_key(&input.name) && !is_secret_name(&input.name) && !is_free_text(&input.name))
+        .then(|| change("at_extreme", Open, json!("")))
+}
+
 /// A valid value for an optional field that the happy path does without, or that a PATCH can change alone.
-fn probe(input: &Input, call: &Call<'_>, sampler: &Sampler<'_>) -> Option<Change> {
+fn probe(input: &Input, call: &Call<'_>, first: Option<&Inputs>, sampler: &Sampler<'_>) -> Option<Change> {
     let (name, schema) = (input.name.as_str(), &input.schema);
     let is_sent = call.inputs.own_fields().any(|(own, _)| own == name);
     // Nothing may make the service call another one, or reach beyond the case's thing.
@@ -175,13 +195,16 @@ fn probe(input: &Input, call: &Call<'_>, sampler: &Sampler<'_>) -> Option<Change
         || WORDS.far_reaching.is_in(name)
         || is_secret_name(name);
     let is_structure = schema_type(schema) == JsonKind::Object || input.place == Some(Place::Header);
-    let is_paging = [&WORDS.page, &WORDS.size, &WORDS.offset].iter().any(|names| names.has(name));
+    let is_paging = !matches!(call.role, Role::Create | Role::Update)
+        && [&WORDS.page, &WORDS.size, &WORDS.offset].iter().any(|names| names.has(name));
     let is_left_out = input.required || is_risky || is_structure || is_paging || is_id(name) || is_state(name);
     if is_left_out || input.parent != call.inputs.own_pointer() || (is_sent && call.operation.method != Method::PATCH) {
         return None;
     }
     let mut value = sampler.value(Slot { name, schema, example: None, depth: 1 }).ok()?;
-    if value == false || schema.get("default").is_some_and(|default| crate::json::same(default, &value)) {
+    // A value that the thing has already would not show that it is lost.
+    let held = first.and_then(|first| first.own_fields().find(|(own, _)| *own == name)).map(|(_, value)| value);
+    if held.or(schema.get("default")).map_or(value == false, |held| crate::json::same(held, &value)) {
         value = changes::other_than(sampler, name, schema, &value)?;
     }
     Some(change("probe", Open, value))

@@ -18,7 +18,8 @@ impl<'a> Designer<'a> {
     pub(super) fn variations(&mut self) {
         let sampler = self.sampler();
         let mut is_first_refusal = true;
-        for variation in variations::of(self.context, &self.call, &sampler) {
+        let first = self.call.subject.as_deref().and_then(|item| self.ready.made_with(item));
+        for variation in variations::of(self.context, &self.call, first, &sampler) {
             let (mut stage, call) =
                 (self.ready.clone(), Call { inputs: variation.inputs.clone(), ..self.call.clone() });
             let own = variation.field.trim_start_matches(call.inputs.own_pointer().trim_start_matches('/'));
