@@ -25,7 +25,8 @@ pub(super) fn guard(view: View<'_>) -> Result<(), Refusal> {
 /// Whether no response could fail the check. `is_observed` tells the variables that come from a response.
 pub(crate) fn holds_anyway(check: &Check, is_observed: &dyn Fn(&str) -> bool) -> bool {
     let sides = check.sides();
-    sides.iter().any(|side| cannot_fail(side, is_observed) || sides.iter().any(|other| is_opposite(side, other)))
+    check.takes_any_status()
+        || sides.iter().any(|side| cannot_fail(side, is_observed) || sides.iter().any(|other| is_opposite(side, other)))
 }
 
 /// Whether one of the two holds wherever the other does not.
@@ -43,11 +44,16 @@ fn is_opposite(one: &Check, other: &Check) -> bool {
 }
 
 fn cannot_fail(check: &Check, is_observed: &dyn Fn(&str) -> bool) -> bool {
-    if check.subjects().is_empty() && !check.variables().iter().any(|name| is_observed(name)) {
+    let reads_response = check.subjects().iter().any(|subject| !matches!(subject, Subject::File(_)));
+    if !reads_response && !check.variables().iter().any(|name| is_observed(name)) {
         return true;
     }
     match &check.test {
         test if test.right() == Some(&check.left) => true,
+        Test::Compare(comparison, Expr::Duration(limit)) if limit.is_zero() => {
+            matches!(comparison, Comparison::Ge | Comparison::Gt | Comparison::Ne)
+                && check.left == Subject::Duration.into()
+        }
         Test::Compare(comparison, Expr::Literal(limit)) => is_below_least(&check.left, *comparison, limit),
         Test::Compare(comparison, right) => match &check.left {
             Expr::Literal(limit) => is_below_least(right, comparison.mirrored(), limit),

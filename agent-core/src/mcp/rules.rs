@@ -152,9 +152,7 @@ impl Inspection<'_> {
 
     /// An identity's password may go to that identity's own log-in. Any other operation might store it and give it back.
     fn passwords_of_login(&self, request: &Request) -> Vec<String> {
-        let is_login = |login: &Request| {
-            (&login.service, &login.method, &login.target) == (&request.service, &request.method, &request.target)
-        };
+        let is_login = |login: &Request| login.goes_where(request);
         let identities = self.project.identities.iter();
         let own =
             identities.filter(|(_, identity)| identity.login.as_ref().and_then(Step::request).is_some_and(is_login));

@@ -76,6 +76,7 @@ fn place(project: &Project, name: &str) -> Result<PathBuf, Error> {
     let given = Path::new(name);
     let given = folder.strip_prefix(&project.root).ok().and_then(|own| given.strip_prefix(own).ok()).unwrap_or(given);
     let is_plain = !name.contains(|c: char| c.is_control() || c == '\\') && given.file_name().is_some();
+    let is_plain = is_plain && !given.iter().rev().skip(1).any(case::is_never_entered);
     if !is_plain || descends(given).is_err() || !(is_yaml(given) || given.extension().is_none()) {
         return Err(bad());
     }

@@ -221,7 +221,8 @@ fn cases_are_saved_and_suites_are_run_only_inside_the_project() {
     let case = "steps: [{request: GET /notes/7, http_status: 200}]";
     let far = outside.write("far.yaml", case).to_str().unwrap().to_owned();
     notes.sandbox.write("cases/flow.yaml", "flow: shared\nsteps: [{request: GET /a}]");
-    let mut unsaved = vec![&*far, "../flows/note.yaml", "a/../../b", ".hidden", "run.sh", "flow.yaml", ""];
+    let mut unsaved =
+        vec![&*far, "../flows/note.yaml", "a/../../b", ".hidden", "run.sh", "flow.yaml", "", "target/a.yaml"];
     let mut unrun = vec![&*far, "..", ".env", "test-agent.toml", "nowhere"];
     #[cfg(unix)]
     {

@@ -76,7 +76,8 @@ fn a_case_that_checks_nothing_is_inconclusive_and_shows_its_response() {
     let result = client.run("steps:\n  - request: GET /notes/7\n");
     assert_eq!((&result["verdict"], &result["cases"][0]["response"]["id"]), (&json!("inconclusive"), &json!(7)));
     assert_eq!(client.run("steps:\n  - use: new_note\n")["verdict"], "inconclusive");
-    for idle in ["http_status exists", "$.id == $.id", "${team} == \"blue\"", "$.a exists or $.a missing"] {
+    let always = ["http_status exists", "http_status < 600", "http_status in [2xx, 3xx, 4xx, 5xx]", "duration >= 0ms"];
+    for idle in always.into_iter().chain(["$.id == $.id", "${team} == \"blue\"", "$.a exists or $.a missing"]) {
         client.assert_refused("run_case", json!({"case": READ.replace("$.title == \"milk\"", idle)}), "tests nothing");
     }
 }
