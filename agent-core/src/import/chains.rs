@@ -38,16 +38,20 @@ pub(super) fn with_ingredients(source: &Source, names: impl IntoIterator<Item = 
 /// The calls of each case. A case also takes the calls between two that share a value, because they may change what
 /// the later one sees.
 pub(super) fn of(source: &Source, calls: &[Call]) -> Vec<Range<usize>> {
-    // The first call that each value depends on. All columns count as one, under the empty name.
+    let has_writes = source.is_sequence && !calls.iter().all(Call::is_read);
+    let is_column = |name: &String| source.variables.get(name) == Some(&Variable::Column);
+    // Each row went through the whole sequence, and what it wrote was read or reset by calls that name no column.
+    if has_writes && with_ingredients(source, calls.iter().flat_map(Call::variables)).iter().any(is_column) {
+        return std::iter::once(0..calls.len()).collect();
+    }
+    // The first call that each value depends on.
     let mut since: HashMap<String, usize> = HashMap::new();
     let mut chains: Vec<Range<usize>> = Vec::new();
-    let has_writes = source.is_sequence && !calls.iter().all(Call::is_read);
     for (place, call) in calls.iter().enumerate() {
         let mut start = place.saturating_sub(usize::from(call.follows));
         for name in with_ingredients(source, call.variables()) {
             let first = match source.variables.get(&name) {
                 Some(Variable::Computed(value)) if template::is_volatile(value) => *since.entry(name).or_insert(place),
-                Some(Variable::Column) if has_writes => *since.entry(String::new()).or_insert(place),
                 _ => since.get(&name).copied().unwrap_or(place),
             };
             start = start.min(first);

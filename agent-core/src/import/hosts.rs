@@ -83,6 +83,15 @@ pub(super) fn move_base_path(call: &mut Call, project: &Project) {
     call.host.url = Some(origin.origin().ascii_serialization() + path);
 }
 
+/// Beside rows that name their hosts, those that name none must not fall to one of them. They are for the `target`.
+pub(super) fn name_the_unnamed(source: &mut Source, target: Option<&Project>) {
+    if source.is_prose && source.calls.iter().any(|call| call.host.url.is_some()) {
+        let url = target.map(|project| project.target.base_url.as_str().trim_end_matches('/').to_owned());
+        let unnamed = source.calls.iter_mut().filter(|call| call.host == Host::default());
+        unnamed.for_each(|call| call.host = Host { name: Some("baseUrl".to_owned()), url: url.clone() });
+    }
+}
+
 fn key(host: &Host) -> Option<&str> {
     host.url.as_deref().or(host.name.as_deref())
 }

@@ -9,8 +9,11 @@ use serde_json::{Map, Value};
 use super::source::{Call, Credentials, Source, Variable};
 use super::{ascii_words, free_name};
 use crate::case::{As, Body, Part, PartContent};
+use crate::check::{Check, Expr, Test};
+use crate::runner::is_secret_subject;
 use crate::secret::{
-    MASK, Redacted, Secret, find_typed, is_distinctive, is_ordinary, is_secret_name, is_secret_variable,
+    MASK, Redacted, Secret, Typed, find_typed, find_unmistakable, is_distinctive, is_ordinary, is_secret_name,
+    is_secret_variable,
 };
 use crate::{template, text};
 
@@ -59,13 +62,14 @@ impl Secrets {
                 Credentials::Identity(keys) => self.take_fields(keys),
                 _ => {}
             }
+            call.step.checks.iter().flat_map(|own| own.check.sides()).for_each(|side| self.keep_expected(&side));
             let Some(request) = call.request_mut() else { continue };
             self.take_fields(&mut request.query);
             self.take_fields(&mut request.headers);
             match &mut request.body {
                 Some(Body::Json(value)) => self.take_if_named("", value),
                 Some(Body::Form(fields)) => self.take_fields(fields),
-                Some(Body::Text(text)) => self.take_typed(text),
+                Some(Body::Text(text)) => self.take_typed(text, find_typed),
                 Some(Body::Multipart(parts)) => {
                     for (name, part) in parts.iter_mut().filter(|(name, _)| is_secret_name(name)) {
                         if let Part::Text(text) | Part::Typed { content: PartContent::Text(text), .. } = part {
@@ -75,6 +79,18 @@ impl Secrets {
                 }
                 _ => {}
             }
+        }
+    }
+
+    /// The value in `$.api_key == "…"`. [`Self::replace_in`] takes it out of the check.
+    fn keep_expected(&mut self, side: &Check) {
+        if let Some(Expr::Literal(Value::String(text))) =
+            side.test.right().filter(|_| matches!(side.test, Test::Compare(..)))
+            && side.left.subject().is_some_and(is_secret_subject)
+            && is_distinctive(text)
+            && !text.contains("${")
+        {
+            self.keep(side.left.to_string().rsplit('.').next().unwrap_or_default(), text);
         }
     }
 
@@ -88,7 +104,11 @@ impl Secrets {
             Value::Array(items) => items.iter_mut().for_each(|item| self.take_if_named(name, item)),
             _ if is_secret_variable(name) => self.take(name, value),
             // A URL with a password in it, or JSON kept as text.
-            Value::String(text) if text.contains("://") || text.starts_with('{') => self.take_typed(text),
+            Value::String(text) if text.contains("://") || text.starts_with('{') => {
+                self.take_typed(text, if name == "query" { find_unmistakable } else { find_typed });
+            }
+            // In GraphQL, `$password: String` is a type.
+            Value::String(text) if name == "query" => self.take_typed(text, find_unmistakable),
             _ => {}
         }
     }
@@ -114,8 +134,8 @@ impl Secrets {
         }
     }
 
-    fn take_typed(&mut self, text: &mut String) {
-        for typed in find_typed(text).into_iter().rev() {
+    fn take_typed(&mut self, text: &mut String, find: fn(&str) -> Vec<Typed>) {
+        for typed in find(text).into_iter().rev() {
             let Some(written) = text.get(typed.range.clone()).filter(|written| !written.contains(['$', '}'])) else {
                 continue;
             };

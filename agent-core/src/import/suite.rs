@@ -54,7 +54,9 @@ impl<'a> Suite<'a> {
         for call in sources.iter_mut().flat_map(|source| &mut source.calls) {
             super::hosts::move_base_path(call, to.project);
         }
-        let hosts = Hosts::of(&sources, existing);
+        let target = (existing.is_some() || to.settings.base_url.is_some()).then_some(to.project);
+        sources.iter_mut().for_each(|source| super::hosts::name_the_unnamed(source, target));
+        let hosts = Hosts::of(&sources, target);
         let (mut secrets, mut identities, mut operations) = <(Secrets, Identities, Operations)>::default();
         let (mut vars, mut shared) = (Map::new(), Vec::new());
         for source in &mut sources {
@@ -160,6 +162,10 @@ impl<'a> Suite<'a> {
         }
         for (name, _) in self.hosts.services.iter().filter(|(_, host)| host.url.is_none() && project.file.is_none()) {
             leave(SAY.say(lang, "no_service_url", &[("service", name)]));
+        }
+        for (name, host) in &self.hosts.services {
+            let url = host.url.as_deref().map(|url| self.secrets.masked(url));
+            summary.notes.extend(url.map(|url| SAY.say(lang, "other_service", &[("url", &url), ("name", name)])));
         }
         if project.file.is_some() && tables.operations > 0 {
             let values: [(_, &dyn std::fmt::Display); 2] =

@@ -9,6 +9,8 @@ mod records;
 mod tests;
 mod workbook;
 
+use std::collections::HashSet;
+
 pub(crate) use delimited::delimited;
 pub(crate) use error::TableError;
 pub(crate) use records::{Table, cell};
@@ -21,7 +23,10 @@ pub(crate) struct Sheet {
     /// Blank ones too, so that a row's number is the one that a spreadsheet shows.
     pub rows: Vec<Vec<String>>,
     /// The row and column, from 0, of each cell that is merged with the one above, and so repeats its text.
-    pub merged_down: std::collections::HashSet<(usize, usize)>,
+    pub merged_down: HashSet<(usize, usize)>,
+    /// The same of each cell whose text is struck through.
+    pub struck: HashSet<(usize, usize)>,
+    pub is_hidden: bool,
 }
 
 impl Sheet {

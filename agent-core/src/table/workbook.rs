@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::io::{self, Cursor, Read};
 
-use calamine::{Data, DataRef, Dimensions, Range, Reader, Sheets};
+use calamine::{Cell, Data, DataRef, Dimensions, Range, Reader, SheetVisible, Sheets};
 
 use super::{Sheet, TableError, cell};
 
@@ -39,16 +39,20 @@ fn read(bytes: &[u8], shown: fn(&Data) -> String) -> Result<Vec<Sheet>, TableErr
     measure_unzipped(bytes)?;
     let mut book = calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(|_| TableError::NoSpreadsheet)?;
     let (mut sheets, mut room) = (Vec::new(), Room { cells: MOST_CELLS, text: MOST_MEBIBYTES << 20 });
-    for name in book.sheet_names() {
-        measure_sheet(&mut book, &name, room)?;
-        let cells =
+    for calamine::Sheet { name, visible, .. } in book.sheets_metadata().to_vec() {
+        let formulas = survey(&mut book, &name, room)?;
+        let mut cells =
             book.worksheet_range(&name).map_err(|error| TableError::UnreadableSheet(name.clone(), error.into()))?;
+        if !formulas.is_empty() {
+            cells = with_cells(&cells, formulas)?;
+        }
         let merged = match &mut book {
             Sheets::Xlsx(book) => book.merge_cells_by_sheet_name(&name).unwrap_or_default(),
             Sheets::Xls(book) => book.merge_cells_by_sheet_name(&name).unwrap_or_default(),
             _ => Vec::new(),
         };
-        let mut sheet = grid(name, &cells, shown, &mut room)?;
+        let (struck, is_hidden) = (struck_cells(&mut book, &name), visible != SheetVisible::Visible);
+        let mut sheet = Sheet { struck, is_hidden, ..grid(name, &cells, shown, &mut room)? };
         merged.iter().try_for_each(|region| merge_down(&mut sheet, region, &mut room))?;
         sheets.push(sheet);
     }
@@ -88,16 +92,46 @@ fn measure_unzipped(bytes: &[u8]) -> Result<(), TableError> {
     Ok(())
 }
 
-/// Before the sheet is loaded, which makes room for every cell up to the farthest one, and copies each shared string.
-fn measure_sheet(book: &mut Sheets<Cursor<&[u8]>>, name: &str, mut room: Room) -> Result<(), TableError> {
-    let Sheets::Xlsx(book) = book else { return Ok(()) };
-    let Ok(mut reader) = book.worksheet_cells_reader(name) else { return Ok(()) };
-    std::iter::from_fn(|| reader.next_cell().ok()?).try_for_each(|cell| match cell.get_value() {
-        DataRef::Empty => Ok(()),
-        _ if is_too_far(cell.get_position()) => Err(TableError::LargeSheet(name.to_owned())),
-        DataRef::SharedString(text) => room.take_cell(text),
-        _ => Ok(()),
-    })
+/// Measures the sheet before it is loaded, which makes room for every cell up to the farthest one, and copies each shared
+/// string. Gives the formulas that no spreadsheet has worked out yet, as they were typed: they would load as empty cells.
+fn survey(book: &mut Sheets<Cursor<&[u8]>>, name: &str, mut room: Room) -> Result<Vec<Cell<Data>>, TableError> {
+    let mut formulas = Vec::new();
+    let Sheets::Xlsx(book) = book else { return Ok(formulas) };
+    let Ok(mut reader) = book.worksheet_cells_reader(name) else { return Ok(formulas) };
+    while let Ok(Some(cell)) = reader.next_cell_with_formula() {
+        match (cell.value, cell.formula) {
+            (DataRef::Empty, None) => {}
+            _ if is_too_far(cell.pos) => return Err(TableError::LargeSheet(name.to_owned())),
+            (DataRef::Empty, Some(formula)) => {
+                room.take_cell(&formula)?;
+                formulas.push(Cell::new(cell.pos, Data::String(format!("={formula}"))));
+            }
+            (DataRef::SharedString(text), _) => room.take_cell(text)?,
+            _ => {}
+        }
+    }
+    Ok(formulas)
+}
+
+fn with_cells(range: &Range<Data>, more: Vec<Cell<Data>>) -> Result<Range<Data>, TableError> {
+    let (top, left) = range.start().unwrap_or_default();
+    let placed = |(row, column, value): (usize, usize, &Data)| {
+        Cell::new((top + row as u32, left + column as u32), value.clone())
+    };
+    let mut cells: Vec<_> = range.used_cells().map(placed).chain(more).collect();
+    cells.sort_by_key(Cell::get_position);
+    Range::from_sparse(cells).map_err(|_| TableError::ManyCells)
+}
+
+fn struck_cells(book: &mut Sheets<Cursor<&[u8]>>, name: &str) -> HashSet<(usize, usize)> {
+    let Sheets::Xlsx(book) = book else { return HashSet::new() };
+    let Ok(mut reader) = book.worksheet_cells_reader(name) else { return HashSet::new() };
+    let is_struck: Vec<bool> =
+        reader.styles().iter().map(|style| style.font.as_ref().is_some_and(|font| font.strikethrough)).collect();
+    let styled = std::iter::from_fn(|| is_struck.contains(&true).then(|| reader.next_style_id().ok()?)?);
+    let struck =
+        styled.filter(|(row, column, style)| is_struck.get(*style) == Some(&true) && !is_too_far((*row, *column)));
+    struck.map(|(row, column, _)| (row as usize, column as usize)).collect()
 }
 
 fn is_too_far((row, column): (u32, u32)) -> bool {
@@ -114,7 +148,7 @@ fn grid(name: String, cells: &Range<Data>, shown: fn(&Data) -> String, room: &mu
         room.take_cell(&text).map(|()| text)
     };
     let rows = (0..=last_row).map(|row| (0..=last_column).map(|column| text(row, column)).collect());
-    Ok(Sheet { name, rows: rows.collect::<Result<_, _>>()?, merged_down: HashSet::new() })
+    Ok(Sheet { name, rows: rows.collect::<Result<_, _>>()?, ..Sheet::default() })
 }
 
 /// A cell merged downwards holds for each of its rows; merged sideways, it is still one value.

@@ -47,3 +47,12 @@ fn a_download_that_is_no_whole_table_passes_no_check_on_its_rows() {
     }
     download(Reply::bytes(200, "text/csv", "a,b\n1"), &["body contains \"a,b\""]).assert_code(0);
 }
+
+#[test]
+fn text_in_gbk_that_names_no_charset_is_read_as_its_rows_are() {
+    for kind in ["text/csv", "text/html"] {
+        let reply = || Reply::bytes(200, kind, encoding_rs::GBK.encode(CSV).0.into_owned());
+        download(reply(), &["body contains \"丙丁\""]).assert_code(0);
+        download(reply(), &["body not contains \"丙丁\""]).assert_code(1);
+    }
+}

@@ -41,8 +41,7 @@ fn an_id_from_a_refusal_is_not_kept_and_the_environments_old_one_is_not_used() {
 
 #[test]
 fn a_request_that_needs_a_value_from_untranslated_code_is_not_sent() {
-    let first =
-        item("a", "GET /a", &format!("{OK}; pm.environment.set('id', pm.response.json().url.replace(/.*\\//, ''))"));
+    let first = item("a", "GET /a", &format!("{OK}; pm.environment.set('id', pm.response.json().url.normalize())"));
     let (sent, codes) = run(&answering(200, json!({"url": "/a/7"})), vec![first, item("b", "DELETE /a/{{id}}", OK)]);
     assert_eq!((sent, codes), (vec!["GET /a".to_owned()], [4, 4]));
 }
@@ -130,4 +129,38 @@ fn what_a_script_encodes_for_a_url_is_encoded_once() {
     let second = before(item("b", "GET /a/{{id}}/{{word}}?q={{id}}&r={{both}}", OK), script);
     let server = answering(200, json!({"id": "$1+a/b"}));
     assert_eq!(run(&server, vec![first, second]).0[1], "GET /a/%241%2Ba%2Fb/x%20y?q=%241%2Ba%2Fb&r=e%241%2Ba%2Fb");
+}
+
+#[test]
+fn the_ids_of_one_page_are_kept_for_the_next() {
+    let first = item(
+        "a",
+        "GET /1",
+        &format!("{OK}; pm.environment.set('ids', JSON.stringify(_.map(pm.response.json(), 'id')))"),
+    );
+    let apart = "pm.test('t', () => pm.expect(_.intersection(JSON.parse(pm.environment.get('ids')), _.map(pm.response.json(), 'id'))).to.be.empty)";
+    for (second, code) in [(3, 0), (2, 1)] {
+        let pages = [json!([{"id": 1}, {"id": 2}]), json!([{"id": second}, {"id": 4}])];
+        let server = Server::replies(pages.map(|page| Reply::json(200, page)));
+        assert_eq!(run(&server, vec![first.clone(), item("b", "GET /2", apart)]).1, [0, code]);
+    }
+}
+
+#[test]
+fn a_slash_in_a_value_stays_a_slash_in_the_path() {
+    let made = "pm.variables.set('file', `d${Date.now()}/a.csv`)";
+    let kept = format!("{OK}; pm.environment.set('where', pm.response.json().path)");
+    let items = vec![before(item("a", "GET /files/{{file}}", &kept), made), item("b", "GET /files/{{where}}", OK)];
+    let (sent, codes) = run(&answering(200, json!({"path": "x/y z"})), items);
+    assert!(sent[0].ends_with("/a.csv") && sent[1] == "GET /files/x/y%20z" && codes == [0, 0], "{sent:?}");
+}
+
+#[test]
+fn a_token_that_cheerio_reads_from_a_form_is_captured() {
+    let server = Server::start(|_| Reply::html(200, r#"<form><input name="_xsrf" value="x-17"></form>"#));
+    let read = format!(
+        r#"{OK}; const $ = cheerio.load(responseBody); pm.environment.set('x', $('input[name="_xsrf"]').val())"#
+    );
+    let (sent, codes) = run(&server, vec![item("a", "GET /form", &read), item("b", "GET /in?x={{x}}", OK)]);
+    assert_eq!((sent[1].as_str(), codes), ("GET /in?x=x-17", [0, 0]));
 }

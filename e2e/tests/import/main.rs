@@ -11,4 +11,6 @@ mod requests;
 mod scripts;
 mod support;
 mod tables;
+mod values;
+mod wire;
 mod workbooks;

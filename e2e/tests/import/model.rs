@@ -5,7 +5,7 @@ use e2e::{Reply, Sandbox, ScriptedModel, Server, Shown, Value, json, model};
 use crate::support::{cases, collection, item, test};
 
 const SCRIPT: &str = "const password = 'script-s3cret';
-pm.test('Second part', () => pm.expect(pm.response.json().code.replace(/.*-/, '')).to.eql('y'))";
+pm.test('Second part', () => pm.expect(pm.response.json().code.normalize().slice(-1)).to.eql('y'))";
 
 fn import_with(sandbox: &Sandbox, server: &Server, llm: &ScriptedModel) -> e2e::Output {
     sandbox.write("shop.json", collection(server, vec![item("Code", "GET /code", SCRIPT)]).to_string());
@@ -16,7 +16,7 @@ fn import_with(sandbox: &Sandbox, server: &Server, llm: &ScriptedModel) -> e2e::
 fn planner(review: fn(&Shown) -> Value) -> ScriptedModel {
     let calls = json!({"calls": [
         {"tool": "call", "arguments": {"request": "GET /code"}},
-        {"tool": "check", "arguments": {"check": "$.code matches \"(^|-)y$\"", "quote": "code.replace(/.*-/, '')).to.eql('y')"}},
+        {"tool": "check", "arguments": {"check": "$.code matches \"(^|-)y$\"", "quote": "code.normalize().slice(-1)).to.eql('y')"}},
         {"tool": "finish"},
     ]});
     ScriptedModel::qualified(move |request| {

@@ -58,7 +58,9 @@ fn what_is_not_translated_stays_with_its_source_and_its_case_cannot_pass() {
         "pm.test('t', () => pm.expect(json.a).to.match(/(?=x)/))",
         "pm.test('t', () => { let last = 0; json.items.forEach(n => { pm.expect(n).to.be.above(last); last = n }) })",
         "pm.test('t', () => { for (const n of json.items) { if (n === 1) break; pm.expect(n).to.eql(0) } })",
-        "pm.test('t', () => { let n = 1; if (json.a) n = 2; pm.expect(json.items[0]).to.eql(n) })",
+        "pm.test('t', () => { let n = 1; if (json.a.padEnd(1)) n = 2; pm.expect(json.items[0]).to.eql(n) })",
+        "delete json.a; pm.test('t', () => pm.expect(json).to.eql({items: [1, 2]}))",
+        "const d = new Date(); d.setSomehow(1); pm.test('t', () => pm.expect(d.getTime()).to.be.below(0))",
         "pm.test('t', () => { try { pm.expect(json.a).to.eql(1) } catch (error) {} })",
         "pm.test('t', () => { json.items.reverse(); pm.expect(json.items[0]).to.eql(1) })",
         "pm.test('t', () => { json.a = 'x-y'; pm.expect(json.a).to.eql('x-y') })",
@@ -103,4 +105,13 @@ fn no_mangling_of_a_script_makes_the_import_crash_or_write_a_case_that_does_not_
     let sandbox = Sandbox::new();
     assert_eq!(import(&sandbox, &collection(&server, items.collect()), &[]).assert_code(4).json()["cases"], 400);
     assert_eq!(test(&sandbox).json()["cases"].as_array().unwrap().len(), 400);
+}
+
+#[test]
+fn an_assertion_on_the_status_or_a_header_needs_no_json() {
+    let server = Server::start(|_| Reply::status(204).header("ETag", "1"));
+    let script = "pm.test('gone', () => { pm.response.to.have.status(204); pm.response.to.have.header('ETag') })";
+    let sandbox = Sandbox::new();
+    import(&sandbox, &collection(&server, vec![item("a", "DELETE /a", script)]), &[]).assert_code(0);
+    test(&sandbox).assert_code(0);
 }

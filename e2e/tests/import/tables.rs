@@ -255,3 +255,38 @@ fn one_row_with_credentials_does_not_log_the_others_out() {
         assert_eq!(plain.header("authorization"), sent);
     }
 }
+
+#[test]
+fn a_whole_url_on_the_target_follows_the_base_url_and_any_other_is_named() {
+    let [old, new] = [(); 2].map(|()| Server::start(|_| Reply::status(204)));
+    let (sandbox, whole) = (Sandbox::new(), format!("DELETE {}/b", old.url()));
+    let rows: [&[&str]; 4] =
+        [&["URL", "Expected"], &["GET /a", "204"], &[&whole, "204"], &["http://127.0.0.1:9/c", "204"]];
+    sandbox.write("t.csv", csv(&rows));
+    let run = sandbox.run(["import", "t.csv", "--out", "cases", "--base-url", old.url()]);
+    run.assert_code(0).assert_stdout_has("Requests to http://127.0.0.1:9 go to the service");
+    test(&sandbox, &new);
+    assert_eq!((old.lines().len(), new.lines()), (0, ["GET /a", "DELETE /b"].map(String::from).to_vec()));
+}
+
+#[test]
+fn a_row_is_read_as_its_author_meant_it_or_is_listed() {
+    let table = csv(&[
+        &["Title", "Method", "URL", "Params", "Status code", "Expected"],
+        &["colon", "GET", "/a/:id", "id=7", "200/201", "assert r.json()['n'] == 1"],
+        &["", "", "", "", "", r#"{"api_key": "key-7Hq2Zx9Lm4"}"#],
+        &["marks", "POST", "/b", "{“n”：1，“s”：“a，b”}", "200"],
+        &["blank", "", "/b/1", "", "200"],
+        &["broken", "POST", "/c", "{n: ", "200", r#"[{"type_match": ["body.n", "int"]}]"#],
+    ]);
+    let (sandbox, server) = (Sandbox::new(), Server::start(|_| Reply::json(200, json!({"n": 1, "api_key": "other"}))));
+    let summary = import_file(&sandbox, "t.csv", table).assert_code(4).json();
+    assert!(
+        summary["left"].to_string().contains("its method is blank")
+            && summary["notes"].to_string().contains("not valid JSON")
+    );
+    assert!(!written(&sandbox).contains("7Hq2") && sandbox.read(".env").contains("7Hq2"));
+    assert_eq!(verdicts(&test(&sandbox, &server)), ["fail", "pass", "inconclusive"]);
+    assert_eq!(server.lines(), ["GET /a/7", "POST /b", "POST /c"]);
+    assert_eq!(server.requests()[1].json(), json!({"n": 1, "s": "a，b"}));
+}

@@ -1,4 +1,4 @@
-//! Workbooks: merged cells, and small files that hold too much.
+//! Workbooks: merged, struck and hidden cells, and small files that hold too much.
 
 use std::io::{Cursor, Write};
 
@@ -11,6 +11,13 @@ const SPREADSHEET: &str = "application/vnd.openxmlformats-officedocument.spreads
 
 /// Of one sheet with this XML, whose cells name `strings` by their numbers.
 fn workbook(strings: &[&str], sheet: &str) -> Vec<u8> {
+    workbook_in_state("visible", strings, sheet)
+}
+
+/// A cell with the style 1 is struck through.
+fn workbook_in_state(state: &str, strings: &[&str], sheet: &str) -> Vec<u8> {
+    let styles =
+        r#"<fonts><font><b/></font><font><strike/></font></fonts><cellXfs><xf fontId="0"/><xf fontId="1"/></cellXfs>"#;
     let strings: String = strings.iter().map(|text| format!("<si><t>{text}</t></si>")).collect();
     let link = |kind: &str, target: &str| {
         let kind = format!("http://schemas.openxmlformats.org/officeDocument/2006/relationships/{kind}");
@@ -20,7 +27,11 @@ fn workbook(strings: &[&str], sheet: &str) -> Vec<u8> {
     for (name, content) in [
         ("_rels/.rels", link("officeDocument", "xl/workbook.xml")),
         ("xl/_rels/workbook.xml.rels", link("worksheet", "worksheets/sheet1.xml")),
-        ("xl/workbook.xml", r#"<workbook><sheets><sheet name="Sheet1" r:id="a"/></sheets></workbook>"#.to_owned()),
+        (
+            "xl/workbook.xml",
+            format!(r#"<workbook><sheets><sheet name="Sheet1" state="{state}" r:id="a"/></sheets></workbook>"#),
+        ),
+        ("xl/styles.xml", format!("<styleSheet>{styles}</styleSheet>")),
         ("xl/sharedStrings.xml", format!("<sst>{strings}</sst>")),
         ("xl/worksheets/sheet1.xml", format!("<worksheet>{sheet}</worksheet>")),
     ] {
@@ -64,5 +75,30 @@ fn a_small_file_that_holds_too_much_is_refused_as_tests_as_data_and_as_a_respons
             sandbox.write("a.yaml", format!("{data}\nsteps: [{{request: GET /a, expect: $.rows exists}}]"));
             sandbox.run(["test", "a.yaml", "--base-url", server.url()]).assert_code(code).assert_has(told);
         }
+    }
+}
+
+#[test]
+fn a_request_that_is_merged_over_its_expectations_is_sent_once() {
+    let strings = ["Title", "URL", "Expected", "order", "POST /a", "a=1", "b=2"];
+    let sheet = cells([("A1", 0), ("B1", 1), ("C1", 2), ("A2", 3), ("B2", 4), ("C2", 5), ("C3", 6)]);
+    let sheet = sheet + r#"<mergeCells><mergeCell ref="A2:A3"/><mergeCell ref="B2:B3"/></mergeCells>"#;
+    let sandbox = Sandbox::new();
+    import_file(&sandbox, "a.xlsx", workbook(&strings, &sheet)).assert_code(0);
+    assert_eq!(["request: POST /a", "$.a == 1", "$.b == 2"].map(|text| cases(&sandbox).matches(text).count()), [1; 3]);
+}
+
+#[test]
+fn a_row_that_is_struck_out_or_hidden_is_skipped_and_a_formula_with_no_value_is_left() {
+    let sheet = cells([("A1", 0), ("B1", 1), ("A2", 2), ("B2", 3), ("A3", 2), ("B3", 3)]);
+    let struck = sheet.replace(r#"r="A3""#, r#"r="A3" s="1""#);
+    let formula = sheet.replace(r#"<c r="B3" t="s"><v>3</v></c>"#, r#"<c r="B3"><f>200+4</f><v></v></c>"#);
+    for (state, sheet, code, text, count) in
+        [("visible", &struck, 0, "skip:", 1), ("hidden", &sheet, 0, "skip:", 2), ("visible", &formula, 4, "=200+4", 1)]
+    {
+        let sandbox = Sandbox::new();
+        let book = workbook_in_state(state, &["URL", "Expected", "DELETE /a/1", "204"], sheet);
+        import_file(&sandbox, "a.xlsx", book).assert_code(code);
+        assert_eq!(cases(&sandbox).matches(text).count(), count, "{}", cases(&sandbox));
     }
 }

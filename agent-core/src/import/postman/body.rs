@@ -149,15 +149,26 @@ fn unmarked(value: Value, parts: &[Val]) -> Option<Value> {
         let pieces = pieces.map(|(at, piece)| if at % 2 == 0 { Some(Val::text(piece)) } else { part(piece) });
         Val::joined(pieces.collect::<Option<Vec<_>>>()?).template()
     };
+    let is_spelt = |bare: &Val| bare.ty() == Ty::Text && !matches!(bare.form(), None | Some(Form::Joined(_)));
     match value {
         Value::String(written) => match written.strip_prefix(BARE).and_then(part) {
-            Some(bare) if bare.ty() == Ty::Text && !matches!(bare.term()?.form, Form::Joined(_)) => {
-                bare.numeric().template()
-            }
+            Some(bare) if is_spelt(&bare) && bare.as_str().is_some() => bare.numeric().template(),
+            Some(bare) if is_spelt(&bare) => Val::applied("parse_json", &[&bare], Ty::Any).template(),
             Some(bare) => bare.template(),
             None => text(&written),
         },
-        Value::Array(items) => items.into_iter().map(|item| unmarked(item, parts)).collect(),
+        Value::Array(items) => match items.as_slice() {
+            // `[{{ids}}]`, where the text may spell several.
+            [Value::String(only)]
+                if let Some(ids) = only.strip_prefix(BARE).and_then(part)
+                    && is_spelt(&ids)
+                    && ids.as_str().is_none() =>
+            {
+                let list = Val::applied("concat", &[&Val::text("["), &ids, &Val::text("]")], Ty::Text);
+                Val::applied("parse_json", &[&list], Ty::Any).template()
+            }
+            _ => items.into_iter().map(|item| unmarked(item, parts)).collect(),
+        },
         Value::Object(fields) => {
             let field =
                 |(key, field): (String, Value)| Some((text(&key)?.as_str()?.to_owned(), unmarked(field, parts)?));

@@ -79,7 +79,10 @@ fn give_variables(machine: &mut Machine, collection: &Value, beside: &Companions
     }
     machine.source.rows = vec![serde_json::Map::new(); beside.rows.len()];
     for key in beside.rows.iter().flat_map(|row| row.keys()).collect::<indexmap::IndexSet<_>>() {
-        let cells: Vec<Value> = beside.rows.iter().map(|row| row.get(key).cloned().unwrap_or_default()).collect();
+        // A row without the key leaves it to the environment.
+        let mut otherwise = || machine.store.find(None, key).and_then(|value| value.constant());
+        let cells: Vec<Value> =
+            beside.rows.iter().map(|row| row.get(key).cloned().or_else(&mut otherwise).unwrap_or_default()).collect();
         let all = |ty: &Ty| cells.iter().all(|cell| Val::from(cell).ty() == *ty);
         let name = machine.store.column(key, [Ty::Text, Ty::Number].into_iter().find(all).unwrap_or_default());
         machine
@@ -106,6 +109,7 @@ fn follow(machine: &mut Machine, item: &Item<'_>, position: usize, jumps: &mut J
         folders: item.folders.clone(),
         request,
         passage,
+        is_altered: false,
     });
     scripts(item, "prerequest").for_each(|script| machine.run(&script));
 
@@ -118,6 +122,7 @@ fn follow(machine: &mut Machine, item: &Item<'_>, position: usize, jumps: &mut J
         return;
     };
     call.step.name = name;
+    machine.hold_if_altered(&mut call);
     call.description = [&request, own].into_iter().find_map(|owner| {
         let description = owner.get("description")?;
         description.get("content").unwrap_or(description).as_str().map(str::to_owned)

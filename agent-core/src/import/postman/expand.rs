@@ -35,7 +35,7 @@ const STAND_INS: [(&str, &str, Ty); 7] = [
          randomProductName randomCatchPhrase randomPhrase randomWord randomWords randomNoun randomVerb \
          randomAdjective randomLoremWord randomLoremWords randomLoremSentence randomLoremSentences \
          randomLoremParagraph randomLoremParagraphs randomLoremText randomLoremSlug randomLoremLines randomDomainWord",
-        r#"concat("test", random_digits(8))"#,
+        r#"concat("test", random_text(8, "abcdefghijklmnopqrstuvwxyz"))"#,
         Ty::Text,
     ),
 ];
@@ -80,6 +80,7 @@ impl Machine {
             let value = match &value {
                 Val::Json(inner) if inner.term().is_some() => Val::clone(inner),
                 Val::Json(inner) => self.json_text(inner).map_or(Val::Unknown, Val::text),
+                _ if value.ty() == Ty::List => Val::applied("join", &[&value, &Val::text(",")], Ty::Text),
                 _ => value,
             };
             for part in value.parts() {

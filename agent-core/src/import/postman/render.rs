@@ -60,6 +60,26 @@ impl Val {
         }
     }
 
+    /// The text of `JSON.stringify`. A value that only a run can tell is taken to need no escapes.
+    pub(super) fn stringified(&self) -> Self {
+        const HOLE: &str = "\u{f8f1}";
+        let mut holes = Vec::new();
+        let json = self.to_json(&mut |leaf| match (leaf, leaf.ty()) {
+            (Self::Const(constant), _) => Some(constant.clone()),
+            (Self::Term(_), Ty::Text | Ty::Number) => {
+                let quote = Self::text(if leaf.ty() == Ty::Text { "\"" } else { "" });
+                holes.push([quote.clone(), leaf.clone(), quote]);
+                Some(HOLE.into())
+            }
+            _ => None,
+        });
+        let Some(text) = json.map(|json| json.to_string()) else { return Self::Unknown };
+        let (mut holes, hole) = (holes.into_iter(), format!("\"{HOLE}\""));
+        Self::joined(
+            text.split(&hole).flat_map(|text| [Self::text(text)].into_iter().chain(holes.next().into_iter().flatten())),
+        )
+    }
+
     /// As a side of a check.
     pub(super) fn operand(&self) -> Option<String> {
         match self {

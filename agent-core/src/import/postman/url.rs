@@ -10,7 +10,11 @@ use super::value::{Ty, Val};
 use super::{entries, string};
 pub(super) use crate::import::address::add;
 use crate::import::source::{Host, Variable};
-use crate::template::{self, as_text};
+use crate::template::{self, Piece, as_text};
+use crate::words::split_words;
+
+/// The last word of a response's field whose value may have a `/` in it.
+const PATHS: [&str; 6] = ["path", "url", "uri", "href", "dir", "folder"];
 
 #[derive(Default)]
 pub(super) struct Address {
@@ -23,25 +27,18 @@ pub(super) struct Address {
 
 impl Machine {
     pub(super) fn address(&mut self, url: &Value) -> Address {
-        let raw = url.as_str().or_else(|| url.get("raw")?.as_str()).unwrap_or_default().trim();
-        let raw = raw.split('#').next().unwrap_or_default();
-        let (raw_path, raw_query) = raw.split_once('?').unwrap_or((raw, ""));
-        let pairs: Vec<(String, Option<String>)> = match url.get("query").filter(|query| query.is_array()) {
-            Some(query) => entries(query)
-                .map(|(key, entry)| (key, entry.get("value").filter(|v| !v.is_null()).map(|_| string(entry, "value"))))
-                .collect(),
-            None => (raw_query.split('&').filter(|pair| !pair.is_empty()))
-                .map(|pair| {
-                    pair.split_once('=')
-                        .map_or((pair.to_owned(), None), |(key, value)| (key.to_owned(), Some(value.to_owned())))
-                })
-                .collect(),
-        };
-        let written = from_parts(url).unwrap_or_else(|| raw_path.to_owned());
+        let written = from_parts(url).unwrap_or_else(|| raw_parts(url).0.to_owned());
         let segments: Vec<String> = written.split('/').map(|segment| with_path_variable(segment, url)).collect();
         let mut parts = self.expand(&segments.join("/"));
         let mut address = take_host(&mut parts);
-        address.target = path(&parts.into_iter().map(|part| self.unencoded(part)).collect::<Vec<_>>());
+        let path: String = parts.into_iter().map(|part| self.in_path(part)).collect();
+        // A URL from a response stands for itself.
+        address.target = if path.starts_with("${") {
+            path.replacen(":path}", "}", 1)
+        } else {
+            format!("/{}", path.trim_start_matches('/'))
+        };
+        let pairs: Vec<_> = query_of(url).into_iter().flat_map(|pair| self.spelt_out(pair)).collect();
         for (key, value) in pairs {
             let Some(value) = value else {
                 let separator = if address.target.contains('?') { "&" } else { "?" };
@@ -52,6 +49,17 @@ impl Machine {
             add(&mut address.query, key, value);
         }
         address
+    }
+
+    /// `?{{filter}}` may stand for several parameters, which are known only if it is a setting.
+    fn spelt_out(&mut self, pair: (String, Option<String>)) -> Vec<(String, Option<String>)> {
+        if pair.1.is_some() || !pair.0.contains("{{") {
+            return vec![pair];
+        }
+        let whole = Val::joined(self.expand(&pair.0));
+        let is_open = |part: &Val| part.as_str().is_none() && part.term().is_some_and(|term| !term.draws);
+        self.sending.is_altered |= whole.parts().iter().any(|part| is_open(part) && part.ty() != Ty::Number);
+        whole.as_str().map_or(vec![pair], pairs_in)
     }
 
     /// Postman sends `%20` and `+` as they are typed, and a case encodes what it holds.
@@ -72,25 +80,67 @@ impl Machine {
 
     /// A script encodes a value for a URL, since Postman does not. A case would encode it a second time.
     fn unencoded(&self, part: Val) -> Val {
-        let mut texts: Vec<String> = part.text_template().into_iter().collect();
-        let mut seen = HashSet::new();
-        while let Some(text) = texts.pop() {
-            if text.contains("url_encode(") {
-                return Val::applied("url_decode", &[&part], Ty::Text);
-            }
-            for name in template::names(&text).unwrap_or_default().into_iter().filter(|name| seen.insert(name.clone()))
-            {
+        let is_encoded = self.ingredients(&part).iter().any(|text| text.contains("url_encode("));
+        if is_encoded { Val::applied("url_decode", &[&part], Ty::Text) } else { part }
+    }
+
+    /// A part of a path. Postman leaves a `/` in a value as it is, and a case does only where it is told to.
+    fn in_path(&self, part: Val) -> String {
+        let literal = |text: &str| text.replace('{', "%7B").replace('}', "%7D");
+        let (is_named, known) = (part.term().is_some_and(|term| term.name().is_some()), part.as_str());
+        if let Some(text) = known.filter(|text| !is_named || text.contains(['/', '?', '%'])) {
+            return literal(text);
+        }
+        let may_span = |text: &String| {
+            let written = template::pieces(text).unwrap_or_default();
+            text.starts_with("$.") && split_words(text).last().is_some_and(|last| PATHS.contains(&last.as_str()))
+                || written.iter().any(|piece| matches!(piece, Piece::Text(text) if text.contains('/')))
+        };
+        let texts = self.ingredients(&part);
+        let spans = is_named && texts.iter().any(may_span) && !texts.iter().any(|text| text.contains("url_encode("));
+        let written = self.unencoded(part).text_template().unwrap_or_default();
+        if spans { written.replace('}', ":path}") } else { written }
+    }
+
+    /// The part as a template, and whatever its variables are computed or captured from.
+    fn ingredients(&self, part: &Val) -> Vec<String> {
+        let (mut texts, mut seen, mut next) = (Vec::from_iter(part.text_template()), HashSet::new(), 0);
+        while let Some(names) = texts.get(next).map(|text| template::names(text).unwrap_or_default()) {
+            next += 1;
+            for name in names.into_iter().filter(|name| seen.insert(name.clone())) {
                 if let Some(Variable::Computed(written)) = self.store.variables.get(&name) {
                     texts.push(as_text(written.clone()));
                 }
-                let captures = self.source.calls.iter().rev().flat_map(|call| &call.step.captures);
-                texts.extend(
-                    captures.filter(|capture| capture.name == name).take(1).map(|capture| capture.from.to_string()),
-                );
+                let mut captures = self.source.calls.iter().rev().flat_map(|call| &call.step.captures);
+                texts.extend(captures.find(|capture| capture.name == name).map(|capture| capture.from.to_string()));
             }
         }
-        part
+        texts
     }
+}
+
+/// The text before the `?` of the URL as it was typed, and the text after it.
+fn raw_parts(url: &Value) -> (&str, &str) {
+    let raw = url.as_str().or_else(|| url.get("raw")?.as_str()).unwrap_or_default().trim();
+    let raw = raw.split('#').next().unwrap_or_default();
+    raw.split_once('?').unwrap_or((raw, ""))
+}
+
+/// The parameters that are switched on. One without a `=` has no value.
+pub(super) fn query_of(url: &Value) -> Vec<(String, Option<String>)> {
+    match url.get("query").filter(|query| query.is_array()) {
+        Some(query) => entries(query)
+            .map(|(key, entry)| (key, entry.get("value").filter(|v| !v.is_null()).map(|_| string(entry, "value"))))
+            .collect(),
+        None => pairs_in(raw_parts(url).1),
+    }
+}
+
+fn pairs_in(query: &str) -> Vec<(String, Option<String>)> {
+    let split = |pair: &str| {
+        pair.split_once('=').map_or((pair.to_owned(), None), |(key, value)| (key.to_owned(), Some(value.to_owned())))
+    };
+    query.split('&').filter(|pair| !pair.is_empty()).map(split).collect()
 }
 
 /// Postman ignores `raw` where there are parts.
@@ -168,17 +218,4 @@ fn take_host(parts: &mut Vec<Val>) -> Address {
         user: user.map(|(user, password)| (plain(user), plain(password))),
         ..Address::default()
     }
-}
-
-fn path(parts: &[Val]) -> String {
-    let literal = |text: &str| text.replace('{', "%7B").replace('}', "%7D");
-    let written = parts.iter().map(|part| match (part.term().and_then(|term| term.name()), part.as_str()) {
-        (None, Some(text)) => literal(text),
-        // A case would encode these, and Postman does not.
-        (Some(_), Some(text)) if text.contains(['/', '?', '%']) => literal(text),
-        _ => part.text_template().unwrap_or_default(),
-    });
-    let path: String = written.collect();
-    let is_from_response = path.starts_with("${");
-    if is_from_response { path } else { format!("/{}", path.trim_start_matches('/')) }
 }

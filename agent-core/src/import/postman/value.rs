@@ -6,9 +6,10 @@ use std::sync::LazyLock;
 
 use indexmap::IndexMap;
 use regex::Regex;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::script::{Chain, Choice, Closure, Cond, List, Moment};
+use crate::check::Expr;
 use crate::template::as_text;
 
 /// A script can double a value in each round of a loop.
@@ -34,21 +35,25 @@ pub(super) enum Val {
     Cond(Cond),
     /// Some value that is truthy when this holds.
     Truth(Cond),
-    /// The result of `indexOf`, which is -1 unless this holds.
-    Position(Cond),
+    /// A whole number that is above the given one when this holds, and else that: -1 for `indexOf`, 0 for a length.
+    Position(Cond, i64),
+    /// An array that is empty unless this holds.
+    Kept(Cond),
+    /// The result of `match`: the text, and the pattern.
+    Match(Rc<[Val; 2]>),
+    /// An `<input>` or a `<meta>` that cheerio has found: the attribute that holds its value, and that value.
+    Field(&'static str, Rc<Val>),
+    /// The bytes of this text, as CryptoJS or a `Buffer` holds them.
+    Bytes(Rc<Val>),
     /// `Object.keys` of it.
     Keys(Rc<Term>),
     SortedKeys(Rc<Term>),
-    /// The text that `toFixed` makes of this number.
-    Rounded(Rc<Val>),
-    /// `Math.abs` of it.
-    Magnitude(Rc<Val>),
     List(Rc<List>),
     /// `JSON.stringify` of it.
     Json(Rc<Val>),
     TypeOf(Rc<Term>),
-    /// Its pattern, as text.
-    Regex(Rc<Val>),
+    /// Its pattern, as text, and whether it has the flag `g`.
+    Regex(Rc<Val>, bool),
     /// What the library `moment` gives.
     Moment(Moment),
     /// One of two values.
@@ -90,7 +95,10 @@ pub(super) enum Ty {
     Any,
     Text,
     Number,
+    /// Milliseconds since 1970.
     Date,
+    /// An array that a script made of the response.
+    List,
 }
 
 #[derive(Clone, Default)]
@@ -98,7 +106,7 @@ pub(super) enum Form {
     #[default]
     Computed,
     Path,
-    /// A header or a cookie, which may be absent.
+    /// A header, a cookie, a field of a form or a piece of a text, which may be absent.
     Member,
     /// With the call and the path that it was captured from, so that a part of it can be captured too.
     Variable(String, Option<(usize, Rc<Term>)>),
@@ -108,6 +116,16 @@ pub(super) enum Form {
     Pieces(String),
     /// Text made of these.
     Joined(Vec<Val>),
+    /// `+` of two values whose types are not known.
+    Sum(Vec<Val>),
+    /// The arguments of `at`, which reaches into JSON that a text holds, or into a constant.
+    Inside(String),
+    /// A digest of CryptoJS, in hex.
+    Digest,
+    /// A whole number that is drawn from this range.
+    Between(i64, i64),
+    /// So many characters, drawn from these.
+    Drawn(usize, String),
 }
 
 impl From<Term> for Val {
@@ -143,6 +161,14 @@ impl Term {
 
     pub(super) fn name(&self) -> Option<&str> {
         if let Form::Variable(name, _) = &self.form { Some(name) } else { None }
+    }
+
+    /// Whether a check can say `missing` of it.
+    pub(super) fn may_be_absent(&self) -> bool {
+        match &self.form {
+            Form::Inside(arguments) => *arguments != self.text,
+            form => matches!(form, Form::Path | Form::Member),
+        }
     }
 
     pub(super) fn is_path(&self) -> bool {
@@ -229,12 +255,35 @@ impl Val {
         Self::computed(parts, ty, |operands| format!("{function}({})", operands.join(", ")))
     }
 
+    /// [`Self::applied`], and worked out at once as far as its parts are known.
+    pub(super) fn folded(function: &str, parts: &[&Self], ty: Ty) -> Self {
+        let known: Option<Vec<Self>> = parts.iter().map(|part| Some(Self::from(&part.constant()?))).collect();
+        let known = known.and_then(|known| {
+            let call = Self::applied(function, &known.iter().collect::<Vec<_>>(), ty);
+            Expr::parse_embedded(&call.term()?.text).ok()?.compute(&Map::new()).ok()
+        });
+        match (Self::applied(function, parts, ty), known.as_ref().map(Self::from)) {
+            (_, Some(known)) if parts.iter().all(|part| part.term().is_none()) => known,
+            (Self::Term(term), known) => Term { known, ..Term::clone(&term) }.into(),
+            _ => Self::Unknown,
+        }
+    }
+
+    pub(super) fn form(&self) -> Option<&Form> {
+        self.term().map(|term| &term.form)
+    }
+
+    /// The same term, known to be of that form.
+    pub(super) fn in_form(&self, form: Form) -> Self {
+        self.term().map_or(self.clone(), |term| Term { form, ..Term::clone(term) }.into())
+    }
+
     /// The text of all the parts, one after another.
     pub(super) fn joined(all: impl IntoIterator<Item = Self>) -> Self {
         let mut parts: Vec<Self> = Vec::new();
-        let flat = all.into_iter().flat_map(|part| match part.term().map(|term| &term.form) {
-            Some(Form::Joined(inner)) => inner.clone(),
-            _ => vec![part],
+        let flat = all.into_iter().flat_map(|part| match &part {
+            Self::Json(inner) => inner.stringified().parts(),
+            _ => part.parts(),
         });
         for part in flat {
             let text = match &part {
@@ -242,7 +291,9 @@ impl Val {
                 Self::Undefined => "undefined".to_owned(),
                 Self::NaN => "NaN".to_owned(),
                 Self::Term(term) if term.ty != Ty::Date => {
-                    parts.push(part);
+                    let longer = parts.last().and_then(|before| before.drawn_on(&part));
+                    parts.truncate(parts.len() - usize::from(longer.is_some()));
+                    parts.push(longer.unwrap_or(part));
                     continue;
                 }
                 _ => return Self::Unknown,
@@ -271,7 +322,7 @@ impl Val {
 
     /// The parts of its text, each a constant or a term.
     pub(super) fn parts(&self) -> Vec<Self> {
-        match self.term().map(|term| &term.form) {
+        match self.form() {
             Some(Form::Joined(parts)) => parts.clone(),
             _ => vec![self.clone()],
         }
@@ -285,7 +336,7 @@ impl Val {
             Self::Const(Value::Null | Value::Bool(false)) => Self::number(0.0),
             Self::Const(Value::Bool(true)) => Self::number(1.0),
             Self::Undefined => Self::NaN,
-            Self::Rounded(number) => Self::clone(number),
+            Self::Moment(moment) => moment.date().numeric(),
             Self::Const(_) | Self::NaN | Self::Random { .. } => self.clone(),
             Self::Term(term) => match (term.ty, self.parts().as_slice()) {
                 (Ty::Number, _) => self.clone(),

@@ -10,9 +10,12 @@ use crate::import::address;
 /// `{{name}}` and `#name#`.
 static VARIABLE: LazyLock<Option<Regex>> =
     LazyLock::new(|| Regex::new(r"\$?\{\{\s*([\w.-]+)\s*\}\}|#([A-Za-z_]\w*)#").ok());
-/// A string in either quotes, or something outside strings that JSON spells otherwise.
+/// A string in any quotes, or something outside strings that JSON spells otherwise.
 static NOT_JSON: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    Regex::new(r#"(?s)"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|\$\{[^{}]*\}|\b(?:True|False|None)\b|,\s*[}\]]"#).ok()
+    Regex::new(
+        r#"(?s)"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|“[^“”]*”|[：，]|\$\{[^{}]*\}|\b(?:True|False|None)\b|,\s*[}\]]"#,
+    )
+    .ok()
 });
 
 /// With each variable as `${name}`.
@@ -22,12 +25,16 @@ pub(super) fn template(cell: &str) -> String {
     VARIABLE.as_ref().map_or_else(|| cell.to_owned(), |pattern| pattern.replace_all(cell, ours).into_owned())
 }
 
-/// An object or a list, in JSON or as Python prints it. A variable may stand without quotes.
+/// An object or a list, in JSON, as Python prints it, or with the marks that a Chinese keyboard gives. A variable may
+/// stand without quotes.
 pub(super) fn data(text: &str) -> Option<Value> {
     let respell = |found: &Captures<'_>| match found.get(0).map_or("", |whole| whole.as_str()) {
         "True" => "true".to_owned(),
         "False" => "false".to_owned(),
         "None" => "null".to_owned(),
+        "：" => ":".to_owned(),
+        "，" => ",".to_owned(),
+        text if text.starts_with('“') => Value::from(text.trim_matches(['“', '”'])).to_string(),
         variable if variable.starts_with('$') => Value::from(variable).to_string(),
         other => match other.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\'')) {
             Some(inner) => format!("\"{}\"", inner.replace("\\'", "'").replace("\\\"", "\"").replace('"', "\\\"")),

@@ -153,12 +153,29 @@ impl<'a> Row<'a> {
         Some(name.trim().to_owned()).filter(|name| !name.is_empty())
     }
 
+    /// Whether this column has nothing new in this row, which is row `number` of `sheet`.
+    fn is_unsaid(&self, wanted: Column, sheet: &Sheet, number: usize) -> bool {
+        self.filled().all(|(at, column, ..)| column != Some(wanted) || sheet.merged_down.contains(&(number, at)))
+    }
+
+    /// Whether it only expects more of the request above it.
+    pub(super) fn only_expects(&self, sheet: &Sheet, number: usize) -> bool {
+        use Column::{Body, Files, Headers, Host, Method, Params, Query, Steps, Url};
+        [Steps, Method, Url, Host, Headers, Query, Params, Body, Files]
+            .iter()
+            .all(|own| self.is_unsaid(*own, sheet, number))
+    }
+
+    /// Whether its author has hidden it or struck it out, as people do with a test that is obsolete.
+    pub(super) fn is_withdrawn(&self, sheet: &Sheet, number: usize) -> bool {
+        let names_it = |column| matches!(column, Some(Column::Id | Column::Title | Column::Url | Column::Steps));
+        sheet.is_hidden
+            || self.filled().any(|(at, column, ..)| names_it(column) && sheet.struck.contains(&(number, at)))
+    }
+
     /// A case of several rows has its id and title once, merged down its rows, or repeats its id.
     pub(super) fn continues(&self, opening: &Row<'_>, sheet: &Sheet, number: usize) -> bool {
-        let is_unsaid = |wanted| {
-            let at = self.columns.iter().position(|column| *column == Some(wanted));
-            self.get(wanted).is_empty() || at.is_some_and(|at| sheet.merged_down.contains(&(number, at)))
-        };
+        let is_unsaid = |wanted| self.is_unsaid(wanted, sheet, number);
         let is_same = |column| !self.get(column).is_empty() && self.get(column) == opening.get(column);
         let names_case = !opening.get(Column::Id).is_empty() || !opening.get(Column::Title).is_empty();
         names_case

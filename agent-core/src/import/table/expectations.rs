@@ -40,9 +40,12 @@ pub(super) fn add(row: &Row<'_>, call: &mut Call, source: &mut Source, lang: Lan
     };
     let mut found = Found { excluded, ..Found::default() };
     for (name, cell) in row.all(Column::Status) {
-        match status(cell) {
-            Some(code) => found.check(&format!("http_status == {code}"), cell),
-            None => found.prose.push(format!("{name}: {cell}")),
+        let codes: Option<Vec<String>> =
+            cell.split(['/', '|', '或']).map(|code| Some(status(code.trim())?.to_string())).collect();
+        match (status(cell), codes) {
+            (Some(code), _) => found.check(&format!("http_status == {code}"), cell),
+            (_, Some(codes)) => found.check(&format!("http_status in [{}]", codes.join(", ")), cell),
+            _ => found.prose.push(format!("{name}: {cell}")),
         }
     }
     row.all(Column::Expected).for_each(|(_, cell)| found.cell(&template(cell)));
@@ -52,9 +55,11 @@ pub(super) fn add(row: &Row<'_>, call: &mut Call, source: &mut Source, lang: Lan
             _ => found.prose.push(format!("{name}: {cell}")),
         }
     }
+    // A cell that is merged down says the same in each row.
+    found.checks.retain(|check| call.step.checks.iter().all(|had| *had.check != *check));
     source.assertions += found.checks.len() + usize::from(!found.prose.is_empty());
     source.translated += found.checks.len();
-    call.step.checks = found.checks.into_iter().map(Expectation::new).collect();
+    call.step.checks.extend(found.checks.into_iter().map(Expectation::new));
     if !found.prose.is_empty() {
         let (text, reason) = (found.prose.join("\n"), SAY.say(lang, "prose_left", &[]));
         call.uncovered.push(Uncovered { name: None, task: Some(text.clone()), text, reason });
@@ -73,7 +78,8 @@ pub(super) fn add(row: &Row<'_>, call: &mut Call, source: &mut Source, lang: Lan
             None => leave(name, cell, SAY.say(lang, "extraction_left", &[])),
         }
     }
-    call.step.captures = all;
+    all.retain(|capture| call.step.captures.iter().all(|had| had.name != capture.name));
+    call.step.captures.extend(all);
 }
 
 /// Whether the cell would give a check, if it stood under `Expected`.
@@ -182,7 +188,7 @@ fn is_status(name: &str) -> bool {
     ["status_code", "http_status", "http_code", "HTTP状态码", "http状态码"].contains(&name)
 }
 
-/// What a name such as `data.id`, `body.code` or `status_code` reads.
+/// What a name such as `data.id`, `body.code`, `r.json()["code"]` or `status_code` reads.
 fn subject(name: &str) -> Option<String> {
     if is_status(name) {
         return Some("http_status".to_owned());
@@ -190,6 +196,8 @@ fn subject(name: &str) -> Option<String> {
         return Some(name.to_owned());
     } else if let Some(header) = name.strip_prefix("headers.") {
         return Some(format!("header.{header}"));
+    } else if let Some((_, keys)) = name.split_once(".json()").filter(|(_, keys)| keys.starts_with('[')) {
+        return Some(format!("${keys}"));
     }
     let field = ["body.", "content.", "json."].iter().find_map(|own| name.strip_prefix(own)).unwrap_or(name);
     FIELD.as_ref()?.is_match(field).then(|| format!("$.{field}"))
@@ -234,11 +242,10 @@ fn comparator(name: &str) -> Option<&'static str> {
 /// `{"jsonpath": "$.a", "type": "eq", "value": 1}`, `{"check": "a", "comparator": "eq", "expect": 1}` or `{"eq": ["a", 1]}`.
 fn is_assertion(fields: &Map<String, Value>) -> bool {
     let is_pair = |(name, value): (&String, &Value)| {
-        value.as_array().is_some_and(|pair| pair.len() == 2 && pair.first().is_some_and(Value::is_string))
-            && COMPARATORS
-                .iter()
-                .flat_map(|(_, names)| names.split(' '))
-                .any(|own| name.ends_with(own) && (name == own || name.contains('_')))
+        let Some([Value::String(read), _]) = value.as_array().map(Vec::as_slice) else { return false };
+        let mut known = COMPARATORS.iter().flat_map(|(_, names)| names.split(' '));
+        known.any(|own| name.ends_with(own) && (name == own || name.contains('_')))
+            || ["$.", "body.", "content.", "headers.", "status_code"].iter().any(|start| read.starts_with(start))
     };
     fields.contains_key("jsonpath")
         || (fields.contains_key("check") && fields.contains_key("expect"))

@@ -43,11 +43,6 @@ pub(super) fn read(file: &Path, sheets: &[Sheet], lang: Lang) -> Option<Source> 
             None => _ = source.notes.insert(SAY.say(lang, "sheet_not_read", &[("sheet", &sheet.name)])),
         }
     }
-    // Beside rows that name their hosts, those that name none must not fall to one of them.
-    if source.calls.iter().any(|call| call.host.url.is_some()) {
-        let unnamed = source.calls.iter_mut().filter(|call| call.host.url.is_none());
-        unnamed.for_each(|call| _ = call.host.name.get_or_insert_with(|| "baseUrl".to_owned()));
-    }
     let mut captured = IndexSet::new();
     for call in &source.calls {
         let is_open = |name: &String| !captured.contains(name) && !crate::template::is_built_in(name);
@@ -68,6 +63,7 @@ fn read_sheet(source: &mut Source, sheet: &Sheet, start: usize, columns: &[Optio
     let mut opening: Option<&Row<'_>> = None;
     // Of the case in hand: where its calls start, and those of its rows that gave no request.
     let (mut first_call, mut lost) = (source.calls.len(), Vec::new());
+    let (mut is_withdrawn, mut method_above) = (false, "");
     for (number, row) in &rows {
         let place = place(sheet, *number);
         if source.requests >= MOST_ROWS {
@@ -77,7 +73,11 @@ fn read_sheet(source: &mut Source, sheet: &Sheet, start: usize, columns: &[Optio
         }
         let continued = opening.filter(|opening| row.continues(opening, sheet, *number));
         if continued.is_none() {
-            (opening, first_call, lost) = (Some(row), source.calls.len(), Vec::new());
+            (opening, first_call, lost, is_withdrawn) = (Some(row), source.calls.len(), Vec::new(), false);
+        }
+        if !is_withdrawn && row.is_withdrawn(sheet, *number) {
+            is_withdrawn = true;
+            source.notes.insert(SAY.say(lang, "rows_withdrawn", &[]));
         }
         let module = Some(row.get(Column::Module)).filter(|module| !module.is_empty());
         let folder = module.or(is_named.then_some(sheet.name.as_str())).map(str::to_owned);
@@ -85,12 +85,23 @@ fn read_sheet(source: &mut Source, sheet: &Sheet, start: usize, columns: &[Optio
             source.leave(&place, SAY.say(lang, "switch_unclear", &[]));
         }
         let is_off = row.switch().or_else(|| continued?.switch()).is_some_and(|switch| switch != Switch::On);
-        let skip = is_off.then(|| SAY.say(lang, "switched_off", &[]));
+        let skip = is_off.then_some("switched_off").or(is_withdrawn.then_some("withdrawn"));
+        let skip = skip.map(|reason| SAY.say(lang, reason, &[]));
         let omissions = unread.of_row(row, lang);
-        if row.has_request() {
+        let adds_to_last = source.calls.len() > first_call && lost.is_empty() && row.only_expects(sheet, *number);
+        if let Some(mut call) = source.calls.pop_if(|call| adds_to_last && call.skip == skip) {
+            expectations::add(row, &mut call, source, lang);
+            call.omissions.extend(omissions);
+            source.calls.push(call);
+        } else if row.has_request() {
             source.requests += 1;
-            match request::call_of(row, &place) {
+            let call = request::call_of(row, &place, method_above);
+            method_above = Some(row.get(Column::Method)).filter(|own| !own.is_empty()).unwrap_or(method_above);
+            match call {
                 Ok(mut call) => {
+                    if request::has_broken_json(&call) {
+                        source.notes.insert(SAY.say(lang, "broken_json", &[("place", &place)]));
+                    }
                     expectations::add(row, &mut call, source, lang);
                     (call.folders, call.skip) = (folder.into_iter().collect(), skip);
                     call.follows = source.calls.len() > first_call;

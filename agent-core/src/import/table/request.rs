@@ -14,6 +14,8 @@ use crate::template::as_text;
 /// Why a row gives no request.
 pub(super) enum Flaw {
     Address,
+    /// A blank may mean GET, or the same as above.
+    Method,
     /// The header of a cell that holds no fields.
     Fields(String),
 }
@@ -22,18 +24,23 @@ impl Flaw {
     pub(super) fn say(&self, lang: Lang) -> String {
         match self {
             Self::Address => SAY.say(lang, "no_url", &[]),
+            Self::Method => SAY.say(lang, "no_method", &[]),
             Self::Fields(column) => SAY.say(lang, "no_fields", &[("column", column)]),
         }
     }
 }
 
-pub(super) fn call_of(row: &Row<'_>, place: &str) -> Result<Call, Flaw> {
+/// `method_above` is the last that the column of methods has held.
+pub(super) fn call_of(row: &Row<'_>, place: &str, method_above: &str) -> Result<Call, Flaw> {
     let written = template(row.url().unwrap_or(row.get(Column::Url)));
     let is_method = |word: &str| word.chars().all(|c| c.is_ascii_alphabetic());
     let (method, url) = match written.split_once(char::is_whitespace).filter(|(word, _)| is_method(word)) {
         Some((method, url)) => (method, url.trim()),
         None => (row.get(Column::Method), written.as_str()),
     };
+    if method.is_empty() && !["", "GET"].contains(&method_above.to_uppercase().as_str()) {
+        return Err(Flaw::Method);
+    }
     // A method is not guessed for a row that has something to send.
     let method = if method.is_empty() && row.get(Column::Body).is_empty() { "GET" } else { method };
     let method = method.to_uppercase().parse().map_err(|_| Flaw::Address)?;
@@ -52,6 +59,11 @@ pub(super) fn call_of(row: &Row<'_>, place: &str) -> Result<Call, Flaw> {
     let said = [Column::Precondition, Column::Steps, Column::Remark].into_iter().flat_map(|column| row.all(column));
     call.description = Some(said.map(|(name, cell)| format!("{name}: {cell}")).collect::<Vec<_>>().join("\n"));
     Ok(call)
+}
+
+pub(super) fn has_broken_json(call: &Call) -> bool {
+    let body = call.step.request().and_then(|request| request.body.as_ref());
+    matches!(body, Some(Body::Text(text)) if text.starts_with(['{', '[']) && data(text).is_none())
 }
 
 /// The host comes from the URL, from a variable that starts it, or from a column of its own.
@@ -141,16 +153,17 @@ fn add_data(row: &Row<'_>, request: &mut Request) -> Result<(), Flaw> {
     Ok(())
 }
 
-/// `/orders/{id}` takes the parameter of that name, or else the variable.
+/// `/orders/{id}` or `/orders/:id` takes the parameter of that name, or else the variable.
 fn fill_path(request: &mut Request) {
     let segments = request.target.split('/').map(|segment| {
-        let Some(name) = segment.strip_prefix('{').and_then(|rest| rest.strip_suffix('}')) else {
+        let after_colon = segment.strip_prefix(':').filter(|name| crate::template::is_name(name));
+        let Some(name) = segment.strip_prefix('{').and_then(|rest| rest.strip_suffix('}')).or(after_colon) else {
             return segment.to_owned();
         };
         match request.query.shift_remove(name).map(as_text) {
             Some(value) if value.contains("${") => value,
             Some(value) => percent_encoding::utf8_percent_encode(&value, crate::template::IN_VALUE).to_string(),
-            None => format!("${segment}"),
+            None => format!("${{{name}}}"),
         }
     });
     request.target = segments.collect::<Vec<_>>().join("/");

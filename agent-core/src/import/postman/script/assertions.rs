@@ -83,6 +83,9 @@ impl Machine {
         };
         let checks = self.frames.iter().rev().fold(cond, around).checks();
         let checks = checks.filter(|checks| !self.is_trying && (self.current.is_some() || checks.is_empty()));
+        let overlaps = |path: String| self.changed.iter().any(|part| path.starts_with(part) || part.starts_with(&path));
+        let checks =
+            checks.filter(|checks| !checks.iter().flat_map(Check::paths).map(ToString::to_string).any(overlaps));
         match (checks, &mut self.test) {
             (Some(checks), Some(test)) if !self.is_dry => {
                 test.has_asserted = true;
@@ -129,6 +132,15 @@ impl Machine {
             Some(test) => test.unread.push(text),
             None => self.leave(text, "unfollowed"),
         }
+    }
+
+    /// The same for one that changes `object`. Later code sees what no check would, so what it asserts of that is left too.
+    pub(super) fn leave_change(&mut self, object: &Val) {
+        self.changed.extend(object.term().filter(|term| term.is_path()).map(|term| term.text.clone()));
+        if let Val::Host(part) = object {
+            self.alter(part);
+        }
+        self.leave_statement();
     }
 
     pub(super) fn leave(&mut self, text: String, reason: &str) {

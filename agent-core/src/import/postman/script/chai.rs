@@ -103,8 +103,6 @@ impl Machine {
         let subject = chain.subject.clone();
         let measured = if chain.has("length") { self.length(&subject) } else { subject.clone() };
         let compare = |operator, bound: &Val| ordered(&measured, operator, bound, false);
-        let is_whole =
-            |value: &Val| value.items().is_some() || value.fields().is_some() || matches!(value, Val::List(_));
         match (word, arguments) {
             ("equal" | "equals" | "eq", [other, ..]) if is_whole(other) && !chain.has("deep") => Cond::Unknown,
             ("equal" | "equals" | "eq" | "eql" | "eqls", [other, ..]) => {
@@ -152,7 +150,7 @@ impl Machine {
                 self.chai_include(&subject, part, chain.has("deep"))
             }
             ("string", [part, ..]) => Cond::all([is_text(&subject), includes(&subject, part)]),
-            ("match" | "matches", [Val::Regex(pattern), ..]) => matches(&subject, pattern),
+            ("match" | "matches", [Val::Regex(pattern, _), ..]) => matches(&subject, pattern),
             ("oneOf", [list, ..]) if chain.has("include") => {
                 list.items().map_or(Cond::Unknown, |parts| Cond::any(parts.iter().map(|part| includes(&subject, part))))
             }
@@ -184,7 +182,9 @@ impl Machine {
             },
             ("jsonSchema", [schema, ..]) => self.conforms(&subject, schema, false),
             ("throw" | "throws" | "Throw", []) if chain.has("not") => match self.invoke(&subject, &[], false) {
-                Val::Term(term) if term.text == "$" => defined(&Val::Term(term)).not(),
+                Val::Term(term) if term.text == "$" || term.text.starts_with("parse_json(") => {
+                    defined(&Val::Term(term)).not()
+                }
                 _ => Cond::Unknown,
             },
             _ => Cond::Unknown,
@@ -218,8 +218,12 @@ impl Machine {
     }
 
     fn of_response(&mut self, word: &str, arguments: Option<&[Val]>) -> Cond {
-        let [json, body, code] = ["response.json", "response.text", "response.code"]
-            .map(|name| self.of_the_response(name).unwrap_or_default());
+        let [body, code] =
+            ["response.text", "response.code"].map(|name| self.of_the_response(name).unwrap_or_default());
+        // To ask for it says that the body must be JSON, which a 204 is not.
+        let reads_json =
+            word.starts_with("json") || (word == "body" && arguments.is_some_and(|all| all.iter().any(is_whole)));
+        let json = reads_json.then(|| self.of_the_response("response.json")).flatten().unwrap_or_default();
         match (word, arguments) {
             ("error", None) => Cond::any([status("4xx"), status("5xx")]),
             ("json", None) | ("jsonBody", Some([])) => defined(&json),
@@ -234,7 +238,7 @@ impl Machine {
             }
             ("header", Some([name])) => defined(&self.header(name)),
             ("header", Some([name, wanted])) => equal(&self.header(name), wanted),
-            ("body", Some([Val::Regex(pattern)])) => matches(&body, pattern),
+            ("body", Some([Val::Regex(pattern, _)])) => matches(&body, pattern),
             ("body" | "jsonBody", Some([whole @ (Val::Object(_) | Val::Array(_))])) => equal(&json, whole),
             ("body", Some([text])) => equal(&body, text),
             ("jsonBody", Some([path])) => defined(&self.nested(&json, path)),
@@ -282,6 +286,10 @@ fn without_formats(schema: &mut Value) {
         }
         _ => {}
     }
+}
+
+fn is_whole(value: &Val) -> bool {
+    value.items().is_some() || value.fields().is_some() || matches!(value, Val::List(_))
 }
 
 fn is_text(value: &Val) -> Cond {

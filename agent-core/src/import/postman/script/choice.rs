@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::compare::truthy;
 use super::machine::Frame;
+use super::rewriting::two_digits;
 use super::{Cond, Machine};
 use crate::import::postman::value::Val;
 
@@ -22,6 +23,9 @@ pub(in crate::import::postman) struct Choice {
 
 /// `cond ? then : otherwise`
 pub(super) fn choose(cond: Cond, then: Val, otherwise: Val) -> Val {
+    if let Some(padded) = two_digits([&then, &otherwise], |term, number| cond.holds_with(&term.text, number)) {
+        return padded;
+    }
     let truth = Cond::all([cond.clone().implies(truthy(&then)), cond.clone().not().implies(truthy(&otherwise))]);
     choose_with(cond, [then, otherwise], truth)
 }

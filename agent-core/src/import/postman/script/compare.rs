@@ -15,7 +15,7 @@ impl Term {
     fn absent(&self) -> Vec<String> {
         let parents =
             self.optional.iter().flat_map(|parent| [format!("{parent} missing"), format!("{parent} == null")]);
-        let can_be_absent = matches!(self.form, Form::Path | Form::Member) && self.text != "$";
+        let can_be_absent = self.may_be_absent() && self.text != "$";
         parents
             .filter(|side| side != "$ missing")
             .chain(can_be_absent.then(|| format!("{} missing", self.text)))
@@ -58,6 +58,8 @@ pub(super) fn truthy(value: &Val) -> Cond {
         Val::Const(constant) => Cond::Always(*constant != false && *constant != "" && constant.as_f64() != Some(0.0)),
         Val::Cond(cond) | Val::Truth(cond) => cond.clone(),
         Val::Choice(choice) => choice.truth.clone(),
+        Val::Position(cond, 0) => cond.clone(),
+        Val::Match(_) => present(value),
         Val::Term(term) if term.ty == Ty::Date => Cond::Always(true),
         // A step that needs a token which was not captured is not sent anyway.
         Val::Term(term) if term.name().is_some_and(crate::secret::is_secret_name) => Cond::Always(true),
@@ -70,9 +72,7 @@ pub(super) fn truthy(value: &Val) -> Cond {
             });
             Atom { filter, ..term.test("is truthy", "is not truthy") }.into()
         }
-        Val::Unknown | Val::Index(..) | Val::Random { .. } | Val::Host(_) | Val::Position(_) | Val::Magnitude(_) => {
-            Cond::Unknown
-        }
+        Val::Unknown | Val::Index(..) | Val::Random { .. } | Val::Host(_) | Val::Position(..) => Cond::Unknown,
         _ => Cond::Always(true),
     }
 }
@@ -83,7 +83,7 @@ pub(super) fn defined(value: &Val) -> Cond {
         Val::Undefined => Cond::Always(false),
         Val::Term(term) if term.text == "$" => Cond::of("$ exists".to_owned(), []),
         Val::Term(term) => match &term.form {
-            Form::Path | Form::Member => {
+            _ if term.may_be_absent() => {
                 let filter = term.is_path().then(|| term.text.clone());
                 Atom { holds: vec![format!("{} exists", term.text)], fails: term.absent(), filter, ..Atom::default() }
                     .into()
@@ -101,6 +101,10 @@ pub(super) fn defined(value: &Val) -> Cond {
 pub(super) fn present(value: &Val) -> Cond {
     match value.settled() {
         Val::Const(Value::Null) => Cond::Always(false),
+        Val::Match(found) => {
+            let [text, pattern] = &**found;
+            super::text::matches(text, pattern)
+        }
         Val::Term(term) if term.is_path() => {
             Atom { filter: Some(format!("{0} && {0} != null", term.text)), ..term.test("is not null", "== null") }
                 .into()
@@ -117,7 +121,7 @@ pub(super) fn is_kind(value: &Val, kind: &str) -> Cond {
         Val::Const(constant) if kind == "integer" => Cond::Always(constant.as_f64().is_some_and(|n| n.fract() == 0.0)),
         Val::Const(constant) => Cond::Always(json::type_name(constant) == kind),
         Val::Undefined => Cond::Always(false),
-        Val::Array(_) => Cond::Always(kind == "array"),
+        Val::Array(_) | Val::Kept(_) => Cond::Always(kind == "array"),
         Val::List(list) if kind == "array" && !list.is_set => Cond::Every(list.clone(), Cond::Always(true).into()),
         Val::Object(_) => Cond::Always(kind == "object"),
         Val::Term(term) if term.ty != Ty::Date => term.test(&format!("is {kind}"), &format!("is not {kind}")).into(),
@@ -150,9 +154,15 @@ pub(super) fn equal(left: &Val, right: &Val) -> Cond {
                 _ => Cond::Unknown,
             }
         }
-        (Val::Json(first), Val::Json(second)) | (Val::Rounded(first), Val::Rounded(second)) => equal(first, second),
-        (Val::Rounded(number), text @ Val::Const(Value::String(_))) => equal(number, &text.numeric()),
-        (Val::Position(found), place) if place.as_f64() == Some(-1.0) => found.clone().not(),
+        (Val::Json(first), Val::Json(second)) => equal(first, second),
+        (Val::Json(value), Val::Const(Value::String(text))) | (Val::Const(Value::String(text)), Val::Json(value)) => {
+            let wanted = json::parse(text).ok().filter(|wanted| text.eq(&Value::to_string(wanted)));
+            wanted.map_or(Cond::Unknown, |wanted| equal(value, &Val::from(&wanted)))
+        }
+        (Val::Position(found, least), place) if place.as_f64() == Some(*least as f64) => found.clone().not(),
+        (Val::Kept(some), none) if none.items().is_some_and(|items| items.is_empty()) => some.clone().not(),
+        (Val::Match(_), Val::Const(Value::Null)) => present(left).not(),
+        (Val::Keys(term), names) => equal(&Val::applied("keys", &[&Val::Term(term.clone())], Ty::Any), names),
         (time, text) if time.ty() == Ty::Date && text.as_str() == Some("Invalid Date") => {
             super::chai::not_a_number(&time.numeric())
         }
@@ -165,9 +175,17 @@ pub(super) fn equal(left: &Val, right: &Val) -> Cond {
             }
             (_, Some(term), _) => term_equals(term, right),
             (_, _, Some(term)) => term_equals(term, left),
-            _ => Cond::Unknown,
+            _ => fields_equal(left, right).unwrap_or(Cond::Unknown),
         },
     }
+}
+
+/// An object that a script has made of parts of the response, beside a constant one with the same keys.
+fn fields_equal(made: &Val, wanted: &Val) -> Option<Cond> {
+    let (made, wanted) = (made.fields()?, wanted.constant()?);
+    let wanted = wanted.as_object().filter(|wanted| wanted.len() == made.len())?;
+    let each = made.iter().map(|(key, field)| Some(equal(field, &Val::from(wanted.get(key)?))));
+    each.collect::<Option<Vec<_>>>().map(Cond::all)
 }
 
 fn term_equals(term: &std::rc::Rc<Term>, other: &Val) -> Cond {
@@ -183,6 +201,9 @@ fn term_equals(term: &std::rc::Rc<Term>, other: &Val) -> Cond {
     let kind = if let Val::Const(constant) = other { Some(json::type_name(constant)) } else { None };
     let mut atom = term.test(&format!("== {right}"), &format!("!= {right}"));
     atom.filter = filter(&Val::Term(term.clone()), "==", other);
+    // `first + last` may be either.
+    let as_text = matches!(other.form(), Some(Form::Sum(_))).then(|| super::crypto::text_in(other).operand());
+    atom.holds.extend(as_text.flatten().map(|text| format!("{} == {text}", term.text)));
     atom.mismatches.extend(
         kind.filter(|kind| *kind != "null" && term.ty != other.ty()).map(|kind| format!("{} is not {kind}", term.text)),
     );
@@ -241,14 +262,10 @@ pub(super) fn ordered(left: &Val, operator: &str, right: &Val, coerce: bool) -> 
         ">" => ("<", "<=", Ordering::is_gt),
         _ => ("<=", "<", Ordering::is_ge),
     };
-    if let (Val::Magnitude(number), "<" | "<=") = (left, operator) {
-        let least = super::operators::arithmetic(&Val::number(0.0), "-", right);
-        return Cond::all([ordered(number, operator, right, coerce), ordered(number, mirrored, &least, coerce)]);
-    }
-    if let (Val::Position(found), Some(bound)) = (left, right.as_f64()) {
-        return match (operator, bound as i64) {
-            (">", -1) | (">=", 0) => found.clone(),
-            ("<=", -1) | ("<", 0) => found.clone().not(),
+    if let (Val::Position(found, least), Some(bound)) = (left, right.as_f64()) {
+        return match (operator, bound - *least as f64) {
+            (">", 0.0) | (">=", 1.0) => found.clone(),
+            ("<=", 0.0) | ("<", 1.0) => found.clone().not(),
             _ => Cond::Unknown,
         };
     }

@@ -5,8 +5,11 @@
 
 use std::rc::Rc;
 
+use serde_json::Map;
+
 use super::List;
 use crate::check::Check;
+use crate::phrases::Lang;
 
 const MOST_CHECKS: usize = 64;
 const MOST_PARTS: usize = 400;
@@ -134,6 +137,16 @@ impl Cond {
             Self::Every(list, inner) => vec![for_some(list, inner, exact)?],
         };
         Some(rows).filter(|rows| rows.len() <= MOST_CHECKS)
+    }
+
+    /// Whether it holds with `number` in the place of the expression `text`, if it reads nothing else.
+    pub(super) fn holds_with(&self, text: &str, number: u8) -> Option<bool> {
+        let holds = |side: &Side| {
+            let check = Check::parse_condition(&side.text.replace(text, &number.to_string())).ok()?;
+            check.decide(&Map::new(), Lang::En).ok()
+        };
+        let any = |row: &Vec<Side>| Some(row.iter().map(holds).collect::<Option<Vec<_>>>()?.contains(&true));
+        Some(!self.rows(true, false)?.iter().map(any).collect::<Option<Vec<_>>>()?.contains(&false))
     }
 
     /// As a JSONPath filter, whose paths still start at `$`.

@@ -36,6 +36,7 @@ impl Machine {
                 node.children.iter().map(|child| self.evaluate(child)).fold(Val::Unknown, |_, last| last)
             }
             "identifier" | "shorthand_property_identifier" => {
+                self.growing.take_if(|growing| growing.name == node.text());
                 self.look_up(node.text()).unwrap_or_else(|| self.global(node.text()))
             }
             "undefined" => Val::Undefined,
@@ -52,9 +53,11 @@ impl Machine {
                 Val::joined(node.children.iter().map(part).collect::<Vec<_>>())
             }
             "regex" => syntax::pattern(node.text_of("pattern"), node.text_of("flags"))
-                .map_or(Val::Unknown, |pattern| Val::Regex(Val::text(pattern).into())),
+                .map_or(Val::Unknown, |pattern| {
+                    Val::Regex(Val::text(pattern).into(), node.text_of("flags").contains('g'))
+                }),
             "array" => self.array(node),
-            "object" => self.object(node),
+            "object" => self.object(node, true),
             "arrow_function" | "function_expression" | "method_definition" => {
                 Val::Function(Closure { node: node.clone(), scope: self.scope })
             }
@@ -92,7 +95,8 @@ impl Machine {
         Some(values.collect::<Vec<_>>().into_iter().collect::<Option<Vec<_>>>()?.concat())
     }
 
-    fn object(&mut self, node: &Node) -> Val {
+    /// One that `lasts` may be read twice, so what is drawn in it gets a name.
+    fn object(&mut self, node: &Node, lasts: bool) -> Val {
         let mut fields = IndexMap::new();
         for child in &node.children {
             let key = child.get("key").or(child.get("name")).unwrap_or(child);
@@ -106,7 +110,7 @@ impl Machine {
                 (Some(more), _) => fields.extend(more),
                 (None, Some(key)) => {
                     let value = self.evaluate(child.get("value").unwrap_or(child));
-                    fields.insert(key.to_owned(), self.fixed(value, key));
+                    fields.insert(key.to_owned(), if lasts { self.fixed(value, key) } else { value });
                 }
                 (None, None) => return Val::Unknown,
             }
@@ -114,7 +118,7 @@ impl Machine {
         Val::object(fields)
     }
 
-    fn object_and_key(&mut self, node: &Node) -> (Val, Val) {
+    pub(super) fn object_and_key(&mut self, node: &Node) -> (Val, Val) {
         // `prices[i]` is the element in hand, where the list as a whole cannot be used.
         let is_indexed = matches!(self.look_up(node.text_of("index")), Some(Val::Index(..)));
         let mut object = match node.get("object").filter(|_| is_indexed) {
@@ -146,6 +150,9 @@ impl Machine {
             // `Math.max(...prices)`
             [only] if only.kind() == "spread_element" && matches!(&object, Val::Host(name) if name == "Math") => {
                 only.children.first().map(|list| self.evaluate(list)).map(|list| list.items().unwrap_or(vec![list]))
+            }
+            [only] if only.kind() == "object" && matches!(&object, Val::Host(name) if name == "pm.request.headers") => {
+                Some(vec![self.object(only, self.sending.is_read_back)])
             }
             _ => self.listed(written),
         };
@@ -199,6 +206,9 @@ impl Machine {
     fn assignment(&mut self, node: &Node) -> Val {
         let Some(target) = node.get("left").or(node.get("argument")) else { return Val::Unknown };
         let given = if node.get("right").is_some() { self.field(node, "right") } else { Val::number(1.0) };
+        if node.text_of("operator") == "+=" && self.draw_on(target.text(), &given) {
+            return self.look_up(target.text()).unwrap_or_default();
+        }
         let (value, result) = match node.text_of("operator") {
             "" | "=" => {
                 self.tally(target.text(), &Gathering::Assign, &given);
@@ -210,7 +220,11 @@ impl Machine {
                 if symbol == "+" {
                     self.tally(target.text(), &Gathering::Add, &given);
                 }
-                let after = arithmetic(&if is_step { before.numeric() } else { before.clone() }, symbol, &given);
+                let sides = [if is_step { before.numeric() } else { before.clone() }, given];
+                let after = self.either_way(&sides, &mut |_, sides| match sides {
+                    [left, right] => arithmetic(left, symbol, right),
+                    _ => Val::Unknown,
+                });
                 (after.clone(), if is_step && node.text().ends_with(operator) { before } else { after })
             }
         };
@@ -218,28 +232,41 @@ impl Machine {
             "identifier" => self.assign(target.text(), value),
             "member_expression" | "subscript_expression" => {
                 let (object, key) = self.object_and_key(target);
-                self.put(&object, &key, value);
+                self.put(&object, &key, Some(value));
             }
             _ => self.bind(target, value, true),
         }
         result
     }
 
-    fn put(&mut self, object: &Val, key: &Val, value: Val) {
-        match (object, key.as_str()) {
-            (Val::Host(name), _) if name == "tests" => self.old_test(key, &value),
-            (Val::Object(fields), Some(key)) => {
+    /// Sets a field, or with no value deletes it.
+    pub(super) fn put(&mut self, object: &Val, key: &Val, value: Option<Val>) {
+        match (object, key.as_str(), value) {
+            (Val::Host(name), _, Some(value)) if name == "tests" => self.old_test(key, &value),
+            (Val::Host(name), Some(key), Some(Val::Function(own)))
+                if name == "Date.prototype" && super::dates::is_formatter(own.node.text()) =>
+            {
+                self.date_formatters.insert(key.to_owned());
+            }
+            (Val::Object(fields), Some(key), Some(value)) => {
                 let value = if self.frames.is_empty() { self.fixed(value, key) } else { Val::Unknown };
                 fields.borrow_mut().iter_mut().for_each(|fields| drop(fields.insert(key.to_owned(), value.clone())));
             }
-            (Val::Object(_) | Val::Array(_), _) => spoil(object),
-            // After a change to the response or the request, later code sees what no check would.
-            _ => self.leave_statement(),
+            (Val::Object(fields), Some(key), None) if self.frames.is_empty() => {
+                fields.borrow_mut().iter_mut().for_each(|fields| drop(fields.shift_remove(key)));
+            }
+            (Val::Object(_) | Val::Array(_), ..) => spoil(object),
+            _ => self.leave_change(object),
         }
     }
 
     fn choice(&mut self, node: &Node) -> Val {
-        let cond = truthy(&self.field(node, "condition"));
+        let test = self.field(node, "condition");
+        if test.term().is_some_and(|term| term.text == super::random::COIN) {
+            let ways = Val::array(["consequence", "alternative"].map(|field| self.field(node, field)).to_vec());
+            return self.member(&ways, &Val::between(0, 1));
+        }
+        let cond = truthy(&test);
         if let Cond::Always(holds) = cond {
             return self.field(node, if holds { "consequence" } else { "alternative" });
         }

@@ -3,7 +3,6 @@
 use std::rc::Rc;
 
 use super::compare::{defined, equal, truthy};
-use super::expressions::spoil;
 use super::lists::path;
 use super::machine::Frame;
 use super::statements::Flow;
@@ -53,8 +52,8 @@ impl Machine {
         if let ("push", [item], Some(receiver)) = (name, arguments, receiver) {
             self.tally(receiver.text(), &Gathering::Push, item);
         }
-        if matches!((whole, name), (Val::Array(_), "push")) && !self.frames.is_empty() {
-            spoil(whole);
+        // An array that is no longer known takes one more all the same.
+        if matches!((whole, name), (Val::Array(_), "push")) && whole.items().is_none() {
             return Some(Val::Undefined);
         }
         if let Some(items) = whole.items() {
@@ -76,18 +75,26 @@ impl Machine {
                 match name {
                     "every" => Val::Cond(Cond::Every(list, cond.into())),
                     "some" => Val::Cond(some),
-                    "findIndex" => Val::Position(some),
+                    "findIndex" => Val::Position(some, -1),
                     "find" => list.filtered(&cond).map_or(Val::Truth(some), |found| found.item),
-                    _ => list.filtered(&cond).map_or(Val::Unknown, |kept| Val::List(Rc::new(kept))),
+                    _ => list.filtered(&cond).map_or(Val::Kept(some), |kept| Val::List(Rc::new(kept))),
                 }
             }
-            ("reduce", [function @ Val::Function(_), start]) if start.as_f64() == Some(0.0) && !list.is_set => {
+            ("flatMap", [function @ Val::Function(_)]) => {
+                let inner = list.with_item(result_for(function, &[]));
+                Val::List(List::of_values(inner.items().filter(|_| list.order.is_none() && !list.is_set)?).into())
+            }
+            // With no start, the first item is the start, and is not passed through the function.
+            ("reduce", [function @ Val::Function(_), start @ ..]) if !list.is_set => {
+                start.iter().all(|start| start.as_f64() == Some(0.0)).then_some(())?;
                 let total = result_for(function, &[Term::of_response("#total", Ty::Number, Form::Computed).into()]);
                 let part = total.term()?.text.strip_prefix("(#total + ")?.strip_suffix(')')?;
+                (!start.is_empty() || Some(part) == list.items()).then_some(())?;
                 list.with_item(Term::of_response(part, Ty::Number, Form::Computed).into()).sum()
             }
-            ("join", [by @ Val::Const(_)]) if list.is_whole() => {
-                Val::applied("join", &[&path(list.items()?.to_owned()), by], Ty::Text)
+            ("join", [] | [Val::Const(_)]) if list.is_whole() => {
+                let by = arguments.first().cloned().unwrap_or(Val::text(","));
+                Val::applied("join", &[&path(list.items()?.to_owned()), &by], Ty::Text)
             }
             ("sort", _) => {
                 let order = self.order_by(&list, arguments.first());
@@ -102,7 +109,7 @@ impl Machine {
                 match receiver.map(|node| (node.kind(), node.text())) {
                     Some(("identifier", name)) if whole.term().is_none() => self.assign(name, sorted.clone()),
                     Some(("array" | "call_expression", _)) if whole.term().is_none() => {}
-                    _ => self.leave_statement(),
+                    _ => self.leave_change(whole),
                 }
                 sorted
             }
@@ -128,31 +135,6 @@ impl Machine {
             format!("{}{field}", list.each)
         };
         (second != first && second.get(2..) == Some(field)).then(|| format!("{function}({items})"))
-    }
-
-    fn of_known_items(&mut self, whole: &Val, items: Vec<Val>, name: &str, arguments: &[Val]) -> Option<Val> {
-        let mut results = |function: &Val| -> Vec<Val> {
-            items
-                .iter()
-                .enumerate()
-                .map(|(index, item)| self.invoke(function, &[item.clone(), Val::Const(index.into())], false))
-                .collect()
-        };
-        Some(match (name, arguments) {
-            ("map", [function @ Val::Function(_)]) => Val::array(results(function)),
-            ("every", [function @ Val::Function(_)]) => Cond::all(results(function).iter().map(truthy)).into(),
-            ("some", [function @ Val::Function(_)]) => Cond::any(results(function).iter().map(truthy)).into(),
-            ("slice", []) => Val::array(items),
-            ("concat", [more]) => Val::array([items, more.items()?].concat()),
-            ("join", [by]) => Val::joined(items.iter().flat_map(|item| [by.clone(), item.clone()]).skip(1)),
-            ("push", _) => {
-                if let Val::Array(shared) = whole {
-                    shared.replace(Some([&items, arguments].concat()));
-                }
-                Val::Undefined
-            }
-            _ => return None,
-        })
     }
 
     /// Chai's `include`: a part of a string, an element of an array, or some of an object's fields.

@@ -84,7 +84,11 @@ impl Machine {
         let (whole, wants_keys) = (self.field(node, "right"), node.text_of("operator") == "in");
         let whole = match whole.fields().filter(|_| wants_keys) {
             Some(fields) => Val::array(fields.keys().map(Val::text).collect()),
-            None if wants_keys => Val::Unknown,
+            None if wants_keys => match (whole.items(), whole.term().filter(|term| term.is_path())) {
+                (Some(items), _) => Val::array((0..items.len()).map(|index| Val::text(index.to_string())).collect()),
+                (_, Some(term)) => Val::Keys(term.clone()),
+                _ => Val::Unknown,
+            },
             None => whole,
         };
         self.each_of(&whole, &mut |own, item, _| {
@@ -105,7 +109,10 @@ impl Machine {
                 .map(|(index, item)| self.one_round(|own| body(own, item, Val::Const(index.into()))));
             return ends.find_map(|end| end).unwrap_or_default();
         }
-        let (frame, item, index) = match self.list_of(whole) {
+        // The key in hand is good for one thing: to read its value.
+        let of_keys = if let Val::Keys(term) = whole { Some(&term.text) } else { None };
+        let of_keys = of_keys.map(|object| List::of_values(object).with_item(Val::Index(object.clone(), None)));
+        let (frame, item, index) = match of_keys.map_or(self.list_of(whole), |keys| self.unless_in_loop(keys.into())) {
             Some(list) => (Frame::Each(list.clone()), list.item.clone(), list.index()),
             None => (Frame::If(Cond::Unknown), Val::Unknown, Val::Unknown),
         };

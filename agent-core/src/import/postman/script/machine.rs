@@ -8,6 +8,7 @@ use super::flow::Jump;
 use super::sending::{Callback, Sending};
 use super::syntax::{self, Node};
 use super::tallies::Tally;
+use super::variables::Growing;
 use super::{Cond, List};
 use crate::import::postman::store::{Layer, Store};
 use crate::import::postman::value::{Term, Val};
@@ -18,7 +19,7 @@ use crate::phrases::Lang;
 const MOST_STEPS: usize = 200_000;
 const MOST_DEPTH: usize = 160;
 /// It lasts from script to script, as Postman's undeclared names do.
-const GLOBAL: usize = 0;
+pub(super) const GLOBAL: usize = 0;
 
 #[derive(Clone)]
 pub(in crate::import::postman) struct Closure {
@@ -54,6 +55,11 @@ pub(in crate::import::postman) struct Machine {
     /// Each variable that was assigned, by its scope and name.
     pub(super) writes: Vec<(usize, String)>,
     pub(super) tallies: Vec<Tally>,
+    /// The names under which scripts have given `Date` the usual method for `yyyy-MM-dd hh:mm:ss`.
+    pub(super) date_formatters: HashSet<String>,
+    pub(super) growing: Option<Growing>,
+    /// The parts of the body that the script in hand has changed in its own copy.
+    pub(super) changed: Vec<String>,
     /// The loop in hand has met a `break`.
     pub(super) has_broken: bool,
     /// How many times the function in hand has met a `return`.
@@ -108,6 +114,7 @@ impl Machine {
         self.frames.clear();
         self.require_touched();
         self.writes.clear();
+        self.changed.clear();
         self.call_back(first);
         self.current = own;
         if self.was_cut {

@@ -5,12 +5,16 @@
 //! a variable becomes a capture. What it cannot follow is `Val::Unknown`, and whatever depends on that is reported.
 
 mod assertions;
+mod branches;
 mod chai;
 mod choice;
 mod compare;
 mod cond;
+mod crypto;
+mod dates;
 mod expressions;
 mod flow;
+mod known_items;
 mod library;
 mod list_methods;
 mod lists;
@@ -19,6 +23,8 @@ mod machine;
 mod members;
 mod moment;
 mod operators;
+mod random;
+mod rewriting;
 mod sandbox;
 mod sending;
 mod statements;

@@ -7,7 +7,7 @@ use super::compare::{defined, equal, is_kind, loosely_equal, ordered, present, t
 use super::machine::Frame;
 use super::syntax::Node;
 use super::{Cond, Machine};
-use crate::import::postman::value::{Ty, Val};
+use crate::import::postman::value::{Form, Term, Ty, Val};
 
 impl From<Cond> for Val {
     fn from(cond: Cond) -> Self {
@@ -33,9 +33,9 @@ impl Machine {
             ("typeof", Val::Const(constant)) => Val::text(crate::json::type_name(constant)),
             ("typeof", Val::Function(_)) => Val::text("function"),
             ("delete", _) => {
-                let owner = node.get("argument").map(|target| self.field(target, "object")).unwrap_or_default();
-                super::expressions::spoil(&owner);
-                Val::Unknown
+                let (owner, key) = node.get("argument").map(|target| self.object_and_key(target)).unwrap_or_default();
+                self.put(&owner, &key, None);
+                Val::Undefined
             }
             _ => Val::Unknown,
         }
@@ -60,6 +60,11 @@ impl Machine {
         } else {
             [&left, &right]
         };
+        if matches!((&left, operator), (Val::Random { scale: 1.0, offset: 0.0 }, "<" | ">" | "<=" | ">="))
+            && right.as_f64() == Some(0.5)
+        {
+            return Term::drawn(super::random::COIN, Ty::Any).into();
+        }
         Val::from(match (operator, &right) {
             // Two arrays or objects are the same only if they are one.
             ("===" | "==" | "!==" | "!=", Val::Array(_) | Val::Object(_) | Val::List(_)) => Cond::Unknown,
@@ -133,13 +138,41 @@ pub(super) fn arithmetic(left: &Val, operator: &str, right: &Val) -> Val {
         (Val::Random { scale, offset }, "+", _, Some(by)) | (_, "+", Val::Random { scale, offset }, Some(by)) => {
             Val::Random { scale: *scale, offset: offset + by }
         }
+        (_, "|", Val::Const(_), Some(0.0)) => super::library::whole_part(&left),
         (_, "%", ..) => Val::computed(&[&left, &right], Ty::Number, |sides| match sides {
             [whole, by] => format!("({whole} - {by} * floor({whole} / {by}))"),
             _ => String::new(),
         }),
-        (_, "+" | "-" | "*" | "/", ..) => {
-            Val::computed(&[&left, &right], Ty::Number, |sides| format!("({})", sides.join(&format!(" {operator} "))))
-        }
+        (_, "+" | "-" | "*" | "/", ..) => simplified(&left, operator, &right).unwrap_or_else(|| {
+            let result = Val::computed(&[&left, &right], Ty::Number, |sides| {
+                format!("({})", sides.join(&format!(" {operator} ")))
+            });
+            let is_open = |side: &Val| side.ty() == Ty::Any || matches!(side.form(), Some(Form::Sum(_)));
+            if is_open(&left) && is_open(&right) { result.in_form(Form::Sum(vec![left, right])) } else { result }
+        }),
         _ => Val::Unknown,
+    }
+}
+
+/// What needs no arithmetic in a case: `65 + random_int(0, 25)`, `(month - 1) + 1`, `(day + 7) - day`, `n * 1`.
+fn simplified(left: &Val, operator: &str, right: &Val) -> Option<Val> {
+    let whole = |value: &Val| value.as_f64().filter(|own| own.fract() == 0.0 && own.abs() < 1e15).map(|own| own as i64);
+    let (term, step) = match (left.term(), right.term()) {
+        (Some(sum), Some(part)) if operator == "-" && !sum.draws => {
+            let rest = sum.text.strip_prefix('(')?.strip_prefix(&part.text)?.strip_suffix(')')?;
+            return rest.replace(' ', "").parse().ok().map(Val::number);
+        }
+        (Some(term), None) => (term, whole(right)?),
+        (None, Some(term)) if operator == "+" => (term, whole(left)?),
+        _ => return None,
+    };
+    match (operator, &term.form) {
+        ("*", _) if step == 1 => Some(left.clone()),
+        ("+", Form::Between(low, high)) => Some(Val::between(low.checked_add(step)?, high.checked_add(step)?)),
+        ("+", _) => {
+            let text = term.text.strip_prefix('(')?.strip_suffix(&format!(" - {step})"))?.to_owned();
+            Some(Term { text, form: Form::Computed, known: None, ..Term::clone(term) }.into())
+        }
+        _ => None,
     }
 }

@@ -1,18 +1,22 @@
 //! What a script finds in Postman's sandbox: `pm`, and the names from before it.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::assertions::label;
 use super::compare::{defined, equal};
+use super::cond::Atom;
 use super::machine::conjunction;
 use super::text::includes;
 use super::{Chain, Cond, Machine, syntax};
 use crate::import::postman::store::Layer;
 use crate::import::postman::value::{Form, Term, Ty, Val};
+use crate::import::source::Call;
 
 const GLOBALS: &str = "pm postman tests console JSON Math Date Object Array Number String Boolean RegExp Set Error parseInt \
-    parseFloat isNaN btoa atob encodeURIComponent decodeURIComponent eval require tv4 CryptoJS _ environment globals data \
+    Buffer cheerio parseFloat isNaN btoa atob encodeURIComponent decodeURIComponent eval require tv4 CryptoJS _ environment globals data \
     request responseBody responseCode responseTime responseHeaders";
+/// How the names of the methods start that change a request.
+const CHANGES: [&str; 8] = ["add", "append", "insert", "prepend", "upsert", "update", "remove", "clear"];
 /// Other names for the same things.
 const SAME: [(&str, &str); 20] = [
     ("response.sizes.body", "response.responseSize"),
@@ -118,6 +122,18 @@ impl Machine {
         name.map_or(Val::Unknown, |name| Term::of_response(format!("{owner}[{name}]"), Ty::Text, Form::Member).into())
     }
 
+    /// Postman asks its jar, and a check sees one response. After a log-in, that can only show that a cookie was ended.
+    fn holds_cookie(&self, name: &Val) -> Option<Cond> {
+        let cookie = self.named("cookie", name).operand()?;
+        let mut gone = vec![format!("{cookie} == \"\""), format!("{cookie}.Max-Age <= 0")];
+        let (own, earlier) = self.source.calls.split_last()?;
+        if !own.is_login() && earlier.iter().any(Call::is_login) {
+            return Some(Cond::from(Atom { holds: gone, ..Atom::default() }).not());
+        }
+        gone.insert(0, format!("{cookie} missing"));
+        Some(Cond::of(format!("{cookie} != \"\""), gone))
+    }
+
     /// `None` for a function that is not known.
     pub(super) fn call_host(&mut self, name: &str, arguments: &[Val]) -> Option<Val> {
         let (owner, action) = name.rsplit_once('.').unwrap_or(("", name));
@@ -153,7 +169,14 @@ impl Machine {
             ("pm.execution.setNextRequest", [target]) => self.set_next_request(target),
             ("pm.execution.skipRequest", []) => self.skip_request(),
             (_, _) if owner == "pm.request.headers" && ["add", "upsert", "remove"].contains(&action) => {
-                return if self.is_dry { Some(Val::Undefined) } else { self.change_header(action, arguments) };
+                if !self.is_dry && self.change_header(action, arguments).is_none() {
+                    self.alter(owner);
+                    return None;
+                }
+            }
+            _ if owner.starts_with("pm.request") && CHANGES.iter().any(|verb| action.starts_with(verb)) => {
+                self.alter(owner);
+                return None;
             }
             ("eval", [code]) => match code.as_str().and_then(|code| self.parse(code)) {
                 Some(program) => {
@@ -211,9 +234,39 @@ impl Machine {
             ("response.headers.has" | "response.oldHeaders.hasOwnProperty", [name, wanted @ ..]) => {
                 has(self.header(name), wanted)
             }
+            ("page", [selector]) => {
+                let (element, rest) = selector.as_str()?.split_once("[name=")?;
+                let name = rest.strip_suffix(']').filter(|name| !name.contains(']'))?.trim_matches(['"', '\'']);
+                let own = if element == "meta" {
+                    "content"
+                } else {
+                    Some("value").filter(|_| ["", "input"].contains(&element))?
+                };
+                Val::Field(own, self.named("form", &Val::text(name)).into())
+            }
             ("response.cookies.get", [name]) => self.named("cookie", name),
+            ("response.cookies.has", [name]) => self.holds_cookie(name)?.into(),
             ("response.cookies.has", [name, wanted @ ..]) => has(self.named("cookie", name), wanted),
             ("pm.request.url.query.get", [key]) => self.sent("query", key.as_str())?,
+            ("pm.request.url.query.all", []) => {
+                let pair = |(key, value)| Val::from(&json!({"key": key, "value": value}));
+                Val::array(self.written_query()?.into_iter().map(pair).collect())
+            }
+            ("pm.request.url.query.toObject", []) => Val::from(&self.written_query()?.into_iter().collect::<Value>()),
+            ("pm.request.url.query.each", [_]) => {
+                let all = self.read_host("pm.request.url.query.all", &[])?;
+                self.list_method(&all, "forEach", arguments, None)?
+            }
+            ("pm.request.url.getQueryString", []) => {
+                let pairs: Vec<String> =
+                    self.written_query()?.iter().map(|(key, value)| format!("{key}={value}")).collect();
+                Val::text(pairs.join("&"))
+            }
+            ("pm.request.url.getPathWithQuery", []) => {
+                let query = self.read_host("pm.request.url.getQueryString", &[])?;
+                Val::text(format!("{}?{}", self.written_path()?, query.as_str()?).trim_end_matches('?'))
+            }
+            ("pm.request.url.getPath", []) => Val::text(self.written_path()?),
             ("pm.request.headers.get", [key]) => self.sent("header", key.as_str())?,
             ("pm.request.body.toString", []) => self.sent("body", None)?,
             _ => return None,

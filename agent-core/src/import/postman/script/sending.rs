@@ -7,7 +7,9 @@ use super::flow::Passage;
 use super::machine::conjunction;
 use super::{Cond, Machine};
 use crate::case::Body;
+use crate::check::Check;
 use crate::import::postman::request::Inherited;
+use crate::import::postman::url::query_of;
 use crate::import::postman::value::{Term, Ty, Val};
 use crate::import::source::Call;
 use crate::template::{self, Form, Piece};
@@ -25,6 +27,8 @@ pub(in crate::import::postman) struct Sending {
     pub passage: Passage,
     /// A test script looks at what was sent, so each random value in it needs a name.
     pub is_read_back: bool,
+    /// It would be sent with a change that could not be followed.
+    pub is_altered: bool,
 }
 
 /// A request that is sent when its script has ended.
@@ -51,6 +55,19 @@ impl Machine {
         index
     }
 
+    /// Keeps back a request that would go out in another form than Newman's: a delete without its filter, say.
+    pub(in crate::import::postman) fn hold_if_altered(&mut self, call: &mut Call) {
+        if std::mem::take(&mut self.sending.is_altered) {
+            let lost = self.store.lost("request").operand().unwrap_or_default();
+            call.step.when = Check::parse_condition(&format!("{lost} != null")).ok();
+        }
+    }
+
+    /// Notes that `part` of the sandbox was changed in a way that is not followed.
+    pub(super) fn alter(&mut self, part: &str) {
+        self.sending.is_altered |= part.starts_with("pm.request") && self.own_call.is_none() && !self.is_dry;
+    }
+
     fn add(&mut self, mut call: Call) -> usize {
         call.folders.clone_from(&self.sending.folders);
         call.follows = self.source.calls.len() > self.first_call;
@@ -69,7 +86,10 @@ impl Machine {
         let request = self.request_json(request)?;
         let when = self.condition(&conjunction(&self.frames))?;
         let place = format!("{} › pm.sendRequest", self.sending.place);
-        let mut call = self.call_of(&request, &Inherited::default(), &place)?;
+        let is_altered = std::mem::take(&mut self.sending.is_altered);
+        let call = self.call_of(&request, &Inherited::default(), &place);
+        let is_whole = !std::mem::replace(&mut self.sending.is_altered, is_altered);
+        let mut call = call.filter(|_| is_whole)?;
         call.step.when = when;
         let test = self.test.as_mut().and_then(|test| {
             test.is_deferred = true;
@@ -147,9 +167,40 @@ impl Machine {
         Some(Val::Undefined)
     }
 
-    /// A part of the request as it was sent.
+    /// Before the request is sent, a script sees it as it is written, with each `{{name}}` still in it.
+    fn written(&self, pointer: &str) -> Option<&Value> {
+        self.sending.request.pointer(pointer).filter(|_| self.own_call.is_none())
+    }
+
+    pub(super) fn written_query(&self) -> Option<Vec<(String, String)>> {
+        let url = self.written("/url")?;
+        // A script also sees a parameter that is switched off.
+        let has_disabled = url
+            .get("query")
+            .and_then(Value::as_array)
+            .into_iter()
+            .flatten()
+            .any(|own| own.get("disabled").is_some_and(|flag| *flag == true));
+        query_of(url).into_iter().map(|(key, value)| Some((key, value.filter(|_| !has_disabled)?))).collect()
+    }
+
+    pub(super) fn written_path(&self) -> Option<String> {
+        let segments = self.written("/url/path")?.as_array()?.iter();
+        segments.map(|own| Some(format!("/{}", own.as_str().filter(|own| !own.starts_with(':'))?))).collect()
+    }
+
+    /// A part of the request as it was sent, or before that as it is written.
     pub(super) fn sent(&self, part: &str, key: Option<&str>) -> Option<Val> {
-        let request = self.source.calls.get(self.own_call?)?.step.request()?;
+        let Some(call) = self.own_call else {
+            return match part {
+                "body" => self.written("/body/raw").map(Val::from),
+                "query" => {
+                    self.written_query()?.into_iter().find(|(own, _)| Some(&**own) == key).map(|own| Val::text(own.1))
+                }
+                _ => None,
+            };
+        };
+        let request = self.source.calls.get(call)?.step.request()?;
         let as_text = |value: &Value| Val::joined([filled(value)]);
         match (part, &request.body) {
             ("body", Some(Body::Json(value))) => Some(Val::Json(filled(value).into())),

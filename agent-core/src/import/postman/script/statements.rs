@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use super::compare::{equal, truthy};
+use super::choice::choose;
+use super::compare::{defined, truthy};
 use super::machine::Frame;
 use super::syntax::Node;
 use super::{Closure, Cond, Machine};
@@ -22,7 +23,7 @@ impl Machine {
         self.sequence(&node.children)
     }
 
-    fn sequence(&mut self, statements: &[Rc<Node>]) -> Flow {
+    pub(super) fn sequence(&mut self, statements: &[Rc<Node>]) -> Flow {
         for function in statements.iter().filter(|child| child.is_function()) {
             let closure = Closure { node: function.clone(), scope: self.scope };
             self.declare(function.text_of("name"), Val::Function(closure), false);
@@ -126,18 +127,23 @@ impl Machine {
             "assignment_pattern" | "object_assignment_pattern" => {
                 let value = match value {
                     Val::Undefined => self.field(pattern, "right"),
-                    Val::Term(term) if term.reads_response => Val::Unknown,
+                    Val::Term(ref term) if term.reads_response => {
+                        choose(defined(&value), value, self.field(pattern, "right"))
+                    }
                     value => value,
                 };
                 pattern.get("left").into_iter().for_each(|left| self.bind(left, value.clone(), is_var));
             }
             "object_pattern" | "array_pattern" => {
-                let has_holes = pattern.text().replace(char::is_whitespace, "").replace('[', ",").contains(",,");
+                // Those at the start are counted, as in `[, payload]`.
+                let written = pattern.text().replace(char::is_whitespace, "");
+                let named = written.get(1..).unwrap_or_default().trim_start_matches(',');
+                let (skipped, has_holes) = (written.len().saturating_sub(named.len() + 1), named.contains(",,"));
                 for (index, part) in pattern.children.iter().enumerate() {
                     let key = part.get("key").or(part.get("left")).unwrap_or(part);
                     let key = match pattern.kind() {
                         _ if has_holes || key.kind() == "computed_property_name" => Val::Unknown,
-                        "array_pattern" => Val::Const(index.into()),
+                        "array_pattern" => Val::Const((index + skipped).into()),
                         _ => Val::text(key.text().trim_matches(['"', '\''])),
                     };
                     let member = self.member(&value, &key);
@@ -146,57 +152,6 @@ impl Machine {
             }
             _ => pattern.children.iter().for_each(|part| self.bind(part, Val::Unknown, is_var)),
         }
-    }
-
-    /// Takes both ways unless `cond` is known. After a way that leaves, the rest runs only on the other.
-    fn branch(
-        &mut self,
-        cond: Cond,
-        then: impl FnOnce(&mut Self) -> Flow,
-        otherwise: impl FnOnce(&mut Self) -> Flow,
-    ) -> Flow {
-        match cond {
-            Cond::Always(true) => return then(self),
-            Cond::Always(false) => return otherwise(self),
-            _ => {}
-        }
-        let ways = [
-            (cond.clone(), self.under(Frame::If(cond.clone()), then)),
-            (cond.clone().not(), self.under(Frame::If(cond.not()), otherwise)),
-        ];
-        let goes_on = ways.map(|(cond, (flow, reached))| {
-            cond.implies(Cond::all([Cond::Always(matches!(flow, Flow::Next)), reached]))
-        });
-        let goes_on = Cond::all(goes_on);
-        if !matches!(goes_on, Cond::Always(true)) {
-            self.frames.push(Frame::If(goes_on));
-        }
-        Flow::Next
-    }
-
-    fn switch(&mut self, node: &Rc<Node>) -> Flow {
-        let value = self.field(node, "value");
-        let cases = node.get("body").map(|body| body.children.clone()).unwrap_or_default();
-        let tests: Vec<Option<Cond>> =
-            cases.iter().map(|case| case.get("value").map(|own| equal(&value, &self.evaluate(own)))).collect();
-        for (index, test) in tests.iter().enumerate() {
-            let cond = test.clone().unwrap_or_else(|| Cond::any(tests.iter().flatten().cloned()).not());
-            // A case runs on into the next until a `break`.
-            let bodies = cases
-                .iter()
-                .skip(index)
-                .flat_map(|case| case.children.iter().skip(usize::from(case.get("value").is_some())));
-            let body: Vec<Rc<Node>> = bodies.take_while(|own| own.kind() != "break_statement").cloned().collect();
-            let run = |own: &mut Self| match own.sequence(&body) {
-                Flow::Break => Flow::Next,
-                flow => flow,
-            };
-            match self.branch(cond, run, |_| Flow::Next) {
-                Flow::Next => {}
-                flow => return flow,
-            }
-        }
-        Flow::Next
     }
 
     /// The `catch` is taken to be for a body that is not JSON. A check on such a body never passes, so what the

@@ -1,4 +1,4 @@
-//! JavaScript's tests on text, and the methods that take text apart.
+//! JavaScript's tests on text.
 
 use serde_json::Value;
 
@@ -22,7 +22,13 @@ pub(super) fn includes(whole: &Val, part: &Val) -> Cond {
             _ => Cond::Unknown,
         },
         (Val::Host(name), _) if name == "response.status" => status_named(part),
-        (Val::Array(_), Val::Term(term)) if whole.operand().is_some_and(|list| list != "[]") => {
+        (Val::Term(list), Val::Term(term)) if list.ty == Ty::List => {
+            term.test(&format!("in {}", list.text), &format!("not in {}", list.text)).into()
+        }
+        // `[null, ""]` is said of numbers too, which `not in` would refuse to compare.
+        (Val::Array(_), Val::Term(term))
+            if whole.operand().is_some_and(|list| list != "[]" && !list.contains("\"\"")) =>
+        {
             let filters = whole
                 .items()
                 .unwrap_or_default()
@@ -87,36 +93,6 @@ pub(super) fn bounded_by(value: &Val, part: &Val, at_start: bool) -> Cond {
         _ => String::new(),
     });
     equal(&end, &part)
-}
-
-/// A method of a text that only a run can tell.
-pub(super) fn of_text(text: &Val, name: &str, arguments: &[Val]) -> Option<Val> {
-    let is_place = |place: &Val| place.as_f64().is_some_and(|at| at >= 0.0 || name == "slice");
-    let all: Vec<&Val> = [text].into_iter().chain(arguments).collect();
-    Some(match (name, arguments) {
-        ("trim", []) => Val::applied("trim", &all, Ty::Text),
-        // An array has `slice` too.
-        ("substring" | "slice", [_] | [_, _])
-            if arguments.iter().all(is_place) && (name != "slice" || text.ty() == Ty::Text) =>
-        {
-            Val::applied("substring", &all, Ty::Text)
-        }
-        ("split", [Val::Const(Value::String(_))]) => {
-            let pieces = Val::applied("split", &all, Ty::Any);
-            let inside = pieces.term()?.text.strip_prefix("split(")?.strip_suffix(')')?.to_owned();
-            Term { form: Form::Pieces(inside), ..Term::clone(pieces.term()?) }.into()
-        }
-        ("pop", []) => piece(text.term()?, -1)?,
-        _ => return None,
-    })
-}
-
-/// One of the pieces that `split` gave.
-pub(super) fn piece(pieces: &Term, index: i64) -> Option<Val> {
-    let Form::Pieces(inside) = &pieces.form else { return None };
-    Some(
-        Term { text: format!("split({inside}, {index})"), ty: Ty::Text, form: Form::Computed, ..pieces.clone() }.into(),
-    )
 }
 
 fn found_in(value: &Val, pattern: Option<String>, in_filter: Option<String>) -> Cond {

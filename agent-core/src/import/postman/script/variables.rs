@@ -6,10 +6,18 @@ use super::machine::{Frame, conjunction};
 use super::{Cond, Machine};
 use crate::case::Capture;
 use crate::check::{Check, Expr};
-use crate::import::postman::store::Layer;
+use crate::import::postman::store::{Layer, Store};
 use crate::import::postman::value::{Form, Term, Ty, Val};
 use crate::import::source::Variable;
 use crate::secret::is_secret_variable;
+
+/// A text of the script that [`Machine::draw_on`] has just made longer.
+pub(super) struct Growing {
+    pub name: String,
+    /// Its name in the case, and what that is defined as.
+    variable: String,
+    value: Val,
+}
 
 impl Machine {
     pub(super) fn set_variable(&mut self, layer: Layer, key: &Val, value: &Val) {
@@ -18,6 +26,7 @@ impl Machine {
             return;
         }
         self.keys_set.push(key.to_owned());
+        let value = if self.is_changed(value) { &Val::Unknown } else { value };
         let is_capture = self.current.is_some()
             && (!self.frames.is_empty() || terms_in(value).iter().any(|term| self.needs_capture(term)));
         if is_capture {
@@ -30,11 +39,20 @@ impl Machine {
         let value =
             match value.template().filter(|_| !is_capture && value.term().is_some_and(|term| term.name().is_none())) {
                 Some(written) if !self.store.uses_capture(&written) && value.settled().term().is_some() => {
-                    Term::variable(&self.store.define(key, Variable::Computed(written)), value.ty()).into()
+                    // A folder's script works the same value out again for each of its requests.
+                    let define =
+                        if crate::template::is_volatile(&written) { Store::define } else { Store::define_once };
+                    Term::variable(&define(&mut self.store, key, Variable::Computed(written)), value.ty()).into()
                 }
                 _ => value,
             };
         self.store.set(layer, key, value);
+    }
+
+    /// Whether it comes from a part of the response that the script has changed in its own copy.
+    fn is_changed(&self, value: &Val) -> bool {
+        let overlaps = |text: &str| self.changed.iter().any(|part| text.contains(part) || part.starts_with(text));
+        terms_in(value).iter().any(|term| term.reads_response && overlaps(&term.text))
     }
 
     fn needs_capture(&self, term: &Term) -> bool {
@@ -63,6 +81,11 @@ impl Machine {
         let source = match &inner {
             Val::Const(constant) if constant.is_string() => Val::applied("concat", &[&inner], Ty::Text),
             Val::Const(constant) if constant.is_number() => Val::applied("number", &[&inner], Ty::Number),
+            // Postman decodes a cookie, and leaves a `+` in it alone.
+            Val::Term(term) if term.text.starts_with("cookie[") => {
+                let kept = Val::applied("replace", &[&inner, &Val::text("[+]"), &Val::text("%2B")], Ty::Text);
+                Val::applied("url_decode", &[&kept], Ty::Text)
+            }
             _ => inner.clone(),
         };
         let (term, is_certain) = (source.term()?, when.is_empty());
@@ -116,6 +139,7 @@ impl Machine {
     pub(in crate::import::postman) fn lasting(&mut self, value: &Val, key: &str) -> Val {
         self.deeper(|own| match (value, own.current) {
             (Val::Term(term), _) if !term.reads_response => value.clone(),
+            (Val::Term(_), _) if own.is_changed(value) => Val::Unknown,
             (Val::Term(term), Some(call)) => match &term.form {
                 Form::Joined(parts) => Val::joined(parts.iter().map(|part| own.lasting(part, key)).collect::<Vec<_>>()),
                 _ => {
@@ -130,6 +154,11 @@ impl Machine {
                 }
             },
             (Val::Json(inner), _) => Val::Json(Rc::new(own.lasting(inner, key))),
+            (Val::List(list), Some(call)) if list.order.is_none() && !list.is_set => {
+                let items =
+                    list.items().map(|items| Term::of_response(format!("list({items})"), Ty::List, Form::Computed));
+                items.map_or(Val::Unknown, |items| own.capture_on(call, &items.into(), key))
+            }
             (Val::Array(_) | Val::Object(_), _) if !terms_in(value).iter().any(|term| term.reads_response) => {
                 value.clone()
             }
@@ -140,7 +169,7 @@ impl Machine {
                 Val::object(fields.iter().map(|(name, field)| (name.clone(), own.lasting(field, key))).collect())
             }),
             (Val::Host(name), _) if name.starts_with("response") => Val::Unknown,
-            (Val::Const(_) | Val::Undefined | Val::NaN | Val::Regex(_) | Val::Function(_) | Val::Host(_), _) => {
+            (Val::Const(_) | Val::Undefined | Val::NaN | Val::Regex(..) | Val::Function(_) | Val::Host(_), _) => {
                 value.clone()
             }
             _ => Val::Unknown,
@@ -190,6 +219,26 @@ impl Machine {
         }
     }
 
+    /// `name += part`, where `part` is drawn. A text that grows by a character in each round of a loop stays one variable
+    /// of the case, so long as nothing reads it in between.
+    pub(super) fn draw_on(&mut self, name: &str, part: &Val) -> bool {
+        let before = self.look_up(name).unwrap_or_default();
+        if !part.is_drawn_text() || before.ty() != Ty::Text || !self.frames.is_empty() || self.is_dry {
+            return false;
+        }
+        let variable = |value: &Val| Some(value.term()?.name()?.to_owned());
+        let growing =
+            self.growing.take().filter(|own| own.name == name && variable(&before).as_ref() == Some(&own.variable));
+        let value = Val::joined([growing.as_ref().map_or(before, |own| own.value.clone()), part.clone()]);
+        match growing.zip(value.template()) {
+            Some((own, written)) => drop(self.store.variables.insert(own.variable, Variable::Computed(written))),
+            None => self.assign(name, value.clone()),
+        }
+        let variable = self.look_up(name).as_ref().and_then(variable);
+        self.growing = variable.map(|variable| Growing { name: name.to_owned(), variable, value });
+        true
+    }
+
     /// The response in hand is about to go: names that stand for parts of it now stand for captures.
     pub(super) fn let_response_go(&mut self, scopes: impl Iterator<Item = usize>) {
         for index in scopes {
@@ -230,15 +279,18 @@ fn terms_in(value: &Val) -> Vec<Rc<Term>> {
     whole.to_json(&mut |leaf| {
         match leaf {
             Val::Term(term) => terms.push(term.clone()),
+            Val::Moment(moment) => terms.extend(terms_in(&moment.date())),
+            Val::Bytes(text) => terms.extend(terms_in(text)),
             Val::Cond(_)
             | Val::Truth(_)
             | Val::Choice(_)
-            | Val::Position(_)
+            | Val::Position(..)
             | Val::List(_)
             | Val::Keys(_)
             | Val::TypeOf(_)
-            | Val::Rounded(_)
-            | Val::Magnitude(_)
+            | Val::Kept(_)
+            | Val::Field(..)
+            | Val::Match(_)
             | Val::Json(_) => {
                 terms.push(Rc::new(Term::of_response("", Ty::Any, Form::Computed)));
             }
