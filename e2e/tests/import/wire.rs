@@ -107,3 +107,12 @@ fn a_password_inside_a_graphql_query_goes_to_the_env_file() {
     test(&sandbox).assert_code(0);
     assert_eq!(server.requests()[0].json()["query"], query);
 }
+
+#[test]
+fn a_test_that_only_parses_the_body_fails_on_a_table() {
+    for (kind, body, code) in [("application/json", "[1]", 0), ("text/csv", "a,b\n1,2", 1)] {
+        let server = Server::start(move |_| Reply::bytes(200, kind, body));
+        let parses = item("a", "GET /a", "pm.test('JSON', () => { pm.response.json() })");
+        assert_eq!(run(&server, vec![parses], None), [0, code]);
+    }
+}

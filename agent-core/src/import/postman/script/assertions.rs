@@ -220,7 +220,8 @@ fn presence(touched: &[String], checks: &[Check]) -> Vec<Check> {
     let written = touched
         .iter()
         .filter(|part| !is_implied(part))
-        .map(|part| if part == "$" { "$ exists".to_owned() } else { format!("{part} is not null") });
+        // `$` alone would also read CSV.
+        .map(|part| if part == "$" { "$ == parse_json(body)".to_owned() } else { format!("{part} is not null") });
     written.filter_map(|text| Check::parse(&text).ok()).collect()
 }
 
