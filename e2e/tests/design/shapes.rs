@@ -135,3 +135,41 @@ fn a_flow_supplies_what_the_spec_cannot_create() {
         assert_eq!(passed.contains(&"PUT /things/{id} succeeds".to_owned()), may_change);
     }
 }
+
+#[test]
+fn a_save_or_update_with_a_bare_id_is_found_in_the_list_and_deleted_in_a_batch() {
+    let thing = object(&["name"], &json!({"id": {"type": "integer"}, "name": {"type": "string"}}));
+    let wrapped = |data: Value| json!({"200": content(&object(&[], &json!({"data": data})))});
+    let array = |items: &Value| json!({"type": "array", "items": items});
+    let number = json!({"type": "integer"});
+    let paths = json!({
+        "/dept/saveOrUpdate": {"post": {"requestBody": content(&thing), "responses": wrapped(number.clone())}},
+        "/dept/list": {"get": {"responses": wrapped(array(&thing))}},
+        "/dept/batchDelete": {"post": {"requestBody": content(&array(&number)), "responses": wrapped(json!({}))}},
+    });
+    // One service answers with the new id, and the other with a count of rows.
+    for counts in [false, true] {
+        let next = std::sync::atomic::AtomicU64::new(10);
+        let store = Store::start(&[json!({"id": 1, "name": "theirs"})], move |request, records| {
+            let sent = body(request);
+            let data = match (request.path.as_str(), sent.as_array()) {
+                ("/dept/list", _) => records.values().cloned().collect(),
+                ("/dept/batchDelete", Some(ids)) => {
+                    ids.iter().filter_map(|id| records.remove(&id.to_string())).count().into()
+                }
+                ("/dept/saveOrUpdate", None) if sent["name"].as_str().is_some_and(|name| name.len() > 5) => {
+                    let id = next.fetch_add(1, std::sync::atomic::Ordering::Relaxed);
+                    if !counts {
+                        records.insert(id.to_string(), json!({"id": id, "name": sent["name"]}));
+                    }
+                    json!(if counts { 1 } else { id })
+                }
+                _ => return Some(Reply::status(400)),
+            };
+            Some(Reply::json(200, json!({"data": data})))
+        });
+        let run = generate(&project(&paths, ""), &store.server);
+        assert_eq!(named(&run, "pass").contains(&"POST /dept/batchDelete succeeds".to_owned()), !counts, "{run}");
+        store.assert_as_it_was();
+    }
+}

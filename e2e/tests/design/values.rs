@@ -2,7 +2,7 @@
 
 use e2e::{Request, Value, json};
 
-use crate::store::{Store, body, object, project, things, with_id};
+use crate::store::{Store, body, generate, object, project, things, with_id};
 
 fn first_creation(paths: &Value) -> Request {
     let (store, sandbox) = (Store::start(&[], |_, _| None), project(paths, ""));
@@ -38,4 +38,19 @@ fn an_upload_has_its_file_and_a_picture_is_a_picture() {
     let schema = object(&[], &json!({"attachment": {"type": "string", "format": "binary"}}));
     paths["/things"]["post"]["requestBody"] = json!({"content": {"multipart/form-data": {"schema": schema}}});
     assert!(String::from_utf8_lossy(&first_creation(&paths).body).contains("A file to upload."));
+}
+
+#[test]
+fn an_example_in_the_project_can_ask_for_a_new_value() {
+    let thing = object(&["kind"], &json!({"kind": {"type": "string", "example": "taken"}}));
+    let mut paths = things(&thing, &with_id(&thing));
+    paths["/things"]["post"]["operationId"] = json!("make");
+    let store = Store::start(&[], |_, _| None);
+    generate(&project(&paths, "[operation.make]\njson = { kind = 'qa_${unique}' }"), &store.server);
+    let sent: Vec<_> =
+        store.server.requests().iter().filter_map(|one| body(one)["kind"].as_str().map(str::to_owned)).collect();
+    assert!(
+        sent.iter().any(|kind| kind.starts_with("qa_")) && sent.iter().all(|kind| !kind.contains("${")),
+        "{sent:?}"
+    );
 }

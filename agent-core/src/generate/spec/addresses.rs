@@ -123,7 +123,7 @@ fn in_field(catalogue: &Catalogue, makers: &Makers<'_>, operation: &Operation) -
 }
 
 /// The query's parameters and the body's own fields, each with whether it is required.
-fn fields(catalogue: &Catalogue, operation: &Operation) -> Vec<(String, bool)> {
+pub(super) fn fields(catalogue: &Catalogue, operation: &Operation) -> Vec<(String, bool)> {
     let mut fields: Vec<_> = operation.parameters_in(Place::Query).map(|p| (p.name.clone(), p.required)).collect();
     if let Some(schema) = operation.body.as_ref().map(|body| catalogue.resolve(&body.schema)) {
         let is_required = |name: &str| list(&schema, "required").any(|required| required == name);

@@ -183,7 +183,7 @@ impl<'a> Stage<'a> {
         let schema = self.context.project.catalogue.resolve(&operation.body.as_ref()?.schema);
         let is_address = members(&schema, "properties").count() == names.len()
             && members(&schema, "properties").all(|(name, _)| names.contains(&name.as_str()));
-        if !is_address || route(&operation.path) == item {
+        if !is_address || names.is_empty() || route(&operation.path) == item {
             return None;
         }
         let key = format!("another {item}");

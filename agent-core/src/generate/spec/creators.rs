@@ -54,8 +54,13 @@ pub(super) fn lists(operation: &Operation, status: &str) -> bool {
 /// A creation that may change what is there already: it says so, or has one status for each.
 pub(super) fn is_upsert(operation: &Operation) -> bool {
     let for_existing = operation.responses.iter().find(|response| response.status == "200" && lists(operation, "201"));
-    WORDS.upsert.is_in(&format!("{} {} {}", operation.id, operation.summary, operation.description))
-        || for_existing.is_some_and(|response| WORDS.updated.is_in(&response.description))
+    WORDS.upsert.is_in(&format!(
+        "{} {} {} {}",
+        last_fixed(&operation.path),
+        operation.id,
+        operation.summary,
+        operation.description
+    )) || for_existing.is_some_and(|response| WORDS.updated.is_in(&response.description))
 }
 
 fn success_schema(operation: &Operation) -> Option<&Value> {

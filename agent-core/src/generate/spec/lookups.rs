@@ -1,9 +1,11 @@
 //! The operations that list things, and ids taken from them for reading.
 
-use super::addresses::{Address, in_path};
+use super::addresses::{self, Address, in_path};
 use super::checks;
 use super::context::Context;
 use super::creators::Creator;
+use super::fresh::UNIQUE;
+use super::lexicon::WORDS;
 use super::names::{id_names, last_fixed, plain, same_noun, singular};
 use super::roles::{self, Role};
 use super::stage::{Call, Prospect, Stage};
@@ -65,6 +67,27 @@ impl<'a> Listing<'a> {
 }
 
 impl<'a> Stage<'a> {
+    /// A read of the list that must hold what `call` has made, and the check that the thing with its id has its text.
+    pub(super) fn in_list(&self, call: &Call<'a>, creator: &Creator<'a>) -> Option<(Check, Call<'a>)> {
+        let (list, id) = self.list_of(creator)?;
+        let mut read = self.at_once(list.operation)?;
+        let taken = addresses::fields(self.context.resources.catalogue, list.operation);
+        let is_filter = |name: &str| taken.iter().any(|(own, _)| own == name);
+        let is_paged =
+            taken.iter().any(|(name, _)| [&WORDS.page, &WORDS.offset, &WORDS.size].iter().any(|own| own.has(name)));
+        let (name, value) = call.inputs.own_fields().find(|(name, value)| {
+            value.as_str().is_some_and(|text| text.contains(UNIQUE))
+                && list.fields.iter().any(|field| field.name == **name)
+                && (is_filter(name) || !is_paged)
+        })?;
+        if is_filter(name) {
+            read.inputs.set(list.operation, name, value.clone());
+        }
+        let own = &self.bindings.get(&creator.address.item)?.text;
+        let thing = format!("{}[?{} == {own}]", list.path, child_path("@", &id.name));
+        Some((Check::parse(&format!(r#"lower({}) contains "{UNIQUE}""#, child_path(&thing, name))).ok()?, read))
+    }
+
     /// Adds a step that takes the first id of a list, and gives it as a template. With an empty list, the steps that
     /// follow are not sent.
     pub(super) fn look_up(&mut self, operation: &Operation, address: &Address) -> Option<String> {

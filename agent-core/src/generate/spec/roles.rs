@@ -66,6 +66,11 @@ pub(super) fn of_route(route: &str) -> Option<(Role, String)> {
     let (parent, _) = route.rsplit_once('/').filter(|(_, last)| !last.contains('{'))?;
     let mut words = last_words(route);
     words.retain(|word| !WORDS.filler.has(word));
+    // Without an id, `saveOrUpdate` saves.
+    if matches!(words.as_slice(), [first, or, last, ..] if WORDS.create.has(first) && or == "or" && WORDS.update.has(last))
+    {
+        words.drain(1..3);
+    }
     let role = of_word(words.first()?).or_else(|| of_word(words.last()?))?;
     let role = if role.reads() && words.iter().any(|word| WORDS.list.has(word)) { Role::List } else { role };
     let above = split_words(last_fixed(parent));

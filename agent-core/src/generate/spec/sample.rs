@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use serde_json::{Map, Value, json};
 
 use super::bounds::{length, within};
-use super::fresh::{self, NUMBERS, UNLIKELY_ID, is_fresh};
+use super::fresh::{self, NUMBERS, UNIQUE, UNLIKELY_ID, is_fresh};
 use super::lexicon::WORDS;
 use super::names::{is_among, is_free_text, is_id, is_key, plain, referent, same_noun, singular};
 use super::obstacle::Obstacle;
@@ -102,9 +102,12 @@ impl Sampler<'_> {
                 Ok(text.into())
             }
             // It shows that a response is about our own thing. An example of one word may be one of a few that are allowed.
-            (JsonKind::String, Some(Value::String(word))) if word.is_ascii() && !word.contains(' ') => {
-                Ok(template::escape(word).into())
-            }
+            (JsonKind::String, Some(Value::String(word))) if word.is_ascii() && !word.contains(' ') => Ok(word
+                .split(UNIQUE)
+                .map(template::escape)
+                .collect::<Vec<_>>()
+                .join(&[UNIQUE, &self.suffix].concat())
+                .into()),
             (JsonKind::String, _) if is_own && is_free_text(slot.name) && schema.get("pattern").is_none() => {
                 self.text(slot.name, &schema, false).map(Value::String).or(stated.map(escaped)).ok_or_else(lacking)
             }

@@ -8,7 +8,7 @@ use super::fresh::{UNLIKELY_ID, is_fresh};
 use super::inputs::{Encoding, Inputs, is_ours_to_send};
 use super::lexicon::WORDS;
 use super::misfits::{limits, misfits, wrong_types};
-use super::names::{is_free_text, is_id, is_state, plain};
+use super::names::{is_free_text, is_id, is_state, last_fixed, plain};
 use super::roles::Role;
 use super::sample::{Sampler, Slot};
 use super::stage::Call;
@@ -92,6 +92,10 @@ pub(super) fn of(
     let all = inputs(context.project, call, sampler);
     for input in all.iter().filter(|input| address.is_none_or(|own| own.name != input.name)) {
         let mut changes: Vec<Change> = limits(input, call, sampler);
+        // `dictType` beside `/dict-type/create`: a value of an allowed length need not name one.
+        if context.resources.makers.keys().any(|family| last_fixed(family) == plain(&input.name)) {
+            changes.iter_mut().filter(|own| own.stance == Accepts).for_each(|own| own.stance = Open);
+        }
         changes.extend(misfits(&input.schema));
         plain_optional += usize::from(changes.is_empty() && !input.required);
         if input.required || !changes.is_empty() || plain_optional <= PLAIN_OPTIONAL_FIELDS {
