@@ -43,11 +43,13 @@ impl<'a> Evaluator<'a> {
         };
         let values: Vec<&Operand<'a>> = inputs.iter().map(|(_, value)| value).collect();
         let result = match builtin {
-            Builtin::Now | Builtin::Today | Builtin::Timestamp | Builtin::TimestampMs | Builtin::FormatTime => {
-                self.of_time(builtin, &values)?
-            }
+            Builtin::Now
+            | Builtin::Today
+            | Builtin::Timestamp
+            | Builtin::TimestampMs
+            | Builtin::FormatTime
+            | Builtin::AddMonths => self.of_time(builtin, &values)?,
             Builtin::Split | Builtin::Substring => Operand::owned(self.part_of_text(builtin, &values)?),
-            Builtin::AddMonths => self.of_time(builtin, &values)?,
             Builtin::Replace | Builtin::Extract | Builtin::Pad => Operand::owned(self.rewritten(builtin, &values)?),
             Builtin::ParseJson | Builtin::At | Builtin::Keys | Builtin::List => {
                 Operand::owned(self.of_structure(builtin, &values)?)

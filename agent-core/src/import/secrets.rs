@@ -103,12 +103,10 @@ impl Secrets {
             Value::Object(fields) => self.take_fields(fields),
             Value::Array(items) => items.iter_mut().for_each(|item| self.take_if_named(name, item)),
             _ if is_secret_variable(name) => self.take(name, value),
-            // A URL with a password in it, or JSON kept as text.
-            Value::String(text) if text.contains("://") || text.starts_with('{') => {
-                self.take_typed(text, if name == "query" { find_unmistakable } else { find_typed });
-            }
             // In GraphQL, `$password: String` is a type.
             Value::String(text) if name == "query" => self.take_typed(text, find_unmistakable),
+            // A URL with a password in it, or JSON kept as text.
+            Value::String(text) if text.contains("://") || text.starts_with('{') => self.take_typed(text, find_typed),
             _ => {}
         }
     }

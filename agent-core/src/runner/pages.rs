@@ -102,7 +102,8 @@ fn turn_page(
     };
     let count = items.len();
     let counts_up = matches!(paginate.next, NextPage::Page(_) | NextPage::Offset(_));
-    // The empty page that ends a count is not one of the list's pages. Nor is the last one again, with which some services answer any page beyond it.
+    // The empty page that ends a count is not one of the list's pages. Nor is the last one again, with which
+    // some services answer any page beyond it.
     let is_beyond = || gathered.items.ends_with(&items) && has_total(observation, gathered.items.len());
     if counts_up && number > 1 && (count == 0 || is_beyond()) {
         return Ok(None);

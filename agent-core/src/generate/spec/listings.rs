@@ -62,8 +62,7 @@ impl<'a> Designer<'a> {
                 && split_words(name).first().is_some_and(|own| WORDS.widening.has(own))
         };
         let flags = self.parameters().into_iter().filter(is_widening).map(|(name, _)| (name, json!(true)));
-        let values = flags.chain(values);
-        values.for_each(|(name, value)| call.inputs.set(call.operation, &name, value));
+        flags.chain(values).for_each(|(name, value)| call.inputs.set(call.operation, &name, value));
         call
     }
 

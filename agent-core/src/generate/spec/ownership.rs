@@ -131,7 +131,7 @@ impl<'a> Stage<'a> {
         let marks = self.marks(call, call.operation, creator);
         let read = self.reading(creator).filter(|_| marks.is_empty());
         let read = read.and_then(|read| Some((checks::any(self.marks(call, read.operation, creator))?, read)));
-        if let Some((mark, read)) = read.or_else(|| self.in_list(call, creator).filter(|_| is_bare)) {
+        if let Some((mark, read)) = read.or_else(|| is_bare.then(|| self.in_list(call, creator))?) {
             // The response does not tell, so the clean-up waits for a read that does.
             let mut sequel = self.bare_step(&read);
             if prospect != Prospect::Success {

@@ -58,7 +58,7 @@ impl<'a> Stage<'a> {
         step.captures.extend(checks::capture(&name, "outcome", false));
         self.push(step);
         let is_deletion = call.role == Role::Delete && !is_deferred(operation);
-        let listed = || self.unlisted(creator).filter(|_| is_deletion);
+        let listed = || is_deletion.then(|| self.unlisted(creator))?;
         let Some((read, expected)) = read.zip(expected).or_else(listed) else { return };
         // Some databases give the number of a deleted row to the next one, which another case may be creating.
         self.serial |= is_deletion && matches!(creator.id, IdSource::Response(_) | IdSource::Bare(_));

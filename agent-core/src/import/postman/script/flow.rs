@@ -110,11 +110,14 @@ impl Machine {
             Passage::Open => {}
             Passage::When(check) => call.step.when = Some(check),
             Passage::Closed(reason) => call.skip = Some(reason),
-            Passage::InDoubt => {
-                let name = self.store.lost("send_anyway").operand().unwrap_or_default();
-                call.step.when = Check::parse_condition(&format!("{name} != null")).ok();
-            }
+            Passage::InDoubt => self.hold(call, "send_anyway"),
         }
+    }
+
+    /// Keeps the call back until the user gives a value to a variable named like `key`.
+    pub(super) fn hold(&mut self, call: &mut Call, key: &str) {
+        let name = self.store.lost(key).operand().unwrap_or_default();
+        call.step.when = Check::parse_condition(&format!("{name} != null")).ok();
     }
 
     /// After the test scripts of the request at `position`, whose call is `sent`.

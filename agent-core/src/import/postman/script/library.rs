@@ -119,10 +119,7 @@ impl Machine {
             ("btoa", [value]) => text("base64", value),
             ("atob", [value]) => Val::folded("base64_decode", &[value], Ty::Text),
             ("encodeURIComponent", [value]) => text("url_encode", value),
-            // It leaves a `+` as it is.
-            ("decodeURIComponent", [value]) => {
-                text("url_decode", &Val::applied("replace", &[value, &Val::text("[+]"), &Val::text("%2B")], Ty::Text))
-            }
+            ("decodeURIComponent", [value]) => super::rewriting::uri_decoded(value),
             ("tv4.validate", [value, schema, ..]) if arguments.len() < 4 => self.conforms(value, schema, true).into(),
             ("Ajv", _) => Val::Host("ajv".to_owned()),
             ("ajv.compile", [schema]) => Val::Validator(schema.clone().into()),

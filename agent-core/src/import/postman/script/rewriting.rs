@@ -63,6 +63,12 @@ pub(super) fn method(text: &Val, name: &str, arguments: &[Val]) -> Option<Val> {
     })
 }
 
+/// `decodeURIComponent`, which leaves a `+` as it is.
+pub(super) fn uri_decoded(text: &Val) -> Val {
+    let kept = Val::applied("replace", &[text, &Val::text("[+]"), &Val::text("%2B")], Ty::Text);
+    Val::applied("url_decode", &[&kept], Ty::Text)
+}
+
 pub(super) fn character(text: &Val, place: &Val) -> Val {
     let drawn = text.as_str().filter(|_| text.is_constant()).and_then(|text| random::character_of(text, place));
     drawn.unwrap_or_else(|| Val::folded("at", &[text, place], Ty::Text))

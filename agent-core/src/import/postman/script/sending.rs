@@ -7,7 +7,6 @@ use super::flow::Passage;
 use super::machine::conjunction;
 use super::{Cond, Machine};
 use crate::case::Body;
-use crate::check::Check;
 use crate::import::postman::request::Inherited;
 use crate::import::postman::url::query_of;
 use crate::import::postman::value::{Term, Ty, Val};
@@ -58,8 +57,7 @@ impl Machine {
     /// Keeps back a request that would go out in another form than Newman's: a delete without its filter, say.
     pub(in crate::import::postman) fn hold_if_altered(&mut self, call: &mut Call) {
         if std::mem::take(&mut self.sending.is_altered) {
-            let lost = self.store.lost("request").operand().unwrap_or_default();
-            call.step.when = Check::parse_condition(&format!("{lost} != null")).ok();
+            self.hold(call, "request");
         }
     }
 

@@ -81,11 +81,8 @@ impl Machine {
         let source = match &inner {
             Val::Const(constant) if constant.is_string() => Val::applied("concat", &[&inner], Ty::Text),
             Val::Const(constant) if constant.is_number() => Val::applied("number", &[&inner], Ty::Number),
-            // Postman decodes a cookie, and leaves a `+` in it alone.
-            Val::Term(term) if term.text.starts_with("cookie[") => {
-                let kept = Val::applied("replace", &[&inner, &Val::text("[+]"), &Val::text("%2B")], Ty::Text);
-                Val::applied("url_decode", &[&kept], Ty::Text)
-            }
+            // Postman decodes a cookie.
+            Val::Term(term) if term.text.starts_with("cookie[") => super::rewriting::uri_decoded(&inner),
             _ => inner.clone(),
         };
         let (term, is_certain) = (source.term()?, when.is_empty());
